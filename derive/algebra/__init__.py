@@ -1,0 +1,1 @@
+"""Terms with shapes, and the normal form that proves two of them equal."""

@@ -1,0 +1,1 @@
+"""A claim -> a verdict: proof, counterexample, repair."""

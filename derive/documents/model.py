@@ -1,0 +1,79 @@
+"""What every reader produces: a note as a flat run of blocks, in reading order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.source import Span
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Words between two pieces of maths, without markup.
+
+    A blank line separates paragraphs and list items. A reference to an equation is spelled
+    `\\eqref{label}` whatever the format, and theorem-like environments open with their name
+    ("Theorem:", "Proof:"). `cites` is true if it held a link or a citation.
+    """
+
+    text: str
+    span: Span
+    cites: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int
+    span: Span
+
+
+@dataclass(frozen=True)
+class Maths:
+    """One formula or display, without its delimiters but with any `\\begin` and `\\end`.
+
+    `latex` is as long as `span`: the host format's markup is blanked out with spaces, so that an
+    offset in `latex` plus `span.start` is an offset in the source. `label` is one given outside
+    the LaTeX, as in Quarto's `{#eq-name}`.
+    """
+
+    latex: str
+    span: Span
+    display: bool
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Macros:
+    """LaTeX that only defines commands: `\\newcommand`, `\\def`, `\\DeclareMathOperator`."""
+
+    latex: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A comment that starts with `derive:`; `text` is what follows the colon."""
+
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Part of a note that could not be read, such as a missing `\\input` or an unclosed display."""
+
+    message: str
+    span: Span
+
+
+Block = Prose | Heading | Maths | Macros | Directive | Skipped
+
+
+@dataclass(frozen=True)
+class Document:
+    """`included` lists the other files that were read or looked for."""
+
+    path: str
+    blocks: tuple[Block, ...]
+    included: tuple[str, ...] = ()

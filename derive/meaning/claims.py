@@ -1,0 +1,169 @@
+"""What a page claims, as `derive.decide` receives it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from fractions import Fraction
+
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.terms import Term
+from derive.results import Code, Notice, SymbolNote
+from derive.source import Replacement, Span
+
+
+class Relation(StrEnum):
+    EQUAL = "="
+    DEFINED = "≔"
+    APPROXIMATE = "≈"
+    PROPORTIONAL = "∝"
+    LESS = "<"
+    AT_MOST = "≤"
+    GREATER = ">"
+    AT_LEAST = "≥"
+    UNEQUAL = "≠"
+    DISTRIBUTED = "∼"
+    OTHER = "other"  # membership, convergence, or a display with no sign that could be read
+
+
+class Cue(Enum):
+    """What the words round a chain say of it."""
+
+    DEFINES = auto()  # let, define, denote, take
+    WHERE = auto()  # explains symbols of the display before it
+    PREMISE = auto()  # suppose, set to zero, solve, the boundary is where: not an identity
+    CONSEQUENCE = auto()  # so, hence, equivalently, dividing by, an implication arrow
+    UNIVERSAL = auto()  # for any, expanding, simplifies to: claims an identity
+    DROPS_CONSTANTS = auto()  # terms free of the class or variable are left out
+    UNREAD_CONDITION = auto()  # a condition or special case is in force that we could not read
+    SIDE_CONDITION = auto()  # only qualifies another chain: "for i = 1, ..., n", "if x > 0"
+    OUTSIDE_FACT = auto()  # the sentence links to, cites or names a result from elsewhere
+    THEOREM = auto()  # the conclusion of a theorem whose proof follows
+    NEW_CASE = auto()  # now, instead, case 2: earlier values of its symbol may no longer hold
+
+
+class EditKind(Enum):
+    SIGN = auto()
+    FACTOR = auto()  # a number changed, added or removed
+    EXPONENT = auto()
+    INDEX = auto()
+    TRANSPOSE = auto()
+    INVERSE = auto()
+    ORDER = auto()  # two factors, or the parts of a fraction, swapped
+    FUNCTION = auto()  # a log, root or the like added or removed
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One small change to a side. The description says what is amiss: "`σ_2^2` should be `σ_2`".
+
+    `term` builds the changed side, or gives None if it has no meaning. `latex` is the changed side
+    in the author's notation.
+    """
+
+    kind: EditKind
+    description: str
+    replacements: tuple[Replacement, ...]
+    term: Callable[[], Term | None]
+    latex: Callable[[], str]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why a side has no term. `firm` marks a clash between shapes that the page makes certain."""
+
+    code: Code
+    message: str
+    span: Span
+    firm: bool = False
+
+
+def no_edits() -> Iterator[Edit]:
+    return iter(())
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """The expression on one side of a relation sign: a `term`, or a `problem`.
+
+    `latex` is as typed, on one line, and `expanded` the same with macros expanded. `last_digit` is
+    the place value of the coarsest decimal in it: 1/100 for 0.54.
+    """
+
+    span: Span
+    latex: str
+    expanded: str
+    term: Term | None
+    problem: Problem | None = None
+    last_digit: Fraction | None = None
+    edits: Callable[[], Iterator[Edit]] = no_edits
+
+
+def no_readings() -> Iterator[tuple[str, Term, Term]]:
+    return iter(())
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """One relation sign. `span` covers the row that states it and never the row before.
+
+    `cited` are the labels over the sign or beside the row. `other_readings` yields a description
+    and both sides for each reading that the page leaves open. `exempt` is the comment that sets
+    the row aside.
+    """
+
+    relation: Relation
+    left: Side
+    right: Side
+    span: Span
+    sign: Span
+    cited: tuple[str, ...] = ()
+    other_readings: Callable[[], Iterator[tuple[str, Term, Term]]] = no_readings
+    exempt: Span | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """`A = B = C`, over however many rows or displays. Each link's left is the last one's right.
+
+    `block` numbers the formula or display that it starts in; displays with no words between them
+    share a number. `section` counts headings. `cited` are the labels in the sentence before.
+    `unknown` is what the prose solves for, and `lead_in` that prose, for known results.
+    """
+
+    links: tuple[Link, ...]
+    assumptions: Assumptions
+    display: bool
+    block: int
+    section: int
+    cues: frozenset[Cue] = frozenset()
+    labels: tuple[str, ...] = ()
+    cited: tuple[str, ...] = ()
+    unknown: Term | None = None
+    lead_in: str = ""
+
+
+@dataclass(frozen=True)
+class Equality:
+    """An equation that the prose states in words, such as "the variances are equal".
+
+    It holds for the chains from `first` to `last`, which are positions in `Page.chains`.
+    """
+
+    left: Term
+    right: Term
+    span: Span
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Page:
+    """`indices` are the letters that stand for any index: what holds of `g_i` holds of `g_j`."""
+
+    chains: tuple[Chain, ...]
+    equalities: tuple[Equality, ...] = ()
+    indices: frozenset[Term] = frozenset()
+    warnings: tuple[Notice, ...] = ()
+    symbols: tuple[SymbolNote, ...] = ()

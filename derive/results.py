@@ -1,0 +1,124 @@
+"""What checking a note gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from derive.source import Replacement, Span
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    WRONG = "wrong"
+    GIVEN = "given"
+    UNCHECKED = "unchecked"
+
+
+class Code(StrEnum):
+    """Why a step got its verdict, or what a warning is about. The values are stable."""
+
+    # proved or tested
+    IDENTITY = "identity"
+    FOLLOWS = "follows"
+    UP_TO_CONSTANT = "up-to-constant"
+    ROUNDED = "rounded"
+    KNOWN_RESULT = "known-result"
+    # wrong
+    NOT_EQUAL = "not-equal"
+    DOES_NOT_FOLLOW = "does-not-follow"
+    LOST_ROOT = "lost-root"
+    FALSE_INEQUALITY = "false-inequality"
+    SHAPE_CLASH = "shape-clash"
+    UNDEFINED = "undefined"
+    WRONG_DEFINITION = "wrong-definition"
+    WRONG_FORMULA = "wrong-formula"
+    # given
+    DEFINITION = "definition"
+    PREMISE = "premise"
+    EXEMPT = "exempt"
+    # unchecked
+    SYNTAX = "syntax"
+    UNKNOWN_COMMAND = "unknown-command"
+    UNSUPPORTED = "unsupported"
+    AMBIGUOUS = "ambiguous"
+    OUTSIDE_FACT = "outside-fact"
+    UNSTATED_CONDITION = "unstated-condition"
+    APPROXIMATION = "approximation"
+    OVER_LIMIT = "over-limit"
+    INTERNAL_ERROR = "internal-error"
+    # warnings
+    ROUND_BRACKETS = "round-brackets"
+    GAINED_ROOT = "gained-root"
+    POSSIBLE_TYPO = "possible-typo"
+    BAD_DIRECTIVE = "bad-directive"
+    UNUSED_EXEMPTION = "unused-exemption"
+    NOT_READ = "not-read"
+    NO_MATHS = "no-maths"
+
+
+@dataclass(frozen=True)
+class Step:
+    """The verdict on one relation sign.
+
+    `span` is the row that states the step and `latex` its formula, macros expanded. `fault` is the
+    part to underline. `fix` is the corrected row; `edits` turn the source into it, and
+    `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
+    on, and `inherits` a wrong row among them.
+    """
+
+    span: Span
+    verdict: Verdict
+    code: Code
+    message: str
+    latex: str = ""
+    conditions: tuple[str, ...] = ()
+    counterexample: Mapping[str, str] | None = None
+    fault: Span | None = None
+    fix: str | None = None
+    edits: tuple[Replacement, ...] = ()
+    only_repair: bool = False
+    uses: tuple[Span, ...] = ()
+    inherits: Span | None = None
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def end_line(self) -> int:
+        return self.span.end_line
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning. Its `edits` leave the mathematics unchanged."""
+
+    span: Span
+    code: Code
+    message: str
+    edits: tuple[Replacement, ...] = ()
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+
+@dataclass(frozen=True)
+class SymbolNote:
+    """One thing that was read about a symbol. `span` is None where it comes from convention."""
+
+    symbol: str
+    statement: str
+    span: Span | None
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: str
+    steps: tuple[Step, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    symbols: tuple[SymbolNote, ...] = ()
+    error: str | None = None
