@@ -11,9 +11,22 @@ from derive.algebra.terms import Term
 
 _MARKS = {
     **{mark: mark for mark in ("±", "∓", "|", "→", "∂", "∈", "e", "E", "T", "const", "otherwise")},
-    **{"-": "−", "pi": "π", "infinity": "∞", "d": " d", "normal": "N", "log": "ln"},
-    **{"sum": "∑", "product": "∏", "integral": "∫", "kronecker": "⊗", "hadamard": "⊙"},
-    **{"gamma": "Γ", "digamma": "ψ", "trigamma": "ψ₁", "beta": "B", "normal_cdf": "Φ"},
+    "-": "−",
+    "pi": "π",
+    "infinity": "∞",
+    "d": " d",
+    "normal": "N",
+    "log": "ln",
+    "sum": "∑",
+    "product": "∏",
+    "integral": "∫",
+    "kronecker": "⊗",
+    "hadamard": "⊙",
+    "gamma": "Γ",
+    "digamma": "ψ",
+    "trigamma": "ψ₁",
+    "beta": "B",
+    "normal_cdf": "Φ",
     "kronecker_delta": "δ",
 }
 _BRACKETS = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceiling": "⌈⌉", "at": ("(", ")|")}
@@ -24,8 +37,15 @@ _SCRIPTS = {
     "^": dict(zip("0123456789+-−inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁱⁿᵀ", strict=True)),
 }
 _ACCENTS = {
-    **{"hat": "\u0302", "widehat": "\u0302", "tilde": "\u0303", "widetilde": "\u0303"},
-    **{"bar": "\u0304", "overline": "\u0304", "dot": "\u0307", "ddot": "\u0308", "check": "\u030c"},
+    "hat": "\u0302",
+    "widehat": "\u0302",
+    "tilde": "\u0303",
+    "widetilde": "\u0303",
+    "bar": "\u0304",
+    "overline": "\u0304",
+    "dot": "\u0307",
+    "ddot": "\u0308",
+    "check": "\u030c",
 }
 _LETTERS = {"ell": "ℓ", "star": "*", "ast": "*", "prime": "'", "Re": "ℜ"}
 _COMMAND = re.compile(r"\\([A-Za-z]+)\s*(?:\{([^{}]*)\})?")
