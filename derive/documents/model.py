@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from derive.source import Span
 
 
+class DocumentError(ValueError):
+    """A note cannot be read at all. The message says why, without naming the file."""
+
+
 @dataclass(frozen=True)
 class Prose:
     """Words between two pieces of maths, without markup.
@@ -23,6 +27,8 @@ class Prose:
 
 @dataclass(frozen=True)
 class Heading:
+    """Maths in a title stands in `text` as `$...$`, and the title then follows again as blocks."""
+
     text: str
     level: int
     span: Span
@@ -34,7 +40,8 @@ class Maths:
 
     `latex` is as long as `span`: the host format's markup is blanked out with spaces, so that an
     offset in `latex` plus `span.start` is an offset in the source. `label` is one given outside
-    the LaTeX, as in Quarto's `{#eq-name}`.
+    the LaTeX, as in Quarto's `{#eq-name}`. A display may hold `&` and `\\\\` with no environment
+    round them, where the format or a macro such as `\\be` supplies one.
     """
 
     latex: str

@@ -1,0 +1,51 @@
+"""The HTML that Markdown and the wikis let authors mix in."""
+
+from __future__ import annotations
+
+from html import unescape
+
+from derive.documents.delimiters import emit_wrapped, unclosed
+from derive.documents.scanner import Match, Rules, Scanner, hide, replace
+
+_CODE = "pre|code|kbd|tt|script|style|nowiki|syntaxhighlight|source|file|svg"
+_INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|small|big|mark|img|del|ins|cite|references"
+_BLOCK = (
+    "p|div|center|blockquote|details|summary|figure|figcaption|section|table|thead|tbody|tr|td|th"
+    "|ul|ol|li|dl|dd|dt|hr|wrap"
+)
+# An attribute has a value, which tells a tag from the prose "a <b and c> d".
+_ATTRIBUTES = r"(?:\s[^<>=$]*+=[^<>]*+| [a-z]++| */)?"
+
+
+def _entity(scan: Scanner, match: Match) -> int:
+    scan.write(unescape(match[0]).replace("\xa0", " "))
+    return match.end()
+
+
+def _math_script(scan: Scanner, opener: Match) -> int:
+    close = scan.find("</script>", opener.end())
+    if not close:
+        return unclosed(scan, opener)
+    emit_wrapped(scan, opener.end(), close.start(), display="display" in opener[0])
+    return close.end()
+
+
+def _heading(scan: Scanner, opener: Match) -> int:
+    close = scan.find(r"</h[1-6]>", opener.end())
+    if not close:
+        return opener.end()
+    scan.heading(int(opener[1]), opener.end(), close.start())
+    return close.end()
+
+
+HTML: Rules = (
+    hide("<!--", "-->", comment=True),
+    (r"<script type=.math/tex[^<>]*+>", _math_script),
+    hide(rf"<({_CODE})(?:\s[^<>]*+)?(?<!/)>", r"</\1>"),
+    (rf"<h([1-6]){_ATTRIBUTES}>", _heading),
+    replace(r"<a\s+href[^<>]*+>|<?https?://[^\s<>|\]]++>?", cites=True),
+    replace(r"<br */?>", "\n"),
+    replace(rf"</?(?:{_INLINE}){_ATTRIBUTES}>"),
+    replace(rf"</?(?i:{_BLOCK}){_ATTRIBUTES}>", "\n\n"),
+    (r"&(?:[a-zA-Z]{2,10}|#\d{1,6}|#x[0-9a-fA-F]{1,5});", _entity),
+)

@@ -1,0 +1,133 @@
+"""Markdown, as Obsidian, GitHub, Jekyll, Hugo, MyST, Quarto and R Markdown write it."""
+
+from __future__ import annotations
+
+import re
+
+from derive.documents.definitions import DEFINITIONS, use_display_macro
+from derive.documents.delimiters import HOSTED_MATHS, emit_wrapped, stands_alone
+from derive.documents.fences import FENCES
+from derive.documents.html import HTML
+from derive.documents.reading import Reading
+from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
+from derive.documents.theorems import opening_words
+from derive.source import Source
+
+_FRONT_MATTER = re.compile(
+    r"\s*+(?:---[ \t]*+\n(?=[\w\"#-])(?:.*+\n)*?(?:---|\.\.\.)|\+\+\+\n(?:.*+\n)*?\+\+\+)[ \t]*+$",
+    re.M,
+)
+_INDENTED_LINES = r"(?:(?: {4}|\t).*+\n?|[ \t]*+\n)++"
+_LINK_TEXT = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,400}+"
+_TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
+
+
+def read(source: Source, reading: Reading) -> None:
+    scan = Scanner(source, reading)
+    front = _FRONT_MATTER.match(scan.text)
+    is_front_matter = front and re.search(r"^[\w\"-]++ *[:=]", front[0], re.M)
+    start = front.end() if front and is_front_matter else 0
+    # Pandoc's header-includes define macros there. Nothing else in it is part of the note.
+    reading.in_preamble = True
+    scan.scan(DEFINITIONS, 0, start)
+    reading.in_preamble = False
+    scan.read(RULES, start)
+
+
+def read_cell(source: Source, reading: Reading) -> None:
+    Scanner(source, reading).read(RULES)
+
+
+def _heading(scan: Scanner, match: Match) -> int:
+    title = re.sub(r"(?<= )(?:#++|\{[#.-][^{}]*+\}) *+$", "", match[2])
+    scan.in_list = False
+    scan.heading(len(match[1]), match.start(2), match.start(2) + len(title))
+    return match.end()
+
+
+def _underlined(scan: Scanner, match: Match) -> int:
+    scan.heading(1 if match[2] == "=" else 2, *match.span(1))
+    return match.end()
+
+
+def _item(scan: Scanner, match: Match) -> int:
+    scan.in_list = True
+    scan.write("\n\n")
+    return match.end()
+
+
+def _paragraph(scan: Scanner, match: Match) -> int:
+    """Indented lines after a blank one are code, unless they continue a list item."""
+    scan.write("\n\n")
+    if scan.at(r"\S", match.end()):
+        scan.in_list = False
+    code = None if scan.in_list or scan.fences else scan.at(_INDENTED_LINES, match.end())
+    if not code:
+        return match.end()
+    if display := re.match(r"\s*+(\$\$)", code[0]):
+        message = "this display is indented, so Markdown shows it as code; it was not read"
+        scan.skip(message, code.start() + display.start(1), code.start() + display.end(1))
+    return code.end()
+
+
+def _callout(scan: Scanner, match: Match) -> int:
+    scan.write(opening_words(match[1]) or "\n\n")
+    return match.end()
+
+
+def _shortcode(scan: Scanner, opener: Match) -> int:
+    close = scan.find(
+        r"\{\{[<%] */(?:katex|math) *[>%]\}\}|\{% *end(?:katex|math) *%\}", opener.end()
+    )
+    if not close:
+        return opener.end()
+    display = "display" in opener[0] or stands_alone(scan, close.end())
+    emit_wrapped(scan, opener.end(), close.start(), display)
+    return close.end()
+
+
+def _include(scan: Scanner, match: Match) -> int:
+    scan.include([match[1].strip("\"'")], read, match)
+    return match.end()
+
+
+HEADING: Rule = (r"^[ >]{0,8}+(#{1,6})[ \t]++(.*)", _heading)
+UNDERLINED_HEADING: Rule = (
+    r"(?:\A|(?<=\n\n))([^\W_].*+)\n([=-])[=-]{2,}+[ \t]*+$",
+    _underlined,
+)
+LIST_ITEM: Rule = (r"^[ \t>]*+(?:[-*+•]|\d{1,3}[.)]|!!!|\?\?\?|\[\^\w++\]:)[ \t]++", _item)
+RULES: Rules = (
+    *FENCES,
+    HEADING,
+    UNDERLINED_HEADING,
+    replace(r"^[ >]*+(?:[-*_] *+){3,}+$", "\n\n"),
+    LIST_ITEM,
+    (r"\n(?:[ \t]*+\n)++", _paragraph),
+    (r"^[ \t>]*+\[!(\w++)[^\[\]\n]*+\][+-]?", _callout),
+    replace(r"^[ \t]*+>[ \t>]*+"),
+    comment(r"^\[(?://|comment)\]: *+(?:#|<>) *+[(\"](.*)[)\"]"),
+    replace(r"^\[[^\[\]\n]++\]: .*+|^\([\w:-]++\)=$"),
+    hide("%%", "%%", comment=True),
+    comment("^% (.*)"),
+    hide(r"\{% *+(comment) *+%\}", r"\{% *endcomment *%\}", comment=True),
+    hide(r"\{(?:%|\{[<%]) *+highlight\b", r"(?:end|/ *)highlight *(?:%|[>%]\})\}"),
+    hide(r"\{/\*", r"\*/\}", comment=True),
+    (r"\{(?:%|\{[<%]) *+(?:katex|math)\b[^{}\n]*+\}\}?", _shortcode),
+    (r"\{\{< *+include ++([^\s<>{}]++) *+>\}\}", _include),
+    replace(r"\{%[^{}\n]*+\}|\{\{[<%][^{}\n]*+\}\}|\{:[^{}\n]*+\}"),
+    *DEFINITIONS,
+    *HOSTED_MATHS,
+    *HTML,
+    replace(r"\\@ref\(([\w:./-]++)\)", r"\\eqref{\1}"),
+    replace(r"(?:\[-?)?@(eq-[\w-]*\w)\]?", r"\\eqref{\1}"),
+    replace(r"\[[^\[\]\n]*+\]\(#(eq[\w:-]*+)\)", r"\\eqref{\1}"),
+    replace(r"\[-?@[^\[\]\n]*+\]|\[\^\w++\]|\\cite[pt]?\{[^{}]*+\}", cites=True),
+    replace(rf"!\[\[[^\[\]\n]*+\]\]|!\[{_LINK_TEXT}\]{_TARGET}"),
+    replace(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]", r"\1", cites=True),
+    replace(rf"\[(?={_LINK_TEXT}\]\()"),
+    replace(rf"\]{_TARGET}", cites=True),
+    replace(r"\\([!-/:-@\[-`{-~])", r"\1"),
+    (r"\\[a-zA-Z]++", lambda scan, match: use_display_macro(scan, match, match[0])),
+    replace(r"\*++|(?<!\w)_++|(?<!_)_++(?!\w)|~~|==(?=\w)|(?<=\w)=="),
+)

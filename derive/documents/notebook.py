@@ -1,0 +1,65 @@
+"""Jupyter notebooks, from format 2 on. Each cell is a source of its own."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from derive.documents import markdown, tex
+from derive.documents.loading import MAX_NOTE_SIZE, check_size
+from derive.documents.model import DocumentError, Skipped
+from derive.documents.reading import Reading, source_of
+from derive.documents.scanner import Scanner
+from derive.source import Source, Span
+
+
+def read(source: Source, reading: Reading) -> None:
+    size = 0
+    for number, cell in enumerate(_cells(source.text), start=1):
+        text = _text(cell)
+        if text is None:
+            message = f"cell {number} is not a valid notebook cell, so it was not read"
+            reading.blocks.append(Skipped(message, Span(Source(source.path, "", number), 0, 0)))
+            continue
+        size += len(text)
+        check_size(size, MAX_NOTE_SIZE)
+        part, kind = source_of(source.path, text, number), cell.get("cell_type")
+        if kind == "markdown" or (kind == "code" and text.startswith("%%markdown")):
+            markdown.read_cell(part, reading)
+        elif kind == "heading":
+            level = cell.get("level")
+            scan = Scanner(part, reading)
+            scan.rules = markdown.RULES
+            scan.heading(level if isinstance(level, int) else 1, 0, len(part.text))
+        elif kind == "code" and text.startswith("%%latex"):
+            tex.read(part, reading)
+
+
+def _cells(text: str) -> list[Any]:
+    try:
+        notebook = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        reason = "it nests too deeply" if isinstance(error, RecursionError) else error
+        raise DocumentError(f"the notebook is not valid JSON: {reason}") from error
+    match notebook:
+        case {"cells": list(cells)}:
+            return cells
+        case {"worksheets": list(sheets)} if all(_has_cells(sheet) for sheet in sheets):
+            return [cell for sheet in sheets for cell in sheet["cells"]]
+    raise DocumentError("it is not a Jupyter notebook: it has no list of cells")
+
+
+def _has_cells(sheet: object) -> bool:
+    return isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)
+
+
+def _text(cell: object) -> str | None:
+    if not isinstance(cell, dict):
+        return None
+    lines = cell.get("source", cell.get("input", ""))
+    lines = [lines] if isinstance(lines, str) else lines
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        return None
+    # Format 2 stored lines without their ends.
+    joint = "" if any(line.endswith(("\n", "\r")) for line in lines) else "\n"
+    return joint.join(lines).encode(errors="replace").decode()

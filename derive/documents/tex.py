@@ -1,0 +1,151 @@
+"""LaTeX documents, with the local files that they load."""
+
+from __future__ import annotations
+
+import re
+
+from derive.documents.definitions import DEFINITIONS, arguments, use_display_macro
+from derive.documents.delimiters import TEX_MATHS
+from derive.documents.formulas import emit_formula
+from derive.documents.reading import Reading
+from derive.documents.scanner import Match, Rules, Scanner, comment, hide, replace
+from derive.documents.theorems import opening_words
+from derive.source import Source
+
+_LEVELS = {
+    "part": 1,
+    "chapter": 1,
+    "section": 2,
+    "subsection": 3,
+    "subsubsection": 4,
+    "frametitle": 5,
+    "paragraph": 5,
+    "subparagraph": 6,
+}
+_NOT_TEXT = (
+    r"verbatim\*?|Verbatim|lstlisting|minted|comment|alltt|tikzpicture|pspicture|filecontents\*?"
+    r"|thebibliography|pycode|pyverbatim|algorithmic"
+)
+# Commands whose first arguments are not prose, and how many those are.
+_SETTINGS = {
+    **dict.fromkeys(["label", "includegraphics", "vspace", "hspace", "color", "textcolor"], 1),
+    **dict.fromkeys(["bibliography", "bibliographystyle", "pagestyle", "thispagestyle"], 1),
+    **dict.fromkeys(["index", "colorbox", "lstinputlisting", "texttt", "lstinline", "lstset"], 1),
+    **dict.fromkeys(["setlength", "setcounter", "addtocounter", "mintinline", "multicolumn"], 2),
+}
+_OPTIONS = r"(?:\s*+\[[^\[\]]*+\]){0,2}+"
+_ARGUMENT = r"\s*+\{([^{}]*+)\}"
+
+
+class _TexScanner(Scanner):
+    escapes = r"\\(?:url|href)\{[^{}\n]*+\}|\\[\\${}%]|%.*"
+    hosted = False
+
+
+def read(source: Source, reading: Reading) -> None:
+    _TexScanner(source, reading).read(_RULES)
+
+
+def _read_style(source: Source, reading: Reading) -> None:
+    outer, reading.in_preamble = reading.in_preamble, True
+    _TexScanner(source, reading).read(_STYLE_RULES)
+    reading.in_preamble = outer
+
+
+def _input(scan: Scanner, match: Match) -> int:
+    name = "/".join(part.strip(' "') for part in match.groups() if part)
+    names = [name] if name.endswith(".tex") else [f"{name}.tex", name]
+    scan.include(names, _read_style if scan.reading.in_preamble else read, match)
+    return match.end()
+
+
+def _packages(scan: Scanner, match: Match) -> int:
+    suffix = ".cls" if "lass" in match[1] else ".sty"
+    if match[1] == "documentclass" and scan.find(r"\\begin *\{document\}", match.end()):
+        scan.flush()
+        scan.reading.in_preamble = True
+    for name in re.sub(r"%.*", "", match[2]).split(","):
+        file = name.strip() + suffix
+        if file not in scan.reading.packages:
+            scan.reading.packages.add(file)
+            scan.include([file], _read_style, match, required=False)
+    return match.end()
+
+
+def _new_theorem(scan: Scanner, match: Match) -> int:
+    scan.reading.theorems[match[1]] = match[2]
+    return match.end()
+
+
+def _titled(scan: Scanner, level: int, start: int) -> int:
+    parts = arguments(scan, start, 1)
+    if not parts:
+        return start
+    first, end = parts[0]
+    scan.heading(level, first + 1, end - 1)
+    return end
+
+
+def _begin(scan: Scanner, match: Match) -> int:
+    name = match[1]
+    if (end := use_display_macro(scan, match, rf"\begin{{{name}}}")) is not None:
+        return end
+    if name == "document":
+        scan.reading.in_preamble = False
+    if name == "frame" and scan.at(rf"{_OPTIONS}[ \t]*+\{{", match.end()):
+        return _titled(scan, _LEVELS["frametitle"], match.end())
+    words = opening_words(scan.reading.theorems.get(name, name.rstrip("*")))
+    scan.write(words or "\n\n")
+    layout = None if words else scan.at(r"(?:\[[^\[\]\n]*+\])?(?:\{[^{}$\n]*+\})?", match.end())
+    return layout.end() if layout else match.end()
+
+
+def _reference(scan: Scanner, match: Match) -> int:
+    scan.write(", ".join(rf"\eqref{{{label.strip()}}}" for label in match[1].split(",")))
+    return match.end()
+
+
+def _verb(scan: Scanner, match: Match) -> int:
+    code = scan.at(rf"[^\n]{{0,500}}?{re.escape(match[1])}", match.end())
+    return code.end() if code else match.end()
+
+
+def _command(scan: Scanner, match: Match) -> int:
+    name = match[1]
+    if (end := use_display_macro(scan, match, "\\" + name)) is not None:
+        return end
+    if name in _LEVELS:
+        return _titled(scan, _LEVELS[name], match.end())
+    parts = arguments(scan, match.end(), _SETTINGS.get(name, int(name == "ensuremath")))
+    if parts and name == "ensuremath":
+        emit_formula(scan, parts[0][0] + 1, max(parts[0][0] + 1, parts[0][1] - 1), display=False)
+    return parts[-1][1] if parts else match.end()
+
+
+_STYLE_RULES: Rules = (
+    comment(r"%(.*)(?:\n[ \t]*+(?=\S))?"),
+    hide(r"\\iffalse(?![a-zA-Z])", r"\\(?:fi|else)(?![a-zA-Z])"),
+    *DEFINITIONS,
+    (rf"\\newtheorem\*?{_ARGUMENT}{_OPTIONS}{_ARGUMENT}", _new_theorem),
+    (rf"\\(usepackage|RequirePackage|documentclass|LoadClass){_OPTIONS}{_ARGUMENT}", _packages),
+    (rf"\\(?:input|include|subfile){_ARGUMENT}", _input),
+    (rf"\\(?:sub)?import{_ARGUMENT}{_ARGUMENT}", _input),
+    (r"\\input +([\w./-]++)", _input),
+    replace(r"\\([%&#_{}])", r"\1"),
+    replace(r"\\\\\*?(?:\[[^\[\]\n]*+\])?", "\n"),
+)
+_RULES: Rules = (
+    *_STYLE_RULES,
+    *TEX_MATHS,
+    hide(rf"\\begin *\{{({_NOT_TEXT})\}}", r"\\end *\{\1\}"),
+    hide(r"^<<[^<>\n]*+>>=", r"^@"),
+    (r"\\(?:verb\*?|lstinline)([^a-zA-Z\s{\[])", _verb),
+    (r"\\end *\{document\}|\\endinput", lambda scan, match: scan.end),
+    (r"\\begin *\{([^{}]*+)\}", _begin),
+    replace(r"\\end *\{[^{}]*+\}|\\(?:item|par)(?![a-zA-Z])", "\n\n"),
+    (rf"\\(?:eq|auto|[cCv])?ref\*?{_ARGUMENT}", _reference),
+    replace(rf"\\(?:[a-zA-Z]{{0,5}}cite[a-z]{{0,6}}\*?{_OPTIONS}|url|href){_ARGUMENT}", cites=True),
+    (r"\\([a-zA-Z@]++)\*?", _command),
+    replace(r"~|\\[ ,;:\n]|&", " "),
+    replace(r"\\.|[{}]"),
+)

@@ -1,0 +1,81 @@
+"""DokuWiki, MediaWiki, and plain text, which may use the delimiters of any format."""
+
+from __future__ import annotations
+
+import re
+
+from derive.documents.definitions import DEFINITIONS
+from derive.documents.delimiters import HOSTED_MATHS
+from derive.documents.fences import FENCES
+from derive.documents.html import HTML
+from derive.documents.markdown import HEADING, LIST_ITEM, UNDERLINED_HEADING
+from derive.documents.reading import Reading
+from derive.documents.rst import RST_MATHS
+from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
+from derive.source import Source
+
+
+def read_dokuwiki(source: Source, reading: Reading) -> None:
+    Scanner(source, reading).read(_DOKUWIKI)
+
+
+def read_mediawiki(source: Source, reading: Reading) -> None:
+    Scanner(source, reading).read(_MEDIAWIKI)
+
+
+def read_plain(source: Source, reading: Reading) -> None:
+    """DokuWiki keeps its pages in .txt files; its top headings have five or six signs."""
+    dokuwiki = re.search(r"^ ?={5,6}+[^=\n]++==", source.text, re.M)
+    Scanner(source, reading).read(_PLAIN_DOKUWIKI if dokuwiki else _PLAIN)
+
+
+def _heading(more_signs_is_higher: bool) -> Rule:
+    def handle(scan: Scanner, match: Match) -> int:
+        signs = len(match[1])
+        title = match[2].rstrip("= \t")
+        level = 7 - signs if more_signs_is_higher else signs
+        scan.heading(level, match.start(2), match.start(2) + len(title))
+        return match.end()
+
+    return r"^ ?(={2,6}+)(?!=)(.*=)[ \t]*+$", handle
+
+
+_SHARED: Rules = (
+    replace(r"^[ \t]*+-{3,}+[ \t]*+$", "\n\n"),
+    *DEFINITIONS,
+    *HOSTED_MATHS,
+    hide(r"<ref(?: [^<>]*+)?(?<!/)>", "</ref>", cites=True),
+    replace(r"<ref [^<>]*+>", cites=True),
+    *HTML,
+    replace(r"\[\[(?i:Category|File|Image):[^\[\]]*+\]\]"),
+    replace(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]", r"\1", cites=True),
+    replace(r"'{2,5}|\*\*"),
+)
+_DOKUWIKI: Rules = (
+    _heading(more_signs_is_higher=True),
+    LIST_ITEM,
+    hide(r"/\*", r"\*/", comment=True),
+    hide("%%", "%%"),
+    replace(r"''[^'\n]++''|\{\{[^{}\n]*+\}\}|~~[A-Z]++~~"),
+    *_SHARED,
+    replace(r"\\\\(?=\s)", "\n"),
+    replace(r"//|__"),
+)
+_MEDIAWIKI: Rules = (
+    _heading(more_signs_is_higher=False),
+    replace(r"^[*#;][*#:;]*+", "\n\n"),
+    replace(r"^:++"),
+    replace(r"\{\{(?:EquationNote|EqNote)\|([^{}|]*+)\}\}", r"\\eqref{\1}"),
+    replace(r"\{\{(?i:cite|sfn|harv)[^{}]*+\}\}", cites=True),
+    replace(r"\{\{[^{}<$]*+\}\}|\{\{[^{}|<$]*+\|[:|]*+|\|?\}\}|__[A-Z]++__"),
+    *_SHARED,
+)
+_OTHER_DELIMITERS: Rules = (*RST_MATHS, *FENCES, comment(r"^[ \t]*+[%#]++ *+(derive:.*)"), HEADING)
+_PLAIN_DOKUWIKI: Rules = (*_OTHER_DELIMITERS, *_DOKUWIKI)
+_PLAIN: Rules = (
+    *_OTHER_DELIMITERS,
+    UNDERLINED_HEADING,
+    LIST_ITEM,
+    hide(r"/\*", r"\*/", comment=True),
+    *_MEDIAWIKI,
+)
