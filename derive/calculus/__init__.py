@@ -1,0 +1,1 @@
+"""Rules that carry out derivatives, integrals, sums, limits and expectations."""

@@ -1,0 +1,1 @@
+"""Values of terms at seeded points, exact where possible and in ball arithmetic elsewhere."""

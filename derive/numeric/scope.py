@@ -1,0 +1,191 @@
+"""The evaluator: a term's value, given the values of the variables bound round it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import arb, fmpq
+
+from derive.algebra.budget import Budget, OverBudget
+from derive.algebra.build import INFINITY
+from derive.algebra.terms import Op, Term
+from derive.calculus.distributions import family_of, law_of
+from derive.numeric import arithmetic, binders, chance, unknowns
+from derive.numeric.draws import Draws
+from derive.numeric.functions import certain_sign
+from derive.numeric.survey import CHANCE, kind
+from derive.numeric.values import (
+    EXACT_BITS,
+    Indeterminate,
+    NotEvaluable,
+    NoValue,
+    TooLarge,
+    Undefined,
+    Value,
+    fingerprint,
+    integer,
+    is_matrix,
+)
+
+LARGEST_DIMENSION = 200
+
+Rule = Callable[["Scope", Term], Value]
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    """A point, or a `parent` scope in which the name `changed` has another value.
+
+    `given` holds the values that are not drawn, by address.
+    """
+
+    draws: Draws
+    budget: Budget
+    rules: Mapping[Op, Rule]
+    given: dict[Any, Value]
+    parent: Scope | None = None
+    changed: str = ""
+    world: chance.World | None = None
+    memo: dict[int, Value] = field(default_factory=dict)
+    children: dict[Any, Scope] = field(default_factory=dict)
+
+    def value(self, term: Term) -> Value:
+        """A matrix exactly if the term has a shape."""
+        value = self.memo.get(term.key)
+        if value is None:
+            if self.parent is None or self.changed in self.draws.survey.names(term):
+                value = self._compute(term)
+            else:
+                value = self.parent.value(term)
+            self.memo[term.key] = value
+        return value
+
+    def _compute(self, term: Term) -> Value:
+        self.budget.spend()
+        try:
+            value = self.rules[term.op](self, term)
+            if term.shape is None and is_matrix(value):
+                value = value[0, 0]
+            if type(value) is fmpq:
+                return arb(value) if value.height_bits() > EXACT_BITS else value
+            if type(value) is arb and not value.is_finite():
+                raise Indeterminate("a value could not be bounded")
+        except NoValue as problem:
+            if problem.term is None:
+                problem.term = term
+                if isinstance(problem, TooLarge) and not term.symbols:
+                    raise OverBudget(str(problem)) from None
+            raise
+        except ValueError:  # from flint, when sizes depend on an index
+            raise NotEvaluable("its matrices do not fit together") from None
+        return value
+
+    def extended(self, term: Term) -> Value:
+        """Like `value`, but ±∞ is allowed, and comes as a float."""
+        if term == INFINITY:
+            return math.inf
+        if term.op not in (Op.ADD, Op.MULTIPLY, Op.DIVIDE) or not term.has(Op.CONSTANT):
+            return self.value(term)
+        parts = [self.extended(arg) for arg in term.args]
+        infinite = [part for part in parts if type(part) is float]
+        if not infinite:
+            return self.value(term)
+        if term.op is Op.ADD:
+            result = sum(infinite)
+        elif term.shape or (term.op is Op.DIVIDE and type(parts[1]) is float):
+            result = math.nan
+        else:
+            result = math.inf * math.prod(map(certain_sign, parts))
+        if math.isnan(result):
+            raise NotEvaluable("it does arithmetic with infinity")
+        return result
+
+    def whole(self, term: Term) -> int:
+        found = integer(self.value(term))
+        if found is None:
+            raise Undefined("a size or an index is not an integer")
+        return found
+
+    def shape(self, term: Term) -> tuple[int, int] | None:
+        if term.shape is None:
+            return None
+        rows, columns = map(self.whole, term.shape)
+        if min(rows, columns) < 1:
+            raise Undefined("a dimension is not positive")
+        if max(rows, columns) > LARGEST_DIMENSION:
+            raise OverBudget(f"it has a matrix with over {LARGEST_DIMENSION} rows or columns")
+        self.budget.spend(rows * columns // 4)
+        return rows, columns
+
+    def address(self, symbol: Term) -> tuple[str, tuple[Any, ...], tuple[int, int] | None]:
+        """What identifies a value: `x_i` and `x_1` have one address where i is 1."""
+        if symbol.op is not Op.SYMBOL:
+            raise NotEvaluable("its variable is not a plain symbol")
+        indices = tuple([fingerprint(self.extended(index)) for index in symbol.args])
+        return symbol.data, indices, self.shape(symbol)
+
+    def bind(self, variable: Term, value: Value) -> Scope:
+        address = self.address(variable)
+        child = Scope(self.draws, self.budget, self.rules, {address: value}, self, variable.data)
+        return self.children.setdefault((address, value), child) if type(value) is fmpq else child
+
+    def enter(self, world: chance.World) -> Scope:
+        return Scope(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
+
+    def lookup(self, address: Any, random: bool = False) -> Value | chance.World | None:
+        """The nearest value given for an address or, if nearer, the world that decides it."""
+        scope: Scope | None = self
+        while scope is not None:
+            if address in scope.given:
+                return scope.given[address]
+            if random and scope.world is not None and address not in scope.world.known:
+                return scope.world
+            scope = scope.parent
+        return None
+
+
+def _symbol(scope: Scope, symbol: Term) -> Value:
+    draws = scope.draws
+    address = scope.address(symbol)
+    found = scope.lookup(address, draws.survey.is_random(symbol))
+    if found is not None and not isinstance(found, chance.World):
+        return found
+    outcome = found.outcome(*address[:2]) if found else ()
+    if (address, outcome) not in draws.cache:
+        draws.cache[address, outcome] = _draw(scope, symbol, address, outcome)
+    return draws.cache[address, outcome]
+
+
+def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
+    draws, survey = scope.draws, scope.draws.survey
+    name, indices, shape = address
+    if shape is None and not outcome and kind(symbol) in survey.roles:
+        return fmpq(draws.whole(kind(symbol), indices))
+    law = law_of(symbol, survey.assumptions)
+    family = law and family_of(symbol, law)
+    if law and family and law.data != "normal":
+        low, high = map(scope.extended, family.support(*law.args))
+        if shape is not None:
+            return chance.shares(draws, name, (indices, outcome), shape[0], high, family.discrete)
+        if type(low) is not float:
+            return draws.between(low, high, name, (indices, outcome), family.discrete)
+    return draws.value(name, (indices, outcome), survey.traits(symbol, indices), shape)
+
+
+def _not_a_number(scope: Scope, term: Term) -> Value:
+    what = {Op.DISTRIBUTION: "a distribution", Op.TUPLE: "a list"}[term.op]
+    raise NotEvaluable(f"{what} is not a number")
+
+
+RULES: Mapping[Op, Rule] = {
+    Op.SYMBOL: _symbol,
+    Op.DISTRIBUTION: _not_a_number,
+    Op.TUPLE: _not_a_number,
+    **arithmetic.RULES,
+    **binders.RULES,
+    **chance.RULES,
+    **unknowns.RULES,
+}
