@@ -162,10 +162,13 @@ class Printer(ABC):
         if sign != "+":
             gap = " " if sign[-1].isalpha() else ""
             return Piece(sign + gap + self.tight(rest, Binding.INFIX), Binding.SIGNED)
+        factors = term.args
+        if factors[-1].op is Op.MULTIPLY and not any(factor.shape for factor in factors):
+            factors = factors[:-1] + factors[-1].args  # an inner product after plain scalars
         text = ""
-        for factor in term.args[:-1]:
+        for factor in factors[:-1]:
             text = self.juxtapose(text, self.tight(factor, Binding.FACTOR))
-        last = self.piece(term.args[-1])
+        last = self.piece(factors[-1])
         if last.binding is Binding.OPEN:
             return Piece(self.juxtapose(text, last.text), Binding.OPEN)
         return Piece(self.juxtapose(text, self.held(last, Binding.FACTOR)), Binding.PRODUCT)
@@ -177,8 +180,9 @@ class Printer(ABC):
         base, exponent = term.args
         if exponent == build.HALF and base.shape is None:
             return self.root(self.piece(base))
-        fraction = exponent.number
-        raised = self.text(exponent) if fraction is None else str(fraction)
+        raised = self.text(exponent) if exponent.number is None else str(exponent.number)
+        if exponent.op is Op.DIVIDE and not any(part.args for part in exponent.args):
+            raised = "/".join(map(self.tight, exponent.args))
         return Piece(self.tight(base) + self.script("^", raised), Binding.FACTOR)
 
     def _function(self, term: Term) -> Piece | str:

@@ -1,0 +1,77 @@
+"""The quadratic discriminant, for a covariance matrix per class."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+
+from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.terms import Term
+from derive.catalog import vector_classes as classes
+from derive.catalog.gaussian import Density, multivariate_density
+from derive.catalog.vector_classes import covariance, i, j, mean, quadratic_weight, score, x
+from derive.typeset.derivation import Derivation
+
+WEIGHTS = quadratic_weight(i), classes.weight(i), classes.bias(i)
+
+
+@cache
+def to_weights(density: Density) -> Derivation:
+    page = classes.introduction(
+        "The quadratic classifier",
+        density(x, mean(i), covariance(i)),
+        ", a mean {} and its own covariance matrix {}. Its density is",
+        *(mean(i), covariance(i)),
+    )
+    return (
+        classes.log_joint(page)
+        .split_logs().label("log joint")
+        .drop_constants(i, score(i)).label("discriminant")
+        .heading("The weights")
+        .expand().because("Expand the quadratic term")
+        .simplify().because("The two cross terms are equal, because {} is symmetric", covariance(i))
+        .collect(*WEIGHTS).label("weights")
+    )  # fmt: skip
+
+
+@cache
+def derivation(density: Density = multivariate_density) -> Derivation:
+    return (
+        to_weights(density)
+        .heading("The decision boundary")
+        .start(build.subtract(score(i), score(j)))
+        .because("Two classes tie where the difference of their discriminants vanishes")
+        .substitute().because("Substitute both")
+        .collect().label("difference")
+        .start(build.subtract(quadratic_weight(i), quadratic_weight(j)))
+        .because("The matrix of the quadratic term depends on the covariances alone")
+        .substitute()
+        .factor().label("quadratic term")
+        .note(
+            "This matrix vanishes only if the two covariances agree. In every other case the"
+            " quadratic term stays, and the boundary is a hyperquadric."
+        )
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Results:
+    """Written out in the symbols below. `discriminant` is g_i before it is expanded."""
+
+    discriminant: Term
+    W: Term
+    w: Term
+    w0: Term
+    assumptions: Assumptions
+    x: Term = x
+    mean: Term = classes.mean(i)
+    covariance: Term = classes.covariance(i)
+    prior: Term = classes.prior(i)
+    dimension: Term = classes.d
+
+
+def results(density: Density = multivariate_density) -> Results:
+    derived = to_weights(density)
+    quadratic, linear, constant = map(derived["weights"].value, WEIGHTS)
+    return Results(derived["discriminant"].right, quadratic, linear, constant, derived.assumptions)

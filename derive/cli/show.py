@@ -1,0 +1,43 @@
+"""`derive show`."""
+
+from __future__ import annotations
+
+import click
+
+from derive.catalog import SUMMARIES, load
+from derive.cli import Failure
+
+
+@click.command(
+    "show",
+    short_help="Print a derivation.",
+    epilog="\b\nExamples:\n  derive show\n  derive show univariate --format dokuwiki\n"
+    "  derive show quadratic --notation textbook --standalone > quadratic.tex",
+)
+@click.argument("name", type=click.Choice(list(SUMMARIES)), required=False, metavar="[NAME]")
+@click.option(
+    "--format",
+    type=click.Choice(["latex", "markdown", "dokuwiki", "mediawiki"]),
+    default="latex",
+    show_default=True,
+)
+@click.option(
+    "--notation",
+    default="lecture",
+    show_default=True,
+    metavar="N",
+    help="lecture, textbook, or a TOML file of your own symbols.",
+)
+@click.option("--standalone", is_flag=True, help="A whole LaTeX document, not a fragment.")
+def command(name: str | None, format: str, notation: str, standalone: bool) -> None:
+    """Print a derivation, or with no NAME list them."""
+    if name is None:
+        for known, summary in SUMMARIES.items():
+            click.echo(f"{known:<14}{summary}")
+        return
+    from derive.typeset.notation import NotationError
+
+    try:
+        click.echo(load(name).export(format, notation, standalone=standalone), nl=False)
+    except NotationError as error:
+        raise Failure(str(error)) from error

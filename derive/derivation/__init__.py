@@ -1,0 +1,1 @@
+"""A derivation as a value: rows that were proved when they were made."""

@@ -1,0 +1,77 @@
+"""The one way in which a proposed row becomes a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.decide.proof import Proof, prove_equal, prove_equivalent
+from derive.derivation.entries import Kind, Row
+from derive.derivation.errors import FalseStep, StepError
+from derive.derivation.monomials import Monomial, Setting
+
+Sides = tuple[Term, Term]
+
+
+def proved(before: Row, row: Row, setting: Setting) -> Row:
+    """The row with its conditions. Raises unless it follows from the one before."""
+    old, new = (before.left, before.right), (row.left, row.right)
+    if row.kind is Kind.EQUAL:
+        old, new = (before.right, build.ZERO), (row.right, build.ZERO)
+    for first, second in _readings(old, new, row):
+        proofs = _proofs(first, second, row.kind, setting)
+        if proofs is not None:
+            conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
+            provided = [c for c in _needs(new, setting) if c not in _needs(old, setting)]
+            provided = list(dict.fromkeys((*row.provided, *provided)))
+            return replace(row, conditions=tuple(conditions), provided=tuple(provided))
+    raise _failure(first, second, row, setting)
+
+
+def _readings(old: Sides, new: Sides, row: Row) -> Iterator[tuple[Sides, Sides]]:
+    """Names as they stand, and then written out."""
+    yield old, new
+    if row.definitions.used_in(*old, *new):
+        yield (row.value(old[0]), row.value(old[1])), (row.value(new[0]), row.value(new[1]))
+
+
+def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Proof] | None:
+    proofs = []
+    for first, second in zip(old, new, strict=True):
+        fits = first.shape == second.shape or build.ZERO in (first, second)
+        proof = prove_equal(first, second, setting.assumptions) if fits else None
+        if proof is None:
+            break
+        proofs.append(proof)
+    else:
+        return proofs
+    if kind is Kind.EQUAL:
+        return None
+    proof = prove_equivalent(old, new, setting.assumptions, setting.variable)
+    return None if proof is None else [proof]
+
+
+def _failure(old: Sides, new: Sides, row: Row, setting: Setting) -> StepError:
+    from derive.decide.refute import counterexample_to_equal, counterexample_to_equivalent
+
+    if row.kind is Kind.EQUAL:
+        found = counterexample_to_equal(old[0], new[0], setting.assumptions)
+    else:
+        found = counterexample_to_equivalent(old, new, setting.assumptions, setting.variable)
+    if found is None:
+        return StepError(f"{row!r} could be neither proved nor refuted; try a smaller step")
+    return FalseStep(f"{row!r} does not follow: {found.summary}", found.values)
+
+
+def _needs(sides: Sides, setting: Setting) -> list[Term]:
+    """What must hold for the sides to be defined, beyond what is assumed."""
+    needs = []
+    for part in (part for side in sides for part in side.walk()):
+        if part.op is Op.DIVIDE:
+            divisors = (base for base, _ in Monomial.of(part.args[1]).powers)
+            needs += [("≠", base) for base in divisors if setting.sign(base) is None]
+        elif part.op is Op.POWER and part.args[1] == build.HALF and part.shape is None:
+            needs += [("≥", part.args[0])] * (setting.sign(part.args[0]) != 1)
+    return [build.relation(sign, term, build.ZERO) for sign, term in needs]

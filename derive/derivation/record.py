@@ -1,0 +1,227 @@
+"""The entries of a derivation, and the ways to add one that need no algebra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op, Term
+from derive.derivation.definitions import Definitions
+from derive.derivation.entries import Entry, Heading, Kind, Row, Words
+from derive.derivation.errors import StepError
+from derive.derivation.formulas import Formula, merged, read_sides
+from derive.derivation.monomials import Setting
+from derive.derivation.proving import proved
+
+
+@dataclass(frozen=True)
+class _State:
+    title: str
+    declarations: tuple[str, ...]
+    setting: Setting
+    definitions: Definitions
+    entries: tuple[Entry, ...] = ()
+    current: Row | None = None
+
+
+class Record:
+    """No method changes a derivation: each returns a longer one."""
+
+    __slots__ = ("_state",)
+
+    def __init__(
+        self,
+        title: str = "",
+        assume: str | Iterable[str] | Assumptions = (),
+        indices: Iterable[Formula] = (),
+    ) -> None:
+        """`assume` holds sentences such as "$s > 0$" or "$A$ is a symmetric matrix".
+
+        `indices` are the letters that stand for any index in a definition.
+        """
+        if isinstance(assume, Assumptions):
+            state = _State(title, (), Setting(assume), Definitions())
+        else:
+            sentences = (assume,) if isinstance(assume, str) else tuple(assume)
+            state = _State(title, sentences, Setting(Assumptions()), Definitions())
+        self._state = state
+        letters = frozenset(self._term(index) for index in indices)
+        self._state = replace(state, definitions=Definitions(indices=letters))
+
+    @property
+    def title(self) -> str:
+        return self._state.title
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self._state.setting.assumptions
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """The rows, headings and notes, in order."""
+        return self._state.entries
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return tuple(entry for entry in self.entries if isinstance(entry, Row))
+
+    @property
+    def last(self) -> Row:
+        """The row that the next operation acts on."""
+        if self._state.current is None:
+            raise StepError("there is no row yet; call start() first")
+        return self._state.current
+
+    def __getitem__(self, label: str) -> Row:
+        for row in self.rows:
+            if label in row.labels:
+                return row
+        raise KeyError(f"no row is labelled {label!r}")
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.rows))
+
+    def start(
+        self, formula: Formula, *, variable: Formula | None = None, name: Formula | None = None
+    ) -> Self:
+        """Begin with an equation, whose solutions every step keeps, or with an expression, whose
+        value every step keeps. `name` defines a name for the expression.
+
+        `variable` is what to solve for and to collect by.
+        """
+        self, sides = self._read(formula)
+        if len(sides) > (2 if name is None else 1):
+            raise StepError("start with one equation, or with one expression and its name")
+        kind = Kind.PREMISE if len(sides) == 2 else Kind.EXPRESSION
+        if name is not None:
+            kind, sides = Kind.DEFINITION, (self._name(name, sides[0]), sides[0])
+            self = self._with(definitions=self._state.definitions.adding(*sides))
+        build.common_shape(sides, "equal to")
+        self = self._append(self._row(kind, sides[0], sides[-1], Words.of("Start from")))
+        return self if variable is None else self._in(variable)
+
+    def define(self, name: Formula, value: Formula) -> Self:
+        """Give a name to a value, for `substitute` to use."""
+        self, sides = self._read(value)
+        pair = self._name(name, _only(sides)), sides[0]
+        self = self._with(definitions=self._state.definitions.adding(*pair))
+        row = self._row(Kind.DEFINITION, *pair, Words.of("Define"))
+        return self._append(row)._with(current=self._state.current or row)
+
+    def then(self, formula: Formula) -> Self:
+        """State the next row yourself. Raises `FalseStep`, with a counterexample, if it is false."""
+        if isinstance(formula, str):
+            formula = formula.strip().removeprefix("=")
+        self, sides = self._read(formula)
+        if self.last.is_equation:
+            if len(sides) != 2:
+                raise StepError("the row after an equation must be an equation")
+            build.common_shape(sides, "equal to")
+            return self._step(sides[0], sides[1], Words.of("Equivalently"))
+        if len(sides) > 1 and sides[0] in (self.last.left, self.last.right):
+            sides = sides[1:]
+        build.common_shape((self.last.right, _only(sides)), "equal to")
+        return self._step(self.last.left, sides[0], Words.of("This simplifies to"))
+
+    def resume(self, label: str) -> Self:
+        """Go back to a labelled row, with the definitions that held there."""
+        row = self[label]
+        kind = Kind.PREMISE if row.is_equation else Kind.EQUAL
+        again = replace(row, kind=kind, reason=Words.of("Return to"), where=(), labels=())
+        return self._with(definitions=row.definitions)._append(again)
+
+    def because(self, text: str, *formulas: Formula) -> Self:
+        """Reword the reason for the newest row. Each formula fills a `{}` in the text."""
+        return self._amend(reason=Words.of(text, *map(self._inline, formulas)))
+
+    def label(self, label: str) -> Self:
+        """Name the newest row, for `derivation[label]` and `resume`."""
+        if any(label in row.labels for row in self.rows):
+            raise StepError(f"a row is labelled {label!r} already")
+        return self._amend(labels=(*self._newest.labels, label))
+
+    def note(self, text: str, *formulas: Formula) -> Self:
+        """Add a paragraph, which is not checked. Each formula fills a `{}` in the text."""
+        return self._with(entries=(*self.entries, Words.of(text, *map(self._inline, formulas))))
+
+    def heading(self, text: str) -> Self:
+        return self._with(entries=(*self.entries, Heading(text)))
+
+    def _with(self, **changes: Any) -> Self:
+        other = copy(self)
+        other._state = replace(self._state, **changes)
+        return other
+
+    def _in(self, variable: Formula) -> Self:
+        term = self._term(variable)
+        if term.op is not Op.SYMBOL:
+            raise StepError(f"{plain(term)} is not a symbol")
+        return self._with(setting=replace(self._state.setting, variable=term))
+
+    def _read(self, formula: Formula) -> tuple[Self, tuple[Term, ...]]:
+        known = {s: None for row in self.rows for s in build.group(row.left, row.right).walk()}
+        symbols = [part for part in known if part.op in (Op.SYMBOL, Op.CALL)]
+        sides, found = read_sides(formula, self._state.declarations, symbols)
+        if self._state.declarations and not isinstance(formula, str):
+            declared = read_sides("0", self._state.declarations, build.group(*sides).symbols)[1]
+            found = merged(found, declared)
+        setting = replace(self._state.setting, assumptions=merged(self.assumptions, found))
+        return self._with(setting=setting), sides
+
+    def _term(self, formula: Formula) -> Term:
+        return _only(self._read(formula)[1])
+
+    def _inline(self, formula: Formula) -> Term:
+        sides = self._read(formula)[1]
+        return sides[0] if len(sides) == 1 else build.relation("=", *sides)
+
+    def _name(self, name: Formula, value: Term) -> Term:
+        """A new symbol takes the shape of its value, and `f(x)` is a function."""
+        term = self._term(name)
+        if term.op is Op.MULTIPLY and isinstance(name, str) and name.rstrip().endswith(")"):
+            term = build.call(*term.args)
+        if term.op is Op.SYMBOL:
+            return build.symbol(term.data, *term.args, shape=value.shape)
+        if term.op is Op.CALL:
+            return build.call(self._name(term.args[0], value), *term.args[1:])
+        if term.op is not Op.PROBABILITY:
+            raise StepError(f"{plain(term)} is not a name")
+        return term
+
+    def _row(self, kind: Kind, left: Term, right: Term, reason: Words, **more: Any) -> Row:
+        return Row(kind, left, right, reason, self._state.definitions, **more)
+
+    def _append(self, row: Row) -> Self:
+        return self._with(entries=(*self.entries, row), current=row)
+
+    def _step(self, left: Term, right: Term, reason: Words, **more: Any) -> Self:
+        kind = Kind.EQUIVALENT if self.last.is_equation else Kind.EQUAL
+        row = proved(self.last, self._row(kind, left, right, reason, **more), self._state.setting)
+        if kind is Kind.EQUAL:
+            row = replace(row, definitions=row.definitions.restating(left, right))
+        return self._with(definitions=row.definitions)._append(row)
+
+    @property
+    def _newest(self) -> Row:
+        """Unlike `last`, this may be a definition made in passing."""
+        return self.rows[-1] if self.rows else self.last
+
+    def _amend(self, **changes: Any) -> Self:
+        old = self._newest
+        new = replace(old, **changes)
+        entries = tuple(new if entry is old else entry for entry in self.entries)
+        return self._with(entries=entries, current=new if self.last is old else self.last)
+
+
+def _only(sides: tuple[Term, ...]) -> Term:
+    if len(sides) != 1:
+        raise StepError("an expression is needed here, not an equation")
+    return sides[0]

@@ -1,0 +1,1 @@
+"""A derivation as a document, in a chosen format and notation."""
