@@ -55,4 +55,4 @@ def _size_limit(format: str) -> int:
 
 def _read(text: str, format: str, path: str, reading: Reading) -> Document:
     _READERS[format](source_of(path, text), reading)
-    return Document(path, tuple(reading.blocks), tuple(reading.included))
+    return Document(path, tuple(reading.blocks), tuple(reading.included), tuple(reading.parts))

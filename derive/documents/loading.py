@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -12,6 +13,8 @@ from derive.documents.model import DocumentError
 MEGABYTE = 1_000_000
 MAX_NOTE_SIZE = 5 * MEGABYTE
 MAX_NOTEBOOK_SIZE = 100 * MEGABYTE  # mostly pictures, which are not read
+# In order of preference. LaTeX looks like noise to a statistical guess, so that is switched off.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,10 @@ def check_size(size: int, limit: int) -> None:
 
 
 def decode(data: bytes) -> Loaded:
-    match = from_bytes(data).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
-        raise DocumentError("it is a binary file, not text")
+        raise DocumentError("it is a binary file, or UTF-16 without a byte-order mark")
     return Loaded(data, str(match), match.encoding)
 
 

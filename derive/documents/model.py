@@ -79,8 +79,9 @@ Block = Prose | Heading | Maths | Macros | Directive | Skipped
 
 @dataclass(frozen=True)
 class Document:
-    """`included` lists the other files that were read or looked for."""
+    """`included` lists the other files that were read or looked for, `parts` those read."""
 
     path: str
     blocks: tuple[Block, ...]
     included: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()

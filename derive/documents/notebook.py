@@ -15,7 +15,7 @@ from derive.source import Source, Span
 
 def read(source: Source, reading: Reading) -> None:
     size = 0
-    for number, cell in enumerate(_cells(source.text), start=1):
+    for number, cell in enumerate(cells_of(source.text), start=1):
         text = _text(cell)
         if text is None:
             message = f"cell {number} is not a valid notebook cell, so it was not read"
@@ -35,7 +35,7 @@ def read(source: Source, reading: Reading) -> None:
             tex.read(part, reading)
 
 
-def _cells(text: str) -> list[Any]:
+def cells_of(text: str) -> list[Any]:
     try:
         notebook = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -53,12 +53,17 @@ def _has_cells(sheet: object) -> bool:
     return isinstance(sheet, dict) and isinstance(sheet.get("cells"), list)
 
 
-def _text(cell: object) -> str | None:
+def lines_of(cell: object) -> list[str] | None:
     if not isinstance(cell, dict):
         return None
     lines = cell.get("source", cell.get("input", ""))
     lines = [lines] if isinstance(lines, str) else lines
-    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+    valid = isinstance(lines, list) and all(isinstance(line, str) for line in lines)
+    return lines if valid else None
+
+
+def _text(cell: object) -> str | None:
+    if (lines := lines_of(cell)) is None:
         return None
     # Format 2 stored lines without their ends.
     joint = "" if any(line.endswith(("\n", "\r")) for line in lines) else "\n"

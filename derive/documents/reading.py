@@ -35,6 +35,7 @@ class Reading:
     main: Path | None = None
     blocks: list[Block] = field(default_factory=list)
     included: dict[str, None] = field(default_factory=dict)
+    parts: dict[str, None] = field(default_factory=dict)
     display_macros: dict[str, DisplayMacro] = field(default_factory=dict)
     closing_macros: dict[str, list[str]] = field(default_factory=dict)
     theorems: dict[str, str] = field(default_factory=dict)
@@ -60,7 +61,9 @@ class Reading:
             if os.path.isfile(path):
                 return path
         if len(inside) < len(paths) and paths[0] not in inside:
-            raise DocumentError("it is outside the project being checked")
+            raise DocumentError(
+                "it is outside the project; put a derive.toml in a folder that holds both files"
+            )
         return None
 
     def include(self, path: Path, reader: Callable[[Source, Reading], None]) -> None:
@@ -71,6 +74,7 @@ class Reading:
         check_size(self._size + path.stat().st_size, MAX_NOTE_SIZE)
         text = load(path).text
         self._size += len(text)
+        self.parts[str(path)] = None
         self._open.append(path)
         reader(source_of(str(path), text), self)
         self._open.pop()

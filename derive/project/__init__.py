@@ -1,0 +1,1 @@
+"""Checking a whole course: settings, folders, workers, the cache, baselines and fixes."""

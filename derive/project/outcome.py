@@ -1,0 +1,71 @@
+"""Checking one note, whatever goes wrong."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from derive.documents import Document, DocumentError, read
+from derive.documents.loading import MAX_NOTEBOOK_SIZE
+from derive.project.notes import Note
+from derive.project.settings import Settings
+from derive.results import Code, FileReport
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`digests` holds every file that the report depends on, and `parts` the included ones."""
+
+    report: FileReport
+    digests: dict[str, str] = field(default_factory=dict)
+    parts: tuple[str, ...] = ()
+
+    @property
+    def repeatable(self) -> bool:
+        """False where the machine, and not the note, may have decided the result."""
+        return self.report.error is None and not any(
+            step.code is Code.INTERNAL_ERROR
+            or (step.code is Code.OVER_LIMIT and "time" in step.message)
+            for step in self.report.steps
+        )
+
+
+def digest(path: str) -> str:
+    """A hash of a file's content, or "" if there is none to read."""
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > MAX_NOTEBOOK_SIZE:
+            return ""
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def check_note(note: Note) -> Outcome:
+    path = str(note.path)
+    digests = {path: digest(path)}
+    parts: list[str] = []
+
+    def document() -> Document:
+        result = read(note.path, note.settings.root)
+        digests.update({other: digest(other) for other in result.included if other != path})
+        parts.extend(result.parts)
+        return result
+
+    report = check_guarded(path, document, note.settings)
+    return Outcome(report, digests, tuple(parts))
+
+
+def check_guarded(path: str, document: Callable[[], Document], settings: Settings) -> FileReport:
+    # Imported here so that a run served from the cache never loads the checker.
+    from derive.checker import check_document
+
+    try:
+        return check_document(document(), settings.macros, settings.declarations, settings.work)
+    except DocumentError as error:
+        return FileReport(path, error=str(error))
+    except Exception as error:
+        reason = f"{type(error).__name__}: {str(error)[:200]}"
+        return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")

@@ -1,0 +1,77 @@
+"""One run of the checker over files, folders or text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.documents import read_text
+from derive.project import cache
+from derive.project.exemptions import apply_baseline, without_ignored, write_baseline
+from derive.project.notes import Note, find_notes
+from derive.project.outcome import Outcome, check_guarded
+from derive.project.parts import by_file
+from derive.project.settings import Settings, SettingsError
+from derive.project.workers import check_all
+from derive.results import FileReport
+
+
+@dataclass(frozen=True)
+class Options:
+    """`progress` is told how many of how many notes are done."""
+
+    cache: bool = True
+    jobs: int | None = None
+    baseline: Path | None = None
+    update_baseline: bool = False
+    force_exclude: bool = False
+    progress: Callable[[int, int], None] | None = None
+
+
+def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
+    entries = find_notes(paths, options.force_exclude)
+    notes = [entry for entry in entries if isinstance(entry, Note)]
+    if options.update_baseline and not all(_baseline(note, options) for note in notes):
+        raise SettingsError("name the baseline with --baseline FILE, or in the settings")
+    reports, baselines = [], []
+    for index, report in by_file(_outcomes(notes, options)):
+        reports.append(without_ignored(report, notes[index].settings))
+        baselines.append(_baseline(notes[index], options))
+    for file in filter(None, dict.fromkeys(baselines)):
+        members = [index for index, own in enumerate(baselines) if own == file]
+        group = [reports[index] for index in members]
+        if options.update_baseline:
+            write_baseline(file, group)
+        group, unused = apply_baseline(file, group)
+        for index, report in zip(members, group, strict=True):
+            reports[index] = report
+        reports += [unused] if unused.warnings else []
+    return reports + [entry for entry in entries if isinstance(entry, FileReport)]
+
+
+def check_string(text: str, format: str, path: str, settings: Settings) -> FileReport:
+    report = check_guarded(path, lambda: read_text(text, format, path), settings)
+    return without_ignored(report, settings)
+
+
+def _baseline(note: Note, options: Options) -> Path | None:
+    return options.baseline or note.settings.baseline
+
+
+def _outcomes(notes: list[Note], options: Options) -> list[Outcome]:
+    recalled = {note.path: cache.recall(note) for note in notes if options.cache}
+    known = {path: outcome for path, outcome in recalled.items() if outcome}
+    fresh = [note for note in notes if note.path not in known]
+
+    def done(note: Note, outcome: Outcome) -> None:
+        known[note.path] = outcome
+        if options.cache:
+            cache.remember(note, outcome)
+        if options.progress:
+            options.progress(len(known), len(notes))
+
+    check_all(fresh, options.jobs, done)
+    if options.cache and len(fresh) > 1:
+        cache.forget_old()
+    return [known[note.path] for note in notes]

@@ -1,0 +1,112 @@
+"""What all the formats say alike: which results are findings, where they are, and the count."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from derive.results import Code, FileReport, Notice, Step, Verdict
+from derive.source import Span
+from derive.wording import counted
+
+Finding = Step | Notice
+_UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", re.sub(r"\s*\n\s*", " ", text) if "\n" in text else text)
+
+
+def findings(report: FileReport, every_step: bool = False) -> list[Finding]:
+    """Warnings and the steps that need a look, in reading order."""
+    found: list[Finding] = [
+        step
+        for step in report.steps
+        if every_step or step.verdict in (Verdict.WRONG, Verdict.UNCHECKED)
+    ]
+    found += report.warnings
+    return sorted(found, key=lambda item: (item.span.source.cell or 0, item.line))
+
+
+def kind(finding: Finding) -> str:
+    return finding.verdict.value if isinstance(finding, Step) else "warning"
+
+
+def focus(finding: Finding) -> Span:
+    """The part to point at: the fault if that lies in the row, or else the whole row."""
+    fault, row = finding.fault if isinstance(finding, Step) else None, finding.span
+    inside = fault and fault.source is row.source and row.start <= fault.start <= row.end
+    return fault if fault and inside else row
+
+
+def place(span: Span, beside: str) -> str:
+    """Such as "line 4", with the cell or file where that is needed."""
+    cell = f"cell {span.source.cell}, " if span.source.cell else ""
+    file = f"{span.source.path}, " if span.source.path != beside else ""
+    return f"{file}{cell}line {span.line}"
+
+
+def details(finding: Finding) -> list[tuple[str, str]]:
+    """What follows the message, as labelled lines."""
+    if isinstance(finding, Notice):
+        return [("fix", _corrected(finding))] if finding.edits else []
+    values = (finding.counterexample or {}).items()
+    inherits = finding.inherits
+    lines = [
+        ("counterexample", ", ".join(f"{name} = {value}" for name, value in values)),
+        ("fix", " ".join((finding.fix or "").split())),
+        ("assuming", "; ".join(finding.conditions)),
+        ("inherits the slip of", place(inherits, finding.span.source.path) if inherits else ""),
+    ]
+    return [(label, text) for label, text in lines if text]
+
+
+def _corrected(warning: Notice) -> str:
+    edits = sorted(warning.edits, key=lambda edit: edit.span.start)
+    text = edits[0].span.source.text
+    position, pieces = min(warning.span.start, edits[0].span.start), []
+    for edit in edits:
+        pieces += [text[position : edit.span.start], edit.text]
+        position = edit.span.end
+    return " ".join("".join([*pieces, text[position : warning.span.end]]).split())
+
+
+def full_message(finding: Finding) -> str:
+    """For formats that have one text field, and no place for a notebook's cell."""
+    cell = f"{place(finding.span, finding.span.source.path)}: " * bool(finding.span.source.cell)
+    lines = [cell + finding.message, *(f"{label}: {text}" for label, text in details(finding))]
+    return "\n".join(lines)
+
+
+def verdict_counts(reports: Sequence[FileReport]) -> Counter[Verdict]:
+    return Counter(step.verdict for report in reports for step in report.steps)
+
+
+def summary(reports: Sequence[FileReport]) -> str:
+    counts = verdict_counts(reports)
+    exempt = sum(step.code is Code.EXEMPT for report in reports for step in report.steps)
+    warnings = sum(len(report.warnings) for report in reports)
+    unread = sum(report.error is not None for report in reports)
+    text = f"{counted(counts.total(), 'step')} in {counted(len(reports) - unread, 'file')}: "
+    text += ", ".join(
+        f"{counts[verdict]:,} {verdict}"
+        + (f" ({exempt:,} set aside)" if exempt and verdict is Verdict.GIVEN else "")
+        for verdict in Verdict
+    )
+    text += f"; {counted(warnings, 'warning')}" * bool(warnings)
+    return text + f"; {counted(unread, 'file')} not checked" * bool(unread) + "."
+
+
+def exit_status(reports: Sequence[FileReport], strict: bool = False) -> int:
+    if any(report.error is not None for report in reports):
+        return 2
+    failing = (
+        finding
+        for report in reports
+        for finding in findings(report)
+        # Nearly every course has a page without maths, and there is nothing to mend on it.
+        if kind(finding) == Verdict.WRONG or (strict and finding.code is not Code.NO_MATHS)
+    )
+    return int(any(failing))

@@ -1,0 +1,123 @@
+"""The report as a compiler would print it."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from derive.report.findings import (
+    Finding,
+    details,
+    findings,
+    focus,
+    kind,
+    place,
+    printable,
+    summary,
+)
+from derive.results import Code, FileReport, Step, Verdict
+from derive.source import Span
+
+_COLOURS = {
+    "error": "red",
+    "warning": "yellow",
+    "wrong": "red",
+    "unchecked": "cyan",
+    "proved": "green",
+    "tested": "green",
+    "given": "blue",
+}
+_MAX_LINES = 8
+_MAX_WIDTH = 150
+
+
+def render(reports: Sequence[FileReport], verbose: bool = False) -> str:
+    """Always coloured; `click.echo` strips the colours where they are not wanted."""
+    lines = [line for report in reports for line in _file(report, verbose)]
+    lines += [""] if lines and lines[-1] else []
+    return "\n".join([*lines, style(summary(reports), bold=True), ""])
+
+
+def _file(report: FileReport, verbose: bool) -> Iterator[str]:
+    path = printable(report.path)
+    if report.error is not None:
+        yield _headline(path, "error", "", report.error)
+    if verbose and report.symbols:
+        yield from _symbols(report)
+    for finding in findings(report, every_step=verbose):
+        label, span = kind(finding), focus(finding)
+        cell = f"cell {span.source.cell}:" if span.source.cell else ""
+        if finding.code is Code.NO_MATHS:
+            yield _headline(path, label, finding.code, finding.message)
+            continue
+        where = f"{path}:{cell}{span.line}:{span.column}"
+        yield _headline(where, label, finding.code, finding.message)
+        if label in (Verdict.WRONG, "warning"):
+            yield from _in_full(finding)
+        elif verbose:
+            yield from _notes(finding, "   ")
+
+
+def _headline(where: str, label: str, code: str, message: str) -> str:
+    tag = style(f"{label}[{code}]" if code else label, fg=_COLOURS[label], bold=True)
+    return f"{style(where, bold=True)}: {tag}: {printable(message)}"
+
+
+def _in_full(finding: Finding) -> Iterator[str]:
+    row, fault = finding.span, focus(finding)
+    margin = " " * (len(str(row.end_line)) + 1)
+    first = max(row.line, min(fault.line - 2, row.end_line - _MAX_LINES + 1))
+    last = min(row.end_line, first + _MAX_LINES - 1)
+    for number, line in enumerate(row.source.lines(first, last), start=first):
+        if line.strip():
+            text, marks = _underlined(line, number, fault)
+            yield f"{style(f'{number:>{len(margin)}} |', fg='blue')} {text}"
+            if marks.strip():
+                colour = _COLOURS[kind(finding)]
+                yield f"{margin}{style(' |', fg='blue')} {style(marks, fg=colour, bold=True)}"
+    yield from _notes(finding, margin)
+    yield ""
+
+
+def _notes(finding: Finding, margin: str) -> Iterator[str]:
+    notes = details(finding)
+    if isinstance(finding, Step) and finding.uses:
+        used = dict.fromkeys(place(span, finding.span.source.path) for span in finding.uses)
+        notes.insert(0, ("checked against", ", ".join(used)))
+    for label, text in notes:
+        yield f"{margin} {style('=', fg='blue')} {style(label, bold=True)}: {printable(text)}"
+
+
+def _underlined(line: str, number: int, fault: Span) -> tuple[str, str]:
+    """A line, cut down to the neighbourhood of the fault if it is long, and the carets for it."""
+    start = end = 0
+    if fault.line <= number <= fault.end_line:
+        start = fault.column - 1 if number == fault.line else len(line) - len(line.lstrip())
+        end = fault.end_column - 1 if number == fault.end_line else len(line.rstrip())
+        end = max(end, start + 1)
+    left = max(0, min(start - _MAX_WIDTH // 4, len(line) - _MAX_WIDTH))
+    right = left + _MAX_WIDTH
+    lead = "…" * bool(left)
+    shown = lead + line[left:right] + "…" * (right < len(line))
+    carets = "^" * max(_width(line[start : min(end, right)]), end > start)
+    return printable(shown.replace("\t", "    ")), " " * _width(lead + line[left:start]) + carets
+
+
+def _width(text: str) -> int:
+    return sum(
+        1 + (unicodedata.east_asian_width(character) in "WF")
+        for character in text.replace("\t", "    ")
+        if not unicodedata.combining(character)
+    )
+
+
+def _symbols(report: FileReport) -> Iterator[str]:
+    yield f"{style(printable(report.path), bold=True)}: how the page was read"
+    width = min(20, max(_width(note.symbol) for note in report.symbols))
+    for note in report.symbols:
+        origin = place(note.span, report.path) if note.span else "by convention"
+        symbol = note.symbol + " " * (width - _width(note.symbol))
+        yield printable(f"    {symbol}  {note.statement} ({origin})")
+    yield ""
