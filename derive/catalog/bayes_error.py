@@ -28,7 +28,7 @@ def derivation(density: Density = univariate_density) -> Derivation:
     tails = build.add(_mass(FIRST, threshold, ABOVE), _mass(SECOND, BELOW, threshold))
     best = univariate.derivation(density).resume("threshold").suppose(EQUAL_PRIORS).simplify()
     return (
-        classes.two_classes("The Bayes error of two univariate Gaussian classes", density)
+        classes.two_classes("The Bayes error on a line", density)
         .heading("Two boundary points")
         .start(build.add(outside, _mass(SECOND, low, high)), name=two_point_error, variable=x)
         .because(

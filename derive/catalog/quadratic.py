@@ -64,14 +64,16 @@ class Results:
     w: Term
     w0: Term
     assumptions: Assumptions
-    x: Term = x
-    mean: Term = classes.mean(i)
-    covariance: Term = classes.covariance(i)
-    prior: Term = classes.prior(i)
-    dimension: Term = classes.d
+    x: Term
+    mean: Term
+    covariance: Term
+    prior: Term
+    dimension: Term
 
 
 def results(density: Density = multivariate_density) -> Results:
     derived = to_weights(density)
     quadratic, linear, constant = map(derived["weights"].value, WEIGHTS)
-    return Results(derived["discriminant"].right, quadratic, linear, constant, derived.assumptions)
+    formulas = derived["discriminant"].right, quadratic, linear, constant
+    symbols = x, mean(i), covariance(i), classes.prior(i), classes.d
+    return Results(*formulas, derived.assumptions, *symbols)

@@ -20,7 +20,7 @@ a, b, c, delta = map(build.symbol, ("a", "b", "c", r"\Delta"))
 def to_roots(density: Density) -> Derivation:
     joint = [build.multiply(prior(index), likelihood(index)) for index in (FIRST, SECOND)]
     return (
-        classes.two_classes("The boundary between two univariate Gaussian classes", density)
+        classes.two_classes("Two Gaussian classes on a line", density)
         .start(build.relation("=", *joint), variable=x)
         .because("The decision boundary is where the two classes are equally probable")
         .label("tie")
@@ -63,8 +63,8 @@ def derivation(density: Density = univariate_density) -> Derivation:
         .resume("doubled")
         .because("The quadratic formula fails when {} vanishes. The boundary is still where", a)
         .suppose(classes.EQUAL_VARIANCES)
-        .cancel()
         .simplify()
+        .cancel()
         .expand().because("Multiply out; the squares of {} cancel", x)
         .solve().label("threshold")
         .note(
@@ -84,17 +84,18 @@ class Results:
     c: Term
     log_odds: Term
     assumptions: Assumptions
-    x: Term = x
-    mu1: Term = mean(FIRST)
-    sigma1: Term = sigma(FIRST)
-    prior1: Term = prior(FIRST)
-    mu2: Term = mean(SECOND)
-    sigma2: Term = sigma(SECOND)
-    prior2: Term = prior(SECOND)
+    x: Term
+    mu1: Term
+    sigma1: Term
+    prior1: Term
+    mu2: Term
+    sigma2: Term
+    prior2: Term
 
 
 def results(density: Density = univariate_density) -> Results:
     solved = to_roots(density)
     value, logs = solved["coefficients"].value, solved["logs"]
     log_odds = build.subtract(logs.left, logs.right)
-    return Results(value(a), value(b), value(c), log_odds, solved.assumptions)
+    parameters = (role(index) for index in (FIRST, SECOND) for role in (mean, sigma, prior))
+    return Results(value(a), value(b), value(c), log_odds, solved.assumptions, x, *parameters)

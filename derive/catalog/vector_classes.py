@@ -67,7 +67,9 @@ def introduction(title: str, density: Term, model: str, *formulas: Term) -> Deri
 def log_joint(page: Derivation) -> Derivation:
     return (
         page.start(build.function("log", joint(i)), variable=x)
-        .because("The Bayes classifier picks the class with the largest log of density times prior")
+        .because("The Bayes classifier picks the class for which density times prior is largest")
+        .split_logs()
+        .because("Its logarithm is")
         .substitute()
         .because("Substitute the density")
     )

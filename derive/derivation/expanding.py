@@ -23,16 +23,17 @@ def bottom_up(term: Term, rule: Callable[[Term], Term]) -> Term:
     return rule(build.rebuild(term, [bottom_up(arg, rule) for arg in term.args]))
 
 
+def _inverts(first: Term, second: Term) -> bool:
+    return first.op is Op.POWER and first.args == (second, build.MINUS_ONE)
+
+
 def without_identities(monomial: Monomial) -> Monomial:
     """Drop `I` and `A⁻¹A` from the word."""
     kept: list[Term] = []
     for factor in monomial.word:
-        square = factor.shape is not None and factor.shape == factor.shape[::-1]
-        if kept and square and kept[-1].shape == factor.shape:
-            if build.inverse(factor) == kept[-1] or build.inverse(kept[-1]) == factor:
-                kept.pop()
-                continue
-        if factor.op is not Op.IDENTITY:
+        if kept and (_inverts(factor, kept[-1]) or _inverts(kept[-1], factor)):
+            kept.pop()
+        elif factor.op is not Op.IDENTITY:
             kept.append(factor)
     if monomial.word and not kept:
         kept = [build.identity(build.dimensions(monomial.word[0])[0])]

@@ -175,10 +175,10 @@ def _matrix_rule(term: Term, setting: Setting) -> Term:
 
 
 def _as_norm(monomial: Monomial) -> Monomial:
-    word = monomial.word
-    if len(word) == 2 and word[0] == build.transpose(word[1]) and word[1].op is Op.ADD:
-        if build.multiply(*word).shape is None:
-            return replace(monomial, word=()) * Monomial.of(build.norm(word[1])) ** 2
+    match monomial.word:
+        case (row, column) if column.op is Op.ADD and row == build.transpose(column):
+            if build.multiply(row, column).shape is None:
+                return replace(monomial, word=()) * Monomial.of(build.norm(column)) ** 2
     return monomial
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from derive.algebra import build
 from derive.algebra.printing import plain
@@ -35,7 +35,7 @@ class Operations(Record):
             lambda term, _: definitions.substituted(term, only), Words.of("Substitute for ") + used
         )
 
-    def suppose(self, values: Mapping[Formula, Formula]) -> Self:
+    def suppose(self, values: Mapping[Any, Formula]) -> Self:
         """Go on in the special case where these symbols have these values."""
         pairs: dict[Term, Term] = {}
         for name, value in values.items():
@@ -133,7 +133,7 @@ class Operations(Record):
         return self._step(setting.sum(varying), setting.sum(fixed), reason)
 
     def collect(self, *names: Formula) -> Self:
-        """Write a polynomial in the variable. `names` name its coefficients, highest power first."""
+        """Write a polynomial in the variable. `names` name the coefficients, highest first."""
         setting, reason = self._state.setting, Words.of("Collect the terms in {}", self._variable)
         found = polynomials.coefficients(self._residual, setting)
         where: list[tuple[Term, Term]] = []
@@ -162,7 +162,7 @@ class Operations(Record):
         return self._step(x, value, Words.of("Solve for {}", x), provided=provided)
 
     def abbreviate(self, name: Formula, value: Formula) -> Self:
-        """Define a name, and use it wherever the value, its negative or their exponential stands."""
+        """Define a name, and use it for the value, its negative and their exponentials."""
         self, _ = self._read(value)
         setting, meaning = self._state.setting, self._term(value)
         short = self._name(name, meaning)

@@ -117,7 +117,7 @@ class Record:
         return self._append(row)._with(current=self._state.current or row)
 
     def then(self, formula: Formula) -> Self:
-        """State the next row yourself. Raises `FalseStep`, with a counterexample, if it is false."""
+        """State the next row yourself. A false one raises `FalseStep`, with a counterexample."""
         if isinstance(formula, str):
             formula = formula.strip().removeprefix("=")
         self, sides = self._read(formula)

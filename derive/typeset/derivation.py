@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
+from derive.algebra import build
 from derive.derivation.operations import Operations
 
 
@@ -28,6 +30,19 @@ class Derivation(Operations):
         from derive.typeset.notation import load_notation
 
         return render(self, format, load_notation(notation), standalone)
+
+    def to_sympy(self, label: str | None = None) -> Any:
+        """The last row, or a labelled one, with every name written out: an `Eq` for an equation,
+        and otherwise its value. A row with `±` gives a list of both.
+        """
+        from derive.algebra.bridge import to_sympy
+
+        row = self.last if label is None else self[label]
+        term = row.value(build.relation("=", row.left, row.right) if row.is_equation else row.right)
+        if build.PLUS_MINUS not in term.walk():
+            return to_sympy(term, self.assumptions)
+        both = ({build.PLUS_MINUS: sign} for sign in (build.MINUS_ONE, build.ONE))
+        return [to_sympy(build.substitute(term, sign), self.assumptions) for sign in both]
 
     def _repr_markdown_(self) -> str:
         return self.export("markdown")

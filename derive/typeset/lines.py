@@ -80,7 +80,8 @@ def _closed(line: str) -> str:
 
 def _wrapped(latex: str, room: float) -> list[str]:
     """Fill each line, but break outside brackets wherever that is possible."""
-    lines, start, places = [], 0, list(_breaks(latex))
+    lines: list[str] = []
+    start, places = 0, list(_breaks(latex))
     while places and width(latex[start:]) > room - 2 * INDENT * bool(lines):
         fitting = places[:1]
         for place in places[1:]:
@@ -108,6 +109,9 @@ def aligned(equations: Sequence[tuple[str, str]]) -> list[str]:
         if left:
             first, *rest = _wrapped(left, LINE - INDENT)
             lines += [f"&{first}", *(rf"&\qquad {line}" for line in rest)]
+            if rest and width(f"{rest[-1]} = {right}") <= LINE - 2 * INDENT:
+                lines[-1] += f" = {right}"
+                continue
         first, *rest = _wrapped(right, LINE - INDENT - _WIDTHS["="])
         lines += [rf"&\quad = {first}", *(rf"&\qquad {line}" for line in rest)]
     return lines

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,11 @@ from derive.algebra.terms import Op, Term
 
 BUILT_IN = ("lecture", "textbook")
 GREEK = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi"
-    " pi rho sigma tau upsilon phi varphi chi psi omega"
-    " Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-).split()
+    *("alpha", "beta", "gamma", "delta", "epsilon", "varepsilon", "zeta", "eta", "theta"),
+    *("vartheta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau"),
+    *("upsilon", "phi", "varphi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda"),
+    *("Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"),
+)
 _CHOICES: Mapping[str, tuple[Any, ...]] = {
     "bold": (True, False),
     "transpose": ("T", "t", r"\top", r"\mathsf{T}", r"\mathrm{T}"),
@@ -58,22 +60,21 @@ class Notation:
         return Term(term.op, tuple(map(self._renamed, term.args)), self._letter(term), term.shape)
 
     def lookalikes(self, symbols: Iterable[Term]) -> list[tuple[Term, Term]]:
-        """Pairs that now share a letter, the renamed one first. Their indices must tell them apart."""
-        kinds = {
-            (symbol.data, len(symbol.args), self._letter(symbol)): symbol for symbol in symbols
-        }
-        pairs = []
-        for (name, count, letter), symbol in kinds.items():
-            for (other_name, other_count, other_letter), other in kinds.items():
-                if letter != name and letter == other_letter and name != other_name:
-                    same_indices = count == other_count
-                    if same_indices and (
-                        not count or f"{name}_{symbol.args[-1].data}" not in self.symbols
-                    ):
-                        both = f"{plain(symbol)} and {plain(other)}"
-                        raise NotationError(f"this notation writes both {both} with {letter}")
-                    pairs.append((symbol, other))
-        return pairs
+        """Pairs that now share a letter, the renamed one first. Raises if two become one."""
+        written: dict[str, Term] = {}
+        kinds: dict[tuple[str, str], Term] = {}
+        for symbol in symbols:
+            text = latex(self._renamed(symbol))
+            other = written.setdefault(text, symbol)
+            if other.data != symbol.data:
+                both = f"{plain(other)} and {plain(symbol)}"
+                raise NotationError(f"this notation writes both {both} as {text}")
+            kinds.setdefault((symbol.data, self._letter(symbol)), symbol)
+        return [
+            (symbol, other)
+            for ((name, letter), symbol), ((_, same), other) in permutations(kinds.items(), 2)
+            if name != letter == same
+        ]
 
 
 def load_notation(name: str | Path) -> Notation:

@@ -214,9 +214,9 @@ class Printer(ABC):
 
     def _entry(self, term: Term) -> str:
         whole, *indices = term.args
-        bare = whole.op is Op.SYMBOL and not whole.args
-        text = self.text(whole)
-        return (text if bare else self.bracket(text, "[]")) + self.subscript(indices)
+        if whole.op is Op.SYMBOL and not whole.args:
+            return self.text(build.symbol(whole.data, *indices))
+        return self.bracket(self.text(whole), "[]") + self.subscript(indices)
 
     def _matrix(self, term: Term) -> str:
         cells, width = [self.text(cell) for cell in term.args], term.data[1]
