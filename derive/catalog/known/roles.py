@@ -1,0 +1,94 @@
+"""Which of a formula's letters is the mean, which the spread, and so on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from derive.algebra import build
+from derive.algebra.terms import BINDERS, Op, Term
+from derive.catalog.known.wording import Wording
+from derive.meaning.claims import Chain, Link
+
+_FOREIGN = (*BINDERS, Op.CALL, Op.DENSITY, Op.DERIVATIVE, Op.EXPECTATION, Op.CASES, Op.ENTRY)
+
+
+class Subject(StrEnum):
+    DENSITY = "the Gaussian density"
+    LOG_DENSITY = "the Gaussian log-density"
+    LOG_JOINT = "the log of the prior times the Gaussian density"
+    DISCRIMINANT = "the Gaussian discriminant"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """With no mean the Gaussian is centred on 0, and with no spread it is the standard one."""
+
+    x: Term
+    mean: Term | None
+    spread: Term | None
+    prior: Term | None
+    dimension: Term | None
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """`chain` states the formula, with `parts` named in it. `link` is it or defines one of them."""
+
+    subject: Subject
+    roles: Roles
+    chain: Chain
+    link: Link
+    parts: Mapping[Term, Term]
+    wording: Wording
+
+
+def _letters(term: Term, place: str = "plain") -> Iterator[tuple[Term, str]]:
+    """Each symbol or probability, and whether it stands in a "log", a "divisor" or neither."""
+    if term.op in (Op.SYMBOL, Op.PROBABILITY):
+        yield term, place
+        return
+    for position, arg in enumerate(term.args):
+        inverted = term.op is Op.POWER and not position and (term.args[1].number or 0) < 0
+        divides = inverted or (term.op is Op.DIVIDE and position == 1)
+        if term.op is Op.FUNCTION and term.data == "log":
+            yield from _letters(arg, "log")
+        else:
+            yield from _letters(arg, "divisor" if divides and place == "plain" else place)
+
+
+def roles_in(formula: Term, x: Term, subject: Subject, wording: Wording) -> Roles | None:
+    """None unless every letter has just one possible role."""
+    if formula.has(*_FOREIGN) or build.UNNAMED_CONSTANT in formula.walk():
+        return None
+    places: dict[Term, set[str]] = {}
+    for letter, place in _letters(formula):
+        places.setdefault(letter, set()).add(place)
+    if places.pop(x, None) is None or build.dimensions(x)[1] != build.ONE:
+        return None
+    size = build.dimensions(x)[0]
+
+    def take(letters: list[Term]) -> Term | None:
+        if len(letters) != 1:
+            return None
+        del places[letters[0]]
+        return letters[0]
+
+    dimension = take([size] if size in places else [])
+    spread = take([each for each in places if each.shape == (size, size)]) or take(
+        [each for each in places if not each.shape and "divisor" in places[each]]
+    )
+    prior = take([each for each in places if not each.shape and places[each] == {"log"}])
+    mean = take([each for each in places if each.shape == x.shape])
+    if x.shape and str(size.data).startswith("#"):
+        dimension = take([each for each in places if not each.shape and not each.args])
+    if places or any(each and each.op is not Op.SYMBOL for each in (mean, spread)):
+        return None
+    if subject is Subject.DISCRIMINANT:
+        complete = mean is not None and spread is not None
+    else:
+        standard = mean is None and wording.says("standard")
+        has_prior = prior is not None
+        complete = (spread is not None or standard) and has_prior == (subject is Subject.LOG_JOINT)
+    return Roles(x, mean, spread, prior, dimension) if complete else None
