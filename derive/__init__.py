@@ -1,1 +1,58 @@
 """Check the steps of mathematical notes, rederive them, and generate LaTeX and kernels."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from derive.version import __version__
+
+if TYPE_CHECKING:
+    from derive.api import Report, check, check_text
+    from derive.catalog import load as load_derivation
+    from derive.derivation.errors import FalseStep, StepError
+    from derive.results import Code, FileReport, Notice, Step, Verdict
+    from derive.typeset.derivation import Derivation
+
+__all__ = [
+    "Code",
+    "Derivation",
+    "FalseStep",
+    "FileReport",
+    "Notice",
+    "Report",
+    "Step",
+    "StepError",
+    "Verdict",
+    "__version__",
+    "check",
+    "check_text",
+    "load_derivation",
+]
+
+# Imported on first use, so that `derive --help` loads none of them.
+_HOMES = {
+    "Code": "results.Code",
+    "Derivation": "typeset.derivation.Derivation",
+    "FalseStep": "derivation.errors.FalseStep",
+    "FileReport": "results.FileReport",
+    "Notice": "results.Notice",
+    "Report": "api.Report",
+    "Step": "results.Step",
+    "StepError": "derivation.errors.StepError",
+    "Verdict": "results.Verdict",
+    "check": "api.check",
+    "check_text": "api.check_text",
+    "load_derivation": "catalog.load",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'derive' has no attribute {name!r}")
+    module, _, attribute = _HOMES[name].rpartition(".")
+    return getattr(import_module(f"derive.{module}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

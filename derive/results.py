@@ -63,7 +63,8 @@ class Code(StrEnum):
 class Step:
     """The verdict on one relation sign.
 
-    `span` is the row that states the step and `latex` its formula, macros expanded. `fault` is the
+    `span` is the row that states the step and `latex` its formula, macros expanded.
+    `evaluation` says what the sides come to at the counterexample. `fault` is the
     part to underline. `fix` is the corrected row; `edits` turn the source into it, and
     `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
     on, and `inherits` a wrong row among them.
@@ -76,6 +77,7 @@ class Step:
     latex: str = ""
     conditions: tuple[str, ...] = ()
     counterexample: Mapping[str, str] | None = None
+    evaluation: str | None = None
     fault: Span | None = None
     fix: str | None = None
     edits: tuple[Replacement, ...] = ()

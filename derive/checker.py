@@ -1,0 +1,31 @@
+"""A document in, a verdict on each of its steps out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from derive.algebra.budget import WORK_PER_STEP
+from derive.catalog.known import results_for
+from derive.decide.known import compare_known
+from derive.decide.page import decide_page
+from derive.documents.model import Document
+from derive.meaning.page import read_page
+from derive.results import FileReport
+
+
+def check_document(
+    document: Document,
+    macros: str = "",
+    declarations: Sequence[str] = (),
+    work: int = WORK_PER_STEP,
+) -> FileReport:
+    """`macros` and `declarations` hold for the whole page, as if it began with them."""
+    page = read_page(document, macros, declarations)
+    judgement = decide_page(page, work, partial(compare_known, results=results_for(page)))
+    return FileReport(
+        document.path,
+        judgement.steps,
+        (*page.warnings, *judgement.warnings),
+        (*page.symbols, *judgement.definitions),
+    )

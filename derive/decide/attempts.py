@@ -1,0 +1,99 @@
+"""Evaluating both sides of a claimed identity, under each variant in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from derive.algebra import build
+from derive.algebra.normal import Undefined
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import close, resolve
+from derive.decide.outcome import Setting
+from derive.decide.refute import agreement
+from derive.decide.variants import Rewrite, Variant
+from derive.numeric.compare import Agreement
+from derive.numeric.point import Point
+from derive.numeric.sampling import Style, points
+from derive.numeric.values import NoValue
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`ready` is `variant` carried on until it can be evaluated. `point` is None if it cannot."""
+
+    variant: Variant
+    ready: Variant
+    point: Point | None
+    agreement: Agreement
+
+    @property
+    def sides(self) -> tuple[Term, Term]:
+        return self.ready.left, self.ready.right
+
+
+def may_have_closed_form(term: Term, setting: Setting) -> bool:
+    if term.has(Op.INTEGRAL, Op.LIMIT):
+        return True
+    if term.has(Op.EXPECTATION, Op.COVARIANCE) and setting.assumptions.laws:
+        return True
+    return term.has(Op.SUM) and any(
+        part.op is Op.SUM and (len(part.args) < 4 or build.INFINITY in part.args)
+        for part in term.walk()
+    )
+
+
+def sample(
+    terms: tuple[Term, ...], setting: Setting, count: int, style: Style = Style.VARIED
+) -> Iterator[Point]:
+    try:
+        yield from points(terms, setting.assumptions, setting.budget, count, style)
+    except NoValue:
+        return
+
+
+class Attempts:
+    """`finish` turns a side into what must be equal, if that is not the side itself."""
+
+    def __init__(self, setting: Setting, finish: Rewrite | None = None) -> None:
+        self.setting = setting
+        self._resolve = self._remembered(resolve)
+        self._close = self._remembered(close)
+        self._finish = [finish, self._resolve] if finish else []
+
+    def _remembered(self, operation: Callable[..., Term]) -> Rewrite:
+        return cache(lambda term: operation(term, self.setting.normalizer))
+
+    def of(self, left: Term, right: Term) -> Iterator[Attempt]:
+        for variant in self.setting.search.variants(left, right):
+            if variant.rewrites and all(variant.unshared) and not self._may_close(variant):
+                continue
+            yield from self.under(variant)
+
+    def _may_close(self, variant: Variant) -> bool:
+        return may_have_closed_form(build.group(variant.left, variant.right), self.setting)
+
+    def under(self, variant: Variant) -> Iterator[Attempt]:
+        plain = self._carried_on(variant, self._resolve)
+        if plain is None:
+            return
+        yield self._evaluated(variant, plain)
+        if self._may_close(variant):
+            closed = self._carried_on(variant, self._close)
+            if closed and (closed.left, closed.right) != (plain.left, plain.right):
+                yield self._evaluated(variant, closed)
+
+    def _carried_on(self, variant: Variant, calculus: Rewrite) -> Variant | None:
+        rest = Variant(variant.left, variant.right, (calculus, *self._finish))
+        try:
+            left, right = rest(variant.left), rest(variant.right)
+        except (Undefined, build.ShapeError):
+            return None
+        return replace(variant, left=left, right=right, rewrites=variant.rewrites + rest.rewrites)
+
+    def _evaluated(self, variant: Variant, ready: Variant) -> Attempt:
+        sides = ready.left, ready.right
+        point = next(sample(sides, self.setting, 3), None)
+        found = agreement(point, *sides) if point else Agreement.UNKNOWN
+        return Attempt(variant, ready, point, found)

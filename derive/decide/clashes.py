@@ -1,0 +1,67 @@
+"""Deciding a step whose shapes do not fit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.terms import Op
+from derive.decide.outcome import Outcome, Repair, Setting, unchecked
+from derive.decide.repair import edited
+from derive.meaning.claims import Cue, EditKind, Link, Side
+from derive.results import Code, Verdict
+
+RESHAPING = frozenset({EditKind.TRANSPOSE, EditKind.ORDER, EditKind.INVERSE, EditKind.FUNCTION})
+MOST_REPAIRS_TRIED = 12
+
+
+def decide_clash(
+    link: Link, on_row: tuple[int, ...], setting: Setting, holds: Callable[[Side, Side], bool]
+) -> Outcome:
+    """`on_row` are the sides that stand on this row. `holds` decides the step with other sides."""
+    sides = link.left, link.right
+    faulty = [at for at in (1, 0) if sides[at].problem is not None]
+    if faulty:
+        problem = sides[faulty[0]].problem
+        assert problem is not None
+        message, fault, firm = problem.message, problem.span, problem.firm
+    else:
+        assert link.left.term is not None and link.right.term is not None
+        shapes = [build.describe_shape(side.term.shape) for side in sides if side.term]
+        message, fault = f"the left side is {shapes[0]} and the right side is {shapes[1]}", None
+        whole = build.group(link.left.term, link.right.term)
+        declared = all("#" not in repr(symbol.shape) for symbol in whole.symbols)
+        sized = all(side.term and side.term.shape for side in sides)
+        firm = declared and sized and not whole.has(Op.CALL, Op.DERIVATIVE, Op.MATRIX)
+    if faulty and faulty[0] not in on_row:
+        return unchecked(Code.SHAPE_CLASH, f"the row before has no meaning: {message}")
+    found = list(islice(_repairs(sides, tuple(faulty[:1]) or on_row, setting, holds), 2))
+    if not found and (not firm or Cue.UNREAD_CONDITION in setting.cues):
+        advice = "state the shapes of its symbols if they were misread"
+        return replace(
+            unchecked(Code.AMBIGUOUS, f"as we read it, {message}; {advice}"), fault=fault
+        )
+    mend = replace(found[0], unique=len(found) == 1) if found else None
+    message += f": {mend.description}" if mend else ""
+    return Outcome(Verdict.WRONG, Code.SHAPE_CLASH, message, repair=mend, fault=fault)
+
+
+def _repairs(
+    sides: tuple[Side, Side],
+    editable: tuple[int, ...],
+    setting: Setting,
+    holds: Callable[[Side, Side], bool],
+) -> Iterator[Repair]:
+    for at in editable:
+        other = sides[1 - at].term
+        fitting = (
+            (edit, term)
+            for edit, term in edited(sides[at], RESHAPING, setting.budget)
+            if other is not None and (term.shape == other.shape or other == build.ZERO)
+        )
+        for edit, term in islice(fitting, MOST_REPAIRS_TRIED):
+            mended = replace(sides[at], term=term, problem=None)
+            if holds(*((sides[0], mended) if at else (mended, sides[1]))):
+                yield Repair(((sides[at], edit),))

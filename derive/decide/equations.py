@@ -1,0 +1,258 @@
+"""Deciding a claim that an equation has the same solutions as the one before."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.assumptions import Trait
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import resolve
+from derive.decide import evidence, repair
+from derive.decide.attempts import sample
+from derive.decide.conditions import stated_conditions
+from derive.decide.outcome import Outcome, Repair, Setting, unchecked
+from derive.decide.proof import Proof, prove_equivalent, prove_implies
+from derive.decide.refute import (
+    is_certifiable,
+    movable,
+    satisfies,
+    solution_that_fails,
+    solutions_of,
+)
+from derive.decide.residuals import Equation
+from derive.decide.variants import Variant
+from derive.meaning.claims import Side
+from derive.numeric.compare import Agreement
+from derive.numeric.point import Point
+from derive.numeric.values import NoValue, show
+from derive.results import Code, Verdict
+
+MOST_VARIANTS = 8
+POINTS_TO_COMPARE = 3
+POINTS_WITHOUT_A_PROOF = 12
+FEWEST_SOLUTIONS = 6
+DECORATIONS = ("\\hat{%s}", "\\tilde{%s}", "\\widehat{%s}", "%s^*", "%s^{*}", "%s_{\\mathrm{")
+
+
+def undecorated(symbol: Term, among: frozenset[Term]) -> Term | None:
+    """The θ that `θ̂`, `θ*` or `θ_ML` estimates."""
+    for other in sorted(among, key=repr):
+        alike = other.args == symbol.args and other.shape == symbol.shape
+        if alike and any(symbol.data.startswith(form % other.data) for form in DECORATIONS):
+            return other
+    return None
+
+
+def _pair(term: Term) -> Equation:
+    return term.args[0], term.args[1]
+
+
+@dataclass(frozen=True)
+class Solutions:
+    """Solutions of one equation, split by whether they satisfy the other."""
+
+    kept: list[Point]
+    lost: list[Point]
+
+
+class Deduction:
+    """Ask `holds` first, and `diagnose` only if that gives nothing."""
+
+    def __init__(
+        self, before: Equation, line: int, left: Side, right: Side, setting: Setting
+    ) -> None:
+        assert left.term is not None and right.term is not None
+        self.line = line
+        self.sides = left, right
+        self.after = left.term, right.term
+        self.setting = setting
+        earlier, now = build.group(*before).symbols, build.group(*self.after).symbols
+        hats = {
+            plain_form: symbol
+            for symbol in now - earlier
+            if (plain_form := undecorated(symbol, earlier - now))
+        }
+        self.before = _pair(build.substitute(build.group(*before), hats))
+        self.unknown = setting.unknown and hats.get(setting.unknown, setting.unknown)
+
+    @cached_property
+    def _variants(self) -> list[Variant]:
+        """Only those in which the rows could be about the same thing."""
+        rows = build.group(*self.before), build.group(*self.after)
+        found = self.setting.search.variants(*rows, most=MOST_VARIANTS)
+        return sorted((v for v in found if not all(v.unshared)), key=lambda v: v.distance)
+
+    @cached_property
+    def closest(self) -> Variant | None:
+        """With its derivatives taken."""
+        for variant in self._variants:
+            ready = variant.then(lambda term: resolve(term, self.setting.normalizer))
+            if is_certifiable(ready.left, ready.right):
+                return ready
+        return None
+
+    def _prove(self, after: Equation, variant: Variant) -> Proof | None:
+        known, budget = self.setting.assumptions, self.setting.budget
+        return prove_equivalent(self.before, after, known, self.unknown, variant, budget)
+
+    def _follows(self, variant: Variant, proof: Proof | None) -> Outcome:
+        message = f"it has the same solutions as line {self.line}"
+        if proof:
+            return Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
+        conditions = stated_conditions([variant.left, variant.right], self.setting.assumptions)
+        message += " at every point tried, but no proof was found"
+        return Outcome(
+            Verdict.TESTED, Code.FOLLOWS, message, None, variant.facts, tuple(conditions)
+        )
+
+    def proved(self) -> Outcome | None:
+        for variant in self._variants[:MOST_VARIANTS]:
+            if proof := self._prove(self.after, variant):
+                return self._follows(variant, proof)
+        return None
+
+    def picks_one_root(self) -> Outcome | None:
+        """For a row that lists one solution among others."""
+        for variant in self._variants[:MOST_VARIANTS]:
+            known, budget = self.setting.assumptions, self.setting.budget
+            if proof := prove_implies(self.after, self.before, known, variant, budget):
+                message = f"it is one of the solutions of line {self.line}"
+                return Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
+        return None
+
+    def holds(self) -> Outcome | None:
+        if outcome := self.proved():
+            return outcome
+        variant = self.closest
+        if variant is None or self._forward.lost or not self._forward.kept:
+            return None
+        before, after = _pair(variant.left), _pair(variant.right)
+        forward = self._solutions(before, after, POINTS_WITHOUT_A_PROOF)
+        backward = self._solutions(after, before, POINTS_WITHOUT_A_PROOF)
+        if forward.lost or len(forward.kept) < FEWEST_SOLUTIONS:
+            return None
+        if not backward.lost:
+            return self._follows(variant, None) if backward.kept else None
+        known, budget = self.setting.assumptions, self.setting.budget
+        proof = prove_implies(self.before, self.after, known, variant, budget)
+        message = f"every solution of line {self.line} solves it"
+        warning = f"this row has solutions that line {self.line} lacks; check them at the end"
+        gained = self.unknown is not None and self.unknown.shape is None
+        return replace(
+            self._follows(variant, proof), message=message, warning=warning if gained else None
+        )
+
+    @cached_property
+    def _forward(self) -> Solutions:
+        assert self.closest is not None
+        rows = _pair(self.closest.left), _pair(self.closest.right)
+        return self._solutions(*rows, POINTS_TO_COMPARE)
+
+    def _solutions(self, true: Equation, other: Equation, count: int) -> Solutions:
+        """In the unknown if it has any, since a root in another symbol may be a special case."""
+        found = Solutions([], [])
+        variables = movable(true, self.unknown)[:3]
+        for point in sample((*true, *other), self.setting, count):
+            for variable in variables:
+                try:
+                    roots = solutions_of(true, variable, point, self.setting.budget)
+                except NoValue:
+                    continue
+                results = [satisfies(root, other) for root in roots]
+                kept = [
+                    r for r, result in zip(roots, results, strict=True) if result is Agreement.EQUAL
+                ]
+                lost = [
+                    r
+                    for r, result in zip(roots, results, strict=True)
+                    if result is Agreement.DIFFERENT
+                ]
+                found.kept.extend(kept)
+                found.lost.extend(lost if variable == self.unknown or not kept else ())
+                if kept or lost:
+                    break
+        return found
+
+    def lost_root(self) -> Outcome | None:
+        variant, unknown = self.closest, self.unknown
+        if variant is None or unknown is None or unknown.shape or not self._forward.lost:
+            return None
+        if not self._forward.kept or not self.picks_one_root():
+            return None
+        values = [root.value(unknown) for root in self._forward.lost]
+        name = plain(unknown)
+        if all(v < 0 for v in values) and not self.setting.assumptions.holds(unknown, Trait.REAL):
+            message = f"it follows only if {name} is not negative; say so, or keep both signs"
+            return unchecked(Code.UNSTATED_CONDITION, message)
+        lost = (
+            f"the solution {name} = {show(values[0])}"
+            if all(v == values[0] for v in values)
+            else "a solution"
+        )
+        return self._wrong(variant, Code.LOST_ROOT, f"it loses {lost} of line {self.line}", None)
+
+    def diagnose(self, needs_repair: bool) -> Outcome | None:
+        """None if the row may simply be a new statement."""
+        variant = self.closest
+        if variant is None or not self._forward.lost:
+            return None
+        mend = self._repair(variant)
+        if mend is None and (needs_repair or not evidence.has_same_cast(variant, self.setting)):
+            return None
+        if mend is None and build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL):
+            return None
+        message = f"it does not follow from line {self.line}"
+        message += f": {mend.description}" if mend else ""
+        return self._wrong(variant, Code.DOES_NOT_FOLLOW, message, mend)
+
+    def _wrong(
+        self, variant: Variant, code: Code, message: str, mend: Repair | None
+    ) -> Outcome | None:
+        setting, rows = self.setting, (_pair(variant.left), _pair(variant.right))
+        example = solution_that_fails(
+            *rows, setting.assumptions, self.unknown, setting.budget, f"line {self.line}"
+        )
+        if example is None:
+            return None
+        return Outcome(Verdict.WRONG, code, message, None, variant.facts, (), example, mend)
+
+    def _repair(self, variant: Variant) -> Repair | None:
+        budget, roots = self.setting.budget, self._forward.lost[:2]
+
+        def test(left: Term, right: Term, ready: Variant) -> bool:
+            row = ready(left), ready(right)
+            return all(satisfies(root, row) is Agreement.EQUAL for root in roots)
+
+        def confirmed(found: Iterator[tuple[Repair, Term, Term]]) -> Iterator[Repair]:
+            for mend, left, right in found:
+                if self._prove((left, right), variant) or self._agrees((left, right), variant):
+                    yield mend
+
+        kinds = evidence.telling_edits(self.after, self.setting)
+        of_row = confirmed(repair.repairs_of_row(self.sides, (1, 0), variant, test, kinds, budget))
+        found = list(islice(of_row, 2))
+        of_definition = None
+        for mend, mended in repair.repairs_of_definitions(
+            self.after, self.setting.pending, variant, test, budget
+        ):
+            if proof := self._prove(self.after, mended):
+                of_definition = replace(mend, proof=proof)
+                break
+        if not found and not of_definition and not any(variant.unshared):
+            found = list(
+                islice(
+                    confirmed(repair.repairs_of_both_sides(self.sides, variant, test, budget)), 1
+                )
+            )
+        first = replace(found[0], unique=len(found) == 1) if found else None
+        return repair.likelier(first, of_definition, build.group(*self.before))
+
+    def _agrees(self, after: Equation, variant: Variant) -> bool:
+        rows = _pair(variant.left), (variant(after[0]), variant(after[1]))
+        found = [self._solutions(*pair, POINTS_WITHOUT_A_PROOF) for pair in (rows, rows[::-1])]
+        return all(not each.lost and len(each.kept) >= FEWEST_SOLUTIONS for each in found)

@@ -1,0 +1,120 @@
+"""Whether a mismatch is a slip, or something that a fact from elsewhere could explain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from derive.algebra import build
+from derive.algebra.assumptions import Trait
+from derive.algebra.normal import Undefined
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op, Term
+from derive.decide.facts import is_name
+from derive.decide.outcome import Outcome, Setting, unchecked
+from derive.decide.repair import ARITHMETIC, EVERY_KIND
+from derive.decide.variants import Variant, names
+from derive.meaning.claims import Cue, EditKind
+from derive.results import Code
+
+OPAQUE = (
+    *(Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
+    *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
+)
+_RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
+LONGEST_QUOTE = 30
+
+
+def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
+    """The names that the page lets take any value."""
+    symbols = build.group(*terms).symbols
+    declared = {s.data for s in symbols if Trait.REAL in setting.assumptions.stated(s)}
+    return setting.free | declared
+
+
+def is_declared(variant: Variant, setting: Setting) -> bool:
+    """Whether the page gives the range of every symbol, so that a failure anywhere in it counts."""
+    whole = build.group(variant.left, variant.right)
+    ranged = {s.data for s in whole.symbols if setting.assumptions.stated(s) & _RANGES}
+    return names(whole) <= ranged | setting.free
+
+
+def leans_on_elsewhere(setting: Setting) -> bool:
+    return setting.cites_elsewhere or Cue.OUTSIDE_FACT in setting.cues
+
+
+def is_closed(variant: Variant, setting: Setting) -> bool:
+    """Whether nothing off the page, or on it but unread, could make the sides agree."""
+    whole = build.group(variant.left, variant.right)
+    return not whole.has(*OPAQUE) and has_same_cast(variant, setting)
+
+
+def has_same_cast(variant: Variant, setting: Setting) -> bool:
+    """Whether both sides speak of the same symbols, and nothing else ties those together."""
+    sides = variant.left, variant.right
+    present = names(build.group(*sides))
+    tied = (
+        names(build.group(fact.left, fact.right)) <= present
+        for fact in setting.facts
+        if not is_name(fact.left) and fact not in variant.facts
+    )
+    return not (
+        leans_on_elsewhere(setting)
+        or frozenset().union(*variant.unshared) - free_names(sides, setting)
+        or present & setting.constrained
+        or any(tied)
+    )
+
+
+def is_comparable(variant: Variant) -> bool:
+    """Integrals have stand-in values, which say something only over the same ranges."""
+
+    def ranges(term: Term) -> set[tuple[object, ...]]:
+        parts = term.walk() if term.has(Op.INTEGRAL, Op.LIMIT) else ()
+        return {(part.op, *part.args[2:]) for part in parts if part.op in (Op.INTEGRAL, Op.LIMIT)}
+
+    return not all(variant.unshared) and ranges(variant.left) == ranges(variant.right)
+
+
+def telling_edits(terms: Sequence[Term], setting: Setting) -> frozenset[EditKind]:
+    """The edits whose success shows a slip. Swapping indices shows none if the laws are alike."""
+    random = build.group(*terms).has(Op.EXPECTATION, Op.COVARIANCE)
+    return ARITHMETIC if random or leans_on_elsewhere(setting) else EVERY_KIND
+
+
+def _listed(letters: Iterable[str]) -> str:
+    return ", ".join(plain(build.symbol(name)) for name in sorted(letters))
+
+
+def unexplained(variant: Variant, setting: Setting) -> Outcome:
+    """Why the step is left unchecked, and what would help."""
+    gone, new = variant.unshared
+    whole = build.group(variant.left, variant.right)
+    changes = [f"{_listed(new)} appears"] * bool(new) + [f"{_listed(gone)} vanishes"] * bool(gone)
+    if changes:
+        reason = f"{' and '.join(changes)}, and no equation on the page says why"
+    elif whole.has(Op.INTEGRAL, Op.LIMIT):
+        return unchecked(
+            Code.UNSUPPORTED, "an integral or limit could not be worked out; try a smaller step"
+        )
+    elif whole.has(*OPAQUE):
+        part = next(part for part in whole.walk() if part.op in OPAQUE)
+        reason = (
+            f"it needs a property of {plain(part) if part.size < LONGEST_QUOTE else 'a function'}"
+        )
+    else:
+        reason = "the sides differ unless a fact that we could not apply ties their symbols"
+    return unchecked(Code.OUTSIDE_FACT, f"{reason}; state the fact that it uses as an equation")
+
+
+def gap(left: Term, right: Term, setting: Setting) -> str | None:
+    """How the right side differs from the left, if that is short to say."""
+    with suppress(Undefined, build.ShapeError):
+        if left.shape is None and right.shape is None and not setting.normalizer.is_zero(left):
+            ratio = setting.normalizer.simplify(build.divide(right, left))
+            if ratio.number is not None:
+                return f"the right side is {plain(ratio)} times the left"
+        difference = setting.normalizer.simplify(build.subtract(right, left))
+        if difference.size < LONGEST_QUOTE:
+            return f"right minus left is {plain(difference)}"
+    return None

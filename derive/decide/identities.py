@@ -1,0 +1,240 @@
+"""Deciding a claim that two sides are equal for all values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.decide import evidence, repair
+from derive.decide.attempts import Attempt, Attempts, sample
+from derive.decide.conditions import domain_conditions, stated_conditions
+from derive.decide.facts import Fact
+from derive.decide.outcome import Outcome, Repair, Setting, unchecked
+from derive.decide.proof import Proof, prove_equal
+from derive.decide.refute import (
+    Counterexample,
+    agreement,
+    counterexample_to_equal,
+    is_certifiable,
+    sides_at,
+    values_at,
+)
+from derive.decide.variants import Rewrite, Variant
+from derive.meaning.claims import EditKind, Side
+from derive.numeric.compare import Agreement
+from derive.numeric.quadrature import with_quadrature
+from derive.numeric.sampling import Style
+from derive.results import Code, Verdict
+
+POINTS_BEFORE_A_PROOF = 3
+POINTS_WITHOUT_A_PROOF = 24
+POINTS_BY_QUADRATURE = 6
+FEWEST_POINTS = 8
+PROOFS_WITHOUT_A_POINT = 3
+VARIANTS_TO_REPAIR = 2
+
+
+def _prove_exactly(left: Term, right: Term, variant: Variant, setting: Setting) -> Proof | None:
+    return prove_equal(left, right, setting.assumptions, variant, setting.budget)
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A sense of "equal": the two sides are so if `finish` makes them equal outright."""
+
+    code: Code = Code.IDENTITY
+    claim: str = "the two sides are equal"
+    denial: str = "the two sides are not equal"
+    finish: Rewrite | None = None
+    prove: Callable[[Term, Term, Variant, Setting], Proof | None] = _prove_exactly
+
+
+EXACTLY = Goal()
+
+
+class Identity:
+    """Ask `holds` first, and `diagnose` only if that gives nothing."""
+
+    def __init__(self, left: Side, right: Side, setting: Setting, goal: Goal = EXACTLY) -> None:
+        assert left.term is not None and right.term is not None
+        self.sides = left, right
+        self.terms = left.term, right.term
+        self.setting = setting
+        self.goal = goal
+        self.variant: Variant | None = None  # the one under which it held
+        self._attempts = Attempts(setting, goal.finish)
+        self._failures: list[Attempt] = []
+        self._holds_in_part: Attempt | None = None
+
+    def holds(self) -> Outcome | None:
+        blind = PROOFS_WITHOUT_A_POINT
+        for attempt in self._attempts.of(*self.terms):
+            if attempt.agreement is Agreement.UNKNOWN:
+                blind -= 1
+            if attempt.agreement is Agreement.EQUAL or (attempt.point is None and blind >= 0):
+                if outcome := self._confirmed(*self.terms, attempt):
+                    self.variant = attempt.variant
+                    return outcome
+                if attempt.point is not None:
+                    self._holds_in_part = self._holds_in_part or attempt
+            self._failures.append(attempt)
+        self._failures.sort(key=lambda attempt: attempt.ready.distance)
+        for attempt in self._failures[:1]:
+            if self._by_quadrature(attempt) is Agreement.EQUAL:
+                return self._tested(attempt, "by quadrature at several points")
+        return None
+
+    def _agreements(self, attempt: Attempt, count: int, style: Style) -> Iterator[Agreement]:
+        for point in sample(attempt.sides, self.setting, count, style):
+            yield agreement(point, *attempt.sides)
+
+    def _confirmed(self, left: Term, right: Term, attempt: Attempt) -> Outcome | None:
+        found = self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.VARIED)
+        results = list(islice(found, POINTS_BEFORE_A_PROOF))
+        if Agreement.DIFFERENT in results:
+            return None
+        if proof := self.goal.prove(left, right, attempt.variant, self.setting):
+            facts = attempt.variant.facts
+            return Outcome(Verdict.TESTED, self.goal.code, self.goal.claim, proof, facts)
+        for result in found:
+            if result is Agreement.DIFFERENT:
+                return None
+            results.append(result)
+        agreed = results.count(Agreement.EQUAL)
+        return self._tested(attempt, f"at {agreed} points") if agreed >= FEWEST_POINTS else None
+
+    def _tested(self, attempt: Attempt, how: str) -> Outcome:
+        assumptions = self.setting.assumptions
+        conditions = stated_conditions([*self.terms, *attempt.sides], assumptions)
+        conditions += domain_conditions(self.terms, assumptions)
+        message = f"{self.goal.claim} {how}, but no proof was found"
+        facts = attempt.variant.facts
+        return Outcome(Verdict.TESTED, self.goal.code, message, None, facts, tuple(conditions))
+
+    def _by_quadrature(self, attempt: Attempt) -> Agreement:
+        whole = build.group(*attempt.sides)
+        if not whole.has(Op.INTEGRAL) or whole.has(Op.LIMIT, *evidence.OPAQUE):
+            return Agreement.UNKNOWN
+        agreed = 0
+        for point in sample(attempt.sides, self.setting, 2 * POINTS_BY_QUADRATURE):
+            result = agreement(with_quadrature(point), *attempt.sides)
+            if result is Agreement.DIFFERENT or (result is Agreement.UNKNOWN and not agreed):
+                return result
+            agreed += result is Agreement.EQUAL
+            if agreed == POINTS_BY_QUADRATURE:
+                return Agreement.EQUAL
+        return Agreement.UNKNOWN
+
+    def diagnose(self, editable: Sequence[int], needs_repair: bool = False) -> Outcome:
+        """`editable` are the sides that stand on the row, likeliest first."""
+        if self._holds_in_part and not evidence.is_declared(
+            self._holds_in_part.ready, self.setting
+        ):
+            return self._depends_on_range(self._holds_in_part)
+        if not self._failures:
+            return unchecked(Code.UNSUPPORTED, "a side has no value once it is worked out")
+        found = self._repair(editable)
+        attempt, mend = found or (self._holds_in_part or self._failures[0], None)
+        if mend is None and (needs_repair or not evidence.is_closed(attempt.ready, self.setting)):
+            return evidence.unexplained(attempt.ready, self.setting)
+        example = self._counterexample(attempt)
+        if example is None and mend is None:
+            return evidence.unexplained(attempt.ready, self.setting)
+        code, message = Code.NOT_EQUAL, self.goal.denial
+        if attempt.point is None and mend is not None:
+            code, message = Code.UNDEFINED, "this row has no value where the one before has"
+        detail = mend.description if mend else evidence.gap(*attempt.sides, self.setting)
+        message += f": {detail}" if detail and (mend or self.goal is EXACTLY) else ""
+        facts = attempt.variant.facts
+        return Outcome(Verdict.WRONG, code, message, None, facts, (), example, mend)
+
+    def _depends_on_range(self, attempt: Attempt) -> Outcome:
+        positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
+        where = "for positive values" if Agreement.DIFFERENT not in positive else "in some range"
+        message = f"it holds {where} only; state the range of its symbols"
+        return unchecked(Code.UNSTATED_CONDITION, message)
+
+    def _counterexample(self, attempt: Attempt) -> Counterexample | None:
+        setting = self.setting
+        if attempt.point and self._by_quadrature(attempt) is Agreement.DIFFERENT:
+            point = with_quadrature(attempt.point)
+            if agreement(point, *attempt.sides) is Agreement.DIFFERENT:
+                sides = attempt.sides
+                return Counterexample(values_at(point, sides), sides_at(point, sides))
+        example = counterexample_to_equal(*attempt.sides, setting.assumptions, setting.budget)
+        if example and self.goal.finish:
+            return replace(example, summary="the two sides change differently from this point")
+        return example
+
+    def _repair(self, editable: Sequence[int]) -> tuple[Attempt, Repair] | None:
+        """Signs are few, so they are tried under every variant; other edits under the closest."""
+        usable = [attempt for attempt in self._failures if evidence.is_comparable(attempt.ready)]
+        kinds = evidence.telling_edits(self.terms, self.setting)
+        plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
+        plans += [
+            (attempt, set(kinds) - {EditKind.SIGN})
+            for attempt in usable[:VARIANTS_TO_REPAIR]
+            if sum(map(len, attempt.ready.unshared)) <= 1
+        ]
+        for attempt, chosen in plans:
+            if mend := self._repair_under(attempt, editable, chosen):
+                return attempt, mend
+        for attempt in usable[:VARIANTS_TO_REPAIR]:
+            if mend := self._repair_of_definition(attempt):
+                return attempt, mend
+        return None
+
+    def _test(self, attempt: Attempt) -> repair.Test:
+        def test(left: Term, right: Term, ready: Variant) -> bool:
+            sides = ready(left), ready(right)
+            found = agreement(attempt.point, *sides) if attempt.point else Agreement.UNKNOWN
+            if found is Agreement.UNKNOWN and (point := next(sample(sides, self.setting, 1), None)):
+                found = agreement(point, *sides)
+            return found is Agreement.EQUAL
+
+        return test
+
+    def _mends(self, left: Term, right: Term, attempt: Attempt, ready: Variant) -> Outcome | None:
+        """Stand-in values for integrals cannot refute, so there the repair must be proved."""
+        variant = replace(attempt.variant, rewrites=ready.rewrites[: len(attempt.variant.rewrites)])
+        mended = replace(ready, left=ready(left), right=ready(right))
+        outcome = self._confirmed(left, right, replace(attempt, variant=variant, ready=mended))
+        return outcome if outcome and (outcome.proof or is_certifiable(*attempt.sides)) else None
+
+    def _repair_under(
+        self, attempt: Attempt, editable: Sequence[int], kinds: set[EditKind]
+    ) -> Repair | None:
+        budget, test, ready = self.setting.budget, self._test(attempt), attempt.ready
+
+        def confirmed(tried: set[EditKind]) -> Iterator[Repair]:
+            for mend, *terms in repair.repairs_of_row(
+                self.sides, editable, ready, test, tried, budget
+            ):
+                # Making two sides alike letter for letter would "repair" any premise.
+                if terms[0] == terms[1] and len(editable) > 1:
+                    continue
+                if self._mends(terms[0], terms[1], attempt, ready):
+                    yield mend
+
+        first = next(confirmed(kinds), None)
+        if first is None:
+            return None
+        unique = len(list(islice(confirmed(set(EditKind)), 2))) == 1
+        of_definition = self._repair_of_definition(attempt)
+        before = build.group(self.terms[0], *(fact.right for fact in self._earlier(attempt)))
+        return repair.likelier(replace(first, unique=unique), of_definition, before)
+
+    def _earlier(self, attempt: Attempt) -> Iterator[Fact]:
+        return (fact for fact in attempt.variant.facts if fact not in self.setting.pending)
+
+    def _repair_of_definition(self, attempt: Attempt) -> Repair | None:
+        setting, test = self.setting, self._test(attempt)
+        for mend, ready in repair.repairs_of_definitions(
+            self.terms, setting.pending, attempt.ready, test, setting.budget
+        ):
+            if outcome := self._mends(*self.terms, attempt, ready):
+                return replace(mend, proof=outcome.proof)
+        return None

@@ -1,0 +1,212 @@
+"""Deciding an inequality: one that holds for all values, or one that follows from another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import resolve
+from derive.decide import evidence, repair
+from derive.decide.attempts import Attempts, sample
+from derive.decide.conditions import stated_conditions
+from derive.decide.outcome import Outcome, Repair, Setting
+from derive.decide.proof import prove_greater, prove_same_order
+from derive.decide.refute import Counterexample, agreement, is_certifiable, sides_at, values_at
+from derive.decide.residuals import Equation
+from derive.decide.variants import Variant
+from derive.meaning.claims import Edit, EditKind, Link, Relation, Side
+from derive.numeric.compare import Agreement
+from derive.numeric.point import Point
+from derive.numeric.sampling import Style
+from derive.numeric.values import NoValue
+from derive.results import Code, Verdict
+from derive.source import Replacement
+
+RISING = frozenset({Relation.LESS, Relation.AT_MOST})
+STRICT = frozenset({Relation.LESS, Relation.GREATER})
+ORDERS = RISING | STRICT | {Relation.AT_LEAST}
+_REVERSED = {
+    Relation.LESS: ">",
+    Relation.AT_MOST: "\\ge ",
+    Relation.GREATER: "<",
+    Relation.AT_LEAST: "\\le ",
+}
+POINTS = 48
+SIMPLE_POINTS = 24
+FEWEST_POINTS = 24
+MOST_VARIANTS = 6
+
+
+def larger_first(relation: Relation, left: Term, right: Term) -> Equation:
+    return (right, left) if relation in RISING else (left, right)
+
+
+def _order(point: Point, pair: Equation) -> int | None:
+    """The sign of the first minus the second."""
+    if agreement(point, *pair) is Agreement.EQUAL:
+        return 0
+    try:
+        return {True: 1, False: -1, None: None}[point.holds(build.relation(">", *pair))]
+    except NoValue:
+        return None
+
+
+def _points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
+    simple = sample(terms, setting, SIMPLE_POINTS, Style.SIMPLE)
+    return [*simple, *sample(terms, setting, POINTS)]
+
+
+def _reversal(link: Link) -> Repair:
+    sign = _REVERSED[link.relation]
+    description = "the inequality should point the other way"
+    replacements = (
+        Replacement(link.sign, sign if link.sign.text[-1:].isalpha() else sign.strip()),
+    )
+    edit = Edit(EditKind.SIGN, description, replacements, lambda: None, sign.strip)
+    return Repair(((Side(link.sign, link.sign.text, link.sign.text, None), edit),), unique=True)
+
+
+def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Outcome:
+    conditions = tuple(stated_conditions([variant.left, variant.right], setting.assumptions))
+    message += " at every point tried, but no proof was found"
+    return Outcome(Verdict.TESTED, code, message, None, variant.facts, conditions)
+
+
+def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
+    """`claimed` says that the row is no premise. None if it is neither confirmed nor refuted."""
+    assert link.left.term is not None and link.right.term is not None
+    pair = larger_first(link.relation, link.left.term, link.right.term)
+    strict = link.relation in STRICT
+    refuted = None
+    for attempt in islice(Attempts(setting).of(*pair), MOST_VARIANTS):
+        variant, ready = attempt.variant, attempt.ready
+        if attempt.point is None or any(side.shape for side in attempt.sides):
+            continue
+        if _order(attempt.point, attempt.sides) != -1:
+            proof = prove_greater(*pair, strict, setting.assumptions, variant, setting.budget)
+            if proof:
+                return Outcome(Verdict.TESTED, Code.IDENTITY, "it holds", proof, variant.facts)
+        elif not claimed or refuted or not evidence.has_same_cast(ready, setting):
+            continue
+        if not is_certifiable(*attempt.sides):
+            continue
+        found = [(_order(point, attempt.sides), point) for point in _points(attempt.sides, setting)]
+        orders = [order for order, _ in found if order is not None]
+        failing = [point for order, point in found if order == -1 or (strict and order == 0)]
+        # Samples of an unknown function need not reach its whole range.
+        known = not build.group(*attempt.sides).has(Op.CALL, Op.PROBABILITY, Op.DERIVATIVE)
+        if (
+            not failing
+            and known
+            and (
+                len(orders) >= FEWEST_POINTS
+                or not attempt.ready.left.symbols | attempt.ready.right.symbols
+            )
+        ):
+            return _tested(Code.IDENTITY, "it holds", ready, setting)
+        backwards = -1 in orders and 1 not in orders
+        certain = backwards or (
+            evidence.is_closed(ready, setting) and evidence.is_declared(ready, setting)
+        )
+        if failing and claimed and known and certain and evidence.has_same_cast(ready, setting):
+            shown = attempt.sides[:: -1 if link.relation in RISING else 1]
+            example = Counterexample(
+                values_at(failing[0], shown), sides_at(failing[0], (shown[0], shown[1]))
+            )
+            mend = _reversal(link) if backwards else None
+            message = mend.description if mend else "the inequality fails"
+            code = Code.FALSE_INEQUALITY
+            refuted = Outcome(Verdict.WRONG, code, message, None, ready.facts, (), example, mend)
+    return refuted
+
+
+def decide_order(
+    before: Equation, line: int, link: Link, setting: Setting, needs_repair: bool
+) -> Outcome | None:
+    """Whether the row follows from `before`, whose first side is the larger."""
+    assert link.left.term is not None and link.right.term is not None
+    after = larger_first(link.relation, link.left.term, link.right.term)
+    rows = build.group(*before), build.group(*after)
+    variants = [v for v in setting.search.variants(*rows, MOST_VARIANTS) if not all(v.unshared)]
+    message = f"it follows from line {line}"
+
+    def proved(row: Equation, variant: Variant) -> Outcome | None:
+        proof = prove_same_order(before, row, setting.assumptions, variant, setting.budget)
+        return proof and Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
+
+    for variant in variants:
+        if outcome := proved(after, variant):
+            return outcome
+    if not variants or any(side.shape for side in (*before, *after)):
+        return None
+    variant = min(variants, key=lambda each: each.distance)
+    variant = variant.then(lambda term: resolve(term, setting.normalizer))
+    first, second = ((row.args[0], row.args[1]) for row in (variant.left, variant.right))
+    if not is_certifiable(*first, *second):
+        return None
+    found = _points((*first, *second), setting)
+    inside = [point for point in found if _order(point, first) == 1]
+    failing = [point for point in inside if _order(point, second) == -1]
+    mend = _repair(link, variant, first, found, proved, setting) if failing else None
+    if mend is None and (not failing or needs_repair or not evidence.is_declared(variant, setting)):
+        return None
+    shown = second[:: -1 if link.relation in RISING else 1]
+    summary = f"line {line} holds, but here {sides_at(failing[0], (shown[0], shown[1]))}"
+    example = Counterexample(values_at(failing[0], (*first, *second)), summary)
+    message = f"it does not follow from line {line}" + (f": {mend.description}" if mend else "")
+    return Outcome(
+        Verdict.WRONG, Code.FALSE_INEQUALITY, message, None, variant.facts, (), example, mend
+    )
+
+
+def _repair(
+    link: Link,
+    variant: Variant,
+    first: Equation,
+    found: Sequence[Point],
+    proved: Callable[[Equation, Variant], Outcome | None],
+    setting: Setting,
+) -> Repair | None:
+    assert link.left.term is not None and link.right.term is not None
+    if proved(larger_first(link.relation, link.right.term, link.left.term), variant):
+        return _reversal(link)
+
+    def test(left: Term, right: Term, ready: Variant) -> bool:
+        row = larger_first(link.relation, ready(left), ready(right))
+        return all(_order(point, first) == _order(point, row) for point in found)
+
+    sides = link.left, link.right
+    kinds = repair.ARITHMETIC
+    for mend, left, right in repair.repairs_of_row(
+        sides, (1, 0), variant, test, kinds, setting.budget
+    ):
+        if proved(larger_first(link.relation, left, right), variant):
+            return mend
+    return None
+
+
+def decide_optimum(left: Term, right: Term, setting: Setting) -> Outcome | None:
+    """Two argmaxes agree if their objectives rank any two candidates alike."""
+    signs = {"argmax": 1, "argmin": -1}
+    if not all(side.op is Op.OPTIMUM and side.data in signs for side in (left, right)):
+        return None
+    variable = left.args[1]
+    if right.args[1] != variable:
+        return None
+    rival = build.symbol(
+        variable.data, *variable.args, build.symbol("#rival"), shape=variable.shape
+    )
+
+    def ranking(side: Term, variant: Variant) -> Equation:
+        objective = variant(side.args[0])
+        pair = objective, build.substitute(objective, {variable: rival})
+        return pair if signs[side.data] > 0 else (pair[1], pair[0])
+
+    for variant in setting.search.variants(left.args[0], right.args[0], MOST_VARIANTS):
+        rankings = ranking(left, variant), ranking(right, variant)
+        if proof := prove_same_order(*rankings, setting.assumptions, budget=setting.budget):
+            message = "both objectives rank the candidates alike"
+            return Outcome(Verdict.TESTED, Code.UP_TO_CONSTANT, message, proof, variant.facts)
+    return None

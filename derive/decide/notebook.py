@@ -1,0 +1,295 @@
+"""What a reader remembers on the way down a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.algebra import build
+from derive.algebra.budget import Budget
+from derive.algebra.terms import Op, Term
+from derive.decide.equations import undecorated
+from derive.decide.facts import Fact, is_name, is_quantity
+from derive.decide.outcome import Outcome, Setting
+from derive.decide.variants import names
+from derive.meaning.claims import Chain, Cue, Link, Page, Relation
+from derive.results import Code, Verdict
+from derive.source import Span
+
+EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})
+# These keep the cost of a step apart from the length of the page.
+MOST_FACTS = 40
+MOST_FACTS_PER_NAME = 12
+CHAINS_AHEAD = 12
+BLOCKS_AHEAD = 2
+
+
+@dataclass(frozen=True)
+class Row:
+    """An equation or inequality that a later one may follow from.
+
+    `derived` says that it followed from another. `implied` marks the `f' = 0` that a derivative
+    invites but that nobody wrote. `last_good` is the row before a slip that this one carries.
+    """
+
+    relation: Relation
+    left: Term
+    right: Term
+    span: Span
+    chain: Chain
+    derived: bool = False
+    implied: bool = False
+    inherits: Span | None = None
+    last_good: Row | None = None
+
+
+def terms_of(chain: Chain) -> list[Term]:
+    sides = [chain.links[0].left, *(link.right for link in chain.links)]
+    return [side.term for side in sides if side.term is not None]
+
+
+class Notebook:
+    def __init__(self, page: Page, work: int) -> None:
+        self.page = page
+        self.work = work
+        self.rows: list[Row] = []
+        self.labelled: dict[str, Row] = {}
+        self.constrained: frozenset[str] = frozenset()
+        self.free: frozenset[str] = frozenset()
+        self._by_name: dict[str, list[Fact]] = {}
+        self._by_label: dict[str, list[Fact]] = {}
+        self._order: dict[Fact, int] = {}
+        self._retired: set[Fact] = set()
+        self._goals: set[Fact] = set()
+        self._local: dict[Fact, int] = {}  # a side condition -> its block
+        self._seen: set[Term] = set()
+        self._previews: dict[int, Fact | None] = {}
+        self._worded: dict[int, Fact] = {}
+
+    def setting(self, position: int, link: Link, with_goals: bool) -> Setting:
+        """`with_goals` admits what a theorem defines, but never what it says of the subject."""
+        chain = self.page.chains[position]
+        subject = chain.links[0].left.term
+        pending = list(self._pending(position))
+        labels = (*link.cited, *chain.cited)
+
+        def usable(fact: Fact) -> bool:
+            if fact in self._goals:
+                return with_goals and fact.left != subject and is_name(fact.left)
+            return self._local.get(fact, chain.block) >= chain.block - 1
+
+        cited = [f for label in labels for f in self._by_label.get(label, ()) if usable(f)]
+        nearby = [*pending, *self._stated_in_words(position), *cited]
+        sides = [side.term for side in (link.left, link.right) if side.term is not None]
+        related = filter(
+            usable, self._related([*sides, *terms_of(chain)[:1], *self._last_row()], nearby)
+        )
+        return Setting(
+            chain.assumptions,
+            Budget(self.work),
+            facts=list(dict.fromkeys((*nearby, *related))),
+            cited=cited,
+            pending=pending,
+            cites_elsewhere=any(label not in self._by_label for label in labels),
+            cues=chain.cues,
+            constrained=self.constrained,
+            free=self.free,
+            indices=self.page.indices,
+            subject=subject,
+            unknown=chain.unknown or self._unknown(position),
+        )
+
+    def setting_after_proof(self, position: int, link: Link) -> Setting | None:
+        """For a theorem's statement, once its proof is read. None if that says nothing of it."""
+        setting = self.setting(position, link, with_goals=True)
+        results = [
+            f for f in setting.facts if f.left == link.left.term and f.span.start > link.span.start
+        ]
+        others = [fact for fact in setting.facts if fact.left != link.left.term]
+        return replace(setting, facts=[*results, *others], cues=frozenset()) if results else None
+
+    def add_row(self, row: Row) -> None:
+        self.rows.append(row)
+        self.labelled.update(dict.fromkeys(row.chain.labels, row))
+
+    def _last_row(self) -> list[Term]:
+        return [side for row in self.rows[-1:] for side in (row.left, row.right)]
+
+    def _related(self, terms: Sequence[Term], known: Sequence[Fact]) -> list[Fact]:
+        """The facts about these terms' symbols, and about the symbols of those, latest first."""
+        wanted = sorted(_keys(build.group(*terms, *(fact.right for fact in known))))
+        asked, found = set(wanted), set[Fact]()
+        while wanted and len(found) < MOST_FACTS:
+            for fact in self._by_name.get(wanted.pop(0), [])[-MOST_FACTS_PER_NAME:]:
+                if fact not in self._retired and self._retired.isdisjoint(fact.uses):
+                    found.add(fact)
+                    wanted += sorted(_keys(fact.right) - asked)
+                    asked.update(wanted)
+        return sorted(found, key=self._order.__getitem__, reverse=True)
+
+    def _stated_in_words(self, position: int) -> Iterator[Fact]:
+        known = self.page.chains[position].assumptions
+        for at, said in enumerate(self.page.equalities):
+            if said.first <= position <= said.last:
+                fact = Fact(said.left, said.right, said.span, known, self.page.indices)
+                yield self._worded.setdefault(at, fact)
+
+    def _ahead(self, position: int) -> Iterator[tuple[int, Chain]]:
+        section = self.page.chains[position].section
+        for at, chain in enumerate(
+            self.page.chains[position + 1 : position + CHAINS_AHEAD], position + 1
+        ):
+            if chain.section == section:
+                yield at, chain
+
+    def _pending(self, position: int) -> Iterator[Fact]:
+        """Definitions that follow a chain and explain it."""
+        chain = self.page.chains[position]
+        wanted = set(names(build.group(*terms_of(chain)[1:])))
+        lone_equation = len(chain.links) == 1 and not any(map(is_name, terms_of(chain)[:1]))
+        fresh = wanted - {symbol.data for symbol in self._seen}
+        displays = {chain.block}
+        for at, later in self._ahead(position):
+            displays.update([later.block] if later.display else [])
+            if len(displays) > BLOCKS_AHEAD + 1 or (fact := self._preview(at)) is None:
+                continue
+            name = _defined_name(fact.left)
+            explains = Cue.WHERE in later.cues and name in wanted
+            if explains or (name in fresh and fresh != wanted and not lone_equation):
+                wanted |= names(fact.right)
+                yield fact
+            elif name in fresh and self.rows and not names(fact.right) & fresh:
+                yield fact
+
+    def _preview(self, position: int) -> Fact | None:
+        if position not in self._previews:
+            chain = self.page.chains[position]
+            link = chain.links[0]
+            left, right = link.left.term, link.right.term
+            self._previews[position] = None
+            if link.relation in EQUALITIES and left and right and is_name(left):
+                known, indices = chain.assumptions, self.page.indices
+                self._previews[position] = Fact(left, right, link.span, known, indices, link=link)
+        return self._previews[position]
+
+    def _unknown(self, position: int) -> Term | None:
+        """The symbol that the run goes on to isolate, or else x."""
+        chain = self.page.chains[position]
+        present = build.group(*terms_of(chain)).symbols
+        if not self.rows or (
+            len(chain.links) > 1
+            and not is_name(terms_of(chain)[0] if terms_of(chain) else build.ONE)
+        ):
+            return None
+        before = build.group(*self._last_row()).symbols
+        for later in [chain, *(later for _, later in self._ahead(position))]:
+            left = later.links[0].left.term
+            if left is not None and left.op is Op.POWER:
+                left = left.args[0]
+            if left is not None and left.op is Op.SYMBOL and Cue.SIDE_CONDITION not in later.cues:
+                symbol = left if left in before else undecorated(left, before)
+                if symbol is not None and (symbol in present or left in present):
+                    return symbol
+        return next((symbol for symbol in present & before if repr(symbol) == "x"), None)
+
+    def facts_about(self, term: Term, setting: Setting) -> list[Fact]:
+        return [
+            fact
+            for fact in setting.facts
+            if fact not in setting.pending and any(rule(term) is not term for rule in fact.rules)
+            if _keys(fact.left) & _keys(build.group(term.args[0]) if term.op is Op.CALL else term)
+            and fact.left.op is term.op
+        ]
+
+    def record(
+        self, chain: Chain, outcomes: Sequence[Outcome], inherits: Sequence[Span | None]
+    ) -> None:
+        terms = terms_of(chain)
+        self._seen |= build.group(*terms).symbols
+        first = chain.links[0]
+        if (
+            not chain.display
+            and first.relation not in EQUALITIES
+            and chain.cues & {Cue.DEFINES, Cue.UNIVERSAL}
+        ):
+            self.free |= names(build.group(*terms))
+        if first.relation in EQUALITIES and None in (first.left.term, first.right.term):
+            self.constrained |= names(build.group(*terms[:1]))
+        start = 0
+        for at, link in enumerate((*chain.links, None)):
+            if link is None or link.relation not in EQUALITIES:
+                if at > start:
+                    self._record_equalities(chain, start, outcomes[start:at], inherits[start:at])
+                start = at + 1
+
+    def _record_equalities(
+        self, chain: Chain, start: int, outcomes: Sequence[Outcome], inherits: Sequence[Span | None]
+    ) -> None:
+        links = chain.links[start : start + len(outcomes)]
+        sides = [links[0].left.term, *(link.right.term for link in links)]
+        readable = [at for at, term in enumerate(sides) if term is not None]
+        if len(readable) < 2:
+            return
+        first, last = readable[0], readable[-1]
+        pairs = [(first, readable[1]), (first, last)]
+        for at in readable[1:]:
+            term = sides[at]
+            if term is not None and is_quantity(term):
+                pairs.append((at, first if at == last else last))
+        if outcomes[0].code is Code.DEFINITION and Cue.SIDE_CONDITION not in chain.cues:
+            self._retire(sides[0], chain)
+        for left, right in dict.fromkeys(pairs):
+            low, high = sorted((left, right))
+            between, link = outcomes[low:high], links[high - 1]
+            one, other = sides[left], sides[right]
+            assert one is not None and other is not None
+            trivial = all(each.code is Code.IDENTITY and not each.facts for each in between)
+            if one == other or (trivial and not is_quantity(one)):
+                self._by_label.update(
+                    {label: [] for label in chain.labels if label not in self._by_label}
+                )
+                continue
+            uses = frozenset(fact for each in between for fact in each.facts)
+            fact = Fact(
+                one, other, link.span, chain.assumptions, self.page.indices, chain.labels, link
+            )
+            sound = all(each.verdict is not Verdict.UNCHECKED for each in between)
+            fact = replace(
+                fact,
+                inherits=inherits[high - 1],
+                sound=sound and all(used.sound for used in uses),
+                uses=uses,
+                section=chain.section,
+            )
+            self._file(fact, chain)
+
+    def _retire(self, name: Term | None, chain: Chain) -> None:
+        """A new definition ends the old one, and whatever was worked out from it."""
+        for key in _keys(name) if name is not None else ():
+            self._retired.update(
+                fact
+                for fact in self._by_name.get(key, [])[-MOST_FACTS_PER_NAME:]
+                if fact.left == name and name.op in (Op.SYMBOL, Op.CALL)
+            )
+
+    def _file(self, fact: Fact, chain: Chain) -> None:
+        self._order[fact] = len(self._order)
+        about = fact.left if is_quantity(fact.left) else build.group(fact.left, fact.right)
+        for key in _keys(about.args[0] if about.op is Op.CALL else about):
+            self._by_name.setdefault(key, []).append(fact)
+        for label in chain.labels:
+            self._by_label.setdefault(label, []).insert(0, fact)
+        if Cue.THEOREM in chain.cues:
+            self._goals.add(fact)
+        if Cue.SIDE_CONDITION in chain.cues:
+            self._local[fact] = chain.block
+
+
+def _keys(term: Term) -> frozenset[str]:
+    return frozenset(symbol.data for symbol in term.symbols)
+
+
+def _defined_name(term: Term) -> str | None:
+    while term.op in (Op.POWER, Op.CALL, Op.ENTRY):
+        term = term.args[0]
+    return term.data if term.op is Op.SYMBOL else None

@@ -1,0 +1,97 @@
+"""What was found out about one step, and the setting in which it is decided."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.budget import Budget
+from derive.algebra.normal import Normalizer
+from derive.algebra.terms import Term
+from derive.decide.facts import Fact
+from derive.decide.proof import Proof
+from derive.decide.refute import Counterexample
+from derive.decide.variants import Search
+from derive.meaning.claims import Cue, Edit, Side
+from derive.results import Code, Verdict
+from derive.source import Span
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Edits that make a step hold. With a `definition`, they are to that fact's right side."""
+
+    edits: tuple[tuple[Side, Edit], ...]
+    definition: Fact | None = None
+    unique: bool = False
+    proof: Proof | None = None
+
+    @property
+    def description(self) -> str:
+        return ", and ".join(edit.description for _, edit in self.edits)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A step that holds is `tested` here, and becomes `proved` through its `proof`."""
+
+    verdict: Verdict
+    code: Code
+    message: str
+    proof: Proof | None = None
+    facts: tuple[Fact, ...] = ()
+    conditions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    repair: Repair | None = None
+    fault: Span | None = None
+    warning: str | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict is Verdict.TESTED
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.verdict is Verdict.WRONG
+
+
+def unchecked(code: Code, message: str) -> Outcome:
+    return Outcome(Verdict.UNCHECKED, code, message)
+
+
+def given(code: Code, message: str) -> Outcome:
+    return Outcome(Verdict.GIVEN, code, message)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the page says round a step.
+
+    `facts` come most relevant first. `pending` are those among them that are stated after the step
+    to explain it. `constrained` are names that some unread or unusable statement speaks of,
+    and `free` those that the page lets take any value. `subject` is the first side of the chain.
+    """
+
+    assumptions: Assumptions
+    budget: Budget
+    facts: Sequence[Fact] = ()
+    cited: Sequence[Fact] = ()
+    pending: Sequence[Fact] = ()
+    cites_elsewhere: bool = False
+    cues: frozenset[Cue] = frozenset()
+    constrained: frozenset[str] = frozenset()
+    free: frozenset[str] = frozenset()
+    indices: frozenset[Term] = frozenset()
+    subject: Term | None = None
+    unknown: Term | None = None
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        """For the search alone: a proof makes its own."""
+        return Normalizer(self.assumptions, self.budget)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.facts, self.cited, self.normalizer)

@@ -1,0 +1,191 @@
+"""Deciding every step of a page, in reading order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from derive.algebra import build
+from derive.algebra.budget import OverBudget
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op
+from derive.decide.chains import ChainJudge, Decision
+from derive.decide.inequalities import ORDERS
+from derive.decide.notebook import EQUALITIES, Notebook, Row
+from derive.decide.outcome import Outcome, unchecked
+from derive.decide.sides import Comparison, in_either_layout
+from derive.decide.steps import as_step
+from derive.meaning.claims import Chain, Cue, Link, Page
+from derive.results import Code, Notice, Step, SymbolNote, Verdict
+
+# Compares a starting formula with results known from elsewhere.
+KnownResults = Callable[[Chain], Step | None]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    steps: tuple[Step, ...]
+    warnings: tuple[Notice, ...]
+    definitions: tuple[SymbolNote, ...]
+
+
+def decide_page(page: Page, work: int, known_results: KnownResults) -> Judgement:
+    return _PageJudge(page, work, known_results).judge()
+
+
+class _PageJudge:
+    def __init__(self, page: Page, work: int, known_results: KnownResults) -> None:
+        self.page = page
+        self.notebook = Notebook(page, work)
+        self.known_results = known_results
+        self.decisions: dict[Link, Decision] = {}
+        self.quoted: dict[Link, Step] = {}
+        self.blamed: dict[Link, Outcome] = {}
+
+    def judge(self) -> Judgement:
+        for position, chain in enumerate(self.page.chains):
+            decisions = [self._blame(decision) for decision in self._decide(position, chain)]
+            decisions[0] = self._compare_with_known(chain, decisions[0])
+            self.decisions.update((decision.link, decision) for decision in decisions)
+            self._remember_row(chain, decisions)
+            outcomes = [decision.outcome for decision in decisions]
+            self.notebook.record(chain, outcomes, [decision.taint for decision in decisions])
+        for position, chain in enumerate(self.page.chains):
+            if Cue.THEOREM in chain.cues:
+                self._compare_with_proof(position, chain)
+        steps = {link: self.quoted.get(link) or as_step(d) for link, d in self.decisions.items()}
+        shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
+        return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
+
+    def _decide(self, position: int, chain: Chain) -> list[Decision]:
+        try:
+            return ChainJudge(position, self.notebook).decide()
+        except Exception as error:  # a fault of ours on one chain must not cost the others
+            message = f"derive failed here ({type(error).__name__}: {error}); please report it"
+            return [Decision(link, unchecked(Code.INTERNAL_ERROR, message)) for link in chain.links]
+
+    def _blame(self, decision: Decision) -> Decision:
+        """Move an alarm from a step to the definition whose repair mends it."""
+        link, outcome = decision.link, decision.outcome
+        if link in self.blamed:
+            return Decision(link, self.blamed[link])
+        definition = outcome.repair and outcome.repair.definition
+        if not outcome.repair or not definition or definition.link is None:
+            return decision
+        message = f"with this {plain(definition.left)}, line {link.span.line} fails"
+        message += f": {outcome.repair.description}"
+        self.blamed[definition.link] = replace(
+            outcome, code=Code.WRONG_DEFINITION, message=message, facts=()
+        )
+        condition = f"line {definition.span.line} is corrected"
+        message = f"it holds once {plain(definition.left)} is corrected"
+        mended = Outcome(
+            Verdict.TESTED, Code.FOLLOWS, message, outcome.repair.proof, conditions=(condition,)
+        )
+        return replace(decision, outcome=mended, inherits=definition.span)
+
+    def _compare_with_known(self, chain: Chain, decision: Decision) -> Decision:
+        step = self.known_results(chain) if decision.outcome.verdict is Verdict.GIVEN else None
+        if step is None:
+            return decision
+        self.quoted[decision.link] = step
+        return replace(decision, inherits=step.span if step.verdict is Verdict.WRONG else None)
+
+    def _remember_row(self, chain: Chain, decisions: list[Decision]) -> None:
+        first, last = decisions[0], decisions[-1]
+        left, right = first.link.left.term, last.link.right.term
+        relations = {link.relation for link in chain.links}
+        if (
+            left is None
+            or right is None
+            or chain.cues & {Cue.SIDE_CONDITION, Cue.THEOREM, Cue.WHERE}
+        ):
+            return
+        if not relations <= EQUALITIES and (len(decisions) > 1 or not relations <= ORDERS):
+            return
+        if (not chain.display and first.outcome.code is Code.DEFINITION) or (
+            not chain.display and relations <= ORDERS
+        ):
+            return
+        implied = left.op is Op.DERIVATIVE and right != build.ZERO
+        if (
+            all(d.outcome.code is Code.IDENTITY and not d.outcome.facts for d in decisions)
+            and not implied
+        ):
+            return
+        if last.outcome.code is Code.PREMISE and len(decisions) > 1:
+            left = last.link.left.term or left
+        source = first.source
+        row = Row(
+            first.link.relation,
+            *((right, build.ZERO) if implied else (left, right)),
+            last.link.span,
+            chain,
+            derived=source is not None,
+            implied=implied,
+            inherits=last.taint,
+            last_good=(source.last_good or source)
+            if source and first.taint and (first.outcome.is_wrong or source.last_good)
+            else None,
+        )
+        self.notebook.add_row(row)
+
+    def _compare_with_proof(self, position: int, chain: Chain) -> None:
+        link = chain.links[0]
+        left, right = link.left, link.right
+        if self.decisions[link].outcome.verdict is not Verdict.GIVEN or link in self.quoted:
+            return
+        if link.relation not in EQUALITIES or not (
+            left.term and right.term and in_either_layout(left, right)
+        ):
+            return
+        setting = self.notebook.setting_after_proof(position, link)
+        if setting is None:
+            return
+        comparison = Comparison(link.relation, left, right, setting)
+        try:
+            outcome = comparison.holds()
+            if outcome is None:
+                outcome = comparison.diagnose((1,), needs_repair=True)
+        except (OverBudget, RecursionError):
+            return
+        if any(fact.inherits for fact in outcome.facts):
+            return
+        if outcome.holds and all(fact.sound for fact in outcome.facts):
+            self.decisions[link] = Decision(
+                link, replace(outcome, message="it is what the proof arrives at")
+            )
+        elif outcome.is_wrong and outcome.repair:
+            message = f"it is not what the proof arrives at on line {setting.facts[0].span.line}"
+            message += f": {outcome.repair.description}"
+            self.decisions[link] = Decision(link, replace(outcome, message=message))
+
+    def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:
+        found = [
+            Notice(link.span, Code.GAINED_ROOT, decision.outcome.warning)
+            for link, decision in self.decisions.items()
+            if decision.outcome.warning and not link.exempt
+        ]
+        failing = (Verdict.WRONG, Verdict.UNCHECKED)
+        needed = {link.exempt for link, step in steps.items() if step.verdict in failing}
+        needed |= {
+            link.exempt for link, decision in self.decisions.items() if decision.outcome.warning
+        }
+        message = "nothing is wrong with the row that this comment exempts; remove the comment"
+        for comment in dict.fromkeys(link.exempt for link in steps):
+            if comment is not None and comment not in needed:
+                found.append(Notice(comment, Code.UNUSED_EXEMPTION, message))
+        return found
+
+    def _definitions(self) -> list[SymbolNote]:
+        return [
+            SymbolNote(plain(link.left.term), f"defined as {plain(link.right.term)}", link.span)
+            for link, decision in self.decisions.items()
+            if decision.outcome.code is Code.DEFINITION and link.left.term and link.right.term
+        ]
+
+
+def _exempted(step: Step) -> Step:
+    if step.verdict not in (Verdict.WRONG, Verdict.UNCHECKED):
+        return step
+    return Step(step.span, Verdict.GIVEN, Code.EXEMPT, "a comment exempts it", step.latex)

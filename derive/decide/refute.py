@@ -1,0 +1,159 @@
+"""Certified counterexamples, as small as can be found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.budget import Budget, OverBudget
+from derive.algebra.normal import Normalizer
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import resolve
+from derive.decide.residuals import Equation, branches, residual
+from derive.numeric.compare import Agreement, compare
+from derive.numeric.point import Point
+from derive.numeric.roots import solutions
+from derive.numeric.sampling import Style, points
+from derive.numeric.values import NoValue, show
+
+SIMPLE_POINTS = 16
+WIDE_POINTS = 24
+ROOTS_PER_POINT = 4
+SEARCHES_FOR_A_SMALL_ROOT = 30
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    values: dict[str, str]
+    summary: str
+
+
+def agreement(point: Point, left: Term, right: Term) -> Agreement:
+    try:
+        return compare(point.value(left), point.value(right))
+    except NoValue:
+        return Agreement.UNKNOWN
+
+
+def satisfies(point: Point, equation: Equation) -> Agreement:
+    """With ±, either sign will do."""
+    sides = [branches(side) for side in equation]
+    found = {agreement(point, left, right) for left in sides[0] for right in sides[1]}
+    if Agreement.EQUAL in found:
+        return Agreement.EQUAL
+    return Agreement.DIFFERENT if found == {Agreement.DIFFERENT} else Agreement.UNKNOWN
+
+
+def values_at(point: Point, terms: Iterable[Term]) -> dict[str, str]:
+    described = point.describe(terms)
+    named = {plain(atom): text for atom, text in described.items() if "#" not in str(atom.data)}
+    return dict(sorted(named.items()))
+
+
+def sides_at(point: Point, equation: Equation) -> str:
+    left, right = (
+        " or ".join(show(point.exact_value(each)) for each in branches(side)) for side in equation
+    )
+    return f"the left side is {left} and the right side is {right}"
+
+
+def candidates(terms: Sequence[Term], assumptions: Assumptions, budget: Budget) -> Iterator[Point]:
+    """Points that can be checked by hand, then others."""
+    yield from points(terms, assumptions, budget, SIMPLE_POINTS, Style.SIMPLE)
+    yield from points(terms, assumptions, budget, WIDE_POINTS)
+
+
+def _has_true_values(*terms: Term) -> bool:
+    """Integrals, limits and series are only given stand-in values."""
+    whole = build.group(*terms)
+    return not whole.has(Op.INTEGRAL, Op.LIMIT) and not any(
+        part.op is Op.SUM and build.INFINITY in part.args for part in whole.walk()
+    )
+
+
+def is_certifiable(*terms: Term) -> bool:
+    """Whether a difference in the computed values shows a difference in the terms."""
+    return _has_true_values(*terms) and not build.group(*terms).has(Op.OPTIMUM)
+
+
+def counterexample_to_equal(
+    left: Term, right: Term, assumptions: Assumptions, budget: Budget | None = None
+) -> Counterexample | None:
+    budget = budget or Budget()
+    with suppress(NoValue, OverBudget, ArithmeticError):
+        normalizer = Normalizer(assumptions, budget)
+        sides = resolve(left, normalizer), resolve(right, normalizer)
+        for point in candidates(sides, assumptions, budget) if is_certifiable(*sides) else ():
+            if agreement(point, *sides) is Agreement.DIFFERENT:
+                return Counterexample(values_at(point, sides), sides_at(point, sides))
+    return None
+
+
+def movable(equation: Equation, unknown: Term | None) -> list[Term]:
+    """What to solve the equation for: the unknown first, then whatever occurs least often."""
+    whole = build.group(*equation)
+    indices = {index for symbol in whole.symbols for index in symbol.args}
+    heads = {part.args[0] for part in whole.walk() if part.op is Op.CALL}
+    atoms = [part for part in whole.walk() if part.op in (Op.PROBABILITY, Op.CALL)]
+    inside = build.group(*(atom for atom in atoms if atom.op is Op.PROBABILITY)).symbols
+    atoms += sorted(whole.symbols - indices - heads - inside, key=repr)
+    free = [atom for atom in atoms if atom.symbols <= whole.symbols and "#" not in repr(atom)]
+    text = repr(whole)
+    return sorted(free, key=lambda atom: (atom != unknown, text.count(repr(atom))))
+
+
+def solutions_of(equation: Equation, variable: Term, point: Point, budget: Budget) -> list[Point]:
+    return list(islice(solutions(residual(equation), variable, point, budget), ROOTS_PER_POINT))
+
+
+def counterexample_to_equivalent(
+    first: Equation,
+    second: Equation,
+    assumptions: Assumptions,
+    unknown: Term | None = None,
+    budget: Budget | None = None,
+) -> Counterexample | None:
+    """A solution of either equation at which the other fails."""
+    budget = budget or Budget()
+    example = solution_that_fails(first, second, assumptions, unknown, budget, "the row before")
+    return example or solution_that_fails(second, first, assumptions, unknown, budget, None)
+
+
+def solution_that_fails(
+    true: Equation,
+    false: Equation,
+    assumptions: Assumptions,
+    unknown: Term | None,
+    budget: Budget,
+    source: str | None,
+) -> Counterexample | None:
+    """`source` names the row that holds, or is None if that is the row being checked."""
+    terms = (*true, *false)
+    best: Counterexample | None = None
+    searches = SEARCHES_FOR_A_SMALL_ROOT
+    with suppress(NoValue, OverBudget):
+        for point in candidates(terms, assumptions, budget) if is_certifiable(*terms) else ():
+            for variable in movable(true, unknown)[:3]:
+                searches -= 1
+                for root in solutions_of(true, variable, point, budget):
+                    if satisfies(root, false) is not Agreement.DIFFERENT:
+                        continue
+                    sides = sides_at(root, false)
+                    summary = f"{source} holds, but here {sides}"
+                    summary = (
+                        summary if source else f"this row holds, but in the one before {sides}"
+                    )
+                    example = Counterexample(values_at(root, terms), summary)
+                    best = min(best or example, example, key=_effort)
+            if best and (searches <= 0 or _effort(best) <= 2 * len(best.values)):
+                break
+    return best
+
+
+def _effort(example: Counterexample) -> int:
+    return sum(map(len, example.values.values()))

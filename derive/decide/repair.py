@@ -1,0 +1,102 @@
+"""The search for a small edit that makes a failing step hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from derive.algebra import build
+from derive.algebra.budget import Budget
+from derive.algebra.normal import Undefined
+from derive.algebra.terms import Term
+from derive.decide.facts import Fact
+from derive.decide.outcome import Repair
+from derive.decide.rules import occurs
+from derive.decide.variants import Variant
+from derive.meaning.claims import Edit, EditKind, Side
+from derive.numeric.values import NoValue
+
+MOST_EDITS = 600
+MOST_EDITS_TO_PAIR = 40
+EVERY_KIND = frozenset(EditKind)
+# No property of the symbols, such as symmetry or a shared law, could explain these away.
+ARITHMETIC = frozenset({EditKind.SIGN, EditKind.FACTOR, EditKind.EXPONENT, EditKind.FUNCTION})
+
+# Whether the step holds with these two sides, once rewritten by this variant.
+Test = Callable[[Term, Term, Variant], bool]
+
+
+def edited(side: Side, kinds: Collection[EditKind], budget: Budget) -> Iterator[tuple[Edit, Term]]:
+    seen = {side.term}
+    for edit in islice(side.edits(), MOST_EDITS):
+        if edit.kind in kinds and (term := edit.term()) is not None and term not in seen:
+            budget.spend(10)
+            seen.add(term)
+            yield edit, term
+
+
+def passes(test: Test, left: Term, right: Term, variant: Variant) -> bool:
+    try:
+        return test(left, right, variant)
+    except (NoValue, Undefined, build.ShapeError):
+        return False
+
+
+def repairs_of_row(
+    sides: tuple[Side, Side],
+    editable: Sequence[int],
+    variant: Variant,
+    test: Test,
+    kinds: Collection[EditKind],
+    budget: Budget,
+) -> Iterator[tuple[Repair, Term, Term]]:
+    """Each with the mended sides. `editable` are positions in `sides`."""
+    for position in editable:
+        other = sides[1 - position].term
+        if other is None:
+            continue
+        for edit, term in edited(sides[position], kinds, budget):
+            left, right = (other, term) if position else (term, other)
+            if passes(test, left, right, variant):
+                yield Repair(((sides[position], edit),)), left, right
+
+
+def repairs_of_both_sides(
+    sides: tuple[Side, Side], variant: Variant, test: Test, budget: Budget
+) -> Iterator[tuple[Repair, Term, Term]]:
+    """The same kind of slip made on each side of an equation."""
+    for kind in (EditKind.EXPONENT, EditKind.INDEX, EditKind.SIGN, EditKind.FACTOR):
+        options = [list(islice(edited(s, {kind}, budget), MOST_EDITS_TO_PAIR)) for s in sides]
+        for (first, left), (second, right) in product(*options):
+            if passes(test, left, right, variant):
+                yield Repair(((sides[0], first), (sides[1], second))), left, right
+
+
+def repairs_of_definitions(
+    terms: tuple[Term, Term], pending: Sequence[Fact], variant: Variant, test: Test, budget: Budget
+) -> Iterator[tuple[Repair, Variant]]:
+    """Each with the variant that uses the mended definition."""
+    for fact in variant.facts:
+        if fact not in pending or fact.link is None or fact.link.right.term != fact.right:
+            continue
+        for edit, term in edited(fact.link.right, EVERY_KIND, budget):
+            swaps = dict(zip(fact.rules, replace(fact, right=term).rules, strict=False))
+            rewrites = tuple(swaps.get(rule, rule) for rule in variant.rewrites)  # type: ignore[call-overload]
+            mended = replace(variant, rewrites=rewrites)
+            if swaps and passes(test, *terms, mended):
+                yield Repair(((fact.link.right, edit),), definition=fact), mended
+
+
+def likelier(of_row: Repair | None, of_definition: Repair | None, before: Term) -> Repair | None:
+    """Blame a definition, unless the row before spells it out or the row's repair simplifies it."""
+    if of_row is None or of_definition is None or of_definition.definition is None:
+        return of_row or of_definition
+    side, edit = of_row.edits[0]
+    term = edit.term()
+    simpler = term is not None and side.term is not None and term.size < side.term.size
+    vouched = occurs(of_definition.definition.right, before)
+    mended = of_definition.edits[0][1].term()
+    if not vouched and mended is not None and occurs(mended, before):
+        return of_definition
+    return replace(of_row, unique=False) if simpler or vouched else of_definition

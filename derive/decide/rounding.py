@@ -1,0 +1,107 @@
+"""Deciding a step that rounds. The tolerance comes from the digits that are printed."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.decide.attempts import Attempt, Attempts
+from derive.decide.outcome import Outcome, Setting, unchecked
+from derive.decide.refute import Counterexample, is_certifiable, sides_at
+from derive.meaning.claims import Side
+from derive.numeric.point import Point
+from derive.numeric.values import NoValue, entries
+from derive.results import Code, Verdict
+
+MOST_PLACES = 30
+# A whole number after ≈ may be rounded to tens or more: 1234 ≈ 1200.
+LOOSE_SHARE = 0.05
+
+
+def _place(value: Fraction) -> Fraction | None:
+    """1/100 for 0.54. A whole number is exact, and so is a fraction that no decimal spells."""
+    places = (Fraction(1, 10**k) for k in range(1, MOST_PLACES))
+    return None if value.denominator == 1 else next((p for p in places if value % p == 0), None)
+
+
+def _values(point: Point, term: Term) -> list[float]:
+    return [float(cell) for cell in entries(point.value(term))]
+
+
+def _gap(point: Point, first: Term, second: Term) -> float:
+    return max(map(abs, _values(point, build.subtract(first, second))))
+
+
+def _slack(point: Point, term: Term, finest: Fraction | None) -> float:
+    """How far the value moves if each decimal in it is off by one in its last place."""
+    total = 0.0
+    for part in term.walk():
+        if part.op is Op.NUMBER and (place := _place(part.data) or (part is term and finest)):
+            step = min(place, finest) if finest and part is term else place
+            total += _gap(
+                point, term, build.substitute(term, {part: build.number(part.data + step)})
+            )
+    return total
+
+
+def _numeric_attempts(left: Term, right: Term, setting: Setting) -> list[Attempt]:
+    return [
+        attempt
+        for attempt in Attempts(setting).of(left, right)
+        if attempt.point
+        and is_certifiable(*attempt.sides)
+        and not build.group(*attempt.sides).symbols
+    ]
+
+
+def decide_rounding(left: Side, right: Side, setting: Setting, approximate: bool) -> Outcome | None:
+    """None if the step is not a matter of rounding numbers."""
+    assert left.term is not None and right.term is not None
+    if not approximate and right.last_digit is None:
+        return None
+    outcomes = []
+    for attempt in _numeric_attempts(left.term, right.term, setting):
+        try:
+            outcomes.append(_compare(attempt, right, approximate))
+        except (NoValue, build.ShapeError):
+            continue
+        if outcomes[-1].holds:
+            return outcomes[-1]
+    return min(outcomes, key=lambda outcome: outcome.is_wrong, default=None)
+
+
+def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
+    point, (exact, rounded) = attempt.point, attempt.sides
+    assert point is not None
+    error, size = _gap(point, exact, rounded), max(map(abs, _values(point, exact)))
+    slack = _slack(point, rounded, right.last_digit)
+    if right.last_digit is None and rounded.op is Op.NUMBER:
+        slack = 1.0
+    facts = attempt.variant.facts
+    if error <= slack / 2 * (1 + 1e-9) or (approximate and error < slack * (1 - 1e-9)):
+        message = "the two sides agree to the digits that are printed"
+        return Outcome(Verdict.TESTED, Code.ROUNDED, message, facts=facts)
+    summary = sides_at(point, attempt.sides)
+    carried = min(_slack(point, exact, None) / 2, LOOSE_SHARE * size)
+    loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
+    if loose or error < slack * (1 - 1e-9) or (approximate and error <= slack + carried):
+        return unchecked(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
+    message = f"the numbers differ by more than rounding: {summary}"
+    example = Counterexample({}, summary)
+    return Outcome(Verdict.WRONG, Code.NOT_EQUAL, message, facts=facts, counterexample=example)
+
+
+def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
+    """Whether rounded coefficients, as in `x/3 = 0.333x`, could explain a mismatch."""
+    if right.term is None or right.last_digit is None or right.last_digit > Fraction(1, 100):
+        return False
+    for attempt in Attempts(setting).of(left, right.term):
+        try:
+            if attempt.point and not all(attempt.ready.unshared):
+                slack = _slack(attempt.point, attempt.ready.right, None)
+                if _gap(attempt.point, *attempt.sides) < slack / 2:
+                    return True
+        except (NoValue, build.ShapeError):
+            continue
+    return False

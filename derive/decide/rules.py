@@ -1,0 +1,92 @@
+"""Using an equation to replace one of its sides by the other."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+from derive.algebra import build
+from derive.algebra.terms import BINDERS, Op, Term
+
+
+def head(term: Term) -> Hashable:
+    """What a pattern and its matches have in common, for looking rules up."""
+    if term.op is Op.SYMBOL:
+        return term.data
+    return (term.op, term.args[0].data) if term.op is Op.CALL else term.op
+
+
+class Rule:
+    """`variables` are the symbols of the pattern that stand for anything."""
+
+    def __init__(self, pattern: Term, result: Term, variables: frozenset[Term] = frozenset()):
+        self.pattern = pattern
+        self.result = build.filled(0, pattern.shape) if result == build.ZERO else result
+        self.variables = variables & pattern.symbols
+        self.head = head(pattern)
+        self._done: dict[Term, Term] = {}
+
+    def __call__(self, term: Term) -> Term:
+        """The term with every match replaced, or the very same object if there is none."""
+        if not term.ops >> self.pattern.op & 1:
+            return term
+        if term not in self._done:
+            self._done[term] = self._rewrite(term)
+        done = self._done[term]
+        return term if done == term else done
+
+    def _rewrite(self, term: Term) -> Term:
+        bindings: dict[Term, Term] = {}
+        if self._match(self.pattern, term, bindings):
+            return self._instance(bindings)
+        if term.op is self.pattern.op and (partly := self._replace_part(term)) is not None:
+            return partly
+        if term.op in BINDERS or term.op is Op.DERIVATIVE:
+            body, variable, *limits = term.args
+            inside = body if self(variable) is not variable else self(body)
+            return build.rebuild(term, [inside, variable, *map(self, limits)])
+        if term.op is Op.PROBABILITY and self.result.args:
+            return term
+        if term.op is Op.CALL:
+            return build.rebuild(term, [term.args[0], *map(self, term.args[1:])])
+        return build.rebuild(term, [self(part) for part in term.args])
+
+    def _instance(self, bindings: Mapping[Term, Term]) -> Term:
+        return build.substitute(self.result, {k: v for k, v in bindings.items() if k != v})
+
+    def _match(self, pattern: Term, term: Term, bindings: dict[Term, Term]) -> bool:
+        if pattern in self.variables:
+            return pattern.shape == term.shape and bindings.setdefault(pattern, term) == term
+        if not self.variables:
+            return pattern == term
+        alike = pattern.op is term.op and pattern.data == term.data and pattern.shape == term.shape
+        return alike and self._match_all(pattern.args, term.args, bindings)
+
+    def _match_all(
+        self, patterns: Sequence[Term], terms: Sequence[Term], bindings: dict[Term, Term]
+    ) -> bool:
+        return len(patterns) == len(terms) and all(
+            self._match(pattern, term, bindings)
+            for pattern, term in zip(patterns, terms, strict=True)
+        )
+
+    def _replace_part(self, term: Term) -> Term | None:
+        """A product or sum may match some neighbours within a longer one."""
+        if term.op not in (Op.MULTIPLY, Op.ADD):
+            return None
+        join, length = build.add if term.op is Op.ADD else build.multiply, len(self.pattern.args)
+        for start in range(len(term.args) - length + 1):
+            bindings: dict[Term, Term] = {}
+            if self._match_all(self.pattern.args, term.args[start : start + length], bindings):
+                before, after = term.args[:start], term.args[start + length :]
+                rest = [self(join(*after))] if term.op is Op.ADD and after else map(self, after)
+                return join(*map(self, before), self._instance(bindings), *rest)
+        return None
+
+
+def occurs(part: Term, whole: Term) -> bool:
+    """Whether `part` is written out somewhere in `whole`."""
+    return Rule(part, build.symbol("#found", shape=part.shape))(whole) is not whole
+
+
+def heads(term: Term) -> Iterator[Hashable]:
+    return map(head, term.walk())

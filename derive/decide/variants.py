@@ -1,0 +1,158 @@
+"""The search for the facts of the page that a step uses."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from derive.algebra import build
+from derive.algebra.normal import Normalizer, Undefined
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import resolve
+from derive.decide.facts import AVERAGES, Fact, is_quantity
+from derive.decide.rules import Rule, heads
+
+MOST_VARIANTS = 40
+MOST_ROUNDS = 6
+LARGEST_TERM = 6_000
+
+Rewrite = Callable[[Term], Term]
+
+
+def names(term: Term) -> frozenset[str]:
+    """The letters that a term depends on, whatever their indices."""
+    indices = {index for symbol in term.symbols for index in symbol.args}
+    found = frozenset(symbol.data for symbol in term.symbols - indices)
+    return frozenset(name for name in found if not name.startswith("#"))
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Both sides after some rewriting. Calling it rewrites another term in the same way."""
+
+    left: Term
+    right: Term
+    rewrites: tuple[Rewrite, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    def __call__(self, term: Term) -> Term:
+        for rewrite in self.rewrites:
+            term = rewrite(term)
+        return term
+
+    def then(self, rewrite: Rewrite, fact: Fact | None = None) -> Variant:
+        """The same object if nothing changes."""
+        try:
+            left, right = rewrite(self.left), rewrite(self.right)
+        except (build.ShapeError, Undefined):
+            return self
+        if (left, right) == (self.left, self.right) or left.size + right.size > LARGEST_TERM:
+            return self
+        facts = (*self.facts, fact) if fact and fact not in self.facts else self.facts
+        return Variant(left, right, (*self.rewrites, rewrite), facts)
+
+    @cached_property
+    def unshared(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The names that only the left has, and those that only the right has."""
+        left, right = names(self.left), names(self.right)
+        return left - right, right - left
+
+    @cached_property
+    def distance(self) -> int:
+        """How unlike the two sides are in what they mention."""
+        opaque = (Op.PROBABILITY, Op.CALL, Op.EXPECTATION, Op.COVARIANCE, Op.INTEGRAL)
+        lopsided = sum(self.left.has(op) != self.right.has(op) for op in opaque)
+        return lopsided + sum(map(len, self.unshared))
+
+    @cached_property
+    def heads(self) -> frozenset[Hashable]:
+        return frozenset((*heads(self.left), *heads(self.right)))
+
+
+class Search:
+    """`facts` come most relevant first, and `cited` are those that the step itself names."""
+
+    def __init__(self, facts: Sequence[Fact], cited: Sequence[Fact], normalizer: Normalizer):
+        self.facts = list(dict.fromkeys((*cited, *facts)))
+        self.cited = cited
+        self.normalizer = normalizer
+
+    def variants(self, left: Term, right: Term, most: int = MOST_VARIANTS) -> Iterator[Variant]:
+        start = Variant(left, right)
+        yield start
+        if not self.facts:
+            return
+        seen = {(left, right)}
+        order = count()
+        pending: list[tuple[int, int, Variant]] = []
+
+        def offer(variant: Variant, rank: int) -> None:
+            if (variant.left, variant.right) not in seen:
+                seen.add((variant.left, variant.right))
+                heapq.heappush(pending, (rank, next(order), variant))
+
+        cited = self._closure(start, self.cited, one_sided=False)
+        offer(cited, -1)
+        offer(self._closure(cited, self.facts, one_sided=True), 0)
+        offer(self._closure(start, self.facts, one_sided=False), 3)
+        variant = start
+        for _ in range(most):
+            for child in self._children(variant):
+                offer(child, 2 * child.distance + len(child.rewrites))
+            if not pending:
+                return
+            variant = heapq.heappop(pending)[2]
+            yield variant
+
+    def _closure(self, variant: Variant, facts: Sequence[Fact], one_sided: bool) -> Variant:
+        """Apply definitions until none is left, each at most once, so that cycles end."""
+        used: set[Fact] = set()
+        for _ in range(MOST_ROUNDS):
+            before = variant
+            for fact in facts:
+                if fact in used or not (is_quantity(fact.left) or fact in self.cited):
+                    continue
+                for rule in fact.rules:
+                    if self._applies(variant, rule, one_sided or fact.is_special_case):
+                        variant = variant.then(rule, fact)
+                        used.add(fact)
+            if variant is before:
+                break
+        return variant
+
+    def _applies(self, variant: Variant, rule: Rule, one_sided: bool) -> bool:
+        if rule.head not in variant.heads:
+            return False
+        self.normalizer.budget.spend(4)
+        try:
+            matches = [rule(side) is not side for side in (variant.left, variant.right)]
+        except build.ShapeError:
+            return False
+        return any(matches) and not (one_sided and all(matches))
+
+    def _children(self, variant: Variant) -> Iterator[Variant]:
+        expanded = None
+        present = names(variant.left) | names(variant.right)
+        for fact in self.facts:
+            for rule in fact.rules:
+                if self._applies(variant, rule, fact.is_special_case):
+                    yield variant.then(rule, fact)
+            if not names(fact.left) <= present and not names(fact.right) & present:
+                continue
+            for rule in fact.solved_rules:
+                base = variant
+                if rule.pattern.op is not Op.SYMBOL:
+                    base = expanded = expanded or variant.then(self._expand)
+                elif fact not in self.cited and is_quantity(fact.left):
+                    continue
+                if fact not in base.facts or rule.pattern.has(*AVERAGES):
+                    if self._applies(base, rule, one_sided=rule.pattern.op is Op.SYMBOL):
+                        yield base.then(rule, fact)
+
+    def _expand(self, term: Term) -> Term:
+        if term.op is Op.TUPLE:
+            return build.group(*map(self._expand, term.args))
+        return self.normalizer.simplify(resolve(term, self.normalizer))
