@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum, auto
 from fractions import Fraction
-from itertools import chain, count
 from typing import NamedTuple
 
 from derive.algebra import build
-from derive.algebra.terms import BINDERS, Op, Term
+from derive.algebra.printing.names import readable_names
+from derive.algebra.terms import Op, Term
 
 
 class Binding(IntEnum):
@@ -41,28 +41,13 @@ def split_sign(term: Term) -> tuple[bool, Term]:
     return False, term
 
 
-def _readable_names(term: Term) -> dict[str, str]:
-    """An unused letter for each internal symbol."""
-    parts = list(term.walk())
-    parts += [size for part in parts if part.op is Op.IDENTITY for size in part.shape or ()]
-    names = dict.fromkeys(part.data for part in parts if part.op is Op.SYMBOL)
-    indices = {part.args[1].data for part in parts if part.op in (Op.SUM, Op.PRODUCT)}
-    variables = {part.args[1].data for part in parts if part.op in BINDERS}
-    chosen: dict[str, str] = {}
-    for name in (name for name in names if name.startswith("#")):
-        preferred = "ijklmrs" if name in indices else "tusvz" if name in variables else "ndmpqr"
-        letters = chain(preferred, (preferred[0] + "'" * primes for primes in count(1)))
-        chosen[name] = next(x for x in letters if x not in names and x not in chosen.values())
-    return chosen
-
-
 class Printer(ABC):
     """Dispatches on `Op`, to the method of the same name."""
 
     marks: Mapping[str, str]
 
     def __init__(self, whole: Term) -> None:
-        self._internal = _readable_names(whole)
+        self._internal = readable_names(whole)
 
     @abstractmethod
     def bracket(self, text: str, kind: str = "()") -> str: ...
