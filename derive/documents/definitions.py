@@ -45,6 +45,12 @@ def arguments(scan: Scanner, start: int, count: int) -> list[tuple[int, int]] | 
     return found
 
 
+def inside(argument: tuple[int, int]) -> tuple[int, int]:
+    """An argument's extent without its braces."""
+    first, end = argument
+    return first + 1, max(first + 1, end - 1)
+
+
 def _define(scan: Scanner, head: Match, name: str, groups: int) -> int:
     parts = arguments(scan, head.end(), groups)
     if not parts:
@@ -74,12 +80,9 @@ def _note_display(scan: Scanner, name: str, body: str, count: int) -> bool:
         return False
     if opens and not re.fullmatch(inner, opens[1] or ""):
         closer = rf"\end{{{opens[1]}}}" if opens[1] else opens[0].strip().replace("[", "]")
-        if closes and re.fullmatch(r"#[1-9]", rest) and int(rest[1]) <= count:
-            reading.display_macros[name] = DisplayMacro(closer, count, int(rest[1]))
-        elif not rest:
-            reading.display_macros[name] = DisplayMacro(closer, count)
-        else:
-            reading.display_macros[name] = DisplayMacro(closer, count, formula=0)
+        wraps = closes and re.fullmatch(r"#[1-9]", rest) and int(rest[1]) <= count
+        formula = int(rest[1]) if wraps else None
+        reading.display_macros[name] = DisplayMacro(closer, count, formula, bool(wraps or not rest))
     if closes and not rest and not re.search(inner, closes[1]):
         spellings = reading.closing_macros.setdefault(closes[1], [])
         spellings += [name][: MAX_DISPLAY_MACROS - len(spellings)]
@@ -95,18 +98,16 @@ def use_display_macro(scan: Scanner, call: Match, name: str) -> int | None:
     if parts is None:
         return unclosed(scan, call)
     end = parts[-1][1] if parts else call.end()
-    if macro.formula == 0:
+    if not macro.readable:
         message = f"{name} builds a display that was not read; write the formula out"
         return scan.skip(message, call.start(), end)
+    label = scan.text[slice(*inside(parts[0]))] if parts and macro.formula != 1 else None
     if macro.formula:
-        first, last = parts[macro.formula - 1]
-        label = scan.text[parts[0][0] + 1 : parts[0][1] - 1] if macro.formula > 1 else None
-        emit_formula(scan, first + 1, max(first + 1, last - 1), True, label)
+        emit_formula(scan, *inside(parts[macro.formula - 1]), True, label)
         return end
     close = find_closer(scan, call, closer_of(scan, macro.closer))
     if not close or close.start() < end:
         return unclosed(scan, call)
-    label = scan.text[parts[0][0] + 1 : end - 1] if parts else None
     emit_formula(scan, end, close.start(), True, label)
     return close.end()
 

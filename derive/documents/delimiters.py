@@ -23,7 +23,7 @@ _WORD = re.compile(
 )
 _MATHS_SIGN = re.compile(r"[\\=^_<>≤≥≈]")
 _LABEL_AFTER = r"[ \t]*+(?:\{[ \t]*+#([\w:.-]++)[^{}\n]*+\}|\(([\w:.-]++)\)[ \t]*+$)"
-_MAX_NESTED_DOLLARS = 20
+_MAX_NESTED_DOLLARS = 12
 
 
 def unclosed(scan: Scanner, opener: Match) -> int:
@@ -43,7 +43,7 @@ def find_closer(scan: Scanner, opener: Match, closer: str, masked: bool = True) 
 
 def stands_alone(scan: Scanner, end: int) -> bool:
     """Whether the formula that ends here has its line to itself, but for punctuation."""
-    return not scan.line_has_words and bool(scan.at(r"[ \t.,;]*+(?:$|<|\\\\|\{\{)", end))
+    return not scan.line_has_words and bool(scan.at(r"[ \t.,;]*+(?:$|<|\\\\|\|?\{\{)", end))
 
 
 def _double_dollars(scan: Scanner, opener: Match) -> int:
@@ -94,7 +94,8 @@ def _is_money(between: str, following: str) -> bool:
     if opens_tight and closes_tight:
         return False
     if signs:
-        return words > (1 if "\\" in between else 0)
+        padded = not opens_tight and not closes_tight
+        return words > (2 if padded else int("\\" in between))
     return bool(words) or opens_tight != closes_tight
 
 

@@ -13,7 +13,8 @@ _ENTITY = re.compile("|".join(_ENTITIES))
 _HTML = re.compile(r"<br */?>|</?(?:p|nowiki)>")
 _COMMENT = re.compile(r"\\.|<!--((?:(?!<!--).)*?)-->|%([^\n]*)", re.S)
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:./-]++)\)")
-_QUOTE_MARKS = re.compile(r"(?:[ \t]*+>)++")
+_QUOTE_MARKS = re.compile(r"(?:(?:[ \t]|[-*+] |\d++[.)] )*+>)++")
+_DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\(?:[a-zA-Z]{3}|mu|nu|pi|xi|ln|in|to|pm|le|ge|ne)")
 
 
 def emit_formula(
@@ -83,9 +84,7 @@ def _without_quote_marks(latex: str, text: str, start: int) -> str:
 
 def _unescaped(latex: str) -> str:
     """Undo the backslashes that authors add to get LaTeX through a Markdown converter."""
-    all_doubled = re.search(r"(?<!\\)\\\\[a-zA-Z]{2}", latex) and not re.search(
-        r"(?<!\\)\\[a-zA-Z]", latex
-    )
+    all_doubled = _DOUBLED_COMMAND.search(latex) and not re.search(r"(?<!\\)\\[a-zA-Z]", latex)
     # A row break is never followed by these, so two backslashes before one mean one.
     doubled = ",;!{}" if re.search(r"(?<!\\)\\\\\}", latex) else ",;!"
 

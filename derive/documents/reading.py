@@ -27,6 +27,7 @@ class DisplayMacro:
     closer: str
     arguments: int = 0
     formula: int | None = None
+    readable: bool = True  # false if it adds maths of its own
 
 
 @dataclass

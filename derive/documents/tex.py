@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.documents.definitions import DEFINITIONS, arguments, use_display_macro
+from derive.documents.definitions import DEFINITIONS, arguments, inside, use_display_macro
 from derive.documents.delimiters import TEX_MATHS
 from derive.documents.formulas import emit_formula
 from derive.documents.reading import Reading
@@ -38,7 +38,7 @@ _ARGUMENT = r"\s*+\{([^{}]*+)\}"
 
 
 class _TexScanner(Scanner):
-    escapes = r"\\(?:url|href)\{[^{}\n]*+\}|\\[\\${}%]|%.*"
+    escapes = r"\\verb\*?([^a-zA-Z\s]).{0,500}?\1|\\(?:url|href)\{[^{}\n]*+\}|\\[\\${}%]|%.*"
     hosted = False
 
 
@@ -81,9 +81,8 @@ def _titled(scan: Scanner, level: int, start: int) -> int:
     parts = arguments(scan, start, 1)
     if not parts:
         return start
-    first, end = parts[0]
-    scan.heading(level, first + 1, end - 1)
-    return end
+    scan.heading(level, *inside(parts[0]))
+    return parts[0][1]
 
 
 def _begin(scan: Scanner, match: Match) -> int:
@@ -118,7 +117,7 @@ def _command(scan: Scanner, match: Match) -> int:
         return _titled(scan, _LEVELS[name], match.end())
     parts = arguments(scan, match.end(), _SETTINGS.get(name, int(name == "ensuremath")))
     if parts and name == "ensuremath":
-        emit_formula(scan, parts[0][0] + 1, max(parts[0][0] + 1, parts[0][1] - 1), display=False)
+        emit_formula(scan, *inside(parts[0]), display=False)
     return parts[-1][1] if parts else match.end()
 
 

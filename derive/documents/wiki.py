@@ -70,7 +70,13 @@ _MEDIAWIKI: Rules = (
     replace(r"\{\{[^{}<$]*+\}\}|\{\{[^{}|<$]*+\|[:|]*+|\|?\}\}|__[A-Z]++__"),
     *_SHARED,
 )
-_OTHER_DELIMITERS: Rules = (*RST_MATHS, *FENCES, comment(r"^[ \t]*+[%#]++ *+(derive:.*)"), HEADING)
+_OTHER_DELIMITERS: Rules = (
+    *RST_MATHS,
+    replace(r"``?(?=\w[^`'\n]{0,80}+'(?![\w`]))"),  # a `quotation', not code
+    *FENCES,
+    comment(r"^[ \t]*+[%#]++ *+(derive:.*)"),
+    HEADING,
+)
 _PLAIN_DOKUWIKI: Rules = (*_OTHER_DELIMITERS, *_DOKUWIKI)
 _PLAIN: Rules = (
     *_OTHER_DELIMITERS,

@@ -6,7 +6,6 @@ import os
 import tomllib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -131,13 +130,19 @@ def _check_kind(key: str, value: Any) -> None:
     if key not in _KINDS:
         raise SettingsError(unknown_name("key", key, _KINDS))
     kind, item_kind, description = _KINDS[key]
-    items: Any = value.values() if isinstance(value, dict) else value
+    items = value.values() if isinstance(value, dict) else value
     if type(value) is not kind or (item_kind and any(type(x) is not item_kind for x in items)):
         raise SettingsError(f"{key} must be {description}")
     # In double quotes TOML reads the start of \beta, \frac or \text as a control character.
-    texts = [value] if kind is str else chain(value, items)
-    if any(mark in str(text) for text in texts for mark in "\b\f\0"):
+    marks = "\b\f\0" if key == "macros" else "\b\f\0\t\r\n"
+    if any(mark in text for text in _strings(value) for mark in marks):
         raise SettingsError(f"{key}: a backslash was read as an escape; use 'single quotes'")
+
+
+def _strings(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [*value, *map(str, value.values())]
+    return value if isinstance(value, list) else [value]
 
 
 def _inside(root: Path, key: str, name: str) -> Path:

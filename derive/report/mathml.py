@@ -44,8 +44,9 @@ def formula(latex: str, against: str | None = None, part: str | None = None) -> 
     if against and (other := _tree(against)) is not None:
         for change, start, end, _, _ in _matcher(leaves, _leaves(other)).get_opcodes():
             if change != "equal":
-                # Where something is only missing here, mark the symbol that it would follow.
-                marked |= set(leaves[start:end] or leaves[max(0, start - 1) :][:1])
+                # Where something is only missing here, mark the symbol beside the gap.
+                beside = [leaf for leaf in leaves[max(0, start - 1) : end + 1] if leaf.tag != "mo"]
+                marked |= set(leaves[start:end] or beside[:1])
     elif part and (piece := _tree(part)) is not None:
         start, _, size = _matcher(leaves, _leaves(piece)).find_longest_match()
         if size == len(_leaves(piece)) < len(leaves):

@@ -1,0 +1,72 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from derive.documents import DocumentError, read
+from derive.documents.editing import edited
+from derive.source import Replacement
+from tests.project.samples import RIGHT, WARNED, WRONG, run
+
+NOTE = f"Café ‘one’  \n\n{WARNED}\n# Next\n{WRONG}no line end"
+SAFE = NOTE.replace("sqrt(a^2 + b^2)", "sqrt{a^2 + b^2}")
+MENDED = SAFE.replace(WRONG, RIGHT)
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "newline"),
+    [
+        ("", "utf-8", "\n"),
+        ("\ufeff", "utf-8", "\r\n"),
+        ("\ufeff", "utf-16-le", "\r\n"),
+        ("\ufeff", "utf-16-be", "\n"),
+        ("", "cp1252", "\r"),
+    ],
+)
+def test_fix_changes_no_other_byte(course, mark, encoding, newline):
+    def saved(text):
+        return (mark + text.replace("\n", newline, 5)).encode(encoding)
+
+    course({"a.md": saved(NOTE)})
+    assert run("check", "a.md", "--fix").exit_code == 1
+    assert Path("a.md").read_bytes() == saved(SAFE)
+
+
+def test_unsafe_fixes_apply_the_only_repair(course):
+    course({"a.md": NOTE})
+    assert run("check", "a.md", "--fix", "--unsafe-fixes").exit_code == 0
+    assert Path("a.md").read_text() == MENDED
+
+
+@pytest.mark.parametrize("ascii_only", [True, False])
+def test_a_notebook_keeps_its_layout(course, ascii_only):
+    def saved(text):
+        cells = [
+            {"cell_type": "code", "source": WARNED},
+            {"cell_type": "markdown", "source": f"😀\r\n{text}".splitlines(keepends=True)},
+        ]
+        return json.dumps({"cells": cells}, indent=3, ensure_ascii=ascii_only)
+
+    course({"a.ipynb": saved(NOTE)})
+    run("check", "a.ipynb", "--fix")
+    assert Path("a.ipynb").read_text() == saved(SAFE)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_diff_is_a_patch_that_applies(course):
+    course({"my notes.md": NOTE})
+    result = run("check", "my notes.md", "--diff")
+    assert (result.exit_code, Path("my notes.md").read_text()) == (1, NOTE)
+    subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True)
+    assert Path("my notes.md").read_text() == MENDED
+
+
+def test_a_file_saved_since_it_was_checked_is_left_alone(course):
+    course({"a.md": "$a$"})
+    edit = Replacement(read(Path("a.md"), Path()).blocks[0].span, "b")
+    assert edited(Path("a.md"), [edit]) == (b"$a$", b"$b$")
+    course({"a.md": "So $a$"})
+    with pytest.raises(DocumentError, match="when it was checked"):
+        edited(Path("a.md"), [edit])
