@@ -5,13 +5,15 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.documents import Document, DocumentError, read
 from derive.documents.loading import MAX_NOTEBOOK_SIZE
+from derive.documents.model import Maths, Skipped
 from derive.project.notes import Note
 from derive.project.settings import Settings
-from derive.results import Code, FileReport
+from derive.results import Code, FileReport, Notice
+from derive.source import Source, Span
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,14 @@ def check_guarded(path: str, document: Callable[[], Document], settings: Setting
     from derive.checker import check_document
 
     try:
-        return check_document(document(), settings.macros, settings.declarations, settings.work)
+        note = document()
+        report = check_document(note, settings.macros, settings.declarations, settings.work)
     except DocumentError as error:
         return FileReport(path, error=str(error))
     except Exception as error:
         reason = f"{type(error).__name__}: {str(error)[:200]}"
         return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")
+    if any(isinstance(block, Maths | Skipped) for block in note.blocks):
+        return report
+    empty = Notice(Span(Source(path, ""), 0, 0), Code.NO_MATHS, "no maths was found in this file")
+    return replace(report, warnings=(*report.warnings, empty))

@@ -47,6 +47,7 @@ def _step(step: Step) -> dict[str, Any]:
         "latex": step.latex,
         "conditions": step.conditions,
         "counterexample": None if step.counterexample is None else dict(step.counterexample),
+        "evaluation": step.evaluation,
         "fix": step.fix,
         "uses": [_place(span) for span in step.uses],
         "inherits": _place(step.inherits) if step.inherits else None,

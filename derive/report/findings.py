@@ -56,6 +56,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
     inherits = finding.inherits
     lines = [
         ("counterexample", ", ".join(f"{name} = {value}" for name, value in values)),
+        ("there" if values else "evaluated", finding.evaluation or ""),
         ("fix", " ".join((finding.fix or "").split())),
         ("assuming", "; ".join(finding.conditions)),
         ("inherits the slip of", place(inherits, finding.span.source.path) if inherits else ""),

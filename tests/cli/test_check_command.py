@@ -42,6 +42,10 @@ def test_standard_input(text):
     assert [step["line"] for step in file["steps"] if step["verdict"] == "wrong"] == [3]
 
 
+def test_a_file_without_maths_says_so():
+    assert "-: warning[no-maths]: " in run("check", "-", input="It costs $5.").stdout
+
+
 def test_the_option_lists_every_input_format():
     assert tuple(check._INPUT_FORMATS) == FORMATS
 
