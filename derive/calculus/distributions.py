@@ -11,6 +11,7 @@ from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.build import HALF, INFINITY, ONE, PI, ZERO, sqrt, transpose
 from derive.algebra.terms import Op, Term
 from derive.calculus.notation import (
+    MINUS_INFINITY,
     apply,
     beta,
     exp,
@@ -27,7 +28,6 @@ from derive.calculus.notation import (
 __all__ = ["FAMILIES", "Family", "density_formula", "family_of", "law_of"]
 
 Formula = Callable[..., Term]
-MINUS_INFINITY = build.negate(INFINITY)
 
 
 @dataclass(frozen=True)

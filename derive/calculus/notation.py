@@ -5,10 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive.algebra import build
-from derive.algebra.build import ONE, ZERO
+from derive.algebra.build import INFINITY, ONE, ZERO
 from derive.algebra.terms import Op, Term
 
 Operand = Term | int | Fraction
+
+MINUS_INFINITY = build.negate(INFINITY)
 
 
 def as_term(operand: Operand) -> Term:
@@ -17,6 +19,14 @@ def as_term(operand: Operand) -> Term:
 
 def is_zero(term: Term) -> bool:
     return term.op in (Op.NUMBER, Op.FILLED) and term.data == 0
+
+
+def is_infinite(end: Term) -> bool:
+    return end in (INFINITY, MINUS_INFINITY)
+
+
+def put(term: Term, variable: Term, value: Operand) -> Term:
+    return build.substitute(term, {variable: as_term(value)})
 
 
 def plus(*operands: Operand) -> Term:

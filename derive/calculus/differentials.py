@@ -1,0 +1,302 @@
+"""The first-order change of a term when one symbol moves in a given direction."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from derive.algebra import build
+from derive.algebra.assumptions import Trait
+from derive.algebra.build import ONE, PI, ZERO, filled, inverse, sqrt, trace, transpose
+from derive.algebra.terms import Op, Term
+from derive.calculus.context import Context, Stuck
+from derive.calculus.distributions import law_of
+from derive.calculus.notation import (
+    apply,
+    exp,
+    fresh,
+    gamma,
+    is_zero,
+    log,
+    minus,
+    over,
+    plus,
+    put,
+    raised,
+    times,
+)
+
+_SLOPES: Mapping[str, Callable[[Term], Term]] = {
+    "exp": exp,
+    "log": lambda x: over(1, x),
+    "abs": lambda x: over(x, apply("abs", x)),
+    "sin": lambda x: apply("cos", x),
+    "cos": lambda x: times(-1, apply("sin", x)),
+    "tan": lambda x: raised(apply("cos", x), -2),
+    "arcsin": lambda x: over(1, sqrt(minus(1, raised(x, 2)))),
+    "arccos": lambda x: over(-1, sqrt(minus(1, raised(x, 2)))),
+    "arctan": lambda x: over(1, plus(1, raised(x, 2))),
+    "sinh": lambda x: apply("cosh", x),
+    "cosh": lambda x: apply("sinh", x),
+    "tanh": lambda x: raised(apply("cosh", x), -2),
+    "gamma": lambda x: times(gamma(x), apply("digamma", x)),
+    "digamma": lambda x: apply("trigamma", x),
+    "erf": lambda x: over(times(2, exp(times(-1, raised(x, 2)))), sqrt(PI)),
+    "erfinv": lambda x: over(times(sqrt(PI), exp(raised(apply("erfinv", x), 2))), 2),
+    "normal_cdf": lambda x: over(exp(over(raised(x, 2), -2)), sqrt(times(2, PI))),
+}
+_SPELT_OUT: Mapping[str, Callable[..., Term]] = {
+    "factorial": lambda x: gamma(plus(x, 1)),
+    "beta": lambda a, b: over(times(gamma(a), gamma(b)), gamma(plus(a, b))),
+    "binomial": lambda n, k: over(
+        gamma(plus(n, 1)), times(gamma(plus(k, 1)), gamma(plus(minus(n, k), 1)))
+    ),
+    "max": lambda a, b: over(plus(a, b, apply("abs", minus(a, b))), 2),
+    "min": lambda a, b: over(minus(plus(a, b), apply("abs", minus(a, b))), 2),
+}
+LINEAR = frozenset({Op.TRANSPOSE, Op.TRACE, Op.DIAGONAL, Op.VECTORISE})
+HIGHEST_MATRIX_POWER = 12
+_PARTIALS = re.compile(r"\\partial_\{([\d,]+)\} (.*)")
+
+
+def along(derivative: Term, body: Term, direction: Term) -> Term:
+    """The change in `body`, given its derivative in a variable that moves by `direction`."""
+    if direction.shape is None:
+        return times(direction, derivative)
+    if body.shape is None:
+        return trace(build.multiply(transpose(derivative), direction))
+    column = direction if direction.shape[1] == ONE else transpose(direction)
+    change = build.multiply(derivative, column)
+    return change if body.shape[1] == ONE else transpose(change)
+
+
+def partial(call: Term, slot: int) -> Term:
+    """The derivative of an unknown function in one argument is another: `f'` or `∂₂ f`."""
+    head, *arguments = call.args
+    scalar = not any(part.shape for part in call.args)
+    if scalar and len(arguments) == 1:
+        name = f"{head.data}'"
+    else:
+        earlier = _PARTIALS.fullmatch(head.data)
+        slots = [*(earlier[1].split(",") if earlier else ()), str(slot + 1)]
+        listed = ",".join(sorted(slots) if scalar else slots)
+        name = rf"\partial_{{{listed}}} {earlier[2] if earlier else head.data}"
+    shape = build.derivative(call, arguments[slot]).shape
+    return build.call(build.symbol(name, *head.args, shape=shape), *arguments)
+
+
+class Differential:
+    """`dependents` are terms that change with the variable, although they do not show it."""
+
+    def __init__(
+        self, variable: Term, direction: Term, context: Context, dependents: frozenset[Term]
+    ) -> None:
+        self.variable = variable
+        self.direction = direction
+        self.context = context
+        self.dependents = dependents
+        self._dependent_names = {term.data for term in dependents if term.op is Op.SYMBOL}
+        self._done: dict[Term, Term] = {}
+
+    def of(self, term: Term) -> Term:
+        if term not in self._done:
+            self.context.budget.spend()
+            try:
+                change = self._of(term) if self._varies(term) else filled(0, term.shape)
+            except Stuck:
+                change = along(build.derivative(term, self.variable), term, self.direction)
+            self._done[term] = change
+        return self._done[term]
+
+    def _varies(self, term: Term) -> bool:
+        names = {self.variable.data, *self._dependent_names}
+        return (
+            any(symbol.data in names for symbol in term.symbols)
+            or term.has(Op.EXPECTATION, Op.COVARIANCE)
+            or (bool(self.dependents) and not self.dependents.isdisjoint(term.walk()))
+        )
+
+    def _moves(self, *terms: Term) -> bool:
+        for term in terms:
+            listing = term.op in (Op.TUPLE, Op.RELATION, Op.DISTRIBUTION)
+            if self._moves(*term.args) if listing else not is_zero(self.of(term)):
+                return True
+        return False
+
+    def _of(self, term: Term) -> Term:
+        args = term.args
+        if term in self.dependents:
+            raise Stuck
+        match term.op:
+            case Op.SYMBOL:
+                return self._symbol(term)
+            case Op.ADD:
+                return plus(*map(self.of, args))
+            case Op.MULTIPLY:
+                return plus(
+                    *(times(*args[:k], self.of(a), *args[k + 1 :]) for k, a in enumerate(args))
+                )
+            case Op.DIVIDE:
+                top, bottom = args
+                falling = over(times(self.of(bottom), top), raised(bottom, 2))
+                return minus(over(self.of(top), bottom), falling)
+            case Op.SUM | Op.PRODUCT | Op.INTEGRAL:
+                return self._ranged(term)
+            case Op.EXPECTATION | Op.COVARIANCE:
+                return self._moment(term)
+            case Op.CALL:
+                return self._call(term)
+            case Op.DERIVATIVE | Op.PROBABILITY if self._holds_whole_family(term):
+                raise Stuck
+        if not self._moves(*args):
+            return filled(0, term.shape)
+        return self._of_moving(term)
+
+    def _of_moving(self, term: Term) -> Term:
+        args, first = term.args, term.args[0]
+        match term.op:
+            case Op.POWER:
+                return self._matrix_power(*args) if term.shape else self._power(*args)
+            case Op.FUNCTION if term.data in _SLOPES:
+                return times(_SLOPES[term.data](first), self.of(first))
+            case Op.FUNCTION if term.data in _SPELT_OUT and len(args) <= 2:
+                if term.data in ("max", "min") and len(args) == 1:
+                    raise Stuck
+                return self.of(_SPELT_OUT[term.data](*args))
+            case Op.DETERMINANT:
+                return times(term, trace(times(inverse(first), self.of(first))))
+            case Op.NORM:
+                return over(trace(times(transpose(first), self.of(first))), term)
+            case Op.ENTRY if not self._moves(*args[1:]):
+                return build.entry(self.of(first), *args[1:])
+            case Op.MATRIX:
+                return build.rebuild(term, [*map(self.of, args)])
+            case Op.KRONECKER | Op.HADAMARD:
+                pairs = (self.of(first), args[1]), (first, self.of(args[1]))
+                return plus(*(build.rebuild(term, p) for p in pairs if not any(map(is_zero, p))))
+            case Op.CASES if not any(
+                part.data in ("=", "≠", "∈") and self._moves(part)
+                for part in build.group(*args[1::2]).walk()
+            ):
+                return build.cases(*(a if k % 2 else self.of(a) for k, a in enumerate(args)))
+            case op if op in LINEAR:
+                return build.rebuild(term, [self.of(first)])
+        raise Stuck
+
+    def _symbol(self, symbol: Term) -> Term:
+        variable = self.variable
+        if symbol == variable:
+            return self.direction
+        if symbol.data in self._dependent_names or self._moves(*symbol.args):
+            raise Stuck
+        if symbol.data != variable.data:
+            return filled(0, symbol.shape)
+        if symbol.shape != variable.shape and len(symbol.args) != len(variable.args):
+            raise Stuck  # one may be a component of the other
+        if len(symbol.args) != len(variable.args) or symbol.shape != variable.shape:
+            return filled(0, symbol.shape)
+        pairs = zip(symbol.args, variable.args, strict=True)
+        return times(*(delta(i, j, self.context) for i, j in pairs), self.direction)
+
+    def _holds_whole_family(self, term: Term) -> bool:
+        """`f(θ)` depends on `θ_j`."""
+        bare = (symbol for symbol in term.symbols if not symbol.args)
+        return bool(self.variable.args) and any(s.data == self.variable.data for s in bare)
+
+    def _power(self, base: Term, exponent: Term) -> Term:
+        parts = []
+        if self._moves(base):
+            parts.append(times(exponent, raised(base, minus(exponent, 1)), self.of(base)))
+        if self._moves(exponent):
+            parts.append(times(build.power(base, exponent), log(base), self.of(exponent)))
+        return plus(*parts)
+
+    def _matrix_power(self, base: Term, exponent: Term) -> Term:
+        count = exponent.number
+        if count is None or count % 1 or abs(count) > HIGHEST_MATRIX_POWER:
+            raise Stuck
+        step, change = base, self.of(base)
+        if count < 0:
+            step = inverse(base)
+            change = times(-1, step, change, step)
+        last = abs(int(count)) - 1
+        parts = (times(raised(step, k), change, raised(step, last - k)) for k in range(last + 1))
+        return plus(filled(0, base.shape), *parts)
+
+    def _call(self, term: Term) -> Term:
+        head, *arguments = term.args
+        if self._moves(head) or self._holds_whole_family(term):
+            raise Stuck
+        parts = [filled(0, term.shape)]
+        for slot, argument in enumerate(arguments):
+            if not self._moves(argument):
+                continue
+            listing = argument.op in (Op.TUPLE, Op.RELATION, Op.DISTRIBUTION)
+            if listing or self.context.assumptions.holds(head, Trait.RANDOM):
+                raise Stuck
+            parts.append(along(partial(term, slot), term, self.of(argument)))
+        return plus(*parts)
+
+    def _ranged(self, term: Term) -> Term:
+        body, index, *limits = term.args
+        if index in self.variable.symbols:
+            if body.has(Op.PROBABILITY) and index == self.variable and not self._moves(*limits):
+                return filled(0, term.shape)
+            renamed = fresh(term, self.variable, like=index)
+            body, index = put(body, index, renamed), renamed
+        change = self.of(body)
+        parts = [filled(0, term.shape)]
+        if self._moves(*limits):
+            if term.op is not Op.INTEGRAL or len(limits) != 2 or index.shape:
+                raise Stuck
+            for side, end in zip((-1, 1), limits, strict=True):
+                if self._moves(end):
+                    parts.append(times(side, self.of(end), evaluated(body, index, end)))
+        if is_zero(change):
+            return plus(*parts)
+        if term.op is Op.INTEGRAL:
+            return plus(*parts, build.bind(Op.INTEGRAL, change, index, *limits))
+        if term.op is Op.SUM:
+            return build.bind(Op.SUM, change, index, *limits)
+        if term.shape:
+            raise Stuck
+        return times(term, build.bind(Op.SUM, over(change, body), index, *limits))
+
+    def _moment(self, term: Term) -> Term:
+        """The derivative moves inside only if the distribution stays put."""
+        known, count = self.context.assumptions, 1 if term.op is Op.EXPECTATION else 2
+        laws = [law for symbol in term.symbols if (law := law_of(symbol, known))]
+        named = re.search(rf"{re.escape(self.variable.data)}(?![A-Za-z])", term.data)
+        if named or self._moves(*laws, *term.args[count:]):
+            raise Stuck
+        if known.holds(self.variable, Trait.RANDOM) and self._moves(*term.args):
+            raise Stuck
+        parts = [
+            build.rebuild(term, [*term.args[:k], self.of(part), *term.args[k + 1 :]])
+            for k, part in enumerate(term.args[:count])
+            if self._moves(part)
+        ]
+        return plus(filled(0, term.shape), *parts)
+
+
+def delta(first: Term, second: Term, context: Context) -> Term:
+    gap = context.simplify(minus(first, second))
+    if gap.op is Op.NUMBER:
+        return build.number(Fraction(gap == ZERO))
+    unequal = any(
+        item.data in ("≠", "<", ">") and set(item.args) == {first, second}
+        for item in context.assumptions.inequalities
+    )
+    return ZERO if unequal else apply("kronecker_delta", first, second)
+
+
+def evaluated(body: Term, variable: Term, value: Term) -> Term:
+    """`body` at `variable = value`, still as an evaluation where the letter itself matters."""
+    if value == variable:
+        return body
+    for part in body.walk() if body.has(Op.DERIVATIVE, Op.PROBABILITY) else ():
+        named = part.op is Op.PROBABILITY and any(variable in side.args for side in part.args)
+        if named or (part.op is Op.DERIVATIVE and variable in part.symbols):
+            return build.bind(Op.AT, body, variable, value)
+    return put(body, variable, value)

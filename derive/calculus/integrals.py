@@ -1,0 +1,300 @@
+"""Closed forms of definite integrals in one scalar variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.algebra import build
+from derive.algebra.build import INFINITY, ONE, ZERO
+from derive.algebra.terms import Op, Term
+from derive.calculus.antiderivatives import antiderivative
+from derive.calculus.context import Context, Stuck
+from derive.calculus.derivatives import differentiate
+from derive.calculus.limits import limit
+from derive.calculus.notation import (
+    MINUS_INFINITY,
+    beta,
+    exp,
+    fresh,
+    gamma,
+    is_infinite,
+    log,
+    minus,
+    over,
+    plus,
+    put,
+    raised,
+    times,
+)
+from derive.calculus.products import Product, addends, by_power, coefficients, line, take_apart
+
+MOST_SUBSTITUTIONS = 3
+
+
+def integrate(body: Term, variable: Term, low: Term, high: Term, context: Context) -> Term:
+    """Parts with no closed form stay as integrals, in a standard variable and range."""
+    integral = _Integral(fresh(body, variable, low, high), low, high, context)
+    return plus(
+        build.filled(0, body.shape),
+        *map(integral.closed_or_standard, integral.parts(put(body, variable, integral.x))),
+    )
+
+
+class _Integral:
+    """Integrates over one range. `direction` is -1 if the limits were given high to low."""
+
+    def __init__(self, x: Term, low: Term, high: Term, outer: Context, depth: int = 0) -> None:
+        low, high = outer.end(low), outer.end(high)
+        self.direction = -1 if low != high and outer.at_most(high, low) else 1
+        self.low, self.high = (low, high)[:: self.direction]
+        self.x, self.outer, self.depth = x, outer, depth
+        self.context = outer.within(x, self.low, self.high)
+
+    def parts(self, body: Term) -> list[Term]:
+        return [] if self.low == self.high else addends(self.context.simplify(body), self.x)
+
+    def closed_or_standard(self, part: Term) -> Term:
+        with self.context.attempt():
+            return times(self.direction, self._closed(part))
+        return times(self.direction, self._standard(part))
+
+    def _over(self, body: Term, low: Term, high: Term) -> Term:
+        """The closed form of another integral in the same letter."""
+        if self.depth >= MOST_SUBSTITUTIONS:
+            raise Stuck
+        other = _Integral(self.x, low, high, self.outer, self.depth + 1)
+        return times(other.direction, plus(*map(other._closed, other.parts(body))))
+
+    def _closed(self, part: Term) -> Term:
+        self.context.budget.spend(20)
+        pieces = take_apart(part, self.x, self.context)
+        for kernel in (self._gamma, self._beta, self._beta_prime) if self.low == ZERO else ():
+            with self.context.attempt():
+                return times(kernel(pieces), pieces.constant)
+        for method in (self._by_antiderivative, self._split_at_kink, self._by_substitution):
+            with self.context.attempt():
+                return method(part, pieces)
+        if part.has(Op.CALL, Op.PROBABILITY):
+            raise Stuck
+        return self._moved_to_zero(part)
+
+    def _with_logs(self, formula: Term, exponents: list[tuple[Term, Term, int]]) -> Term:
+        """Each log in the integrand is a derivative in the exponent of what it is the log of."""
+        for stand_in, _, count in exponents:
+            for _ in range(count):
+                formula = differentiate(formula, stand_in, self.context)
+        if formula.has(Op.DERIVATIVE):
+            raise Stuck
+        return build.substitute(formula, {stand_in: value for stand_in, value, _ in exponents})
+
+    def _order(self, pieces: Product, base: Term) -> tuple[Term, Term, int]:
+        """A stand-in for one more than the power of `base`, its value, and the power of its log."""
+        value = plus(pieces.powers.get(base, ZERO), 1)
+        return fresh(self.x, base, value), value, pieces.count(log(base))
+
+    def _single_power(self, found: dict[Term, Term]) -> tuple[Term, Term, Term]:
+        """k, |k| and c, from c xᵏ."""
+        if len(found) != 1:
+            raise Stuck
+        ((k, c),) = found.items()
+        sign = self.context.sign(k)
+        if sign is None:
+            raise Stuck
+        return k, times(sign, k), c
+
+    def _gamma(self, pieces: Product) -> Term:
+        """x^(s−1) exp(−b xᵏ) over the positive numbers."""
+        x = self.x
+        pieces.only(x, log(x))
+        if self.high != INFINITY:
+            raise Stuck
+        k, size, c = self._single_power(by_power(pieces.exponent, x, self.context))
+        order = s, value, _ = self._order(pieces, x)
+        self.context.require(times(-1, c))
+        self.context.require(over(value, k))
+        formula = over(gamma(over(s, k)), times(size, raised(times(-1, c), over(s, k))))
+        return self._with_logs(formula, [order])
+
+    def _other_base(self, pieces: Product) -> Term:
+        bases = [base.args[0] if base.data == "log" else base for base in pieces.powers]
+        other = next((base for base in bases if base != self.x), None)
+        if other is None or pieces.exponent != ZERO:
+            raise Stuck
+        pieces.only(self.x, log(self.x), other, log(other))
+        return other
+
+    def _beta(self, pieces: Product) -> Term:
+        """x^(a−1) u^(b−1), where u is linear and falls to 0 at the upper limit."""
+        u = self._other_base(pieces)
+        start, _ = line(u, self.x, self.context)
+        if self.high == INFINITY or not self.context.is_zero(put(u, self.x, self.high)):
+            raise Stuck
+        orders = (a, first, _), (b, second, _) = [self._order(pieces, v) for v in (self.x, u)]
+        for positive in (self.high, start, first, second):
+            self.context.require(positive)
+        formula = times(raised(self.high, a), raised(start, minus(b, 1)), beta(a, b))
+        return self._with_logs(formula, orders)
+
+    def _beta_prime(self, pieces: Product) -> Term:
+        """x^(s−1) (c + d xᵏ)^(r−1) over the positive numbers."""
+        u = self._other_base(pieces)
+        found = by_power(u, self.x, self.context)
+        c = found.pop(ZERO, None)
+        k, size, d = self._single_power(found)
+        if self.high != INFINITY or c is None or {*map(self.context.leaning, (c, d))} != {1}:
+            raise Stuck
+        orders = (s, first, _), (r, second, _) = [self._order(pieces, v) for v in (self.x, u)]
+        self.context.require(over(first, k))
+        self.context.require(minus(minus(1, second), over(first, k)))
+        a = over(s, k)
+        scale = over(times(raised(c, minus(r, 1)), raised(over(c, d), a)), size)
+        return self._with_logs(times(scale, beta(a, minus(minus(1, r), a))), orders)
+
+    def _by_antiderivative(self, part: Term, pieces: Product) -> Term:
+        unbounded = is_infinite(self.low) or is_infinite(self.high)
+        for base, power in pieces.powers.items():
+            if power.number is None or power.data < 0 or power.data % 1:
+                self._keep_away_from_zero(base)
+        varying = times(exp(pieces.exponent), *(raised(*pair) for pair in pieces.powers.items()))
+        result = antiderivative(varying, self.x, self.context, unbounded)
+        top, bottom = self._at(result, self.high, "-"), self._at(result, self.low, "+")
+        return times(minus(top, bottom), pieces.constant)
+
+    def _keep_away_from_zero(self, base: Term) -> None:
+        """A base that is not a whole power must have one sign between the limits."""
+        if self.context.leaning(base) is not None:
+            return
+        if len(coefficients(base, self.x, self.context)) == 3:
+            return  # the only rule for a quadratic divisor checks that it has no root
+        _, slope = line(base, self.x, self.context)
+        ends = [
+            times(slope, 1 if end == INFINITY else -1)
+            if is_infinite(end)
+            else put(base, self.x, end)
+            for end in (self.low, self.high)
+        ]
+        self.outer.require(times(*ends), "≥")
+
+    def _at(self, function: Term, end: Term, side: str) -> Term:
+        """The finite value that a function approaches at one end of the range."""
+        if not self.outer.at_most(self.low, self.high):
+            side = ""
+
+        def finite(term: Term) -> Term:
+            value = limit(term, self.x, end, side, self.outer, converges=True)
+            if is_infinite(value):
+                raise Stuck
+            return value
+
+        with self.outer.attempt():
+            return plus(*map(finite, addends(self.context.simplify(function), self.x)))
+        return finite(function)
+
+    def _split_at_kink(self, part: Term, _: Product) -> Term:
+        for inner in part.walk():
+            if (
+                inner.op is Op.FUNCTION
+                and inner.data in ("sign", "abs")
+                and self.x in inner.symbols
+            ):
+                intercept, slope = line(inner.args[0], self.x, self.context)
+                kink = self.outer.simplify(over(times(-1, intercept), slope))
+                inside = self.outer.at_most(self.low, kink) and self.outer.at_most(kink, self.high)
+                if inside and kink not in (self.low, self.high):
+                    return plus(self._over(part, self.low, kink), self._over(part, kink, self.high))
+        raise Stuck
+
+    def _by_substitution(self, part: Term, pieces: Product) -> Term:
+        x, u = self.x, fresh(part, self.x)
+        for inner, undo in list(self._inner_functions(pieces)):
+            with self.context.attempt():
+                slope = differentiate(inner, x, self.context)
+                rest = self.context.simplify(over(part, slope))
+                body = put(rest, x, put(undo, x, u)) if undo else put(rest, inner, u)
+                if x not in body.symbols:
+                    ends = [(self.low, "+"), (self.high, "-")]
+                    low, high = (limit(inner, x, *end, self.outer) for end in ends)
+                    return self._over(put(body, u, x), low, high)
+        raise Stuck
+
+    def _inner_functions(self, pieces: Product) -> Iterator[tuple[Term, Term | None]]:
+        """Functions that are smooth on the range, each with its inverse if it has one."""
+        x = self.x
+        exponent = self.context.simplify(pieces.exponent)
+        if log(x) in build.group(exponent, *pieces.powers).walk():
+            yield log(x), exp(x)
+        for inner in build.group(exponent, *pieces.powers).walk():
+            if x not in inner.symbols or inner == x:
+                continue
+            if inner.op is Op.FUNCTION and inner.data == "exp":
+                with self.context.attempt():
+                    intercept, slope = line(inner.args[0], x, self.context)
+                    yield inner, over(minus(log(x), intercept), slope)
+            elif inner.op is Op.ADD or inner.data in ("sin", "cos", "erf"):
+                with self.context.attempt():
+                    argument = inner if inner.op is Op.ADD else inner.args[0]
+                    if len(coefficients(argument, x, self.context)) > 2 - (argument != inner):
+                        yield inner, None
+
+    def _moved_to_zero(self, part: Term) -> Term:
+        """The standard kernels start at 0."""
+        x, low, high = self.x, self.low, self.high
+        if low == ZERO:
+            raise Stuck
+        if low != MINUS_INFINITY:
+            length = high if high == INFINITY else minus(high, low)
+            return self._over(put(part, x, plus(x, low)), ZERO, length)
+        if high != INFINITY:
+            return self._over(put(part, x, minus(high, x)), ZERO, INFINITY)
+        centre = ZERO
+        for base in take_apart(part, x, self.context).powers:
+            with self.context.attempt():
+                _, b, a = coefficients(base, x, self.context, degree=2)
+                centre = centre if a == ZERO else over(b, times(-2, a))
+        halves = (put(part, x, plus(centre, times(side, x))) for side in (1, -1))
+        return plus(*(self._over(half, ZERO, INFINITY) for half in halves))
+
+    def _standard(self, part: Term) -> Term:
+        """An unknown function gets the bare variable as its argument, and ranges start at 0."""
+        x, low, high = self.x, self.low, self.high
+        calls = [inner for inner in part.walk() if inner.op is Op.CALL and x in inner.symbols]
+        arguments = {argument for call in calls for argument in call.args if x in argument.symbols}
+        if len(arguments) == 1 and x not in arguments:
+            with self.context.attempt():
+                (argument,) = arguments
+                intercept, slope = line(argument, x, self.context)
+                ends = [self.outer.end(put(argument, x, end)) for end in (low, high)]
+                body = over(put(part, x, over(minus(x, intercept), slope)), slope)
+                return integrate(body, x, ends[0], ends[1], self.outer)
+        with self.context.attempt():
+            return self._by_fundamental_theorem(part)
+        restricted = any(
+            inner.data == "log" or (inner.op is Op.POWER and inner.args[1].number not in range(99))
+            for inner in part.walk()
+            if x in inner.symbols
+        )
+        if restricted:
+            return build.bind(Op.INTEGRAL, part, x, low, high)
+        halves = [(1, ZERO, high), (1, low, ZERO) if low == MINUS_INFINITY else (-1, ZERO, low)]
+        return plus(
+            build.filled(0, part.shape),
+            *(times(k, build.bind(Op.INTEGRAL, part, x, a, b)) for k, a, b in halves if a != b),
+        )
+
+    def _by_fundamental_theorem(self, part: Term) -> Term:
+        """∫ f′ is the change in f."""
+        pieces = take_apart(part, self.x, self.context)
+        if pieces.exponent != ZERO or list(pieces.powers.values()) != [ONE]:
+            raise Stuck
+        (call,) = pieces.powers
+        if call.op is not Op.CALL or call.args[1:] != (self.x,) or call.args[0].data[-1] != "'":
+            raise Stuck
+        head = call.args[0]
+        original = build.call(build.symbol(head.data[:-1], *head.args), self.x)
+        top, bottom = (
+            build.bind(Op.LIMIT, original, self.x, end, data="")
+            if is_infinite(end)
+            else put(original, self.x, end)
+            for end in (self.high, self.low)
+        )
+        return times(minus(top, bottom), pieces.constant)

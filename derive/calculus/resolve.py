@@ -1,0 +1,199 @@
+"""Carry out the calculus in a term. What no rule covers is left as it is.
+
+A result may rest on conditions, such as that an integral converges or that a point lies in a
+density's support. They are handed to the normalizer, which lists them in `assumed`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.algebra import build
+from derive.algebra.normal import Normalizer
+from derive.algebra.terms import BINDERS, Op, Term
+from derive.calculus import densities, moments
+from derive.calculus.context import Context, Stuck
+from derive.calculus.derivatives import differentiate
+from derive.calculus.differentials import evaluated
+from derive.calculus.integrals import integrate
+from derive.calculus.limits import limit
+from derive.calculus.notation import is_infinite, log
+from derive.calculus.sums import add_up, standard_range
+
+__all__ = ["close", "resolve"]
+
+_RESOLVED = (Op.DERIVATIVE, Op.AT, Op.DENSITY)
+_CLOSED = (*_RESOLVED, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
+_OPAQUE = (Op.SYMBOL, Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE)
+
+
+def resolve(term: Term, normalizer: Normalizer) -> Term:
+    """Take derivatives, evaluate at points, and write out densities.
+
+    Give both sides of a step as one tuple: `dy/dx` on one side makes y depend on x on the other.
+    """
+    return _rewrite(term, normalizer, _RESOLVED)
+
+
+def close(term: Term, normalizer: Normalizer) -> Term:
+    """Resolve, and put closed forms for definite integrals, sums, limits and expectations."""
+    return _rewrite(term, normalizer, _CLOSED)
+
+
+def _rewrite(term: Term, normalizer: Normalizer, operations: tuple[Op, ...]) -> Term:
+    if not term.has(*operations):
+        return term
+    known = normalizer.assumptions
+    known = replace(known, inequalities=(*known.inequalities, *normalizer.assumed))
+    context = Context(known, normalizer.budget)
+    result = _Rewriter(term, operations).visit(term, context, alone=True)
+    for condition in dict.fromkeys(context.conditions):
+        positive = condition.args[0]
+        normalizer.assume_defined(log(positive) if condition.data == ">" else build.sqrt(positive))
+    return result
+
+
+def _hides_dependence(body: Term, variable: Term) -> bool:
+    """Nobody writes dy/dx, or the limit of y, for a y that is a constant."""
+    own = variable.symbols - {index for symbol in variable.symbols for index in symbol.args}
+    if variable.op is Op.ENTRY:
+        own = frozenset(variable.args[:1])
+    names = {symbol.data for symbol in own}
+    return body.op in _OPAQUE and not any(symbol.data in names for symbol in body.symbols)
+
+
+def _has_namesakes(body: Term, variable: Term) -> bool:
+    """Whether another symbol, such as x_j, may be the variable x_i under another name."""
+    return any(
+        symbol != variable
+        and symbol.data == variable.data
+        and (len(symbol.args) == len(variable.args) or symbol.shape != variable.shape)
+        and any(index.number is None for index in (*symbol.args, *variable.args))
+        for symbol in body.symbols
+    )
+
+
+class _Rewriter:
+    def __init__(self, whole: Term, operations: tuple[Op, ...]) -> None:
+        self.operations = operations
+        self.dependents: dict[Term, frozenset[Term]] = {}
+        for part in whole.walk() if whole.has(Op.DERIVATIVE) else ():
+            if part.op is Op.DERIVATIVE and _hides_dependence(*part.args):
+                body, variable = part.args
+                self.dependents[variable] = self.dependents.get(variable, frozenset()) | {body}
+        self._done: dict[tuple[Term, Context, bool], Term] = {}
+
+    def visit(self, term: Term, context: Context, alone: bool = False) -> Term:
+        """`alone` marks a whole side, the only place where a limit may come out infinite."""
+        if not term.has(*self.operations):
+            return term
+        key = term, context, alone
+        if key not in self._done:
+            context.budget.spend()
+            self._done[key] = self._visit(term, context, alone)
+        return self._done[key]
+
+    def _visit(self, term: Term, context: Context, alone: bool) -> Term:
+        if term.op in (Op.SUM, Op.INTEGRAL) and term.has(Op.DENSITY):
+            if term.op in self.operations:
+                with context.attempt():
+                    return self._as_mean(term, context)
+            with context.attempt():
+                term = densities.on_support(term, context)
+        term = self._with_parts_done(term, context, alone)
+        if term.op in self.operations:
+            with context.attempt():
+                result = self._apply(term, context.derived(context.assumptions))
+                if alone or not is_infinite(result):
+                    return result
+        return term
+
+    def _with_parts_done(self, term: Term, context: Context, alone: bool) -> Term:
+        before = len(context.conditions)
+        if term.op not in BINDERS:
+            alone = alone and term.op in (Op.TUPLE, Op.RELATION)
+            parts = [self.visit(part, context, alone) for part in term.args]
+            if term.op is Op.CASES:  # what one case needs is not so of the others
+                del context.conditions[before:]
+            return build.rebuild(term, parts)
+        body, variable, *limits = term.args
+        limits = [self.visit(end, context) for end in limits]
+        if body.has(*self.operations):
+            inside = context.within(variable)
+            if term.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL) and len(limits) == 2:
+                inside = context.within(variable, build.negate(build.INFINITY), build.INFINITY)
+                with context.attempt():
+                    ends = map(context.end, limits)
+                    inside = context.within(variable, *ends, whole=term.op is not Op.INTEGRAL)
+            elif term.op not in (Op.SUM, Op.INTEGRAL):
+                inside.ranging = context.ranging
+            before = len(context.conditions)
+            body = self.visit(body, inside)
+            kept = [item for item in context.conditions[before:] if variable not in item.symbols]
+            context.conditions[before:] = kept
+        return build.rebuild(term, [body, variable, *limits])
+
+    def _as_mean(self, term: Term, context: Context) -> Term:
+        weighting = densities.weighting_density(term)
+        if weighting is None or not densities.covers_everything(term, context):
+            raise Stuck
+        if len(term.args) == 4 and not all(map(is_infinite, term.args[2:])):
+            raise Stuck
+        (law, rest), variable = weighting, term.args[1]
+        if rest.has(*self.operations) or _has_namesakes(rest, variable):
+            raise Stuck
+        return moments.mean_under(rest, variable, law, context)
+
+    def _apply(self, term: Term, context: Context) -> Term:
+        if term.op is Op.DENSITY:
+            return densities.density_value(term, context)
+        if term.op in (Op.EXPECTATION, Op.COVARIANCE):
+            return moments.with_known_moments(term, context)
+        body, variable, *limits = term.args
+        if term.op is Op.DERIVATIVE:
+            if _hides_dependence(body, variable):
+                raise Stuck
+            return differentiate(
+                body, variable, context, self.dependents.get(variable, frozenset())
+            )
+        hidden = self.dependents.get(variable, frozenset()).intersection(body.walk())
+        if variable.op is not Op.SYMBOL or hidden or _has_namesakes(body, variable):
+            raise Stuck
+        if term.op in (Op.AT, Op.LIMIT):
+            return self._at_point(term, context)
+        if term.op is Op.INTEGRAL and variable.shape and not body.has(Op.PROBABILITY):
+            if not densities.covers_everything(term, context) or build.ZERO in limits:
+                raise Stuck
+            return moments.gaussian_integral(body, variable, context)
+        if (
+            body.has(Op.PROBABILITY, Op.DERIVATIVE)
+            and evaluated(body, variable, build.ZERO).op is Op.AT
+        ):
+            if term.op is Op.PRODUCT:
+                raise Stuck
+            return densities.marginalised(term, context)
+        if len(limits) != 2 or variable.shape:
+            if term.op is not Op.PRODUCT and body.has(Op.PROBABILITY):
+                return densities.marginalised(term, context)
+            raise Stuck
+        if term.op is Op.PRODUCT:
+            if term.shape or any(map(is_infinite, limits)):
+                raise Stuck
+            return standard_range(term, context)
+        method = integrate if term.op is Op.INTEGRAL else add_up
+        return method(body, variable, limits[0], limits[1], context)
+
+    def _at_point(self, term: Term, context: Context) -> Term:
+        body, variable, point = term.args
+        if _hides_dependence(body, variable):
+            raise Stuck
+        if term.op is Op.AT:
+            if build.INFINITY not in point.walk():
+                value = evaluated(body, variable, point)
+                if value.op is Op.AT or context.is_defined(value):
+                    return value
+            term = build.bind(Op.LIMIT, body, variable, point, data="")
+        if Op.LIMIT in self.operations:
+            with context.attempt():
+                return limit(body, variable, point, term.data, context)
+        return term
