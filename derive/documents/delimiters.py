@@ -23,6 +23,8 @@ _WORD = re.compile(
 )
 _MATHS_SIGN = re.compile(r"[\\=^_<>≤≥≈]")
 _LABEL_AFTER = r"[ \t]*+(?:\{[ \t]*+#([\w:.-]++)[^{}\n]*+\}|\(([\w:.-]++)\)[ \t]*+$)"
+_INLINE_DOLLARS = r"(?<![$\\])\$[^$\s][^$\n]*+(?<! )\$(?![$\d])"
+_JEKYLL_HEADER = r"---\n(?:.*+\n){0,20}?layout:"
 _MAX_NESTED_DOLLARS = 12
 
 
@@ -53,15 +55,18 @@ def _double_dollars(scan: Scanner, opener: Match) -> int:
     label = scan.at(_LABEL_AFTER, close.end()) if scan.hosted else None
     end = label.end() if label else close.end()
     latex = scan.text[opener.end() : close.start()]
-    words_after = not scan.at(r"[ \t]*+(?:$|\$\$|<)", end)
-    # Jekyll writes inline maths with two dollars too, so the place in the sentence decides.
-    in_sentence = (scan.line_has_words and words_after) or (
-        not scan.uses_single_dollars and bool(scan.at(r" +\w", end))
-    )
-    inline = scan.hosted and in_sentence and not re.search(r"\n|\\\\|\\label|\\tag", latex)
+    inline = _in_jekyll_sentence(scan, end) and not re.search(r"\n|\\\\|\\label|\\tag", latex)
     name = label[label.lastindex or 0] if label else None
     emit_formula(scan, opener.end(), close.start(), not inline, name)
     return end
+
+
+def _in_jekyll_sentence(scan: Scanner, end: int) -> bool:
+    """Jekyll writes inline maths with two dollars too, so the place in the sentence decides."""
+    if not scan.hosted or (scan.find(_INLINE_DOLLARS, 0) and not scan.at(_JEKYLL_HEADER, 0)):
+        return False
+    words_after = not scan.at(r"[ \t]*+(?:$|\$\$|<)", end)
+    return (scan.line_has_words and words_after) or bool(scan.at(r" ++\w", end))
 
 
 def _single_dollar(scan: Scanner, opener: Match) -> int | None:
@@ -76,7 +81,6 @@ def _single_dollar(scan: Scanner, opener: Match) -> int | None:
             continue
         if scan.hosted and _is_money(latex, scan.text[close.end() : close.end() + 1]):
             return None
-        scan.uses_single_dollars = True
         emit_formula(scan, start, close.start(), display=False)
         return close.end()
     return None if scan.hosted and not scan.at(r"\\[a-zA-Z]", start) else unclosed(scan, opener)
@@ -154,7 +158,8 @@ def _tag(scan: Scanner, opener: Match) -> int:
     if scan.at(r"\s*+<(?:m[a-z]++|semantics)[ >]", start):
         scan.skip("MathML is not read; write the formula in LaTeX", *opener.span())
     elif "chem" not in opener[2]:
-        display = "block" in opener[2] or stands_alone(scan, close.end())
+        indented = scan.text.endswith(":", 0, opener.start()) and not scan.line_has_words
+        display = "block" in opener[2] or indented or stands_alone(scan, close.end())
         emit_wrapped(scan, start, close.start(), display)
     return close.end()
 

@@ -55,7 +55,6 @@ class Scanner:
         self.end = len(self.text)
         self.rules: Rules = ()
         self.line_has_words = False
-        self.uses_single_dollars = False
         self.in_list = False
         self.heading_styles: dict[str, int] = {}
         self.fences: list[str] = []  # the marks of the open fences that hold prose

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from derive.documents.definitions import DEFINITIONS
-from derive.documents.delimiters import HOSTED_MATHS
+from derive.documents.delimiters import HOSTED_MATHS, stands_alone
 from derive.documents.fences import FENCES
+from derive.documents.formulas import emit_formula
 from derive.documents.html import HTML
 from derive.documents.markdown import HEADING, LIST_ITEM, UNDERLINED_HEADING
 from derive.documents.reading import Reading
@@ -40,7 +41,19 @@ def _heading(more_signs_is_higher: bool) -> Rule:
     return r"^ ?(={2,6}+)(?!=)(.*=)[ \t]*+$", handle
 
 
+def _maths_template(scan: Scanner, opener: Match) -> int | None:
+    end = scan.group_end(opener.start())
+    if end is not None:
+        emit_formula(scan, opener.end(), max(opener.end(), end - 2), stands_alone(scan, end))
+    return end
+
+
+def _other_notation(scan: Scanner, opener: Match) -> int:
+    return scan.skip("<m> holds a notation other than LaTeX, which is not read", *opener.span())
+
+
 _SHARED: Rules = (
+    (r"<m(?: \d++)?>", _other_notation),
     replace(r"^[ \t]*+-{3,}+[ \t]*+$", "\n\n"),
     *DEFINITIONS,
     *HOSTED_MATHS,
@@ -65,6 +78,7 @@ _MEDIAWIKI: Rules = (
     _heading(more_signs_is_higher=False),
     replace(r"^[*#;][*#:;]*+", "\n\n"),
     replace(r"^:++"),
+    (r"\{\{[tT]math *+\|(?:1=)?", _maths_template),
     replace(r"\{\{(?:EquationNote|EqNote)\|([^{}|]*+)\}\}", r"\\eqref{\1}"),
     replace(r"\{\{(?i:cite|sfn|harv)[^{}]*+\}\}", cites=True),
     replace(r"\{\{[^{}<$]*+\}\}|\{\{[^{}|<$]*+\|[:|]*+|\|?\}\}|__[A-Z]++__"),

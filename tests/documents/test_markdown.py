@@ -17,6 +17,8 @@ CASES = {
     "Jekyll": ("Let $$x$$ be:\n\n$$ \\label{e}\na=b\n$$", ["$x$", r"$$\label{e}a=b$$"]),
     "Jekyll line start": ("$$x$$ is positive", ["$x$"]),
     "display after words": ("Let $x$. Expand: $$a=b$$\n", ["$x$", "$$a=b$$"]),
+    "display in a sentence": ("So $$a=b$$ for $x$", ["$$a=b$$", "$x$"]),
+    "Jekyll header": ("---\nlayout: x\n---\nSo $$a=b$$ for $x$", ["$a=b$", "$x$"]),
     "GitHub": ("Let $`a_b`$ be\n```math\nc=d\n```", ["$a_b$", "$$c=d$$"]),
     "MyST": ("{math}`x`\n\n```{math}\n:label: e\na=b\n\nc=d\n```", ["$x$", "$$a=b$$", "$$c=d$$"]),
     "MyST note": ("````{note}\n$a$\n```\n$no$\n```\n````\n$b$", ["$a$", "$b$"]),

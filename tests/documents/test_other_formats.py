@@ -13,6 +13,7 @@ CASES = [
     ("mediawiki", 'So <math display="block">a<b</math> holds', ["$$a<b$$"]),
     ("mediawiki", "<nowiki><math>a</math></nowiki><pre>$b$</pre>", []),
     ("mediawiki", "{{NumBlk|:|<math>a=b</math>|{{EquationRef|1}}}}", ["$$a=b$$"]),
+    ("mediawiki", ":<math>a=b</math> for {{tmath|x^{2} }}", ["$$a=b$$", "$x^{2}$"]),
     ("dokuwiki", f"<latex> {ALIGN} {ALIGN} </latex>", [f"$${ALIGN}$$"] * 2),
     ("dokuwiki", "So <latex>$a$</latex> <code r>$b$</code> %%$c$%% ''$d$''", ["$a$"]),
     ("rst", "Let :math:`x`.\n\n.. math::\n\n   a=b\n\n   c=d\n\nSo", ["$x$", "$$a=b$$", "$$c=d$$"]),
