@@ -33,11 +33,31 @@ MOST_SUBSTITUTIONS = 3
 
 def integrate(body: Term, variable: Term, low: Term, high: Term, context: Context) -> Term:
     """Parts with no closed form stay as integrals, in a standard variable and range."""
-    integral = _Integral(fresh(body, variable, low, high), low, high, context)
+    x = fresh(body, variable, low, high)
+    body = put(body, variable, x)
+    with context.attempt():
+        body, low, high = _with_bare_argument(body, x, low, high, context)
+    integral = _Integral(x, low, high, context)
     return plus(
-        build.filled(0, body.shape),
-        *map(integral.closed_or_standard, integral.parts(put(body, variable, integral.x))),
+        build.filled(0, body.shape), *map(integral.closed_or_standard, integral.parts(body))
     )
+
+
+def _with_bare_argument(
+    body: Term, x: Term, low: Term, high: Term, context: Context
+) -> tuple[Term, Term, Term]:
+    """Change the variable so that `f(a x + b)` reads `f(x)`.
+
+    Only the whole integrand is moved: the parts of F(x + 1) − F(x) may each diverge.
+    """
+    calls = [part for part in body.walk() if part.op is Op.CALL]
+    arguments = {argument for call in calls for argument in call.args if x in argument.symbols}
+    if len(arguments) != 1 or x in arguments or any(part.shape for part in arguments):
+        raise Stuck
+    (argument,) = arguments
+    intercept, slope = line(argument, x, context)
+    low, high = (context.end(put(argument, x, end)) for end in (low, high))
+    return over(put(body, x, over(minus(x, intercept), slope)), slope), low, high
 
 
 class _Integral:
@@ -51,7 +71,15 @@ class _Integral:
         self.context = outer.within(x, self.low, self.high)
 
     def parts(self, body: Term) -> list[Term]:
-        return [] if self.low == self.high else addends(self.context.simplify(body), self.x)
+        if self.low == self.high:
+            return []
+        signs = {
+            part: build.number(sign)
+            for part in body.walk()
+            if part.op is Op.FUNCTION and part.data == "sign"
+            if (sign := self.context.sign(part.args[0]))
+        }
+        return addends(self.context.simplify(build.substitute(body, signs)), self.x)
 
     def closed_or_standard(self, part: Term) -> Term:
         with self.context.attempt():
@@ -214,7 +242,8 @@ class _Integral:
                 if x not in body.symbols:
                     ends = [(self.low, "+"), (self.high, "-")]
                     low, high = (limit(inner, x, *end, self.outer) for end in ends)
-                    return self._over(put(body, u, x), low, high)
+                    if low != high or not is_infinite(low):
+                        return self._over(put(body, u, x), low, high)
         raise Stuck
 
     def _inner_functions(self, pieces: Product) -> Iterator[tuple[Term, Term | None]]:
@@ -255,17 +284,8 @@ class _Integral:
         return plus(*(self._over(half, ZERO, INFINITY) for half in halves))
 
     def _standard(self, part: Term) -> Term:
-        """An unknown function gets the bare variable as its argument, and ranges start at 0."""
+        """Cut the range at 0, so that the integrals over neighbouring ranges add up."""
         x, low, high = self.x, self.low, self.high
-        calls = [inner for inner in part.walk() if inner.op is Op.CALL and x in inner.symbols]
-        arguments = {argument for call in calls for argument in call.args if x in argument.symbols}
-        if len(arguments) == 1 and x not in arguments:
-            with self.context.attempt():
-                (argument,) = arguments
-                intercept, slope = line(argument, x, self.context)
-                ends = [self.outer.end(put(argument, x, end)) for end in (low, high)]
-                body = over(put(part, x, over(minus(x, intercept), slope)), slope)
-                return integrate(body, x, ends[0], ends[1], self.outer)
         with self.context.attempt():
             return self._by_fundamental_theorem(part)
         restricted = any(

@@ -73,6 +73,8 @@ def take_apart(term: Term, variable: Term, context: Context) -> Product:
                 constants.append(raised(-1, power))
                 base = times(-1, base)
             base = context.simplify(base) if base.op is Op.MULTIPLY else base
+            if base.data == "log" and base.args[0].op is Op.MULTIPLY:
+                base = log(context.simplify(base.args[0]))
             powers[base] = plus(powers.get(base, ZERO), power)
     simplified = {base: context.simplify(power) for base, power in powers.items()}
     return Product(

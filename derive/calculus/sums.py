@@ -43,9 +43,13 @@ def add_up(body: Term, index: Term, low: Term, high: Term, context: Context) -> 
     k = fresh(body, index, low, high)
     body = put(body, index, k)
     series = _Series(k, low, high, context)
-    # The normal form of a factorial has gaps, such as k Γ(k) at 0, so keep those as written.
-    written = any(part.data in _GAMMAS for part in body.walk() if part.op is Op.FUNCTION)
-    parts = [body] if written else addends(series.context.simplify(body), k)
+    if high == INFINITY:  # the parts of a series may each diverge, so they are moved together
+        return series.closed_or_standard(body)
+    parts = []
+    for part in body.args if body.op is Op.ADD else (body,):
+        # The normal form of a factorial has gaps, such as Γ(k + 1) / k at 0.
+        written = any(inner.data in _GAMMAS for inner in part.walk() if inner.op is Op.FUNCTION)
+        parts += [part] if written else addends(series.context.simplify(part), k)
     return plus(build.filled(0, body.shape), *map(series.closed_or_standard, parts))
 
 

@@ -30,9 +30,14 @@ NODES = 2
 BOUND = "#bound"
 
 
-def is_series(scope: Scope, term: Term) -> bool:
+def ends(scope: Scope, term: Term) -> list[Value]:
+    """The values of a binder's numeric limits. An infinite one is a float."""
     limits = term.args[2:]
-    return len(limits) == 2 and any(type(scope.extended(end)) is float for end in limits)
+    return [*map(scope.extended, limits)] if len(limits) == 2 or term.op is Op.AT else []
+
+
+def is_series(scope: Scope, term: Term) -> bool:
+    return any(type(end) is float for end in ends(scope, term))
 
 
 def members(scope: Scope, term: Term) -> Iterator[Scope]:
