@@ -82,9 +82,7 @@ class Matrices:
         if self.words.transpose(form) != form:
             return Kind.GENERAL
         positive = all(
-            self.words.signs.of(coefficient) == POSITIVE
-            and self.words.mirror(word) == word
-            and (len(word) % 2 == 0 or Kind.POSITIVE in self.words.kinds[word[len(word) // 2].key])
+            self.words.signs.of(coefficient) == POSITIVE and self.words.is_gram(word)
             for word, coefficient in form.items()
         )
         return Kind.SYMMETRIC | Kind.POSITIVE if positive else Kind.SYMMETRIC

@@ -17,7 +17,7 @@ from derive.algebra.ring import (
     minus,
     scaled,
 )
-from derive.algebra.terms import Term
+from derive.algebra.terms import Op, Term
 
 BOUNDS_COMBINED = 2
 
@@ -38,7 +38,7 @@ class Signs:
         self.known: dict[int, Sign] = {}
         self.units: set[int] = set()  # atoms that are 1 or -1
         self._bounds: list[tuple[Polynomial, bool]] = []
-        self._tied: dict[int, Polynomial] = {}  # atom -> its sign, in the signs of other atoms
+        self._tied: dict[int, Polynomial] = {}  # a unit -> its value in other units
 
     def mark(self, polynomial: Polynomial, sign: Sign | None) -> Polynomial:
         """Record the sign of a polynomial that is a single atom, and return it."""
@@ -65,11 +65,12 @@ class Signs:
                 raise Undefined("a quantity that must be positive is negative")
             return False
         *others, (last, _) = units
-        key = self.ring.atoms[last].args[0].key
-        if others:
-            self._tied[key] = {tuple(others): direction}
+        unit = self.ring.atoms[last]
+        if others or unit.op is not Op.FUNCTION:
+            self._tied[last] = {tuple(others): direction}
         else:
-            self.known[key] = Sign(int(direction), strict)
+            self.known[unit.args[0].key] = Sign(int(direction), strict)
+            self._tied[last] = constant(direction)
         self.bound(polynomial, strict)
         return True
 
@@ -82,18 +83,18 @@ class Signs:
 
     def unit(self, key: int) -> Polynomial:
         """The sign of an atom as a monomial."""
+        if key in self._tied:
+            ((units, direction),) = self._tied[key].items()
+            return self.of_factors(direction, dict(units))
         if key in self.units:
             return {((key, 1),): 1}
         if (sign := self.of_atom(key)) is not None:
             return constant(sign.direction)
-        if key in self._tied:
-            ((units, direction),) = self._tied[key].items()
-            return self.of_factors(direction, {self.ring.atoms[u].args[0].key: 1 for u, _ in units})
         return self.new_unit(build.function("sign", self.ring.atoms[key]))
 
     def new_unit(self, term: Term) -> Polynomial:
         self.units.add(self.ring.root(term, 2, constant(1)))
-        return self.ring.atom(term)
+        return self.unit(term.key)
 
     def of_atom(self, key: int) -> Sign | None:
         if key not in self.known and key in self.ring.roots:

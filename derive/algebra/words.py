@@ -149,9 +149,13 @@ class WordAlgebra:
         mirrored = self.mirror(word)
         word = min(word, mirrored or word)
         self.cycles[(term := self.word_term(word)).key] = word
-        middle = word[len(word) // 2].key
-        is_square = mirrored == word and (len(word) % 2 == 0 or Kind.POSITIVE in self.kinds[middle])
-        return self.signs.mark(self.ring.atom(term), NONNEGATIVE if is_square else None)
+        return self.signs.mark(self.ring.atom(term), NONNEGATIVE if self.is_gram(word) else None)
+
+    def is_gram(self, word: Word) -> bool:
+        """Whether it reads BᵀB, or BᵀSB with S positive definite."""
+        even = len(word) % 2 == 0
+        centred = even or Kind.POSITIVE in self.kinds[word[len(word) // 2].key]
+        return centred and self.mirror(word) == word
 
     def mirror(self, word: Word) -> Word | None:
         """The transpose of a word, unless that is more than a word."""

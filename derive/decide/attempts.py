@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 
 from derive.algebra import build
-from derive.algebra.normal import Undefined
+from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import close, resolve
 from derive.decide.outcome import Setting
@@ -17,6 +16,8 @@ from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
 from derive.numeric.sampling import Style, points
 from derive.numeric.values import NoValue
+
+Calculus = Callable[[Term, Normalizer], Term]
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,22 @@ class Attempts:
 
     def __init__(self, setting: Setting, finish: Rewrite | None = None) -> None:
         self.setting = setting
-        self._resolve = self._remembered(resolve)
-        self._close = self._remembered(close)
-        self._finish = [finish, self._resolve] if finish else []
+        self._finish = finish
+        self._done: dict[tuple[Calculus, Term], Term] = {}
 
-    def _remembered(self, operation: Callable[..., Term]) -> Rewrite:
-        return cache(lambda term: operation(term, self.setting.normalizer))
+    def _calculus(self, operation: Calculus, variant: Variant) -> Rewrite:
+        """A `dy/dx` on either side shows that y depends on x on both."""
+        whole = build.group(variant.left, variant.right)
+        parts = whole.walk() if whole.has(Op.DERIVATIVE) else ()
+        hints = [part for part in parts if part.op is Op.DERIVATIVE and part.args[0].size < 4]
+
+        def carry_out(term: Term) -> Term:
+            key = operation, build.group(term, *hints)
+            if key not in self._done:
+                self._done[key] = operation(key[1], self.setting.normalizer).args[0]
+            return self._done[key]
+
+        return carry_out
 
     def of(self, left: Term, right: Term) -> Iterator[Attempt]:
         for variant in self.setting.search.variants(left, right):
@@ -75,17 +86,18 @@ class Attempts:
         return may_have_closed_form(build.group(variant.left, variant.right), self.setting)
 
     def under(self, variant: Variant) -> Iterator[Attempt]:
-        plain = self._carried_on(variant, self._resolve)
+        plain = self._carried_on(variant, resolve)
         if plain is None:
             return
         yield self._evaluated(variant, plain)
         if self._may_close(variant):
-            closed = self._carried_on(variant, self._close)
+            closed = self._carried_on(variant, close)
             if closed and (closed.left, closed.right) != (plain.left, plain.right):
                 yield self._evaluated(variant, closed)
 
-    def _carried_on(self, variant: Variant, calculus: Rewrite) -> Variant | None:
-        rest = Variant(variant.left, variant.right, (calculus, *self._finish))
+    def _carried_on(self, variant: Variant, operation: Calculus) -> Variant | None:
+        finish = (self._finish, self._calculus(resolve, variant)) if self._finish else ()
+        rest = Variant(variant.left, variant.right, (self._calculus(operation, variant), *finish))
         try:
             left, right = rest(variant.left), rest(variant.right)
         except (Undefined, build.ShapeError):

@@ -54,9 +54,9 @@ class Opening:
                 return outcome
         if outcome := comparison.holds():
             return outcome
-        if Cue.PREMISE not in self.cues or self._solves(deductions):
-            if outcome := self._does_not_follow(deductions):
-                return outcome
+        may_follow = Cue.PREMISE not in self.cues or self._solves(deductions)
+        if may_follow and (outcome := self._does_not_follow(deductions)):
+            return outcome
         if is_name(self.left):
             return self._restatement(comparison) if known else self._new_name(comparison)
         return self._false_identity(comparison, bool(known))
@@ -182,10 +182,11 @@ class Opening:
 
     def _does_not_follow(self, deductions: list[tuple[Row, Deduction]]) -> Outcome | None:
         for row, deduction in deductions:
-            if self._is_linked(row) and not self._is_one_of_several():
-                if outcome := deduction.diagnose(needs_repair=not self._is_surely_derived(row)):
-                    self.source = row
-                    return outcome
+            if not self._is_linked(row) or self._is_one_of_several():
+                continue
+            if outcome := deduction.diagnose(needs_repair=not self._is_surely_derived(row)):
+                self.source = row
+                return outcome
         return None
 
     def _new_name(self, comparison: Comparison) -> Outcome:

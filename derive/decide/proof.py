@@ -23,7 +23,7 @@ Definitions = Mapping[Term, Term] | Callable[[Term], Term] | None
 Argument = Callable[[Normalizer, Sequence[Term]], Sequence[str] | None]
 
 _SEAL = object()
-_CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
+_CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
 
 
 @dataclass(frozen=True)
@@ -60,19 +60,21 @@ def _prove(
     try:
         unfolded = [_unfold(term, definitions) for term in written]
         normalizer.assume_defined(build.group(*unfolded))
-        terms = [resolve(term, normalizer) for term in unfolded]
-        normalizer.assume_defined(build.group(*terms))
-        added = argument(normalizer, terms)
-        if added is None and build.group(*terms).has(*_CLOSABLE):
-            added = argument(normalizer, [close(term, normalizer) for term in terms])
+        as_written = len(normalizer.assumed)
+        whole = resolve(build.group(*unfolded), normalizer)
+        normalizer.assume_defined(whole)
+        added = argument(normalizer, whole.args)
+        if added is None and whole.has(*_CLOSABLE):
+            added = argument(normalizer, close(build.group(*unfolded), normalizer).args)
         if added is None:
             return None
         conditions = stated_conditions([*written, *unfolded], assumptions)
         conditions += domain_conditions(written, assumptions)
     except (Undefined, OverBudget, build.ShapeError):
         return None
-    if unfolded != list(written) and normalizer.assumed:
-        conditions.append("the definitions used have values")
+    conditions += map(plain, normalizer.assumed[as_written:])
+    if unfolded != list(written) and as_written:
+        conditions.append("the definitions that it uses have values")
     return Proof(tuple(dict.fromkeys((*conditions, *added))), _SEAL)
 
 

@@ -148,9 +148,10 @@ class Search:
                     base = expanded = expanded or variant.then(self._expand)
                 elif fact not in self.cited and is_quantity(fact.left):
                     continue
-                if fact not in base.facts or rule.pattern.has(*AVERAGES):
-                    if self._applies(base, rule, one_sided=rule.pattern.op is Op.SYMBOL):
-                        yield base.then(rule, fact)
+                if fact in base.facts and not rule.pattern.has(*AVERAGES):
+                    continue
+                if self._applies(base, rule, one_sided=rule.pattern.op is Op.SYMBOL):
+                    yield base.then(rule, fact)
 
     def _expand(self, term: Term) -> Term:
         if term.op is Op.TUPLE:
