@@ -1,0 +1,1 @@
+"""SymPy expressions to NumPy source: lower, verify by a round trip, print, and lay out."""

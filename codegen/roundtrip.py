@@ -1,0 +1,84 @@
+"""The check on lowering: turn the nodes back into SymPy, and compare with what went in."""
+
+from __future__ import annotations
+
+import sympy
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from codegen.errors import CodegenError
+from codegen.expressions import Expression, MatrixSum, axes, is_matrix
+from codegen.facts import Facts
+from codegen.inputs import inputs_of
+from codegen.nodes import Node, walk
+from codegen.operations import OPERATIONS
+from codegen.reference import DIGITS, evaluate, mp, samples
+
+_POINTS = 8
+
+
+def restore(root: Node) -> Expression:
+    """What a node computes. Every vector comes back as a column."""
+    meanings: dict[Node, Expression] = {}
+    for node in walk([root]):
+        meanings[node] = _meaning(node, [meanings[arg] for arg in node.args])
+    return meanings[root]
+
+
+def verify(expression: Expression, node: Node, facts: Facts) -> None:
+    """Raises unless the node is the same expression, or agrees with it in high precision."""
+    restored = restore(node)
+    if restored == _upright(expression):
+        return
+    inputs = inputs_of(expression)
+    tolerance = mp.mpf(10) ** (-DIGITS // 2)
+    for values, expected in samples(expression, facts, _POINTS):
+        found = evaluate(restored, inputs, values) or []
+        if len(found) != len(expected) or not all(
+            mp.almosteq(one, other, tolerance, tolerance**1.5)
+            for one, other in zip(found, expected, strict=True)
+        ):
+            raise CodegenError(f"lowering changed the value of {expression}")
+
+
+def _upright(value: Expression) -> Expression:
+    if not is_matrix(value) or value.rows != 1:
+        return value
+    return value.T if axes(value) else sympy.Trace(value)
+
+
+def _meaning(node: Node, args: list[Expression]) -> Expression:
+    match node.op:
+        case "number":
+            return node.data
+        case "input":
+            return _upright(node.data[1])
+        case "widen":
+            return args[0]
+        case "count":
+            return node.data.symbol
+        case "select":
+            return _selected(node, args[0])
+        case "identity":
+            return sympy.Identity(args[0])
+        case "filled" if not args:
+            return sympy.Integer(node.data)
+        case "filled":
+            return (sympy.OneMatrix if node.data else sympy.ZeroMatrix)(*[*args, 1][:2])
+        case "stack":
+            return _upright(sympy.ImmutableMatrix(*[*node.shape, 1, 1][:2], args))
+        case "sum" | "sum_of_outer":
+            body = args[0] if node.op == "sum" else args[0] * args[1].T
+            return (MatrixSum if node.shape else sympy.Sum)(body, node.data[0].limits)
+        case "product":
+            return sympy.Product(args[0], node.data[0].limits)
+        case "log_sum_exp":
+            return sympy.log(sympy.Sum(sympy.exp(args[0]), node.data[0].limits))
+    return OPERATIONS[node.op].meaning(*args)
+
+
+def _selected(node: Node, array: Expression) -> Expression:
+    places, original, _ = node.data
+    if not isinstance(original, MatrixElement):
+        return _upright(original)
+    positions = [place if isinstance(place, int) else place.symbol - place.low for place in places]
+    return MatrixElement(array, *[*positions, 0][:2]) if positions else array

@@ -1,0 +1,159 @@
+# Written by `derive build` as _support.py. The next build undoes any edit.
+"""Argument checks, blocking and linear algebra for the kernels."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Array = NDArray[Any]
+# The working memory of one call, over all its threads: 10 MB.
+_WORKING_FLOATS = 1_250_000
+# Longer blocks leave the cache; shorter ones make threads queue for the interpreter.
+_MOST_ROWS = 32_000
+# Starting a thread costs about as much as this many operations on floats.
+_WORK_PER_THREAD = 400_000
+
+
+def _real(name: str, value: ArrayLike) -> Array:
+    """An array of real numbers. One that is so already is not copied, whatever its precision."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "O":
+            array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers") from error
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def _batch(arrays: dict[str, Array], ranks: tuple[int, ...] = ()) -> tuple[int, ...]:
+    """The shape to which the leading axes broadcast. `ranks` counts the axes that do not lead."""
+    pairs = zip(arrays.items(), ranks or [0] * len(arrays), strict=True)
+    shapes = {name: array.shape[: array.ndim - rank] for (name, array), rank in pairs}
+    try:
+        return np.broadcast_shapes(*shapes.values())
+    except ValueError:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
+        raise ValueError(f"these shapes do not broadcast together: {listed}") from None
+
+
+def _is_symmetric(matrix: Array) -> bool:
+    """Whether it is so up to rounding, judged in the units of its diagonal."""
+    precision = np.finfo(matrix.dtype if matrix.dtype.kind == "f" else np.float64).eps
+    matrix = np.asarray(matrix, np.float64)
+    scale = np.sqrt(np.abs(np.linalg.diagonal(matrix)))
+    size = np.maximum(scale[..., :, None] * scale[..., None, :], np.abs(matrix))
+    return not np.any(np.abs(matrix - matrix.mT) > np.sqrt(precision) * size)
+
+
+def _cores() -> int:
+    """The cores that this process may use, or OMP_NUM_THREADS if that is fewer."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(cores, int(limit))) if limit.isdecimal() else cores
+
+
+def _plan(count: int, width: int, work: int, most_rows: int) -> tuple[int, int]:
+    """The threads to use, and the rows in a block.
+
+    Each of `count` rows needs `width` floats of memory and `work` operations. Work that BLAS
+    shares among its own threads counts as 0.
+    """
+    threads = min(count * work // _WORK_PER_THREAD, _WORKING_FLOATS // (1000 * width))
+    threads = min(threads, _cores()) if threads > 1 else 1
+    rows = max(1, min(most_rows, _WORKING_FLOATS // (threads * width)))
+    blocks = threads * max(1, math.ceil(count / (threads * rows)))
+    return threads, max(1, math.ceil(count / blocks))
+
+
+def _share(task: Callable[[range], None], blocks: range, threads: int) -> None:
+    """Give each thread a run of blocks. No thread outlives the call, so forking stays safe."""
+
+    def run(thread: int) -> None:
+        first, last = (len(blocks) * part // threads for part in (thread, thread + 1))
+        with np.errstate(all="ignore"):
+            # NumPy copies rows shorter than its buffer before it broadcasts them.
+            np.setbufsize(256)
+            task(blocks[first:last])
+
+    if threads == 1:
+        return run(0)
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(run, thread) for thread in range(1, threads)]
+        run(0)
+        for other in others:
+            other.result()
+    return None
+
+
+def _blockwise(
+    kernel: Callable[..., Sequence[Any]],
+    arrays: dict[str, Array],
+    shapes: Sequence[tuple[int, ...]],
+    width: int,
+    work: int,
+    ranks: tuple[int, ...] = (),
+    dtype: DTypeLike = np.float64,
+    rows: int = _MOST_ROWS,
+) -> list[Any]:
+    """Call a kernel on float64 blocks of the arrays, whose leading axes broadcast.
+
+    Each result ends in the matching one of `shapes`. An array that does not vary is not expanded.
+    """
+    batch = _batch(arrays, ranks)
+    results = [np.empty(batch + shape, dtype) for shape in shapes]
+    threads, rows = _plan(math.prod(batch), width, work, rows)
+    steps: list[int] = []
+    for length in reversed(batch):
+        steps.insert(0, max(1, min(length, rows)))
+        rows //= max(1, length)
+    grid = [math.ceil(length / step) for length, step in zip(batch, steps, strict=True)]
+    pairs = list(zip(arrays.values(), ranks or [0] * len(arrays), strict=True))
+
+    def piece(array: Array, rank: int, block: list[slice]) -> Array:
+        leading = array.ndim - rank
+        if leading:
+            cuts = zip(block[-leading:], array.shape, strict=False)
+            array = array[tuple(cut if length > 1 else slice(None) for cut, length in cuts)]
+        return np.asarray(array, np.float64)
+
+    def task(numbers: range) -> None:
+        for number in numbers:
+            corner = zip(np.unravel_index(number, grid) if grid else (), steps, strict=True)
+            block = [slice(place * step, (place + 1) * step) for place, step in corner]
+            values = kernel(*(piece(array, rank, block) for array, rank in pairs))
+            for result, value in zip(results, values, strict=True):
+                result[tuple(block)] = value
+
+    _share(task, range(math.prod(grid)), threads)
+    return [result[()] for result in results]
+
+
+def _dot(left: Array, right: Array) -> Array:
+    return np.einsum("...i,...i->...", left, right)
+
+
+def _apply(matrix: Array, vector: Array) -> Array:
+    """Matrix times vector. A single matrix meets all the vectors in one product."""
+    if matrix.size == matrix.shape[-2] * matrix.shape[-1]:
+        return vector @ matrix.reshape(matrix.shape[-2:]).T
+    return (matrix @ vector[..., None])[..., 0]
+
+
+def _whitener(factor: Array) -> Array:
+    """The U for which U L = I, by back substitution: applying it solves with the triangular L."""
+    return np.linalg.solve(factor.mT, np.eye(factor.shape[-1])).mT
+
+
+def _log_diagonal(factor: Array) -> Array:
+    """The log-determinant of a triangular matrix."""
+    return np.log(np.linalg.diagonal(factor)).sum(axis=-1)

@@ -1,0 +1,244 @@
+# Written by `derive build` as univariate.py. The next build undoes any edit.
+"""Two Gaussian classes on a line: where they tie, and which one wins.
+
+Arguments broadcast. Sigmas are standard deviations. Priors are weights: only their ratio matters.
+A bad parameter raises ValueError, which names it.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._support import Array, _batch, _blockwise, _real
+
+__all__ = ["boundaries", "classify", "coefficients", "log_odds"]
+
+
+def coefficients(
+    mu1: ArrayLike,
+    sigma1: ArrayLike,
+    mu2: ArrayLike,
+    sigma2: ArrayLike,
+    prior1: ArrayLike = 0.5,
+    prior2: ArrayLike = 0.5,
+) -> tuple[Array, Array, Array]:
+    """The a, b and c for which the classes tie where a x² + b x + c = 0.
+
+    To solve that equation use `boundaries`: the quadratic formula loses digits.
+    """
+    classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
+    a, b, c = _blockwise(_coefficients, classes, [(), (), ()], width=16, work=40)
+    return a, b, c
+
+
+def boundaries(
+    mu1: ArrayLike,
+    sigma1: ArrayLike,
+    mu2: ArrayLike,
+    sigma2: ArrayLike,
+    prior1: ArrayLike = 0.5,
+    prior2: ArrayLike = 0.5,
+) -> tuple[Array, Array]:
+    """The points at which the classes tie, as (lower, upper).
+
+    One point comes as (point, NaN). None, as for identical classes or a prior of 0, is (NaN, NaN).
+    """
+    classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
+    lower, upper = _blockwise(_boundaries, classes, [(), ()], width=28, work=100)
+    return lower, upper
+
+
+def log_odds(
+    x: ArrayLike,
+    mu1: ArrayLike,
+    sigma1: ArrayLike,
+    mu2: ArrayLike,
+    sigma2: ArrayLike,
+    prior1: ArrayLike = 0.5,
+    prior2: ArrayLike = 0.5,
+) -> Array:
+    """The log of the posterior odds of class 1 over class 2 at x."""
+    classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
+
+    def kernel(x: Array, *classes: Array) -> list[Array]:
+        return [_log_odds(x, _compare(*classes))]
+
+    return _blockwise(kernel, {"x": _real("x", x), **classes}, [()], width=24, work=12)[0]
+
+
+def classify(
+    x: ArrayLike,
+    mu1: ArrayLike,
+    sigma1: ArrayLike,
+    mu2: ArrayLike,
+    sigma2: ArrayLike,
+    prior1: ArrayLike = 0.5,
+    prior2: ArrayLike = 0.5,
+) -> Array:
+    """True where class 1 is strictly the more probable. Raises ValueError if an x is not finite."""
+    classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
+    points = _real("x", x)
+    interval = _interval(classes)
+
+    def kernel(x: Array, *classes: Array) -> list[Array]:
+        if not np.isfinite(x).all():
+            where = np.unravel_index(np.argmin(np.isfinite(points)), points.shape or (1,))
+            raise ValueError(f"x is not finite in row {', '.join(map(str, where))}")
+        if interval is None:
+            return [_log_odds(x, _compare(*classes)) > 0]
+        inside, low, high = interval
+        return [(x > low) & (x < high) if inside else (x < low) | (x > high)]
+
+    if interval is None:
+        return _blockwise(kernel, {"x": points, **classes}, [()], width=24, work=12, dtype=bool)[0]
+    return _blockwise(kernel, {"x": points}, [()], width=2, work=1, dtype=bool, rows=200_000)[0]
+
+
+def _checked(*values: ArrayLike) -> dict[str, Array]:
+    names = ("mu1", "sigma1", "mu2", "sigma2", "prior1", "prior2")
+    classes = {name: _real(name, value) for name, value in zip(names, values, strict=True)}
+    _batch(classes)
+    least = {}
+    for name, array in classes.items():
+        least[name], most = (array.min(), array.max()) if array.size else (1, 1)
+        if not (math.isfinite(least[name]) and math.isfinite(most)):
+            raise ValueError(f"{name} must be finite")
+        if name.startswith("sigma") and least[name] <= 0:
+            raise ValueError(f"{name} must be positive, not {least[name]}")
+        if name.startswith("prior") and least[name] < 0:
+            raise ValueError(f"{name} must not be negative, but is {least[name]}")
+    priors = classes["prior1"], classes["prior2"]
+    if least["prior1"] == least["prior2"] == 0 and not np.logical_or(*priors).all():
+        raise ValueError("prior1 and prior2 must not both be 0")
+    return classes
+
+
+def _coefficients(
+    mu1: Array, sigma1: Array, mu2: Array, sigma2: Array, prior1: Array, prior2: Array
+) -> tuple[Array, Array, Array]:
+    a = (sigma1 + sigma2) * (sigma1 - sigma2)
+    sigma2_squared = sigma2**2
+    sigma1_squared = sigma1**2
+    b = 2 * mu1 * sigma2_squared - 2 * mu2 * sigma1_squared
+    log_value = np.log(prior2 * sigma1 / (prior1 * sigma2))
+    difference = mu2**2 * sigma1_squared - mu1**2 * sigma2_squared
+    c = difference - 2 * sigma1_squared * sigma2_squared * log_value
+    return a, b, c
+
+
+class _Pair(NamedTuple):
+    """The two classes, as seen from the narrower one."""
+
+    side: Array  # 1 if that is class 1, and -1 if it is class 2
+    narrow: Array  # its sigma
+    wide: Array  # the other sigma
+    ratio: Array  # narrow / wide
+    slack: Array  # 1 - ratio
+    origin: Array  # its mean
+    separation: Array  # from there to the other mean
+    level: Array  # the difference of squared standard scores at which the classes tie
+
+
+def _compare(
+    mu1: Array, sigma1: Array, mu2: Array, sigma2: Array, prior1: Array, prior2: Array
+) -> _Pair:
+    side = np.copysign(1, sigma2 - sigma1)
+    narrow = np.minimum(sigma1, sigma2)
+    wide = np.maximum(sigma1, sigma2)
+    ratio = narrow / wide
+    slack = (wide - narrow) / wide
+    side_case = side > 0
+    origin = np.where(side_case, mu1, mu2)
+    separation = side * (mu2 - mu1)
+    narrow_peak = np.where(side_case, prior1, prior2)
+    wide_peak = ratio * np.where(side_case, prior2, prior1)
+    excess = narrow_peak * slack + ratio * side * (prior1 - prior2)
+    log1p_value = np.log1p(np.abs(excess) / np.minimum(narrow_peak, wide_peak))
+    level = 2 * np.copysign(log1p_value, excess)
+    return _Pair(side, narrow, wide, ratio, slack, origin, separation, level)
+
+
+def _log_odds(x: Array, pair: _Pair) -> Array:
+    side, narrow, wide, ratio, slack, origin, separation, level = pair
+    delta = separation / wide
+    z = (x - origin) / narrow
+    odds = 0.5 * side * (level - (delta + slack * z) * (z * (1 + ratio) - delta))
+    certain = np.isinf(level)
+    return np.where(certain & ~np.isnan(x), side * level, odds) if certain.any() else odds
+
+
+def _roots(pair: _Pair) -> tuple[Array, Array, Array]:
+    _, narrow, wide, ratio, slack, origin, separation, level = pair
+    curvature = slack * (1 + ratio)
+    delta = separation / wide
+    delta_squared = delta**2
+    radicand = delta_squared + curvature * level
+    root = np.copysign(np.sqrt(radicand), delta)
+    pivot = root + delta * ratio
+    z = (delta_squared + level) / pivot
+    near = origin + z * narrow
+    far = origin - pivot * narrow / curvature
+    return near, far, radicand
+
+
+def _distant_roots(pair: _Pair) -> tuple[Array, Array]:
+    _, _, wide, ratio, slack, origin, separation, level = pair
+    curvature = slack * (1 + ratio)
+    closeness = wide / separation
+    closeness_squared = closeness**2
+    radicand = 1 + curvature * level * closeness_squared
+    root = np.sqrt(radicand)
+    pivot = ratio + root
+    near = origin + ratio * separation * (1 + level * closeness_squared) / pivot
+    far = origin - pivot * ratio * separation / curvature
+    return near, far
+
+
+def _threshold(pair: _Pair) -> Array:
+    _, _, wide, _, _, origin, separation, level = pair
+    closeness = wide / separation
+    return origin + 0.5 * separation + 0.5 * closeness * level * wide
+
+
+def _crossings(pair: _Pair) -> tuple[Array, Array]:
+    """Both roots, in either order. The far one is infinite when the sigmas are equal."""
+    near, far, radicand = _roots(pair)
+    if (overflowed := radicand == np.inf).any():
+        near, far = np.where(overflowed, _distant_roots(pair), (near, far))
+    if (touching := radicand == 0).any():
+        near = np.where(touching, far, near)
+    if (equal := pair.slack == 0).any():
+        near = np.where(equal, _threshold(pair), near)
+    return near, far
+
+
+def _boundaries(*classes: Array) -> tuple[Array, Array]:
+    pair = _compare(*classes)
+    near, far = _crossings(pair)
+    if (endless := np.isinf(near) | np.isinf(far)).any():
+        near = np.where(np.isinf(near), np.nan, near)
+        far = np.where(endless, np.nan, far)
+    lower, upper = np.fmin(near, far), np.maximum(near, far)
+    single = lower == upper
+    return lower, np.where(single, np.nan, upper) if single.any() else upper
+
+
+def _interval(classes: dict[str, Array]) -> tuple[bool, float, float] | None:
+    """For one pair of classes that cross: whether class 1 wins strictly inside the interval or
+    strictly outside it, and its ends."""
+    if any(array.ndim for array in classes.values()):
+        return None
+    with np.errstate(all="ignore"):
+        pair = _compare(*(np.asarray(array, np.float64) for array in classes.values()))
+        near, far = _crossings(pair)
+        if not np.isfinite(near) or np.isnan(far):
+            return None
+        # An end is a rounded root, so the log-odds say which side it belongs to.
+        ends = np.sort([near, far])
+        beyond = np.nextafter(ends, pair.side * np.array([-np.inf, np.inf]))
+        low, high = np.where(np.isfinite(ends) & (_log_odds(ends, pair) > 0), beyond, ends)
+    return bool(pair.side > 0), low, high
