@@ -111,7 +111,9 @@ class Context:
     def derived(self, assumptions: Assumptions) -> Context:
         return Context(assumptions, self.budget, self.conditions, self.ranging)
 
-    def within(self, variable: Term, *limits: Term, whole: bool = False) -> Context:
+    def within(
+        self, variable: Term, *limits: Term, whole: bool = False, sweeps: bool = True
+    ) -> Context:
         """Inside a binder. What was known of a free symbol with the variable's name is dropped."""
         known = self.assumptions
         inequalities = [item for item in known.inequalities if variable not in item.symbols]
@@ -126,7 +128,8 @@ class Context:
             own |= known.stated(variable)
         traits[variable] = frozenset(own)
         inside = replace(known, traits=traits, inequalities=tuple(inequalities))
-        return Context(inside, self.budget, self.conditions, self.ranging | {variable})
+        ranging = self.ranging | {variable} if sweeps else self.ranging
+        return Context(inside, self.budget, self.conditions, ranging)
 
     def _range(self, variable: Term, low: Term, high: Term, *, whole: bool) -> list[Term]:
         if not whole and not self.at_most(low, high):

@@ -90,7 +90,7 @@ def on_support(term: Term, context: Context) -> Term:
 def marginalised(term: Term, context: Context) -> Term:
     """∫ p(y, θ) dθ is p(y). The parts of the body that are not of this form stay."""
     body, variable, *limits = term.args
-    if not covers_everything(term, context):
+    if term.op is Op.PRODUCT or not covers_everything(term, context):
         raise Stuck
     parts = addends(context.within(variable, *limits).simplify(body), variable)
     results = [_without(part, term, context) for part in parts]

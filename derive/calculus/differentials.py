@@ -113,7 +113,7 @@ class Differential:
         names = {self.variable.data, *self._dependent_names}
         return (
             any(symbol.data in names for symbol in term.symbols)
-            or term.has(Op.EXPECTATION, Op.COVARIANCE)
+            or term.has(Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE)
             or (bool(self.dependents) and not self.dependents.isdisjoint(term.walk()))
         )
 
@@ -147,7 +147,9 @@ class Differential:
                 return self._moment(term)
             case Op.CALL:
                 return self._call(term)
-            case Op.DERIVATIVE | Op.PROBABILITY if self._holds_whole_family(term):
+            case Op.DERIVATIVE:  # of something that does not show all that it depends on
+                raise Stuck
+            case Op.PROBABILITY if self._holds_whole_family(term):
                 raise Stuck
         if not self._moves(*args):
             return filled(0, term.shape)
@@ -241,8 +243,8 @@ class Differential:
     def _ranged(self, term: Term) -> Term:
         body, index, *limits = term.args
         if index in self.variable.symbols:
-            if body.has(Op.PROBABILITY) and index == self.variable and not self._moves(*limits):
-                return filled(0, term.shape)
+            if letter_matters(body, index):
+                raise Stuck
             renamed = fresh(term, self.variable, like=index)
             body, index = put(body, index, renamed), renamed
         change = self.of(body)
@@ -291,12 +293,16 @@ def delta(first: Term, second: Term, context: Context) -> Term:
     return ZERO if unequal else apply("kronecker_delta", first, second)
 
 
+def letter_matters(body: Term, variable: Term) -> bool:
+    """In `p(x)` and `dy/dx`, x cannot simply be replaced by a value."""
+    return body.has(Op.DERIVATIVE, Op.PROBABILITY) and any(
+        (part.op is Op.PROBABILITY and any(variable in side.args for side in part.args))
+        or (part.op is Op.DERIVATIVE and variable in part.symbols)
+        for part in body.walk()
+    )
+
+
 def evaluated(body: Term, variable: Term, value: Term) -> Term:
-    """`body` at `variable = value`, still as an evaluation where the letter itself matters."""
-    if value == variable:
-        return body
-    for part in body.walk() if body.has(Op.DERIVATIVE, Op.PROBABILITY) else ():
-        named = part.op is Op.PROBABILITY and any(variable in side.args for side in part.args)
-        if named or (part.op is Op.DERIVATIVE and variable in part.symbols):
-            return build.bind(Op.AT, body, variable, value)
+    if value != variable and letter_matters(body, variable):
+        return build.bind(Op.AT, body, variable, value)
     return put(body, variable, value)

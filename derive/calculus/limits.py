@@ -26,9 +26,10 @@ from derive.calculus.notation import (
     raised,
     times,
 )
-from derive.calculus.products import addends, take_apart
+from derive.calculus.products import addends, factors_of, take_apart
 
 DEEPEST_CANCELLATION = 6
+LARGEST_DIFFERENTIATED = 200
 _JUMPS = frozenset({"sign", "floor", "ceiling", "kronecker_delta"})
 _UNKNOWN = BINDERS | {
     *(Op.CALL, Op.PROBABILITY, Op.DENSITY, Op.DERIVATIVE, Op.CASES, Op.RELATION),
@@ -113,7 +114,7 @@ class _Asymptotics:
         self._depth = 0
 
     def limit(self, term: Term, converges: bool = False) -> Term:
-        if self.context.is_zero(term):
+        if any(map(self.context.is_zero, factors_of(term))):
             return ZERO
         growth = self.leading(term)
         trend = self._trend(growth, converges)
@@ -139,7 +140,15 @@ class _Asymptotics:
         return 0
 
     def leading(self, term: Term) -> _Growth:
-        """Of a term that is not 0."""
+        """Of a term that is not 0. Taking factors one by one saves multiplying them out."""
+        if term.op is Op.MULTIPLY:
+            with self.context.attempt():
+                return reduce(_Growth.__mul__, map(self._of_sum, term.args))
+        return self._of_sum(term)
+
+    def _of_sum(self, term: Term) -> _Growth:
+        if self.t not in term.symbols and not self.context.is_zero(term):
+            return _Growth(term)
         term = self.context.simplify(term)
         parts = addends(term, self.t)
         if not parts:
@@ -182,11 +191,13 @@ class _Asymptotics:
 
     def _vanishing(self, term: Term) -> _Growth:
         """Of a term that tends to 0, from its derivative, by l'Hôpital's rule."""
-        self._depth += 1
-        if self._depth > DEEPEST_CANCELLATION:
+        if self._depth >= DEEPEST_CANCELLATION or term.size > LARGEST_DIFFERENTIATED:
             raise Stuck
-        slope = self.leading(differentiate(term, self.t, self.context))
-        self._depth -= 1
+        self._depth += 1
+        try:
+            slope = self._of_sum(differentiate(term, self.t, self.context))
+        finally:
+            self._depth -= 1
         for p in sorted(slope.rates, reverse=True):
             if not self.context.is_zero(slope.rates[p]):
                 return slope * _Growth(over(1, times(p, slope.rates[p])), power=build.number(1 - p))
@@ -196,7 +207,12 @@ class _Asymptotics:
 
     def _of_product(self, term: Term) -> _Growth:
         pieces = take_apart(term, self.t, self.context)
-        parts = [self._of_base(base) ** power for base, power in pieces.powers.items()]
+        parts = []
+        for base, power in pieces.powers.items():
+            growth = self._of_base(base)
+            if self.context.sign(power) != 1:
+                self._sign(growth.size)  # 1 / (c t + 1) does not tend to 0 if c is 0
+            parts.append(growth**power)
         return reduce(_Growth.__mul__, parts, _Growth(pieces.constant) * self._exp(pieces.exponent))
 
     def _exp(self, exponent: Term) -> _Growth:

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
+from derive.algebra.binders import MOST_TERMS_WRITTEN_OUT
 from derive.algebra.build import PI, ZERO, filled, sqrt, transpose
 from derive.algebra.chance import random_symbols
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate
-from derive.calculus.distributions import family_of, law_of
+from derive.calculus.distributions import Family, family_of, law_of
 from derive.calculus.integrals import integrate
 from derive.calculus.notation import exp, fresh, over, plus, put, raised, times
 from derive.calculus.products import addends, factors_of
@@ -52,32 +53,41 @@ def _of_core(core: Term, context: Context) -> Term:
     core = put(core, symbol, x)
     if random_symbols(core, known):
         raise Stuck
-    if family.mean is not None:
-        mean = family.mean(*law.args)
-        mean = filled(0, x.shape) if mean == ZERO else mean
-        if core in (x, transpose(x)):
-            return put(core, x, mean)
-        if family.variance is not None and core in (
-            raised(x, 2) if not x.shape else None,
-            times(x, transpose(x)),
-        ):
-            return plus(family.variance(*law.args), times(mean, transpose(mean)))
-    if x.shape:
-        if law.data != "normal":
-            raise Stuck
-        return gaussian_integral(times(family.density(x, *law.args), core), x, context, again=False)
+    with context.attempt():
+        return _from_table(core, x, law, family)
+    if x.shape is None:
+        return _from_density(core, x, law, family, context)
+    if law.data != "normal":
+        raise Stuck
+    return gaussian_integral(times(family.density(x, *law.args), core), x, context, again=False)
+
+
+def _from_table(core: Term, x: Term, law: Term, family: Family) -> Term:
+    if family.mean is None:
+        raise Stuck
+    mean = put(x, x, family.mean(*law.args))  # gives a bare 0 the shape of x
+    if core in (x, transpose(x)):
+        return put(core, x, mean)
+    square = times(x, transpose(x)) if x.shape else raised(x, 2)
+    if family.variance is None or core != square:
+        raise Stuck
+    return plus(family.variance(*law.args), times(mean, transpose(mean)))
+
+
+def _from_density(core: Term, x: Term, law: Term, family: Family, context: Context) -> Term:
     low, high = family.support(*law.args)
-    facts = [
-        build.relation("<", *pair)
-        for value, traits in zip(law.args, family.parameters.values(), strict=True)
-        for pair in [(ZERO, value), (value, build.ONE)][
-            : bool(traits) + (Trait.PROBABILITY in traits)
-        ]
-    ] + [build.relation("<", low, high)] * (law.data == "uniform")
-    inside = context.derived(replace(known, inequalities=(*known.inequalities, *facts)))
     body = times(core, family.density(x, *law.args))
-    if family.discrete and high.number is not None and high.number < 40:
+    if family.discrete and high.number is not None and high.number < MOST_TERMS_WRITTEN_OUT:
         return plus(*(put(body, x, k) for k in range(int(high.data) + 1)))
+    ordered = [(low, high)] if high.symbols or low.symbols else []
+    for value, traits in zip(law.args, family.parameters.values(), strict=True):
+        if traits & {Trait.POSITIVE, Trait.PROBABILITY}:
+            ordered.append((ZERO, value))
+        if Trait.PROBABILITY in traits:
+            ordered.append((value, build.ONE))
+    known = context.assumptions
+    facts = (*known.inequalities, *(build.relation("<", *pair) for pair in ordered))
+    inside = context.derived(replace(known, inequalities=facts))
     result = (add_up if family.discrete else integrate)(body, x, low, high, inside)
     if result.has(*_UNFINISHED):
         raise Stuck

@@ -9,15 +9,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
 from derive.algebra.normal import Normalizer
 from derive.algebra.terms import BINDERS, Op, Term
 from derive.calculus import densities, moments
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate
-from derive.calculus.differentials import evaluated
+from derive.calculus.differentials import evaluated, letter_matters
 from derive.calculus.integrals import integrate
 from derive.calculus.limits import limit
-from derive.calculus.notation import is_infinite, log
+from derive.calculus.notation import MINUS_INFINITY, is_infinite, log
 from derive.calculus.sums import add_up, standard_range
 
 __all__ = ["close", "resolve"]
@@ -46,20 +47,58 @@ def _rewrite(term: Term, normalizer: Normalizer, operations: tuple[Op, ...]) -> 
     known = normalizer.assumptions
     known = replace(known, inequalities=(*known.inequalities, *normalizer.assumed))
     context = Context(known, normalizer.budget)
-    result = _Rewriter(term, operations).visit(term, context, alone=True)
-    for condition in dict.fromkeys(context.conditions):
-        positive = condition.args[0]
-        normalizer.assume_defined(log(positive) if condition.data == ">" else build.sqrt(positive))
+    result = _Rewriter(term, operations, known).visit(term, context, alone=True)
+    # Each is defined exactly where its condition holds.
+    witnesses = build.group(
+        *((log if item.data == ">" else build.sqrt)(item.args[0]) for item in context.conditions)
+    )
+    if not context.is_defined(witnesses):
+        return term
+    normalizer.assume_defined(witnesses)
     return result
 
 
-def _hides_dependence(body: Term, variable: Term) -> bool:
-    """Nobody writes dy/dx, or the limit of y, for a y that is a constant."""
+def _inside(op: Op, variable: Term, limits: list[Term], context: Context) -> Context:
+    if op not in (Op.SUM, Op.PRODUCT, Op.INTEGRAL):
+        return context.within(variable, sweeps=False)
+    if len(limits) != 2:
+        return context.within(variable)
+    with context.attempt():
+        return context.within(variable, *map(context.end, limits), whole=op is not Op.INTEGRAL)
+    return context.within(variable, MINUS_INFINITY, build.INFINITY)
+
+
+def _closed(term: Term, context: Context) -> Term:
+    """Of a sum, product or integral."""
+    body, variable, *limits = term.args
+    if letter_matters(body, variable) or (len(limits) != 2 and body.has(Op.PROBABILITY)):
+        return densities.marginalised(term, context)
+    if variable.shape and term.op is Op.INTEGRAL:
+        if build.ZERO in limits or not densities.covers_everything(term, context):
+            raise Stuck
+        return moments.gaussian_integral(body, variable, context)
+    if variable.shape or len(limits) != 2:
+        raise Stuck
+    if term.op is Op.PRODUCT:
+        if term.shape or build.INFINITY in build.group(*limits).walk():
+            raise Stuck
+        return standard_range(term, context)
+    method = integrate if term.op is Op.INTEGRAL else add_up
+    return method(body, variable, limits[0], limits[1], context)
+
+
+def _hidden_dependent(body: Term, variable: Term, known: Assumptions) -> Term | None:
+    """Nobody writes dy/dx, d(log L)/dx or the limit of y for a y or L that is a constant."""
+    while body.op in (Op.TRANSPOSE, Op.ENTRY, Op.DERIVATIVE):
+        body = body.args[0]
+    if body.op is Op.FUNCTION and body.data == "log":
+        if body.args[0].op is not Op.SYMBOL or known.stated(body.args[0]):
+            return None
+        body = body.args[0]
     own = variable.symbols - {index for symbol in variable.symbols for index in symbol.args}
-    if variable.op is Op.ENTRY:
-        own = frozenset(variable.args[:1])
-    names = {symbol.data for symbol in own}
-    return body.op in _OPAQUE and not any(symbol.data in names for symbol in body.symbols)
+    names = {symbol.data for symbol in (variable.args[:1] if variable.op is Op.ENTRY else own)}
+    shown = any(symbol.data in names for symbol in body.symbols)
+    return body if body.op in _OPAQUE and not shown else None
 
 
 def _has_namesakes(body: Term, variable: Term) -> bool:
@@ -74,13 +113,15 @@ def _has_namesakes(body: Term, variable: Term) -> bool:
 
 
 class _Rewriter:
-    def __init__(self, whole: Term, operations: tuple[Op, ...]) -> None:
+    def __init__(self, whole: Term, operations: tuple[Op, ...], known: Assumptions) -> None:
         self.operations = operations
         self.dependents: dict[Term, frozenset[Term]] = {}
         for part in whole.walk() if whole.has(Op.DERIVATIVE) else ():
-            if part.op is Op.DERIVATIVE and _hides_dependence(*part.args):
-                body, variable = part.args
-                self.dependents[variable] = self.dependents.get(variable, frozenset()) | {body}
+            if part.op is not Op.DERIVATIVE:
+                continue
+            body, variable = part.args
+            if hidden := _hidden_dependent(body, variable, known):
+                self.dependents[variable] = self.dependents.get(variable, frozenset()) | {hidden}
         self._done: dict[tuple[Term, Context, bool], Term] = {}
 
     def visit(self, term: Term, context: Context, alone: bool = False) -> Term:
@@ -119,14 +160,7 @@ class _Rewriter:
         body, variable, *limits = term.args
         limits = [self.visit(end, context) for end in limits]
         if body.has(*self.operations):
-            inside = context.within(variable)
-            if term.op in (Op.SUM, Op.PRODUCT, Op.INTEGRAL) and len(limits) == 2:
-                inside = context.within(variable, build.negate(build.INFINITY), build.INFINITY)
-                with context.attempt():
-                    ends = map(context.end, limits)
-                    inside = context.within(variable, *ends, whole=term.op is not Op.INTEGRAL)
-            elif term.op not in (Op.SUM, Op.INTEGRAL):
-                inside.ranging = context.ranging
+            inside = _inside(term.op, variable, limits, context)
             before = len(context.conditions)
             body = self.visit(body, inside)
             kept = [item for item in context.conditions[before:] if variable not in item.symbols]
@@ -149,9 +183,9 @@ class _Rewriter:
             return densities.density_value(term, context)
         if term.op in (Op.EXPECTATION, Op.COVARIANCE):
             return moments.with_known_moments(term, context)
-        body, variable, *limits = term.args
+        body, variable = term.args[:2]
         if term.op is Op.DERIVATIVE:
-            if _hides_dependence(body, variable):
+            if body in self.dependents.get(variable, ()):
                 raise Stuck
             return differentiate(
                 body, variable, context, self.dependents.get(variable, frozenset())
@@ -161,31 +195,11 @@ class _Rewriter:
             raise Stuck
         if term.op in (Op.AT, Op.LIMIT):
             return self._at_point(term, context)
-        if term.op is Op.INTEGRAL and variable.shape and not body.has(Op.PROBABILITY):
-            if not densities.covers_everything(term, context) or build.ZERO in limits:
-                raise Stuck
-            return moments.gaussian_integral(body, variable, context)
-        if (
-            body.has(Op.PROBABILITY, Op.DERIVATIVE)
-            and evaluated(body, variable, build.ZERO).op is Op.AT
-        ):
-            if term.op is Op.PRODUCT:
-                raise Stuck
-            return densities.marginalised(term, context)
-        if len(limits) != 2 or variable.shape:
-            if term.op is not Op.PRODUCT and body.has(Op.PROBABILITY):
-                return densities.marginalised(term, context)
-            raise Stuck
-        if term.op is Op.PRODUCT:
-            if term.shape or any(map(is_infinite, limits)):
-                raise Stuck
-            return standard_range(term, context)
-        method = integrate if term.op is Op.INTEGRAL else add_up
-        return method(body, variable, limits[0], limits[1], context)
+        return _closed(term, context)
 
     def _at_point(self, term: Term, context: Context) -> Term:
         body, variable, point = term.args
-        if _hides_dependence(body, variable):
+        if _hidden_dependent(body, variable, context.assumptions):
             raise Stuck
         if term.op is Op.AT:
             if build.INFINITY not in point.walk():

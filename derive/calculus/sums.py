@@ -8,6 +8,7 @@ from fractions import Fraction
 from flint import fmpq_poly
 
 from derive.algebra import build
+from derive.algebra.binders import MOST_TERMS_WRITTEN_OUT
 from derive.algebra.build import INFINITY, ONE, ZERO
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
@@ -36,7 +37,7 @@ _GAMMAS = frozenset({"gamma", "factorial", "binomial", "beta"})
 def add_up(body: Term, index: Term, low: Term, high: Term, context: Context) -> Term:
     """A symbolic upper limit is taken to be no less than the lower one."""
     low, high = context.end(low), context.end(high)
-    if low.number is not None and high.number is not None and high.data - low.data < 40:
+    if None not in (low.number, high.number) and high.data - low.data < MOST_TERMS_WRITTEN_OUT:
         raise Stuck  # the normal form writes it out
     if is_infinite(low) or (high != INFINITY and context.sign(minus(plus(high, 1), low)) == -1):
         raise Stuck

@@ -16,8 +16,8 @@ from derive.numeric.values import Indeterminate, NotEvaluable, Scalar, integer
 
 __all__ = ["with_quadrature"]
 
-TOLERANCE = 2.0**-45
-MOST_EVALUATIONS = 6000
+TOLERANCE = 2.0**-54
+MOST_EVALUATIONS = 8000
 # Towards an end, the integral is taken out to each of these powers of 2 until the rest is small.
 REACHES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 190)
 

@@ -217,6 +217,10 @@ def test_rules_with_unknown_parts(left, right):
     "expression",
     [
         diff(y, x),
+        diff(log(y), x),
+        diff(diff(y, x), z),
+        diff(2 * diff(y, x), z),
+        diff(u.t, x),
         diff(y[i], x[i]),
         diff(2 * mean(Z**2), t),
         diff(2 * f(x), x[j]),
