@@ -1,0 +1,1 @@
+"""LaTeX to syntax trees that remember where each part was typed."""

@@ -1,0 +1,40 @@
+"""Why a formula could not be read, and the limits on what is read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.results import Code
+
+MAX_NESTING = 60
+MAX_DIGITS = 400
+MAX_TOKENS_IN_SIDE = 10_000
+MAX_TOKENS_FROM_CALL = 10_000
+MAX_TOKENS_FROM_MACROS = 1_000_000
+
+
+class Unreadable(Exception):
+    """`start` and `end` are offsets in the source."""
+
+    def __init__(self, code: Code, message: str, start: int, end: int) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.start = start
+        self.end = end
+
+
+class Nesting:
+    """Enter it once for each level of recursion; past the limit it raises what `refuse` makes."""
+
+    def __init__(self, refuse: Callable[[str], Unreadable]) -> None:
+        self.depth = 0
+        self._refuse = refuse
+
+    def __enter__(self) -> None:
+        if self.depth >= MAX_NESTING:
+            raise self._refuse(f"this formula is nested more than {MAX_NESTING} levels deep")
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1

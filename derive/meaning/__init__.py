@@ -1,0 +1,1 @@
+"""What a page of notes claims: its formulas as terms, and what it says of their symbols."""

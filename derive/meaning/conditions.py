@@ -1,0 +1,181 @@
+"""Conditions that the prose sets in words: those that we can state, and those that we cannot."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.meaning import conventions, facts, phrases
+from derive.meaning.facts import Fact, Scope
+from derive.meaning.inference import subterms
+from derive.meaning.prose import Sentence
+from derive.meaning.randomness import plain_name
+from derive.meaning.reading import Reading
+from derive.meaning.spelling import BOLD, letter_in
+from derive.source import Span
+
+_MOST_MEMBERS = 6
+
+
+@dataclass(frozen=True)
+class Worded:
+    """An equation between drafts that no formula states."""
+
+    left: Term
+    right: Term
+    span: Span
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A condition on the symbols with these names, or with none on everything."""
+
+    scope: Scope
+    names: frozenset[str] = frozenset()
+    inequalities_only: bool = False
+
+
+class Conditions:
+    def __init__(self, reading: Reading, stated: Sequence[Fact]) -> None:
+        self.reading = reading
+        self.equalities: list[Worded] = []
+        self.unread: list[Unread] = []
+        drafts = [side.draft for side in reading.sides.values() if side.draft]
+        self._terms = list(subterms(drafts))
+        self._members: dict[str, list[Term]] = {}
+        self._declared: dict[Sentence, list[Term]] = defaultdict(list)
+        for declaration, draft in reading.declared:
+            self._declared[declaration.sentence].append(draft)
+            roles = declaration.description.roles
+            if roles & {"unread", "semidefinite"} and draft.op is Op.SYMBOL:
+                names = frozenset({plain_name(draft)})
+                self.unread.append(
+                    Unread(Scope(declaration.sentence.first), names, "unread" not in roles)
+                )
+        self._spans = {fact.span for fact in stated}
+        for sentence, words in reading.contexts.words.items():
+            self._sentence(sentence, words)
+        self.equalities += self._means()
+
+    def _sentence(self, sentence: Sentence, words: str) -> None:
+        contexts = self.reading.contexts
+        condition = phrases.CONDITION.search(words)
+        scope = facts.scope_of(sentence, contexts) or Scope(
+            sentence.first, contexts.section_end(sentence)
+        )
+        scope = Scope(sentence.first, min(scope.last, contexts.section_end(sentence)))
+        standing = sentence.level or condition or phrases.STANDING.search(words)
+        if not standing:
+            scope = Scope(sentence.first, contexts.passage_end(sentence))
+        read = False
+        for role, pattern in phrases.EQUAL_ROLES.items():
+            if pattern.search(words):
+                members = self._playing(role)
+                pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]
+                self.equalities += [Worded(*pair, sentence.span, scope) for pair in pairs]
+                read |= bool(members)
+                if not members and not sentence.level and not self._declared[sentence]:
+                    self.unread.append(Unread(scope))
+        if phrases.UNREAD_PROPERTIES.search(words) and not sentence.level:
+            names = frozenset(
+                plain_name(draft)
+                for formula in sentence.formulas
+                if not formula.display
+                for draft in self.reading.subjects(formula)
+                if draft.op is Op.SYMBOL
+            )
+            last = contexts.section_end(sentence) if names else scope.last
+            self.unread.append(Unread(Scope(sentence.first, last), names))
+        elif condition and not read and not self._is_stated(sentence, words, condition):
+            self.unread.append(
+                Unread(Scope(sentence.first, min(scope.last, contexts.case_end(sentence))))
+            )
+
+    def _is_stated(self, sentence: Sentence, words: str, condition: re.Match[str]) -> bool:
+        """Whether the clause is put in symbols, declares something, or only says what we do."""
+        rest = words[condition.end() :]
+        if phrases.PROCEDURE.match(rest) or not rest.strip(" :"):
+            return True
+        clause = re.split(r",(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
+        before = words[: condition.end()].count("@")
+        formulas = sentence.formulas[before : before + clause.count("@")]
+        related = any(formula.display or formula.last >= formula.first for formula in formulas)
+        return (
+            related or sentence.span in self._spans or bool(formulas and self._declared[sentence])
+        )
+
+    def _playing(self, role: str) -> list[Term]:
+        """The symbols on the page that are variances, priors or means."""
+        if role not in self._members:
+            named = [d for found, d in self.reading.declared if role in found.description.roles]
+            names = {plain_name(draft) for draft in named if draft.op is Op.SYMBOL}
+            letters = conventions.ROLE_LETTERS[role]
+            members = [
+                term
+                for term in self._terms
+                if term.op is Op.SYMBOL
+                and (plain_name(term) in names or letter_in(term.data) in letters)
+                and "{" not in term.data.removeprefix(BOLD).partition("_")[0]
+            ]
+            if role == "prior":
+                members += [term for term in self._terms if _is_prior(term)]
+            self._members[role] = members[:_MOST_MEMBERS]
+        return self._members[role]
+
+    def _means(self) -> Iterator[Worded]:
+        """`\\bar{x}` is the mean of the `x_i` that the page sums, unless it is defined."""
+        usage = self.reading.usage
+        bars = {
+            t.data: t
+            for t in self._terms
+            if t.op is Op.SYMBOL and r"\bar{" in t.data and not t.args
+        }
+        ranges: dict[str, dict[Term, Term]] = defaultdict(dict)
+        for term in self._terms if bars else ():
+            if (
+                term.op in (Op.SUM, Op.PRODUCT)
+                and len(term.args) == 4
+                and term.args[2] == build.ONE
+            ):
+                for symbol in term.args[0].symbols:
+                    if symbol.args == term.args[1:2]:
+                        name = (
+                            BOLD * symbol.data.startswith(BOLD) + f"\\bar{{{plain_name(symbol)}}}"
+                        )
+                        total = build.bind(Op.SUM, symbol, *term.args[1:])
+                        ranges[name].setdefault(term.args[3], build.divide(total, term.args[3]))
+        spans = {
+            symbol: side.span
+            for side, drafted in reversed(self.reading.sides.items())
+            if drafted.draft and bars
+            for symbol in drafted.draft.symbols
+        }
+        for name, bar in bars.items():
+            if len(ranges[name]) == 1 and name not in usage.assigned and bar in spans:
+                yield Worded(bar, *ranges[name].values(), spans[bar], Scope())
+
+
+def _is_prior(term: Term) -> bool:
+    if term.op is not Op.PROBABILITY or term.args[1].args or len(term.args[0].args) != 1:
+        return False
+    event = term.args[0].args[0]
+    if event.op is Op.RELATION:
+        return event.data == "=" and letter_in(str(event.args[0].data)) in "yYCGcz"
+    return event.op is Op.SYMBOL and bool(event.args) and letter_in(event.data) not in ("x", "y")
+
+
+def _are_peers(first: Term, second: Term) -> bool:
+    """Two members of one family, or two letters that the prose gave the same role."""
+    if first.op is not Op.SYMBOL or second.op is not Op.SYMBOL:
+        return first.op is second.op
+    letters = letter_in(first.data), letter_in(second.data)
+    plain = not (first.args or second.args) and "_" not in first.data + second.data
+    return len(first.args) < 2 > len(second.args) and (
+        letters[0] == letters[1] or (plain and letters[0].lower() != letters[1].lower())
+    )

@@ -1,0 +1,88 @@
+"""What readers of statistics and machine learning take notation to mean. Data only."""
+
+from __future__ import annotations
+
+from derive.algebra.assumptions import Trait
+from derive.latex.vocabulary import by_spelling, commands
+
+INDEX_LETTERS = frozenset("ijkl") | commands("ell")
+FUNCTION_LETTERS = frozenset("fghFG") | commands("phi varphi psi ell")
+RANDOM_LETTERS = frozenset("XYZUVWxyz") | commands("epsilon varepsilon xi")
+MATRIX_LETTERS = commands("Sigma Lambda Omega")
+# When a product must hold a vector and the page does not say where, these are not it.
+COEFFICIENT_LETTERS = frozenset("cknt") | commands("alpha gamma eta kappa lambda rho sigma tau pi")
+VECTOR_LETTERS = frozenset("xyzwuvbm") | commands("mu beta theta")
+DIMENSION_LETTERS = frozenset("dDnNpkKmM")
+# s_{xy} is s_{yx}.
+SYMMETRIC_IN_SUBSCRIPTS = frozenset("sr") | commands("rho sigma")
+SUPERSCRIPT_NAMES = frozenset("new old opt true ML MAP MLE OLS LS".split())
+CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
+
+POSITIVE = frozenset({Trait.POSITIVE})
+CHANCE = frozenset({Trait.PROBABILITY})
+COUNT = frozenset({Trait.POSITIVE, Trait.INTEGER})
+DEFINITE = frozenset({Trait.POSITIVE_DEFINITE})
+
+# By letter, unless two different subscripts make it an off-diagonal entry or block.
+SCALAR_TRAITS = {r"\sigma": POSITIVE, r"\pi": CHANCE}
+MATRIX_TRAITS = {r"\Sigma": DEFINITE, r"\Lambda": DEFINITE}
+# The letters that play a role when the prose gives it to no symbol.
+ROLE_LETTERS = {"spread": (r"\sigma", r"\Sigma"), "prior": (r"\pi",), "mean": (r"\mu",)}
+
+FUNCTIONS = by_spelling(
+    {
+        **{name: name for name in "exp sin cos tan sinh cosh tanh erf abs floor".split()},
+        **{name: name for name in "cot sec csc coth sqrt det vec diag digamma erfc".split()},
+        "log": "log ln lg",
+        "arcsin": "arcsin asin",
+        "arccos": "arccos acos",
+        "arctan": "arctan atan",
+        "sign": "sign sgn",
+        "trace": "tr trace",
+    }
+)
+RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh"}
+INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "erf": "erfinv"}
+OPTIMA = by_spelling({"max": "max sup", "min": "min inf", "argmax": "argmax", "argmin": "argmin"})
+
+MOMENTS = by_spelling(
+    {
+        "mean": r"E \mathbb{E} \mathcal{E} \mathrm{Ex}",
+        "variance": r"\mathrm{Var} \mathrm{var} \mathbb{V} \mathrm{Cov} \mathrm{cov}",
+    }
+)
+PROBABILITIES = by_spelling(
+    {"p": r"p P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathrm{pr}", "q": "q"}
+)
+INDICATORS = frozenset({"I", "1", r"\mathbb{I}", r"\chi"})
+
+FAMILIES = by_spelling(
+    {
+        "normal": r"N \mathcal{N} \mathrm{Normal} \mathrm{Gaussian} \mathrm{Norm} \mathrm{MVN}",
+        "lognormal": r"\mathrm{LogNormal} \mathrm{Lognormal} \mathcal{LN}",
+        "gamma": r"\mathrm{Gam} \mathrm{Gamma} \mathrm{Ga}",
+        "beta": r"\mathrm{Bet} \mathrm{Beta} \mathrm{Be}",
+        "exponential": r"\mathrm{Exp} \mathrm{Exponential} \mathrm{Expo}",
+        "binomial": r"\mathrm{Bin} \mathrm{Binom} \mathrm{Binomial}",
+        "bernoulli": r"\mathrm{Bern} \mathrm{Ber} \mathrm{Bernoulli}",
+        "poisson": r"\mathrm{Poiss} \mathrm{Pois} \mathrm{Poi} \mathrm{Po} \mathrm{Poisson}",
+        "uniform": r"\mathcal{U} \mathrm{Unif} \mathrm{Uniform}",
+        "dirichlet": r"\mathrm{Dir} \mathrm{Dirichlet}",
+        "multinomial": r"\mathrm{Mult} \mathrm{Multi} \mathrm{Multinomial}",
+        "categorical": r"\mathrm{Cat} \mathrm{Categorical}",
+        "laplace": r"\mathrm{Laplace} \mathrm{Lap}",
+        "geometric": r"\mathrm{Geom} \mathrm{Geometric}",
+        "cauchy": r"\mathrm{Cauchy}",
+        "inverse_gamma": r"\mathrm{InvGamma} \mathrm{IG} \mathrm{Inv-Gamma}",
+        "MN": r"\mathcal{MN}",
+    }
+)
+# These name a distribution only after `\sim`.
+FAMILIES_AFTER_TILDE = {
+    "U": "uniform",
+    "B": "binomial",
+    "t": "student",
+    "F": "f",
+    r"\Gamma": "gamma",
+    r"\chi": "chi2",
+}

@@ -1,0 +1,330 @@
+"""What the prose says of its symbols: "let `A` be a symmetric `n × n` matrix"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.algebra.assumptions import Trait
+from derive.latex.tree import Kind, Node
+from derive.meaning import phrases
+from derive.meaning.formulas import Formula, Run
+from derive.meaning.kinds import COLUMN, MATRIX, SCALAR
+from derive.meaning.prose import DISPLAY, INLINE, Sentence
+from derive.meaning.spelling import bracket_of, spell, unscripted
+from derive.source import Span
+
+_WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×]")
+_NUMERIC_SIZE = re.compile(r"(\d{1,4})(?:x|×|-by-)(\d{1,4})|(\d{1,4})-(?:dimensional|vectors?)")
+_LONGEST_PHRASE = 8
+_NUMBER_SETS = {
+    "R": frozenset[Trait](),
+    "Z": frozenset({Trait.INTEGER}),
+    "N": frozenset({Trait.INTEGER, Trait.NONNEGATIVE}),
+}
+
+
+@dataclass
+class Description:
+    """`sizes` is one node for a length or for `n \\times p`, or else numbers."""
+
+    kind: int = 0
+    sizes: Sequence[Node | int] = ()
+    traits: set[Trait] = field(default_factory=set)
+    denied: set[Trait] = field(default_factory=set)
+    roles: set[str] = field(default_factory=set)
+
+    def __bool__(self) -> bool:
+        return bool(self.kind or self.sizes or self.traits or self.denied or self.roles)
+
+
+@dataclass
+class Declaration:
+    """`run` is the relation that it was read from, if any. A `forced` one overrides the rest."""
+
+    subject: Node
+    description: Description
+    span: Span
+    sentence: Sentence
+    run: Run | None = None
+    forced: bool = False
+
+
+def subjects_of(formula: Formula) -> list[Node]:
+    """The symbols that a formula such as `x_1, \\dots, x_n` or `v > 0` is about."""
+    subjects: list[Node] = []
+    for run in formula.runs[:1]:
+        trees = run.trees
+        bounded = len(trees) == 3 and trees[0].kind is Kind.NUMBER
+        for item in trees[bounded].items if trees else ():
+            factors = item.factors
+            if spell(factors[0]) and (
+                len(factors) == 1 or (len(factors) == 2 and bracket_of(factors[1]))
+            ):
+                subjects.append(item)
+            elif not item.is_mark(r"\dots"):
+                return []
+    return subjects
+
+
+def declarations_in(sentence: Sentence) -> list[Declaration]:
+    declarations = list(_Words(sentence).declarations()) if sentence.formulas else []
+    for formula in sentence.formulas:
+        for run in formula.runs:
+            for subject, description in _memberships(run):
+                declarations.append(
+                    Declaration(subject, description, run.sides[0].span, sentence, run)
+                )
+    return declarations
+
+
+class _Words:
+    def __init__(self, sentence: Sentence) -> None:
+        self.sentence = sentence
+        found = _WORD.findall(sentence.text.lower())
+        self.formulas = {
+            at: sentence.formulas[int(word[1:])]
+            for at, word in enumerate(found)
+            if word[0] == INLINE
+        }
+        self.words = ["@" if word[0] in (INLINE, DISPLAY) else word for word in found]
+        self.subjects = {
+            at: subjects
+            for at, formula in self.formulas.items()
+            if not self._is_size(at) and (subjects := subjects_of(formula))
+        }
+
+    def word(self, at: int) -> str:
+        return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def _tree(self, at: int) -> Node | None:
+        runs = self.formulas[at].runs if at in self.formulas else []
+        return runs[0].sides[0].tree if len(runs) == 1 and not runs[0].signs else None
+
+    def _is_size(self, at: int) -> bool:
+        tree = self._tree(at)
+        if tree is None:
+            return False
+        crossed = any(factor.is_mark(r"\times") for factor in tree.factors)
+        paired = "by" in (self.word(at + 1), self.word(at - 1)) and (
+            at + 2 in self.formulas or (at - 2 in self.formulas and self.word(at - 1) == "by")
+        )
+        return crossed or paired or self.word(at + 1) in ("dimensional", "dim", "vector", "vectors")
+
+    def _groups(self) -> Iterator[list[int]]:
+        """The positions of subjects listed together."""
+        group: list[int] = []
+        for at in self.subjects:
+            if group and self.words[group[-1] + 1 : at] not in (
+                [","],
+                ["and"],
+                [",", "and"],
+                [",", "@", ","],
+            ):
+                yield group
+                group = []
+            group.append(at)
+        if group:
+            yield group
+
+    def declarations(self) -> Iterator[Declaration]:
+        waiting: list[int] = []
+        for group in self._groups():
+            start = self._phrase_start(group[0])
+            plural = self.word(group[0] - 1).endswith("s") or self.word(group[0] - 1) == "real"
+            yield from self._declare(group if plural else group[:1], start, group[0], group[-1] + 1)
+            while self.word(start - 1) in phrases.ARTICLES:
+                start -= 1
+            if not (waiting and waiting[-1] == start - 2 and self.word(start - 1) == "and"):
+                waiting = []
+            governed = self.word(start - 1) in phrases.PREPOSITIONS | {"has", "have"}
+            yield from self._predicate([*waiting, *group], start, governed)
+            plain = not governed and all(self._tree(at) for at in group)
+            waiting = [*waiting, *group] if plain else []
+
+    def _phrase_start(self, end: int) -> int:
+        at = end
+        while at > max(end - _LONGEST_PHRASE, 0) and self._describes(at - 1):
+            at -= 1
+        return at - (self.word(at - 1) in ("any", "all", "every"))
+
+    def _describes(self, at: int) -> bool:
+        word = self.word(at)
+        if word == "@":
+            return self._is_size(at)
+        if word in ("and", ",", "but"):
+            return _is_adjective(self.word(at - 1)) and _is_adjective(self.word(at + 1))
+        if word in ("of", "by"):
+            return self.word(at + 1) == "freedom" or (self._is_size(at - 1) and word == "by")
+        stops = (phrases.ARTICLES, phrases.PREPOSITIONS, phrases.COPULAS, phrases.BREAKS)
+        return bool(word) and not any(word in words for words in stops)
+
+    def _predicate(self, group: list[int], start: int, governed: bool) -> Iterator[Declaration]:
+        at = group[-1] + 1
+        relative = self.words[at : at + 2] == [",", "which"] or self.word(at) in ("which", "that")
+        at += relative + (relative and self.word(at) == ",")
+        ahead = " ".join(self.words[at : at + 4])
+        columns = self.words[max(start - 2, 0) : start] == ["columns", "of"]
+        if re.match("(has|have|with) orthonormal col", ahead) or (
+            columns and "orthonormal" in self.words[at : at + 6]
+        ):
+            description = Description(MATRIX, traits={Trait.ORTHONORMAL}, roles={"tall"})
+            yield from self._each(group[-1:], description)
+            return
+        while self.word(at) in ("must", "will", "to", "also", "both", "all", "now", "here"):
+            at += 1
+        verb = self.word(at)
+        elided = verb in ("a", "an", "the") and not phrases.COPULAS.isdisjoint(
+            self.words[: group[0]]
+        )
+        if (governed and not relative) or not (
+            elided or verb in phrases.COPULAS or verb == "follows"
+        ):
+            return
+        if verb == "follows":
+            yield from self._each(group[-1:], Description(traits={Trait.RANDOM}))
+            return
+        first = at = at + (not elided)
+        if self.words[at : at + 3] in (["assumed", "to", "be"], ["taken", "to", "be"]):
+            at += 3
+        while self.word(at) in phrases.ARTICLES or self.word(at) == "not":
+            at += 1
+        while at < first + 2 * _LONGEST_PHRASE and self._describes(at):
+            at += 1
+        singular = (
+            verb in ("is", "denotes")
+            or elided
+            or (verb == "be" and self.word(first) in ("a", "an"))
+        )
+        yield from self._declare(group[-1:] if singular else group, first, at, at)
+
+    def _declare(self, group: list[int], start: int, end: int, after: int) -> Iterator[Declaration]:
+        if start == end:
+            return
+        description = describe(" ".join(self.words[start:end]), self.word(end))
+        if "full" in self.words[after : after + 3] and "rank" in self.words[after : after + 5]:
+            description.roles.add("full rank")
+        sizes = [self._tree(at) for at in range(start, end) if self._is_size(at)]
+        if self.word(after) in ("of", "with") and self.word(after + 1) in phrases.SIZE_WORDS:
+            sizes = [self._tree(after + 2)] if description.kind else sizes
+        elif self.word(after) == "in" and (space := self._tree(after + 1)):
+            within = _set_description(space)
+            description.kind = description.kind or within.kind
+            description.sizes = within.sizes
+        description.sizes = [size for size in sizes if size] or description.sizes
+        if description.sizes and not description.kind and "dimensional" in self.words[start:end]:
+            description.kind = COLUMN
+        if description.sizes and description.kind == SCALAR:
+            description.kind = COLUMN  # an n-dimensional random variable
+        yield from self._each(group, description)
+
+    def _each(self, group: list[int], description: Description) -> Iterator[Declaration]:
+        for at in group if description else ():
+            for subject in self.subjects[at]:
+                yield Declaration(subject, description, self.formulas[at].span, self.sentence)
+
+
+def _is_adjective(word: str) -> bool:
+    usual = ("definite", "real", "normal", "known", "unknown", "identically", "semi-definite")
+    return word in usual or any(words.match(word) for words, _ in phrases.ADJECTIVES)
+
+
+def describe(phrase: str, following: str = "") -> Description:
+    """What a noun phrase such as "symmetric positive definite matrix" says."""
+    description = Description()
+    if following == "of" and phrase.endswith("number"):
+        return Description(SCALAR, traits={Trait.POSITIVE, Trait.INTEGER})
+    negation = phrases.NEGATION.search(phrase)
+    for words, sense in (*phrases.NOUNS, *phrases.ADJECTIVES):
+        if not (match := words.search(phrase)):
+            continue
+        if negation and negation.start() <= match.start():
+            description.denied |= sense.traits
+            description.kind = sense.kind if sense.kind == MATRIX else description.kind
+            continue
+        description.kind = description.kind or sense.kind
+        description.traits |= sense.traits
+        description.roles |= {sense.role} - {""}
+    if following in ("to", "of", "about") and not description.kind:
+        description.traits -= {Trait.ORTHONORMAL, Trait.SYMMETRIC, Trait.DIAGONAL, Trait.NEGATIVE}
+    if size := _NUMERIC_SIZE.search(phrase):
+        description.sizes = [int(number) for number in size.groups() if number]
+    if "semi" in phrase and Trait.SYMMETRIC in description.traits:
+        description.roles.add("semidefinite")
+    return description
+
+
+def _memberships(run: Run) -> Iterator[tuple[Node, Description]]:
+    """`x \\in \\mathbb{R}^n`, and `x = (x_1, \\dots, x_n)`."""
+    if not run.signs or not run.sides[0].tree:
+        return
+    subjects = [item for item in run.sides[0].tree.items if spell(item)]
+    last = run.sides[-1].tree
+    if last and run.signs[-1].token.text == r"\in":
+        if all(sign.token.text == "=" for sign in run.signs[:-1]):
+            if description := _set_description(last):
+                yield from ((subject, description) for subject in subjects)
+    elif subjects and (length := listed_length(run)):
+        yield subjects[0], Description(sizes=[length], roles={"listed"})
+
+
+def listed_length(run: Run) -> Node | None:
+    """The n of `x = (x_1, \\dots, x_n)`."""
+    left, right = run.sides[0].tree, run.sides[1].tree if run.signs else None
+    bracket = bracket_of(right, ("(", "[", r"\{"))
+    items = bracket.children[0].items if bracket else ()
+    if not left or len(items) < 3 or not items[-2].is_mark(r"\dots"):
+        return None
+    whole, first, last = spell(left), spell(items[0]), spell(items[-1])
+    if not (whole and first and last and first.lowers and last.lowers):
+        return None
+    alike = whole.stem == last.stem and first.lowers[0].core.text == "1" and not last.bold
+    return last.lowers[0] if alike else None
+
+
+def _set_description(space: Node) -> Description:
+    base, lower, upper = unscripted(space)
+    description = Description()
+    if base.kind is Kind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
+        if not base.font and base.text not in ("R", r"\Re"):
+            return description
+        description.traits |= _NUMBER_SETS.get(base.text, frozenset())
+        for script in (lower, upper):
+            written = script.core.latex.replace(" ", "") if script else ""
+            if written in ("+", "++", ">0"):
+                description.traits.add(Trait.POSITIVE)
+            elif written in (r"\ge0", r"\geq0"):
+                description.traits.add(Trait.NONNEGATIVE)
+            elif script and script is upper:
+                description.sizes = [script]
+        description.kind = COLUMN if description.sizes else SCALAR
+    elif (
+        base.font == "mathbb"
+        and base.text == "S"
+        and upper
+        and (lower is None or "+" in lower.latex)
+    ):
+        definite = lower is not None and lower.latex.count("+") == 2
+        trait = Trait.POSITIVE_DEFINITE if definite else Trait.SYMMETRIC
+        description = Description(MATRIX, [upper, upper], {trait})
+    elif base.kind is Kind.BRACKET and len(items := base.children[0].items) > 1:
+        ends = [item.core.latex.replace(" ", "").lstrip("+") for item in items]
+        if base.text == r"\{" and ends == ["0", "1"]:
+            description.traits.add(Trait.BINARY)
+        elif (
+            base.text == r"\{" and ends[0] in ("0", "1") and any(i.is_mark(r"\dots") for i in items)
+        ):
+            sign = Trait.POSITIVE if ends[0] == "1" else Trait.NONNEGATIVE
+            description.traits |= {Trait.INTEGER, sign}
+        elif base.text == r"\{":
+            description.roles.add("unread")
+        elif ends == ["0", "1"]:
+            description.traits.add(Trait.PROBABILITY)
+        elif ends == ["0", r"\infty"]:
+            description.traits.add(Trait.POSITIVE if base.text[0] == "(" else Trait.NONNEGATIVE)
+        else:
+            description.roles.add("interval")
+        description.sizes = [upper] if upper else []
+        description.kind = COLUMN if upper else 0
+    return description

@@ -1,0 +1,59 @@
+"""Drafts: terms whose symbols have no shapes yet, and whose notation may still be open.
+
+Beyond what `Op` describes, a draft may hold the forms made here.
+"""
+
+from __future__ import annotations
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+
+DOT, BARS, INNER, DIFFERENTIAL = "dot", "bars", "inner", "differential"
+# Stands among the terms of a sum or the factors of a product until its pattern is found.
+ELLIPSIS = build.symbol(r"\dots")
+
+
+def times(*factors: Term) -> Term:
+    """Brackets stay, since `A (xᵀy)` conforms only with them."""
+    return Term(Op.MULTIPLY, factors) if len(factors) > 1 else factors[0]
+
+
+def dotted(*factors: Term) -> Term:
+    """A product with `·`, which between two column vectors is their inner product."""
+    return Term(Op.MULTIPLY, factors, DOT) if len(factors) > 1 else factors[0]
+
+
+def inner(left: Term, right: Term) -> Term:
+    return Term(Op.TRACE, (left, right), INNER)
+
+
+def negative(term: Term) -> Term:
+    return build.negate(term) if term.op is Op.NUMBER else times(build.MINUS_ONE, term)
+
+
+def bars(term: Term) -> Term:
+    """A determinant, length or absolute value, by the shape of what is inside."""
+    return Term(Op.DETERMINANT, (term,), BARS)
+
+
+def transposed(term: Term, letter: str | None = None) -> Term:
+    """With a `letter`, it is that power if the term turns out to be a scalar."""
+    return Term(Op.TRANSPOSE, (term,), letter)
+
+
+def differential(term: Term, variable: Term) -> Term:
+    """The factor by which `d term` differs from `d variable`, both of them scalars."""
+    return Term(Op.DERIVATIVE, (term, variable), DIFFERENTIAL)
+
+
+def sized(op: Op, occurrence: int, *sizes: Term) -> Term:
+    """An identity, or an array of ones, whose size comes from where it stands."""
+    return Term(op, sizes, ("at", occurrence))
+
+
+def zeros(*sizes: Term) -> Term:
+    return Term(Op.FILLED, sizes, 0)
+
+
+def grid(rows: list[list[Term]]) -> Term:
+    return Term(Op.MATRIX, tuple(cell for row in rows for cell in row), (len(rows), len(rows[0])))

@@ -1,0 +1,329 @@
+"""Decide for each symbol whether it is a scalar, a vector or a matrix.
+
+Evidence is taken strongest first: declarations, then marks such as bold type and transposes, then
+whole rows, then likeness to other symbols, and last convention. What contradicts earlier evidence
+is set aside, so a wrong row cannot change the reading of the others.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.meaning import conventions
+from derive.meaning.kinds import (
+    ANY,
+    ARRAY,
+    COLUMN,
+    MATRIX,
+    ROW,
+    SCALAR,
+    Constraint,
+    Key,
+    Solver,
+    key_of,
+)
+from derive.meaning.spelling import BOLD, is_capital, letter_in
+from derive.meaning.usage import Usage
+
+
+@dataclass
+class Passage:
+    """Consecutive runs from `first` on. Each of the `rows` is drafts that have one shape.
+
+    `turns` is true if its prose moves between one dimension and several.
+    """
+
+    first: int
+    turns: bool = False
+    rows: list[tuple[Term, ...]] = field(default_factory=list)
+    declared: list[tuple[Key, int]] = field(default_factory=list)
+
+
+@dataclass
+class Kinds:
+    """The reading of the runs from `first` on. `certain` kinds are declared or seen repeatedly, and
+    `guessed` ones come from convention alone. `twins` are pairs that have one size if one kind.
+    """
+
+    first: int
+    rows: list[tuple[Term, ...]]
+    kinds: dict[Key, int]
+    certain: set[Key]
+    guessed: set[Key]
+    twins: list[tuple[Key, Key]]
+    distinct: set[Key]
+
+
+def infer(passages: Sequence[Passage], forced: dict[Key, int], usage: Usage) -> list[Kinds]:
+    """One reading for the page, or one for each part where its letters change their shapes."""
+    whole = _Evidence(passages, (), forced, usage)
+    best = whole.best()
+    if not best.refused or len(passages) == 1:
+        return [best.finish()]
+    readings: list[Kinds] = []
+    carried: list[tuple[Key, int]] = []
+    for part in _parts(passages, forced, usage):
+        readings.append(_Evidence(part, carried, forced, usage).best().finish())
+        carried = list(dict(carried + [pair for p in part for pair in p.declared]).items())
+    return readings
+
+
+def _parts(
+    passages: Sequence[Passage], forced: dict[Key, int], usage: Usage
+) -> Iterator[list[Passage]]:
+    part: list[Passage] = []
+    current: _Attempt | None = None
+    for passage in passages:
+        evidence = _Evidence([passage], (), forced, usage)
+        if current is None:
+            current = _Attempt(evidence)
+        else:
+            had_arrays = any(not domain & SCALAR for domain in current.solver.domains.values())
+            refused = current.take(evidence)
+            fresh = _Attempt(evidence) if refused else current
+            gain = refused - len(fresh.refused) if refused else 0
+            if gain >= (1 if passage.turns or not had_arrays else 2):
+                yield part
+                part, current = [], fresh
+        part.append(passage)
+    yield part
+
+
+class _Evidence:
+    def __init__(
+        self,
+        passages: Sequence[Passage],
+        carried: Sequence[tuple[Key, int]],
+        forced: dict[Key, int],
+        usage: Usage,
+    ) -> None:
+        self.usage, self.forced, self.carried = usage, forced, carried
+        self.first = passages[0].first
+        self.declared = [pair for passage in passages for pair in passage.declared]
+        self.drafts = list(dict.fromkeys(row for passage in passages for row in passage.rows))
+        self.uses: Counter[Key] = Counter()
+        self.together: set[Key] = set()
+        self.marked: Counter[Key] = Counter()
+        self.firm: dict[Key, int] = {}
+        self.likely: dict[Key, int] = {}
+        self.hints: dict[Term, None] = {}
+        self.arguments: dict[Key, list[Term]] = defaultdict(list)
+        for row in self.drafts:
+            self._notice(row)
+        arrays = any(kind != SCALAR for _, kind in (*self.declared, *carried, *forced.items()))
+        self.plain = not (arrays or usage.has_matrices or self.hints or self.likely)
+        self.rows = [] if self.plain else [Constraint(row) for row in self.drafts]
+
+    def _notice(self, row: Sequence[Term]) -> None:
+        keys: set[Key] = set()
+        marked: set[Key] = set()
+        for term in subterms(row):
+            op = term.op
+            if op is Op.SYMBOL or op is Op.CALL:
+                keys.add(key := key_of(term))
+                if op is Op.CALL and len(self.arguments[key]) < 20:
+                    self.arguments[key].append(term)
+            elif op in (Op.TRANSPOSE, Op.NORM, Op.TRACE, Op.DETERMINANT) and not term.data:
+                self.hints[term.args[0]] = None
+                marked.update(key_of(s) for s in term.args[0].symbols)
+            elif op is Op.DIVIDE or op is Op.POWER:
+                self._scalar(term.args[1])
+            elif op in (Op.SUM, Op.PRODUCT) and len(term.args) == 4:
+                self._scalar(term.args[3])
+            self._matrix(term)
+        self.uses.update(sorted(keys, key=str))
+        self.marked.update(marked)
+        self.together.update(key for key in keys if key._replace(name=BOLD + key.name) in keys)
+
+    def _scalar(self, term: Term) -> None:
+        if term.op is Op.SYMBOL and not term.data.startswith(BOLD):
+            if letter_in(term.data) not in conventions.MATRIX_LETTERS:
+                self.firm[key_of(term)] = SCALAR
+
+    def _matrix(self, term: Term) -> None:
+        """Capitals that are inverted, stand between bars or follow a transpose."""
+        suspects: Sequence[Term] = ()
+        if term.op is Op.DETERMINANT or (term.op is Op.POWER and term.args[1] == build.MINUS_ONE):
+            suspects = term.args[:1]
+        elif term.op is Op.MULTIPLY and term.has(Op.TRANSPOSE):
+            suspects = [
+                b for a, b in zip(term.args, term.args[1:-1], strict=False) if a.op is Op.TRANSPOSE
+            ]
+        for suspect in suspects:
+            if suspect.op is Op.SYMBOL and is_capital(letter := letter_in(suspect.data)):
+                usual = letter in conventions.MATRIX_LETTERS or self.usage.has_matrices
+                if usual and letter not in self.usage.counts:
+                    self.likely[key_of(suspect)] = ARRAY if term.op is Op.MULTIPLY else MATRIX
+
+    def best(self) -> _Attempt:
+        """If rows are refused, perhaps they are right and an earlier one is wrong, or the page's
+        vectors are rows.
+        """
+        best = _Attempt(self)
+        if best.refused:
+            retried = _Attempt(self, early=best.refused)
+            best = retried if len(retried.refused) < len(best.refused) else best
+        if len(best.refused) > 1:
+            sideways = _Attempt(self, vector=ROW)
+            best = sideways if 2 * len(sideways.refused) < len(best.refused) else best
+        return best
+
+
+def subterms(row: Sequence[Term]) -> Iterator[Term]:
+    """Every distinct subterm, except the names of functions."""
+    pending, seen = list(row), set(row)
+    while pending:
+        term = pending.pop()
+        yield term
+        for arg in term.args[term.op is Op.CALL :]:
+            if arg not in seen:
+                seen.add(arg)
+                pending.append(arg)
+
+
+class _Attempt:
+    def __init__(
+        self, evidence: _Evidence, early: Sequence[object] = (), vector: int = COLUMN
+    ) -> None:
+        self.evidence, self.vector = evidence, vector
+        self.stated = {key for key, _ in evidence.declared} | set(evidence.forced)
+        self.solver = Solver(self._initial)
+        self.refused: list[object] = []
+        self.support: Counter[Key] = Counter()
+        self.take(evidence, early)
+
+    def _initial(self, key: Key) -> int:
+        letter = letter_in(key.name)
+        if key in self.stated or key.generic in self.stated or r"\bullet" in key.name:
+            return ANY
+        if is_capital(letter) or letter.startswith((r"\math", r"\text")):
+            return SCALAR | self.vector | MATRIX
+        return SCALAR | self.vector
+
+    def take(self, evidence: _Evidence, early: Sequence[object] = ()) -> int:
+        """Add the evidence, and count how much of it was refused."""
+        solver, before = self.solver, len(self.refused)
+        self.stated.update(key for key, _ in evidence.declared)
+        for key, kind in evidence.forced.items():
+            solver.restrict(key, kind)
+        self.refused += [
+            key
+            for key, kind in evidence.declared
+            if not solver.restrict(key, kind) and key not in evidence.forced
+        ]
+        for key in evidence.uses:
+            if (
+                key.generic != key
+                and key.generic in self.stated
+                and key not in self.stated
+                and 0 not in key.pattern[1:]
+            ):
+                solver.restrict(key, solver.domain(key.generic))
+            if key.name.startswith(BOLD):
+                solver.restrict(key, ARRAY if is_capital(letter_in(key.name)) else COLUMN | ROW)
+        for key, kind in evidence.firm.items():
+            if not evidence.marked[key]:
+                solver.restrict(key, kind)
+        for term in evidence.hints:
+            if not solver.accept(Constraint([term], ARRAY)) and term.op is Op.SYMBOL:
+                self.refused.append(term)
+        for key, kind in evidence.likely.items():
+            solver.restrict(key, kind)
+        first = set(early)
+        for row in sorted(evidence.rows, key=lambda row: row not in first):
+            if solver.accept(row):
+                self.support.update(row.keys if len(row.keys) > 1 else ())
+            else:
+                self.refused.append(row)
+        return len(self.refused) - before
+
+    def finish(self) -> Kinds:
+        evidence, solver = self.evidence, self.solver
+        for row in evidence.drafts if self.refused else ():
+            for term in row if len(row) > 1 else ():
+                solver.accept(Constraint([term]))
+        for key, kind in evidence.carried:
+            if key not in solver.domains:
+                self.stated.add(key)
+            solver.restrict(key, kind)
+        keys = list(dict.fromkeys([*evidence.uses, *solver.domains]))
+        twins = [] if evidence.plain else list(self._twins(keys))
+        for pair in twins:
+            solver.accept(Constraint([_sample(key) for key in pair]))
+        for key, calls in evidence.arguments.items():
+            for call in (
+                calls[1:] if key.name in evidence.usage.defined and not evidence.plain else ()
+            ):
+                for pair_of_arguments in zip(calls[0].args[1:], call.args[1:], strict=False):
+                    solver.accept(Constraint(pair_of_arguments))
+        guessed = self._choose(keys)
+        certain = {
+            key
+            for key in keys
+            if key not in guessed
+            and (key in self.stated or key.name.startswith(BOLD) or self.support[key] > 1)
+        }
+        kinds = {key: solver.domain(key) for key in keys}
+        return Kinds(
+            evidence.first, evidence.drafts, kinds, certain, guessed, twins, evidence.together
+        )
+
+    def _twins(self, keys: list[Key]) -> Iterator[tuple[Key, Key]]:
+        """Members of one family, an estimate and its parameter, and a bold letter typed plain."""
+        uses = self.evidence.uses
+        families: dict[Key, Key] = {key: key for key in keys if key == key.generic}
+        for key in keys:
+            if key.generic != key and 0 not in key.pattern[1:]:
+                elder = families.setdefault(key.generic, key)
+                if elder != key and (0 not in key.pattern or 0 not in elder.pattern):
+                    yield key, elder
+            bold = key._replace(name=BOLD + key.name)
+            if uses[key] < uses[bold] and key not in self.evidence.together:
+                yield key, bold
+            plain = BOLD * key.name.startswith(BOLD) + letter_in(key.name)
+            if plain != key.name and not key.called and (r"\hat" in key.name or "*" in key.name):
+                if (parameter := key._replace(name=plain)) in uses:
+                    yield key, parameter
+
+    def _choose(self, keys: list[Key]) -> set[Key]:
+        """Settle what is still open, and return the keys made arrays by convention alone."""
+        solver, usage = self.solver, self.evidence.usage
+        matrices = not self.evidence.plain and (
+            usage.says("matri[xc]") or MATRIX in solver.domains.values()
+        )
+        scalars = {key for key in keys if solver.domain(key) & SCALAR}
+        for key in sorted(keys, key=_turn):
+            letter = letter_in(key.name)
+            order = [SCALAR, COLUMN, ROW, MATRIX]
+            if r"_{\circ \bullet" in key.name:
+                order = [SCALAR, ROW, COLUMN, MATRIX]
+            elif letter in conventions.MATRIX_LETTERS and matrices and key.pattern != (None, None):
+                order.reverse()
+            elif is_capital(letter) and letter in "XYZ" and usage.says("random v"):
+                order = [SCALAR, COLUMN, MATRIX, ROW]
+            elif is_capital(letter):
+                usual = matrices and not key.called and key.pattern != (None, None)
+                usual &= letter not in usage.counts
+                order = [MATRIX, SCALAR, COLUMN, ROW] if usual else [SCALAR, MATRIX, COLUMN, ROW]
+            if not any(solver.restrict(key, kind) for kind in order):
+                solver.domains[key] = next(kind for kind in order if kind & solver.domain(key))
+        return {key for key in scalars if solver.domain(key) != SCALAR}
+
+
+def _turn(key: Key) -> int:
+    letter = letter_in(key.name)
+    if is_capital(letter) and not key.called:
+        return 0
+    if letter in conventions.COEFFICIENT_LETTERS:
+        return 1
+    return 3 if letter in conventions.VECTOR_LETTERS else 2
+
+
+def _sample(key: Key) -> Term:
+    indices = (build.symbol("i") if n is None else build.number(n) for n in key.pattern)
+    symbol = build.symbol(key.name, *indices)
+    return build.call(symbol) if key.called else symbol

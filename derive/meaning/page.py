@@ -1,0 +1,167 @@
+"""Read a document into the claims that it makes."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.documents.model import Document
+from derive.meaning import directives, notices
+from derive.meaning.claims import Chain, Cue, Equality, Link, Page, Relation
+from derive.meaning.conditions import Conditions, Unread, Worded
+from derive.meaning.cues import own_cues
+from derive.meaning.declarations import listed_length
+from derive.meaning.facts import Scope
+from derive.meaning.formulas import Run
+from derive.meaning.links import links_of
+from derive.meaning.notes import symbol_notes
+from derive.meaning.randomness import plain_name
+from derive.meaning.reading import Reading
+from derive.meaning.regions import Region, regions_of
+from derive.meaning.suppositions import Suppositions
+from derive.source import Span
+
+__all__ = ["read_page"]
+
+_INEQUALITIES = (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
+
+
+def read_page(
+    document: Document,
+    macros: str = "",
+    declarations: Sequence[str] = (),
+    known: Iterable[Term] = (),
+) -> Page:
+    """`macros` is LaTeX that defines commands, `declarations` are directives for the whole page,
+    and the `known` symbols keep their shapes.
+    """
+    reading = Reading(document, macros, declarations)
+    suppositions = Suppositions(reading)
+    conditions = Conditions(reading, suppositions.facts)
+    regions = regions_of(reading, suppositions.facts, list(known))
+    starts = [region.first for region in regions]
+    runs = reading.text.runs
+    chains: list[Chain] = []
+    warnings = reading.warnings
+    for run, unread in zip(runs, _in_force(conditions.unread, len(runs)), strict=True):
+        region = regions[bisect_right(starts, run.position) - 1]
+        chains.append(_chain(run, reading, region, unread, run in suppositions.supposed))
+        warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
+        warnings += notices.stray_indices(run, reading.usage)
+    for directive, position in reading.text.directives:
+        if directives.is_exemption(directive):
+            _exempt(directive.span, position, runs, chains)
+    instructed = [Worded(left, right, d.span, Scope()) for left, right, d in suppositions.worded]
+    return Page(
+        tuple(chains),
+        tuple(_equalities([*conditions.equalities, *instructed], regions, len(runs))),
+        frozenset(map(build.symbol, reading.usage.indices)),
+        tuple(warnings),
+        symbol_notes(reading, regions),
+    )
+
+
+def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unread]]:
+    """For each run in turn, the unread conditions that hold there."""
+    waiting = sorted(conditions, key=lambda condition: -condition.scope.first)
+    active: dict[tuple[frozenset[str], bool], Unread] = {}
+    for position in range(count):
+        while waiting and waiting[-1].scope.first <= position:
+            new = waiting.pop()
+            key = new.names, new.inequalities_only
+            active[key] = max(new, active.get(key, new), key=lambda condition: condition.scope.last)
+        active = {key: held for key, held in active.items() if held.scope.last >= position}
+        yield active.values()
+
+
+def _chain(
+    run: Run, reading: Reading, region: Region, unread: Iterable[Unread], supposed: bool
+) -> Chain:
+    links = links_of(run, reading, region.shaper)
+    formula = run.formula
+    context, own = reading.contexts.of(formula), own_cues(run)
+    cues = context.cues | own
+    if own & {Cue.WHERE, Cue.SIDE_CONDITION}:
+        cues -= {Cue.THEOREM, Cue.UNIVERSAL, Cue.CONSEQUENCE, Cue.DROPS_CONSTANTS} - own
+    if supposed and links[0].relation is not Relation.DISTRIBUTED:
+        cues.add(Cue.PREMISE)
+    ranging = any(
+        side.term and side.term.op is Op.TUPLE for side in (links[0].left, links[-1].right)
+    )
+    aside = (run.is_aside or not formula.display) and (
+        supposed or links[0].relation is Relation.OTHER
+    )
+    if ranging or listed_length(run) or (aside and links[0].relation is not Relation.DISTRIBUTED):
+        cues.add(Cue.SIDE_CONDITION)
+    names = {plain_name(s) for draft in reading.drafts(run) if draft for s in draft.symbols}
+    ordered = any(link.relation in _INEQUALITIES for link in links)
+    if any((not c.names or c.names & names) and ordered >= c.inequalities_only for c in unread):
+        cues.add(Cue.UNREAD_CONDITION)
+    solved = reading.subjects(context.unknown) if context.unknown else []
+    labels = [*formula.labels, *(label for sign in run.signs for label in sign.statement.labels)]
+    labels += [label for sign in run.signs for label in sign.formula.labels]
+    return Chain(
+        tuple(links),
+        region.knowledge.at(run.position),
+        formula.display or any(sign.formula.display for sign in run.signs),
+        reading.text.blocks[formula],
+        context.sentence.section,
+        frozenset(cues),
+        tuple(dict.fromkeys(labels)),
+        context.cited,
+        region.knowledge.typed(solved[0]) if len(solved) == 1 else None,
+        context.lead_in,
+    )
+
+
+def _equalities(
+    worded: Sequence[Worded], regions: Sequence[Region], count: int
+) -> Iterator[Equality]:
+    ends = [*(region.first - 1 for region in regions[1:]), count - 1]
+    for region, end in zip(regions, ends, strict=True):
+        for equality in worded:
+            first, last = max(equality.scope.first, region.first), min(equality.scope.last, end)
+            if first <= last:
+                left, right = map(region.knowledge.typed, (equality.left, equality.right))
+                if left and right and left.shape == right.shape and left != right:
+                    yield Equality(left, right, equality.span, first, last)
+
+
+def _exempt(comment: Span, position: int, runs: Sequence[Run], chains: list[Chain]) -> None:
+    """Set aside the row that the comment is on, or else the next row or display."""
+    near: list[tuple[int, Link]] = []
+    for at in range(max(position - 3, 0), len(chains)):
+        if (
+            at > position
+            and runs[at].formula is not runs[at - 1].formula
+            and near
+            and near[-1][1].span.end > comment.end
+        ):
+            if near[-1][1].span.line > comment.line and runs[at - 1].formula.display:
+                break
+        near += [(at, link) for link in chains[at].links if link.span.source is comment.source]
+    chosen = [
+        (at, link) for at, link in near if link.span.line <= comment.line <= link.span.end_line
+    ]
+    later = [(at, link) for at, link in near if link.span.start >= comment.end]
+    if not chosen and later:
+        formulas = {
+            id(link): sign.formula
+            for at, _ in later
+            for link, sign in zip(chains[at].links, runs[at].signs, strict=False)
+        }
+        at, first = later[0]
+        formula = formulas.get(id(first), runs[at].formula)
+        if formula.display and formula.span.start >= comment.end:
+            chosen = [(n, link) for n, link in later if link.span.end <= formula.span.end]
+        else:
+            chosen = [(n, link) for n, link in later if link.span.line <= first.span.end_line]
+    links = {link for _, link in chosen}
+    for at in dict.fromkeys(at for at, _ in chosen):
+        marked = (
+            replace(link, exempt=comment) if link in links else link for link in chains[at].links
+        )
+        chains[at] = replace(chains[at], links=tuple(marked))

@@ -1,0 +1,204 @@
+"""The English that we recognise, as patterns over lower-case prose. Data only.
+
+In a pattern, `@` stands for a formula.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from derive.algebra.assumptions import Trait
+from derive.meaning.claims import Cue
+from derive.meaning.conventions import CHANCE, COUNT, DEFINITE, POSITIVE
+from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
+
+
+def pattern(alternatives: str) -> re.Pattern[str]:
+    """Alternatives that start at the start of a word. Line breaks in them are only layout."""
+    return re.compile(r"(?<![\w-])(?:" + re.sub(r"\n\s*", "", alternatives) + ")")
+
+
+@dataclass(frozen=True)
+class Sense:
+    """What a word says of the symbol that it describes."""
+
+    kind: int = 0
+    traits: frozenset[Trait] = frozenset()
+    role: str = ""
+
+
+def _traits(*traits: Trait, kind: int = 0) -> Sense:
+    return Sense(kind, frozenset(traits))
+
+
+def _table(entries: dict[str, Sense], ending: str) -> list[tuple[re.Pattern[str], Sense]]:
+    return [(pattern(f"(?:{words}){ending}"), sense) for words, sense in entries.items()]
+
+
+# These count only as the last word of a phrase: a "probability density" is no probability.
+NOUNS = _table(
+    {
+        "matrix|matrices|hessian|jacobian": Sense(MATRIX),
+        "row vector": Sense(ROW),
+        "(?<!row )vector|eigenvector": Sense(COLUMN),
+        "scalar|(real )?number|real|angle|random variable|eigenvalue": Sense(SCALAR),
+        "(?<!-)(covariance|scatter|dispersion)( matrix| matrices| structure)?": Sense(
+            0, DEFINITE, "spread"
+        ),
+        "(correlation|precision|gram|variance-covariance) (matrix|matrices|structure)": Sense(
+            MATRIX, DEFINITE
+        ),
+        "variance( parameter)?": Sense(0, POSITIVE | DEFINITE, "spread"),
+        "precision( parameter)?": Sense(0, POSITIVE | DEFINITE),
+        "standard (deviation|error)": Sense(SCALAR, POSITIVE, "spread"),
+        "(?<!log )(?<!log-)prior( probability| probabilities)?": Sense(0, CHANCE, "prior"),
+        "(?<!log )(?<!log-)(probability|probabilities|prevalence|proportion)": Sense(0, CHANCE),
+        "mixing (weight|coefficient)|responsibility|responsibilities": Sense(0, CHANCE),
+        "mean( vector)?|centre|center|centroid": Sense(role="mean"),
+        "(learning|decay) rate|step size|temperature|bandwidth|tolerance|radius": Sense(
+            SCALAR, POSITIVE
+        ),
+        "(rate|scale|shape|concentration|regulari[sz]ation) (parameter|strength)": Sense(
+            0, POSITIVE
+        ),
+        "degrees of freedom": Sense(SCALAR, POSITIVE),
+        "sample size|dimension|dimensionality|natural number": Sense(SCALAR, COUNT),
+        "integer": _traits(Trait.INTEGER, kind=SCALAR),
+        "class|index|indices|component|cluster|iteration": Sense(role="index"),
+        "function|mapping|map|kernel|sigmoid": Sense(role="function"),
+        "identity( matrix)?": Sense(MATRIX, role="identity"),
+        "design matrix": Sense(MATRIX, role="constant"),
+        "unit vector": _traits(Trait.ORTHONORMAL),
+        "(orthogonal|rotation|permutation) (matrix|matrices)": _traits(
+            Trait.ORTHONORMAL, Trait.INVERTIBLE
+        ),
+        "projection( matrix)?|projector|hat matrix": _traits(Trait.IDEMPOTENT),
+        "noise( term| vector)?|estimator": _traits(Trait.RANDOM),
+        "indicator( variable)?": _traits(Trait.BINARY),
+    },
+    "s?$",
+)
+ADJECTIVES = _table(
+    {
+        "positive[ -]definite|spd": _traits(Trait.POSITIVE_DEFINITE, kind=MATRIX),
+        "symmetric|(positive |non-?negative )?semi-? ?definite|psd": _traits(Trait.SYMMETRIC),
+        "positive(?![ -](semi|defin|rate|class))": _traits(Trait.POSITIVE),
+        "non-?negative(?! (semi|defin))": _traits(Trait.NONNEGATIVE),
+        "negative(?![ -](semi|defin|log|rate|class|gradient))": _traits(Trait.NEGATIVE),
+        "non-?zero": _traits(Trait.NONZERO),
+        "invertible|non-?singular": _traits(Trait.INVERTIBLE),
+        "diagonal(?! (entr|elem))": _traits(Trait.DIAGONAL),
+        "orthonormal|orthogonal$": _traits(Trait.ORTHONORMAL),
+        "idempotent": _traits(Trait.IDEMPOTENT),
+        "binary": _traits(Trait.BINARY),
+        "random|i\\.?i\\.?d|distributed|drawn|sampled": _traits(Trait.RANDOM),
+        "independent$|independent(?= (and|random|normal|sample|observation|draw))": _traits(
+            Trait.RANDOM
+        ),
+        "constants?|fixed|deterministic|non-?random|known": Sense(role="constant"),
+        "(any|arbitrary|every|all) real|any sign|either sign": _traits(Trait.REAL),
+        "square(?! root)": Sense(role="square"),
+    },
+    r"\b",
+)
+# Properties that change what is true, and that we have no way to state.
+UNREAD_PROPERTIES = pattern(
+    r"""uncorrelated|centred|centered|zero[ -]mean|mean zero|unit (variance|length|norm)|whitened
+    |standardi[sz]ed|normali[sz]ed|sums? (up )?to (one|1|zero|0)|add up to|triangular|singular\b
+    |skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular|stationary(?! point)
+    |one-hot|mutually exclusive|disjoint|unbiased|rank[ -](one|1)|negative[ -](semi|defin)
+    |negligible|isotropic|spherical"""
+)
+NEGATION = pattern(r"not\b|non-(?!neg|zero|sing|rand)|never|neither|no longer|n't")
+
+ARTICLES = frozenset("a an the any some each every all its their our one two this these".split())
+PREPOSITIONS = frozenset("of in on from to between over by with for at under into than".split())
+COPULAS = frozenset("is are be denote denotes represent represents being remain remains".split())
+BREAKS = frozenset(
+    """let where if when then that which whose has have had and or but so as since because while
+    take consider given suppose assume define write using use satisfy satisfies gives we it there
+    following follows such , ; : = @""".split()
+)
+SIZE_WORDS = frozenset({"length", "size", "dimension", "dimensions", "shape", "order"})
+
+CUES = {
+    Cue.DEFINES: pattern(
+        r"""let\b(?! us|'s)|defin(e|es|ed|ing)\b|denot|writ(e|ing) @|take @|put(ting)? @|call(ed)?\b
+        |introduc|abbreviat|shorthand|set(ting)? @(?! (equal )?to)|choos(e|ing) @|substitut\w+ @"""
+    ),
+    Cue.PREMISE: pattern(
+        r"""suppos|assum|(set|sets|setting|put|equat\w+)\b.{0,60}\b(zero|0|equal)\b|set\w* @ to @|equat(e|ing)\b
+        |solv(e|es|ing)\b|solutions? (of|to)|roots? of|vanish|boundar(y|ies)|threshold|ties?\b|tied
+        |we (need|want|require|seek|look for|demand)|must\b|if\b|iff\b|when(ever)?\b|provided|condition\b
+        |satisf|constraint|subject to|hypothes|at the (maximum|minimum|optimum|mode)|stationary
+        |critical point|decide|classif(y|ied)\b|assign|decision (rule|surface|region)|is zero|agree\b
+        |points?\b.{0,20}\b(where|at which)|first-order|normal equations|update|intersect|cross\b"""
+    ),
+    Cue.CONSEQUENCE: pattern(
+        r"""so\b|hence|thus|therefore|consequently|equivalent|it follows|that is\b|i\.e|implies|⇒
+        |divid(e|ing)|multipl(y|ying)(?! out)|both sides|rearrang|tak(e|ing) (the )?(natural )?(log|root|square)
+        |cancel|solving|clear(ing)?\b|collect|gives|giving|yield|leads? to|becomes|reduces|we (get|obtain|find)
+        |exponentiat|squaring|subtract|isolat|mov(e|ing)\b|quadratic formula|in other words|which means"""
+    ),
+    Cue.UNIVERSAL: pattern(
+        r"""for (any|all|every)\b(?! @ *$)|expand|expansion|simplif|identity\b(?! matri)|multipl\w+ out|always
+        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)?\b(?! of)|can (also )?be written|in general\b"""
+    ),
+    Cue.NEW_CASE: pattern(
+        r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
+        |in this section|new\b|similarly|again\b|conversely"""
+    ),
+    Cue.OUTSIDE_FACT: pattern(
+        r"""(theorem|lemma|corollary|proposition)\b(?! *:|\W*$)|(?!bayes)\w+['’]s? (inequality|identity|formula|law|rule)
+        |known\b(?! (varia|covar|mean|design))|recall|table\b|lecture|textbook|shown (that|in|elsewhere)
+        |appendix|chapter|standard result|according to|law of|earlier|previous"""
+    ),
+}
+WHERE = pattern(r"where\b|with\b|in which|here\b")
+QUALIFIES = pattern(
+    r"for\b|if\b|when|provided|unless|as long as|subject to|s\.t|such that|as\b|given"
+)
+DROPS_CONSTANTS = pattern(
+    r"""drop|ignor|omit|discard|neglect|disregard|le(ave|aving|ft) out|absorb|remov\w+ (the )?(term|const)
+    |up to (an? )?(additive |irrelevant )?(const|term)|(do|does|did)( not|n't) (depend|involve|affect|matter)
+    |independent of (the class|@)|(same for|common to|shared by) (all|every|each|both)|class-independent"""
+)
+THEOREM = re.compile(r"\W*(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,60}([:.]|$)")
+PROOF = re.compile(r"\W*(proof|solution|derivation)\b")
+GOAL = pattern(r"(show|prove|verify|check|claim)\w* that|whether")
+CONDITION = pattern(
+    r"""if\b(?! and only)|when\b|whenever|suppos\w+|assum\w+|provided|in the (special |simple )?case
+    |special case|for the case|case \w+ ?[:(]|under the (assumption|condition|null|hypothesis)"""
+)
+PROCEDURE = re.compile(
+    r" ?(that )?(we|you|one)\b(?! (also |further |now )?(assum|suppos|restrict|impos|have|know))"
+)
+LOCAL_CONDITION = pattern(r"if\b|when|provided|case\b|for the moment|for now")
+ENDS_CASE = pattern(
+    r"otherwise|in general|general case|now\b|instead|for (any|arbitrary)|return|back to"
+)
+CHANGES_DIMENSION = pattern(
+    r"""univariate|multivariate|(one|two|single|several|higher|many|multi|[123]|@)[ -]*dimension|[1-3]-?d\b
+    |(scalar|vector|matrix|general) (case|form|notation|version)|single (feature|variable)"""
+)
+INDEPENDENCE = pattern(
+    r"independent(ly)?\b(?! (of (the class|@ *$)|variable))|i\.?i\.?d|random sample"
+)
+
+_SAME = r"(?<!not )(?<!not the )(?<!un)(equal|same|common|shared|identical|one)"
+EQUAL_ROLES = {
+    role: pattern(
+        rf"""{_SAME}[ -](class |prior )?({nouns})|({nouns})\w*( \w+)?( @( and @)?)? (are|is|be|being) (all |the )*{_SAME}
+        |({nouns})\w* coincide{extra}"""
+    )
+    for role, nouns, extra in (
+        ("spread", "variance|covariance|standard deviation|spread", "|homosc[ek]dastic"),
+        ("prior", "prior", "|equally (likely|probable|common)|equiprobable|uniform prior"),
+        ("mean", "mean|centre|center", ""),
+    )
+}
+STANDING = pattern(r"share|ha(ve|s)\b|assum|suppos|let\b|throughout|all\b|both\b")
+NORMAL_LAW = re.compile(
+    r"(normal|gaussian)\b[^@]{0,40}mean (@|zero|0),? and (co)?variance (matrix )?@"
+)

@@ -1,0 +1,266 @@
+"""Fix the shapes of a page's symbols and what is assumed of them, part by part."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from derive.algebra import build
+from derive.algebra.assumptions import Trait
+from derive.algebra.terms import Op, Term
+from derive.latex.errors import Unreadable
+from derive.meaning import conventions, facts, phrases
+from derive.meaning.declarations import Declaration
+from derive.meaning.dimensions import Dimensions
+from derive.meaning.facts import Fact
+from derive.meaning.formulas import Run
+from derive.meaning.inference import Kinds, Passage, infer, subterms
+from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Key, key_of
+from derive.meaning.knowledge import SQUARE_TRAITS, Knowledge, conventional, is_off_diagonal
+from derive.meaning.names import sizes_in
+from derive.meaning.randomness import plain_name, random_names
+from derive.meaning.reading import Reading
+from derive.meaning.shaping import Shaper
+from derive.meaning.spelling import BOLD, is_capital, letter_in
+
+_SAME_SHAPE = frozenset({"=", ":=", "=:", r"\equiv", r"\approx", r"\propto", r"\sim", r"\gets"})
+
+
+@dataclass
+class Region:
+    """The runs from `first` on, in which each symbol keeps one shape."""
+
+    first: int
+    shaper: Shaper
+    knowledge: Knowledge
+    symbols: list[Term]
+    facts: list[Fact]
+
+
+def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ()) -> list[Region]:
+    """`known` are symbols whose shapes are fixed from outside."""
+    shapes = {
+        key_of(symbol)._replace(name=font + key_of(symbol).name): build.dimensions(symbol)
+        for symbol in known
+        for font in ("", BOLD)
+    }
+    forced = {key: _kind_of(*shape) for key, shape in shapes.items()}
+    sized = [(d, draft, *_shape(reading, d, draft)) for d, draft in reading.declared]
+    forced |= {
+        key_of(draft): kind
+        for d, draft, kind, _ in sized
+        if d.forced and kind and draft.op is not Op.IDENTITY
+    }
+    passages = _passages(reading, [(d, draft, kind) for d, draft, kind, _ in sized if kind])
+    passages[0].rows += [
+        (fact.subject, fact.law) for fact in stated if fact.law and fact.span and fact.forced
+    ]
+    numbers = count(1)
+    readings = infer(passages, forced, reading.usage)
+    ends = [*(kinds.first for kinds in readings[1:]), facts.FOR_EVER]
+    regions = []
+    for kinds, end in zip(readings, ends, strict=True):
+        if known:
+            _keep_to_page(kinds, shapes)
+        symbols = list(
+            dict.fromkeys(t for row in kinds.rows for t in subterms(row) if t.op is Op.SYMBOL)
+        )
+        own = [*_conventions(reading, kinds, symbols), *stated]
+        dimensions = Dimensions(kinds, numbers)
+        shaper = Shaper(kinds, dimensions)
+        for key, shape in shapes.items():
+            dimensions.declare(key, shape)
+        earlier = [entry for entry in sized if entry[0].forced or entry[0].sentence.first < end]
+        _measure(reading, shaper, earlier, own)
+        own += _randomness(reading, kinds, symbols, stated)
+        regions.append(
+            Region(kinds.first, shaper, Knowledge(own, shaper, symbols, kinds.first), symbols, own)
+        )
+    return regions
+
+
+def _keep_to_page(kinds: Kinds, shapes: dict[Key, tuple[Term, Term]]) -> None:
+    """Forget the spellings of known symbols that the formula does not use."""
+    used = {key_of(t) for row in kinds.rows for t in subterms(row) if t.op in (Op.SYMBOL, Op.CALL)}
+    used |= {key.generic for key in used} | {Key(key.name, ()) for key in used}
+    for key in shapes.keys() - used:
+        kinds.kinds.pop(key, None)
+
+
+def _kind_of(rows: Term, columns: Term) -> int:
+    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
+
+
+def _shape(reading: Reading, declaration: Declaration, draft: Term) -> tuple[int, list[Term]]:
+    """The kinds that a declaration allows, or 0, and the sizes that it gives."""
+    description = declaration.description
+    sizes: list[Term] = []
+    try:
+        for size in description.sizes:
+            sizes += (
+                [build.number(size)] if isinstance(size, int) else sizes_in(reading.drafter, size)
+            )
+    except Unreadable:
+        sizes = []
+    plain = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.MULTIPLY)
+    if not all(part.op in plain for size in sizes for part in size.walk()) or build.ZERO in sizes:
+        sizes = []
+    kind = description.kind
+    if len(sizes) == 2:
+        kind = _kind_of(*sizes)
+    elif not kind and draft.op is Op.SYMBOL and Trait.POSITIVE not in description.traits:
+        matrix_only = description.traits & SQUARE_TRAITS - {Trait.INVERTIBLE}
+        if (
+            matrix_only
+            and is_capital(letter_in(draft.data))
+            and "function" not in description.roles
+        ):
+            kind = MATRIX
+    if (
+        draft.op is not Op.IDENTITY
+        and kind == SCALAR
+        and draft.data
+        and draft.data.startswith(BOLD)
+    ):
+        kind = 0
+    return kind, sizes
+
+
+def rows_of(reading: Reading, run: Run) -> Iterator[tuple[Term, ...]]:
+    """The sides of a run, in pairs where the sign between them needs one shape."""
+    drafts = reading.drafts(run)
+    paired = set()
+    for at, sign in enumerate(run.signs):
+        left, right = drafts[at : at + 2]
+        if (
+            left
+            and right
+            and sign.token.text in _SAME_SHAPE
+            and Op.TUPLE not in (left.op, right.op)
+        ):
+            paired |= {at, at + 1}
+            yield left, right
+        elif sign.token.text in (r"\in", r"\notin", r"\to"):
+            paired.add(at + 1)
+    yield from ((draft,) for at, draft in enumerate(drafts) if draft and at not in paired)
+
+
+def _passages(reading: Reading, declared: Sequence[tuple[Declaration, Term, int]]) -> list[Passage]:
+    turns = {0: False}
+    for sentence, words in reading.contexts.words.items():
+        if (turning := bool(phrases.CHANGES_DIMENSION.search(words))) or sentence.level:
+            turns[sentence.first] = turning or turns.get(sentence.first, False)
+    latest: dict[Key, int] = {}
+    declared = [entry for entry in declared if entry[1].op is not Op.IDENTITY]
+    for declaration, draft, kind in declared:
+        if latest.get(key_of(draft), kind) != kind:
+            turns[declaration.sentence.first] = True
+        latest[key_of(draft)] = kind
+    starts = sorted(turns)
+    passages = [Passage(start, turns[start]) for start in starts]
+    for declaration, draft, kind in declared:
+        passage = passages[bisect_right(starts, declaration.sentence.first) - 1]
+        passage.declared.append((key_of(draft), kind))
+    for run in reading.text.runs:
+        passages[bisect_right(starts, run.position) - 1].rows += rows_of(reading, run)
+    return passages
+
+
+def _measure(
+    reading: Reading,
+    shaper: Shaper,
+    declared: Sequence[tuple[Declaration, Term, int, list[Term]]],
+    stated: Sequence[Fact],
+) -> None:
+    dimensions, identity = shaper.dimensions, None
+    for declaration, draft, _, sizes in sorted(
+        declared[::-1], key=lambda entry: not entry[0].forced
+    ):
+        roles = declaration.description.roles
+        if draft.op is Op.IDENTITY:
+            identity = sizes[0] if sizes and not draft.args else identity
+            continue
+        dimensions.declare(key_of(draft), sizes, firmly="listed" not in roles)
+        shaper.declared_sizes.update(sizes)
+        if "square" in roles:
+            dimensions.square(key_of(draft))
+    for fact in stated:
+        if fact.traits & SQUARE_TRAITS and not is_off_diagonal(_head(fact.subject)):
+            if fact.subject.op is not Op.IDENTITY:
+                dimensions.square(key_of(fact.subject))
+    for row in shaper.reading.rows:
+        dimensions.row(row)
+    dimensions.finish(identity, reading.dimension())
+
+
+def _head(draft: Term) -> Term:
+    return (
+        draft.args[0]
+        if draft.op is Op.CALL
+        else draft
+        if draft.op is Op.SYMBOL
+        else build.symbol("I")
+    )
+
+
+def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterator[Fact]:
+    usage = reading.usage
+    yield from conventional([s for s in symbols if _suits(s, kinds)])
+    densities: dict[Term, int] = defaultdict(int)
+    for row in kinds.rows:
+        for term in subterms(row):
+            if term.op is Op.DISTRIBUTION:
+                yield from facts.parameter_facts(term)
+            elif term.op is Op.CALL and letter_in(term.args[0].data) in conventions.PROBABILITIES:
+                yield Fact(term, traits=conventions.POSITIVE)
+            elif term.op in (Op.DETERMINANT, Op.POWER) and term.args[0].op is Op.SYMBOL:
+                densities[term.args[0]] |= (
+                    1 if term.op is Op.DETERMINANT else 2 * (term.args[1] == build.MINUS_ONE)
+                )
+    if usage.says("gaussian|normal|covariance|discriminant"):
+        # A matrix with both its determinant and its inverse on such a page is a covariance.
+        yield from (
+            Fact(s, traits=conventions.DEFINITE) for s, seen in densities.items() if seen == 3
+        )
+    for symbol in symbols:
+        if not symbol.args and symbol.data in usage.indices:
+            yield Fact(symbol, traits=frozenset({Trait.INTEGER}))
+        elif letter_in(symbol.data) in usage.counts or (
+            symbol.data in ("n", "N") and usage.says("sample|observation")
+        ):
+            yield Fact(symbol, traits=conventions.COUNT)
+    for term in (t for row in kinds.rows for t in subterms(row) if t.op in (Op.SUM, Op.PRODUCT)):
+        if len(term.args) == 4 and term.args[3].op is Op.SYMBOL and term.args[3].args:
+            yield Fact(term.args[3], traits=conventions.COUNT)
+
+
+def _suits(symbol: Term, kinds: Kinds) -> bool:
+    """σ is positive if it is a scalar; Σ is positive definite, or positive, whatever it is."""
+    return (
+        kinds.kinds.get(key_of(symbol)) != MATRIX
+        or letter_in(symbol.data) in conventions.MATRIX_TRAITS
+    )
+
+
+def _randomness(
+    reading: Reading, kinds: Kinds, symbols: list[Term], stated: list[Fact]
+) -> Iterator[Fact]:
+    said = {
+        plain_name(_head(f.subject)) for f in stated if Trait.RANDOM in f.traits or f.independent
+    }
+    said |= {name.removeprefix(BOLD) for name in reading.usage.averaged}
+    constant = {
+        plain_name(_head(draft))
+        for d, draft in reading.declared
+        if "constant" in d.description.roles
+    }
+    constant |= reading.usage.indices | reading.usage.counts
+    arrays = {key.name.removeprefix(BOLD) for key, kind in kinds.kinds.items() if kind == MATRIX}
+    random = random_names(kinds.rows, said, constant, arrays)
+    heads = [build.symbol(key.name) for key in kinds.kinds if key.called and r"\hat" in key.name]
+    for symbol in (*symbols, *heads):
+        if plain_name(symbol) in random:
+            yield Fact(symbol, traits=frozenset({Trait.RANDOM}))
