@@ -153,11 +153,6 @@ def _diagonal(scope: Scope, term: Term) -> Value:
     return matrices.column(matrices.diagonal_of(value))
 
 
-def _kronecker(scope: Scope, term: Term) -> Value:
-    scope.shape(term)  # refuses a result that is too large
-    return matrices.kronecker(*map(scope.value, term.args))
-
-
 def _cases(scope: Scope, term: Term) -> Value:
     args = term.args
     pairs = zip(args[::2], args[1::2], strict=False)
@@ -190,7 +185,7 @@ RULES: Mapping[Op, Rule] = {
     Op.NORM: lambda scope, term: matrices.norm(scope.value(term.args[0])),
     Op.ENTRY: _entry,
     Op.MATRIX: lambda scope, term: matrices.blocks([*map(scope.value, term.args)], term.data[1]),
-    Op.KRONECKER: _kronecker,
+    Op.KRONECKER: lambda scope, term: matrices.kronecker(*map(scope.value, term.args)),
     Op.HADAMARD: lambda scope, term: matrices.hadamard(*map(scope.value, term.args)),
     Op.DIAGONAL: _diagonal,
     Op.VECTORISE: lambda scope, term: matrices.column(_operand(scope, term).transpose().entries()),

@@ -19,12 +19,22 @@ from derive.algebra.terms import Op, Term
 from derive.numeric import functions, matrices
 from derive.numeric.arithmetic import truth
 from derive.numeric.draws import uniform
-from derive.numeric.values import NotEvaluable, Undefined, Value, ball, fingerprint, integer, sign
+from derive.numeric.values import (
+    Indeterminate,
+    NotEvaluable,
+    Undefined,
+    Value,
+    ball,
+    fingerprint,
+    integer,
+    sign,
+)
 
 if TYPE_CHECKING:
     from derive.numeric.scope import Rule, Scope
 
 LONGEST_SUM = 20_000
+LONGEST_DRAWN_SUM = 1000
 NODES = 2
 # The name under which the values of bound variables are drawn and redrawn.
 BOUND = "#bound"
@@ -59,6 +69,8 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
 
 def _counted(scope: Scope, first: Term, last: Term) -> Iterator[Value]:
     low, high = scope.value(first), scope.value(last)
+    if high - low > LONGEST_DRAWN_SUM and last.symbols | first.symbols:
+        raise Indeterminate("a sum is too long at this point")
     if high - low > LONGEST_SUM:
         raise OverBudget(f"it has a sum or product of over {LONGEST_SUM:,} terms")
     count = integer(high - low)

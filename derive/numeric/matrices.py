@@ -8,6 +8,7 @@ from flint import acb, acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from derive.numeric import functions
 from derive.numeric.values import (
+    EXACT_BITS,
     Indeterminate,
     Matrix,
     Scalar,
@@ -23,10 +24,19 @@ from derive.numeric.values import (
 
 LARGEST_EXACT_POWER = 16
 LARGEST_POWER = 2**20
+MOST_EXACT_ENTRIES = 100
 
 
 def as_matrix(value: Value) -> Matrix:
     return value if is_matrix(value) else grid(1, 1, [value])
+
+
+def manageable(matrix: Matrix) -> Matrix:
+    """As balls, if exact arithmetic on it would be slow."""
+    if type(matrix) is not fmpq_mat:
+        return matrix
+    large = matrix.nrows() * matrix.ncols() > MOST_EXACT_ENTRIES
+    return ball(matrix) if large or matrix[0, 0].height_bits() > EXACT_BITS else matrix
 
 
 def _alike(first: Value, second: Value) -> tuple[Value, Value]:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_mat
 
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.build import INFINITY
 from derive.algebra.terms import Op, Term
 from derive.calculus.distributions import family_of, law_of
-from derive.numeric import arithmetic, binders, chance, unknowns
+from derive.numeric import arithmetic, binders, chance, matrices, unknowns
 from derive.numeric.draws import Draws
 from derive.numeric.functions import certain_sign
 from derive.numeric.survey import CHANCE, kind
@@ -30,7 +30,7 @@ from derive.numeric.values import (
     is_matrix,
 )
 
-LARGEST_DIMENSION = 200
+MOST_ENTRIES = 40_000
 
 Rule = Callable[["Scope", Term], Value]
 
@@ -66,11 +66,15 @@ class Scope:
     def _compute(self, term: Term) -> Value:
         self.budget.spend()
         try:
+            if term.shape is not None:
+                self.shape(term)  # charges for the matrix before it is made
             value = self.rules[term.op](self, term)
             if term.shape is None and is_matrix(value):
                 value = value[0, 0]
             if type(value) is fmpq:
                 return arb(value) if value.height_bits() > EXACT_BITS else value
+            if type(value) is fmpq_mat:
+                return matrices.manageable(value)
             if type(value) is arb and not value.is_finite():
                 raise Indeterminate("a value could not be bounded")
         except NoValue as problem:
@@ -115,9 +119,9 @@ class Scope:
         rows, columns = map(self.whole, term.shape)
         if min(rows, columns) < 1:
             raise Undefined("a dimension is not positive")
-        if max(rows, columns) > LARGEST_DIMENSION:
-            raise OverBudget(f"it has a matrix with over {LARGEST_DIMENSION} rows or columns")
-        self.budget.spend(rows * columns // 4)
+        if rows * columns > MOST_ENTRIES:
+            raise OverBudget(f"it has a matrix with over {MOST_ENTRIES:,} entries")
+        self.budget.spend(rows * columns * (8 + min(rows, columns)) // 64)
         return rows, columns
 
     def address(self, symbol: Term) -> tuple[str, tuple[Any, ...], tuple[int, int] | None]:

@@ -61,14 +61,12 @@ def _positive_definite(size: int, source: Source) -> Matrix:
     return matrices.multiply(matrices.multiply(lower, scales), lower.transpose())
 
 
-def _onto(basis: Matrix, along: Matrix) -> Matrix:
-    return basis * matrices.inverse(along.transpose() * basis) * along.transpose()
-
-
 def _projection(size: int, source: Source, symmetric: bool) -> Matrix:
     rank = max(1, size - 1 - (source("rank", frozenset({Trait.BINARY})) == 1))
-    basis = _general(size, rank, source)
-    return _onto(basis, basis if symmetric else _general(size, rank, _tagged(source, "along")))
+    basis = matrices.manageable(_general(size, rank, source))
+    along = basis if symmetric else _general(size, rank, _tagged(source, "along"))
+    across = matrices.manageable(along).transpose()
+    return basis * matrices.inverse(across * basis) * across
 
 
 def _orthonormal(rows: int, columns: int, source: Source, symmetric: bool) -> Matrix:
@@ -79,7 +77,10 @@ def _orthonormal(rows: int, columns: int, source: Source, symmetric: bool) -> Ma
         raise Undefined("a matrix has too many columns for them to be orthonormal")
     count = 1 if symmetric else columns + (source("count", frozenset({Trait.BINARY})) == 1)
     result = grid(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])
+    result = matrices.manageable(result)
     for turn in range(count):
         normal = _general(rows, 1, _tagged(source, turn), _NONZERO)
-        result = matrices.add(result, matrices.multiply(_onto(normal, normal) * -2, result))
+        shadow = matrices.multiply(normal.transpose(), result)
+        mirror = normal * (-2 / (normal.transpose() * normal)[0, 0])
+        result = matrices.add(result, matrices.multiply(mirror, shadow))
     return result

@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from derive.algebra.assumptions import Assumptions, Trait
-from derive.algebra.terms import Op, Term
+from derive.algebra.terms import BINDERS, Op, Term
 
 # Stands among the names of a term whose value depends on chance.
 CHANCE = "~"
@@ -132,7 +132,8 @@ class Survey:
     def _note_operation(self, term: Term, free: frozenset[Term]) -> None:
         args = term.args
         if term.op in (Op.SUM, Op.PRODUCT) and len(args) == 4:
-            self.ranges.setdefault(args[1], args[2:])
+            if not any(end.has(*BINDERS) for end in args[2:]):
+                self.ranges.setdefault(args[1], args[2:])
             self._assign(args[2], Role.PART, free)
             self._assign(args[3], Role.SIZE, free)
         elif term.op is Op.ENTRY:
