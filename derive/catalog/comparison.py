@@ -9,13 +9,15 @@ from importlib.resources import files
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
+from derive.algebra.budget import Budget
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.catalog import quadratic, univariate
 from derive.catalog.vector_classes import x
 from derive.decide.proof import prove_equal, prove_equivalent
-from derive.decide.refute import counterexample_to_equal, counterexample_to_equivalent
+from derive.decide.refute import counterexample_to_equal, solution_that_fails
 from derive.derivation.entries import Row
+from derive.derivation.proving import with_values
 from derive.documents import read_text
 from derive.meaning.page import read_page
 from derive.typeset.derivation import Derivation
@@ -132,7 +134,9 @@ def _agreement(printed: Sides, row: _Derived, assumptions: Assumptions) -> tuple
     elif prove_equivalent(row.sides, printed, assumptions, row.unknown):
         return Agreement.EQUIVALENT, ""
     else:
-        found = counterexample_to_equivalent(row.sides, printed, assumptions, row.unknown)
+        found = solution_that_fails(
+            row.sides, printed, assumptions, row.unknown, Budget(), "the derived row"
+        )
     if found is None:
         return Agreement.UNDECIDED, "neither a proof nor a counterexample was found"
-    return Agreement.DIFFERS, found.summary
+    return Agreement.DIFFERS, with_values(found)

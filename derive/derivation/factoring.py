@@ -47,7 +47,10 @@ def _irreducible_factors(monomials: Sequence[Monomial], setting: Setting) -> Mon
     shared = common_factor(monomials)
     rest = [monomial * shared**-1 for monomial in monomials]
     whole = all(power.denominator == 1 for monomial in rest for _, power in monomial.powers)
-    bases = sorted({base for m in rest for base, _ in m.powers}, key=lambda b: (plain(b), b.key))
+    bases = sorted(
+        {base for monomial in rest for base, _ in monomial.powers},
+        key=lambda base: (base != setting.variable, plain(base), base.key),
+    )
     if not bases or not whole or any(monomial.word for monomial in rest):
         return _bracketed(monomials, setting)
     ring = flint.fmpq_mpoly_ctx.get(("v", len(bases)), "lex")
@@ -115,8 +118,23 @@ def factored(monomials: Sequence[Monomial], setting: Setting) -> Term:
 def factor(term: Term, setting: Setting) -> Term:
     monomials = setting.gathered(expanded(term, setting))
     if monomials and not any(base.has(Op.FUNCTION) for m in monomials for base, _ in m.powers):
-        return setting.product(_irreducible_factors(monomials, setting))
+        return setting.product(_without_minus(_irreducible_factors(monomials, setting), setting))
     return factored(monomials, setting)
+
+
+def square_and_rest(term: Term, setting: Setting) -> tuple[Monomial, Term]:
+    """s and r such that the term is s²r. It is left as written if s is 1."""
+    monomials = expanded(term, setting)
+    if not monomials:
+        return Monomial(), build.ZERO
+    product = _irreducible_factors(monomials, setting)
+    above, below = (
+        prod(int(prime) ** (times // 2) for prime, times in flint.fmpz(part).factor_smooth())
+        for part in product.coefficient.as_integer_ratio()
+    )
+    halves = ((base, Fraction(int(power / 2))) for base, power in product.powers)
+    root = Monomial(Fraction(above, below), tuple(pair for pair in halves if pair[1]))
+    return root, term if root == Monomial() else setting.product(product * root**-2)
 
 
 def quotient(above: Term, below: Term, setting: Setting) -> Term:

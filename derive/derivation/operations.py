@@ -145,7 +145,7 @@ class Operations(Record):
             ]
             found = {degree: name for degree, (name, _) in zip(found, where, strict=True)}
         for pair in where:
-            self = self._with(definitions=self._state.definitions.adding(*pair))
+            self = self._naming(*pair)
         result = polynomials.polynomial(found, setting)
         sides = (result, build.ZERO) if self.last.is_equation else (self.last.left, result)
         return self._step(*sides, reason, where=tuple(where))
@@ -176,7 +176,7 @@ class Operations(Record):
             return build.rebuild(term, [shortened(arg) for arg in term.args])
 
         left = shortened(self.last.left) if self.last.is_equation else self.last.left
-        self = self._with(definitions=self._state.definitions.adding(short, meaning))
+        self = self._naming(short, meaning)
         reason = Words.of("In terms of {}", short)
         return self._step(left, shortened(self.last.right), reason, where=((short, meaning),))
 
@@ -202,7 +202,7 @@ class Operations(Record):
             reason = Words.of(f"The {noun} ") + listed + Words.of(same, letter)
         short = self._name(name, value)
         written = build.add(row.right, *(setting.product(-monomial) for monomial in dropped))
-        self = self._with(definitions=self._state.definitions.adding(short, written))
+        self = self._naming(short, written)
         shown = self._append(self._row(Kind.DEFINITION, short, value, reason))
         shown = shown._with(current=replace(shown.last, right=written))
         return shown._step(short, setting.sum(kept), Words())
@@ -220,6 +220,12 @@ class Operations(Record):
     @property
     def _residual(self) -> Term:
         return build.subtract(*self._equation) if self.last.is_equation else self.last.right
+
+    def _naming(self, name: Term, value: Term) -> Self:
+        row = self.last
+        if name in row.value(build.group(row.left, row.right)).walk():
+            raise StepError(f"{plain(name)} is in use already; choose another name")
+        return self._with(definitions=self._state.definitions.adding(name, value))
 
     def _rewrite(self, rule: Callable[[Term, Setting], Term], reason: str | Words) -> Self:
         row, setting = self.last, self._state.setting

@@ -12,8 +12,8 @@ from derive.algebra.printing.layout import split_sign
 from derive.algebra.terms import Op, Term
 from derive.derivation.errors import StepError
 from derive.derivation.expanding import expanded, is_function
-from derive.derivation.factoring import factor, factored, quotient, simplify
-from derive.derivation.monomials import Monomial, Setting, summands
+from derive.derivation.factoring import factor, factored, quotient, simplify, square_and_rest
+from derive.derivation.monomials import Monomial, Setting, common_factor, summands
 
 
 def _degree_and_coefficient(monomial: Monomial, setting: Setting) -> tuple[int, Monomial]:
@@ -78,14 +78,19 @@ def roots(term: Term, setting: Setting) -> tuple[Term, Term]:
     a, b, c = (found.get(power, build.ZERO) for power in (2, 1, 0))
     if degree == 1:
         return quotient(build.negate(c), b, setting), b
-    minus_b, four_ac, two_a = (
-        setting.sum(summands(build.multiply(build.number(scale), *factors)))
-        for scale, factors in ((-1, [b]), (-4, [a, c]), (2, [a]))
-    )
-    square = setting.sum(summands(build.power(b, build.TWO)) if 1 in found else [])
-    radicand = setting.sum(setting.gathered(summands(build.add(square, four_ac))))
-    root = build.multiply(build.PLUS_MINUS, build.sqrt(radicand))
-    return build.divide(build.add(minus_b, root) if 1 in found else root, two_a), a
+    four_ac = build.multiply(build.number(4), a, c)
+    radicand = simplify(build.subtract(build.multiply(b, b), four_ac), setting)
+    spread, rest = square_and_rest(radicand, setting)
+    if rest != build.ONE:
+        spread *= Monomial.of(build.sqrt(rest))
+    above = summands(build.negate(b))
+    above += [Monomial.of(build.PLUS_MINUS) * spread] * (rest != build.ZERO)
+    below = Monomial.of(build.multiply(build.TWO, a))
+    if len(above) < 2:
+        return setting.sum(monomial * below**-1 for monomial in above), a
+    scale = common_factor([*above, below]) ** -1
+    top, bottom = setting.sum(term * scale for term in above), setting.product(below * scale)
+    return top if bottom == build.ONE else build.divide(top, bottom), a
 
 
 def integrate(term: Term, setting: Setting) -> Term:

@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide.proof import Proof, prove_equal, prove_equivalent
+from derive.decide.refute import (
+    Counterexample,
+    counterexample_to_equal,
+    counterexample_to_equivalent,
+)
 from derive.derivation.entries import Kind, Row
 from derive.derivation.errors import FalseStep, StepError
+from derive.derivation.expanding import is_function
 from derive.derivation.monomials import Monomial, Setting
 
 Sides = tuple[Term, Term]
@@ -24,8 +31,7 @@ def proved(before: Row, row: Row, setting: Setting) -> Row:
         proofs = _proofs(first, second, row.kind, setting)
         if proofs is not None:
             conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
-            provided = [c for c in _needs(new, setting) if c not in _needs(old, setting)]
-            provided = list(dict.fromkeys((*row.provided, *provided)))
+            provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
             return replace(row, conditions=tuple(conditions), provided=tuple(provided))
     raise _failure(first, second, row, setting)
 
@@ -54,15 +60,35 @@ def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Proof]
 
 
 def _failure(old: Sides, new: Sides, row: Row, setting: Setting) -> StepError:
-    from derive.decide.refute import counterexample_to_equal, counterexample_to_equivalent
-
     if row.kind is Kind.EQUAL:
         found = counterexample_to_equal(old[0], new[0], setting.assumptions)
     else:
         found = counterexample_to_equivalent(old, new, setting.assumptions, setting.variable)
     if found is None:
         return StepError(f"{row!r} could be neither proved nor refuted; try a smaller step")
-    return FalseStep(f"{row!r} does not follow: {found.summary}", found.values)
+    return FalseStep(f"{row!r} does not follow: {with_values(found)}", found.values)
+
+
+def with_values(example: Counterexample) -> str:
+    values = ", ".join(f"{name} = {value}" for name, value in example.values.items())
+    return f"at {values}, {example.summary}" if values else example.summary
+
+
+def _provisos(old: Sides, new: Sides, kind: Kind, setting: Setting) -> Iterator[Term]:
+    """What the new row needs and the old one did not. It may not rule out values of the unknown."""
+    known = _needs(old, setting)
+    for need in _needs(new, setting):
+        if need in known:
+            continue
+        if kind is Kind.EQUIVALENT and need.args[0] in old:
+            other = old[1 - old.index(need.args[0])]
+            if setting.sign(other) == 1:
+                continue
+            if setting.variable in need.symbols:
+                need = build.rebuild(need, [other, build.ZERO])
+        if kind is Kind.EQUIVALENT and setting.variable in need.symbols:
+            raise StepError(f"this step needs {plain(need)}, and could lose solutions without it")
+        yield need
 
 
 def _needs(sides: Sides, setting: Setting) -> list[Term]:
@@ -72,6 +98,12 @@ def _needs(sides: Sides, setting: Setting) -> list[Term]:
         if part.op is Op.DIVIDE:
             divisors = (base for base, _ in Monomial.of(part.args[1]).powers)
             needs += [("≠", base) for base in divisors if setting.sign(base) is None]
-        elif part.op is Op.POWER and part.args[1] == build.HALF and part.shape is None:
-            needs += [("≥", part.args[0])] * (setting.sign(part.args[0]) != 1)
+        elif is_function(part, "log") and setting.sign(part.args[0]) != 1:
+            needs.append((">", part.args[0]))
+        elif part.op is Op.POWER and part.shape is None and setting.sign(part.args[0]) != 1:
+            exponent = part.args[1].number
+            if exponent is not None and exponent.denominator != 1:
+                needs.append((">" if exponent < 0 else "≥", part.args[0]))
+            elif exponent is not None and exponent < 0 and not setting.sign(part.args[0]):
+                needs.append(("≠", part.args[0]))
     return [build.relation(sign, term, build.ZERO) for sign, term in needs]

@@ -100,6 +100,8 @@ class Record:
         self, sides = self._read(formula)
         if len(sides) > (2 if name is None else 1):
             raise StepError("start with one equation, or with one expression and its name")
+        if sides[0].op is Op.RELATION:
+            raise StepError("a derivation works on equations and expressions, not inequalities")
         kind = Kind.PREMISE if len(sides) == 2 else Kind.EXPRESSION
         if name is not None:
             kind, sides = Kind.DEFINITION, (self._name(name, sides[0]), sides[0])

@@ -1,5 +1,7 @@
 """The derived results, against SciPy."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -23,7 +25,9 @@ def evaluate(derivation, label, values, term=None):
     symbols = sorted(expression.free_symbols | {sp.Symbol("d", real=True)}, key=str)
     arguments = [np.array((values | {"d": 3})[str(symbol)]) for symbol in symbols]
     arguments = [value[:, None] if value.ndim == 1 else value for value in arguments]
-    return sp.lambdify(symbols, expression, [{"Trace": np.trace}, "scipy"])(*arguments)
+    return sp.lambdify(
+        symbols, expression, [{"Trace": np.trace, "Determinant": np.linalg.det}, "scipy"]
+    )(*arguments)
 
 
 def joint(x, index):
@@ -113,7 +117,7 @@ def test_the_results_follow_the_starting_density():
 @pytest.mark.parametrize("name", catalog.SUMMARIES)
 def test_every_step_has_a_reason_or_shares_the_display_of_a_definition(name):
     rows = catalog.load(name).rows
-    for before, row in zip(rows, rows[1:], strict=False):
+    for before, row in pairwise(rows):
         assert row.reason or row.kind is Kind.EXPRESSION or before.kind is Kind.DEFINITION
 
 
