@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.build import INFINITY, ONE, ZERO
@@ -10,6 +12,9 @@ from derive.calculus.context import Context, Stuck
 from derive.calculus.distributions import family_of
 from derive.calculus.notation import MINUS_INFINITY, is_infinite, minus, plus, times
 from derive.calculus.products import addends, factors_of
+
+_FONT = re.compile(r"\\math[a-z]+\{(.*)\}")
+_WHOLE_SPACE = re.compile(r"\\Omega|\\mathcal\{[XYZ]\}|\\mathbb\{R\}(\^\{?\w\}?)?")
 
 
 def density_value(term: Term, context: Context) -> Term:
@@ -35,18 +40,33 @@ def density_value(term: Term, context: Context) -> Term:
 def covers_everything(term: Term, context: Context) -> bool:
     """Whether a sum or integral runs over all values of its variable.
 
-    A named set does if it is the variable's letter in capitals, or Ω. Others may be mere regions.
+    A named set does if it has the variable's letter or is a usual name for a whole space. Others
+    may be mere regions.
     """
     _, variable, *limits = term.args
     if len(limits) == 1:
-        own = str(variable.data).lower(), r"\omega"
-        return limits[0].op is Op.SYMBOL and not limits[0].args and limits[0].data.lower() in own
+        named = limits[0]
+        if named.op is not Op.SYMBOL or named.args:
+            return False
+        letters = {_FONT.sub(r"\1", str(symbol.data)).lower() for symbol in (named, variable)}
+        return len(letters) == 1 or bool(_WHOLE_SPACE.fullmatch(named.data))
     known = context.assumptions
     low = ZERO if known.holds(variable, Trait.NONNEGATIVE) else MINUS_INFINITY
     bounded = any(known.holds(variable, trait) for trait in (Trait.PROBABILITY, Trait.BINARY))
     return not limits or (
         limits[0] in (low, MINUS_INFINITY) and limits[1] in (INFINITY, *[ONE] * bounded)
     )
+
+
+def natural_range(term: Term, context: Context) -> tuple[Term, Term]:
+    """For an integral over everything: the line, or the part where its integrand has values."""
+    body, variable, *limits = term.args
+    if not covers_everything(term, context) or any("^" in named.data for named in limits):
+        raise Stuck
+    inside = context.within(variable)
+    inside.normalizer.assume_defined(body)
+    low = ZERO if inside.leaning(variable) == 1 else MINUS_INFINITY
+    return low, ONE if inside.leaning(minus(1, variable)) == 1 else INFINITY
 
 
 def weighting_density(term: Term) -> tuple[Term, Term] | None:
@@ -75,6 +95,9 @@ def on_support(term: Term, context: Context) -> Term:
     if len(limits) != 2:
         raise Stuck
     low, high = map(context.end, limits)
+    beside = context.at_most(high, first) or context.at_most(last, low)
+    if beside and context.at_most(low, high) and not family.discrete:
+        return build.filled(0, term.shape)
     low = first if context.at_most(low, first) else low
     high = last if context.at_most(last, high) else high
     if not context.at_most(low, high) and context.at_most(high, low):

@@ -49,6 +49,7 @@ class Family:
 ANY: frozenset[Trait] = frozenset()
 POSITIVE = frozenset({Trait.POSITIVE})
 CHANCE = frozenset({Trait.PROBABILITY})
+WHOLE = frozenset({Trait.INTEGER})
 COUNT = frozenset({Trait.POSITIVE, Trait.INTEGER})
 
 
@@ -177,6 +178,14 @@ FAMILIES: Mapping[str, Family] = {
         lambda a, b: (a, b),
         lambda a, b: over(plus(a, b), 2),
         lambda a, b: times(Fraction(1, 12), raised(minus(b, a), 2)),
+    ),
+    "discrete uniform": Family(
+        {"low": WHOLE, "high": WHOLE},
+        lambda x, a, b: over(1, plus(minus(b, a), 1)),
+        lambda a, b: (a, b),
+        lambda a, b: over(plus(a, b), 2),
+        lambda a, b: times(Fraction(1, 12), minus(raised(plus(minus(b, a), 1), 2), 1)),
+        discrete=True,
     ),
     "laplace": Family(
         {"location": ANY, "scale": POSITIVE},

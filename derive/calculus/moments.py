@@ -77,9 +77,11 @@ def _from_table(core: Term, x: Term, law: Term, family: Family) -> Term:
 def _from_density(core: Term, x: Term, law: Term, family: Family, context: Context) -> Term:
     low, high = family.support(*law.args)
     body = times(core, family.density(x, *law.args))
-    if family.discrete and high.number is not None and high.number < MOST_TERMS_WRITTEN_OUT:
-        return plus(*(put(body, x, k) for k in range(int(high.data) + 1)))
-    ordered = [(low, high)] if high.symbols or low.symbols else []
+    if family.discrete and None not in (low.number, high.number):
+        count = int(high.data - low.data) + 1
+        if count <= MOST_TERMS_WRITTEN_OUT:
+            return plus(*(put(body, x, low.data + k) for k in range(count)))
+    ordered = [(low, high)] if low.symbols | high.symbols and not family.discrete else []
     for value, traits in zip(law.args, family.parameters.values(), strict=True):
         if traits & {Trait.POSITIVE, Trait.PROBABILITY}:
             ordered.append((ZERO, value))

@@ -87,6 +87,17 @@ def _closed(term: Term, context: Context) -> Term:
     return method(body, variable, limits[0], limits[1], context)
 
 
+def _over_natural_range(term: Term, context: Context) -> Term:
+    body, variable = term.args[:2]
+    if variable.shape or body.has(Op.PROBABILITY, Op.CALL, Op.DENSITY, Op.DERIVATIVE):
+        raise Stuck
+    low, high = densities.natural_range(term, context)
+    result = integrate(body, variable, low, high, context)
+    if result.has(Op.INTEGRAL):
+        raise Stuck
+    return result
+
+
 def _hidden_dependent(body: Term, variable: Term, known: Assumptions) -> Term | None:
     """Nobody writes dy/dx, d(log L)/dx or the limit of y for a y or L that is a constant."""
     while body.op in (Op.TRANSPOSE, Op.ENTRY, Op.DERIVATIVE):
@@ -114,6 +125,7 @@ def _has_namesakes(body: Term, variable: Term) -> bool:
 
 class _Rewriter:
     def __init__(self, whole: Term, operations: tuple[Op, ...], known: Assumptions) -> None:
+        self.whole = whole
         self.operations = operations
         self.dependents: dict[Term, frozenset[Term]] = {}
         for part in whole.walk() if whole.has(Op.DERIVATIVE) else ():
@@ -195,7 +207,15 @@ class _Rewriter:
             raise Stuck
         if term.op in (Op.AT, Op.LIMIT):
             return self._at_point(term, context)
+        if term.op is Op.INTEGRAL and len(term.args) < 4 and self._is_definite(term):
+            with context.attempt():
+                return _over_natural_range(term, context)
         return _closed(term, context)
+
+    def _is_definite(self, integral: Term) -> bool:
+        """One with no limits is, in a step whose sides do not depend on its variable."""
+        in_step = self.whole.op in (Op.TUPLE, Op.RELATION)
+        return len(integral.args) == 3 or (in_step and integral.args[1] not in self.whole.symbols)
 
     def _at_point(self, term: Term, context: Context) -> Term:
         body, variable, point = term.args

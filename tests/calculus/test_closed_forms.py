@@ -114,6 +114,10 @@ INTEGRALS = [
     (integral(x, x, 0, x), x**2 / 2),
 ]
 OTHERS = [
+    (integral(x * BELL, x, X), m),
+    (integral(density(x, law("exponential", b)), x, -oo, -a), 0),
+    (total(chance([x, y]), x, build.symbol(r"\mathcal{X}")), chance([y])),
+    (integral(exp(-w.t * w / 2), w, build.symbol(r"\mathbb{R}^d")), (2 * pi) ** (d / 2)),
     (integral(exp(a * y - exp(y)), y, -oo, oo), gamma(a)),
     (integral(exp(-((log(x) - m) ** 2) / 2), x, 0, oo), sqrt(2 * pi) * exp(m + half)),
     (integral(integral(x * y, y, 0, x), x, 0, 1), T(1) / 8),
@@ -273,6 +277,19 @@ def test_what_diverges_or_is_unknown_stays_open(expression):
 def test_parts_that_may_diverge_are_not_shifted_apart(difference, careless):
     normalizer = Normalizer(KNOWN)
     assert not normalizer.is_zero(close(term(difference - careless), normalizer))
+
+
+def test_an_integral_with_no_limits_is_definite_only_if_its_variable_is_gone():
+    def closed(left, right):
+        return close(build.group(term(left), term(right)), Normalizer(KNOWN))
+
+    for kernel, value in [
+        (x ** (a - 1) * (1 - x) ** (b - 1), BETA),
+        (x ** (a - 1) * exp(-x), gamma(a)),
+        (BELL, 1),
+    ]:
+        assert Normalizer(KNOWN).is_zero(build.subtract(*closed(integral(kernel, x), value).args))
+    assert closed(integral(BELL, x), phi((x - m) / s)).has(Op.INTEGRAL)
 
 
 def test_convergence_is_recorded_as_a_condition():

@@ -23,6 +23,7 @@ EXAMPLES = {
     "chi2": ((3,), stats.chi2(3)),
     "beta": ((Fraction(1, 2), Fraction(7, 2)), stats.beta(0.5, 3.5)),
     "uniform": ((-1, 3), stats.uniform(-1, 4)),
+    "discrete uniform": ((-1, 4), stats.randint(-1, 5)),
     "laplace": ((1, 2), stats.laplace(1, 2)),
     "cauchy": ((1, 2), stats.cauchy(1, 2)),
     "student": ((5,), stats.t(5)),
