@@ -11,5 +11,5 @@ def counted(number: int, noun: str) -> str:
 
 
 def unknown_name(kind: str, name: str, known: Collection[str]) -> str:
-    (nearest,) = get_close_matches(name, known, n=1, cutoff=0)
+    (nearest,) = get_close_matches(name.lower(), known, n=1, cutoff=0)
     return f"unknown {kind} {name!r}; did you mean {nearest!r}?"

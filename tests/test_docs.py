@@ -48,11 +48,12 @@ def run_console(session):
 def test_examples_run(page, course, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.syspath_prepend(tmp_path)
+    text = page.read_text("utf-8")
     for folder in ("examples", "derive/catalog/notes", "generated/latex"):
-        if (ROOT / folder).is_dir():
+        if folder in text:
             shutil.copytree(ROOT / folder, folder)
     names = {"__name__": "__main__"}
-    for _, language, title, body in FENCE.findall(page.read_text("utf-8")):
+    for _, language, title, body in FENCE.findall(text):
         if title:
             course({title: body})
         elif language == "python":

@@ -26,7 +26,7 @@ def _file(report: FileReport) -> dict[str, Any]:
     }
 
 
-def _place(span: Span) -> dict[str, int]:
+def _place(span: Span) -> dict[str, Any]:
     cell = {"cell": span.source.cell} if span.source.cell else {}
     return {**cell, "line": span.line, "end_line": span.end_line}
 
@@ -55,5 +55,5 @@ def _step(step: Step) -> dict[str, Any]:
 
 
 def _symbol(note: SymbolNote) -> dict[str, Any]:
-    where = _place(note.span) if note.span else {"line": None}
+    where = {"path": note.span.source.path, **_place(note.span)} if note.span else {"line": None}
     return {"symbol": note.symbol, "statement": note.statement, **where}

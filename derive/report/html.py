@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from derive.report import findings, mathml
 from derive.results import FileReport, Verdict
@@ -50,6 +51,14 @@ def _render(template: str, reports: Sequence[FileReport]) -> str:
     )
 
 
+def _sentence(message: str) -> Markup:
+    """Messages quote LaTeX between backticks."""
+    return Markup("").join(
+        Markup("<code>{}</code>").format(part) if number % 2 else part
+        for number, part in enumerate(message.split("`"))
+    )
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -60,6 +69,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["sentence"] = _sentence
     environment.globals.update(
         signs=_SIGNS,
         formula=mathml.formula,

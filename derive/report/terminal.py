@@ -52,7 +52,8 @@ def _file(report: FileReport, verbose: bool) -> Iterator[str]:
         if finding.code is Code.NO_MATHS:
             yield _headline(path, label, finding.code, finding.message)
             continue
-        where = f"{path}:{cell}{span.line}:{span.column}"
+        origin = span.source.path if span.source.path.startswith("<") else path
+        where = f"{origin}:{cell}{span.line}:{span.column}"
         yield _headline(where, label, finding.code, finding.message)
         if label in (Verdict.WRONG, "warning"):
             yield from _in_full(finding)

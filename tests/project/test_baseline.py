@@ -15,7 +15,7 @@ def test_old_findings_stay_aside_when_lines_move_and_new_ones_do_not(course):
     course({"a.md": "New words.\n\n" + Path("a.md").read_text().replace(" - ", "-")})
     result = run("check", "a.md", *BASELINE, "--strict")
     assert (result.exit_code, "2 set aside" in result.output) == (0, True)
-    course({"a.md": Path("a.md").read_text() + "\n# Again\n" + WRONG})
+    course({"a.md": Path("a.md").read_text() + "\n# Again\n$$z = (c+d)^2 = c^2 + d^2$$"})
     assert run("check", "a.md", *BASELINE).exit_code == 1
 
 

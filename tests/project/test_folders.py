@@ -117,4 +117,4 @@ def test_text_gives_typed_results_that_display():
     assert "<math" in report._repr_html_()
     assert "<text>" not in report._repr_html_()
     with pytest.raises(ValueError, match="did you mean 'latex'"):
-        check_text(RIGHT, format="tex")
+        check_text(RIGHT, format="LaTex")

@@ -35,27 +35,28 @@ onload = () => {
     active: all("script, img, a, [href], [src], [onclick], [onerror], [style]").length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     marked: all(".slip .differs").map(part => part.textContent),
-    raised: all("msup").every(power =>
-      power.lastChild.getBoundingClientRect().bottom < power.getBoundingClientRect().bottom),
+    raised: all(".slip msup").every(power =>
+      power.lastChild.getBoundingClientRect().top < power.firstChild.getBoundingClientRect().top),
   });
 };
 </script>"""
 
 
 def marked(markup):
-    tree = ElementTree.fromstring(markup)
+    tree = ElementTree.fromstring(f"<main>{markup}</main>")
     return ["".join(part.itertext()) for part in tree.iter() if part.get("class") == "differs"]
 
 
 def test_the_differing_term_is_marked():
     assert marked(formula(r"a \sigma_2^2 + b", against=r"a \sigma_2 + b")) == ["σ22"]
     assert marked(formula("a + xy", against="a + 2xy")) == ["x"]
-    assert marked(formula("a + xy", part="xy")) == ["x", "y"]
+    assert marked(formula("a + xy", part="xy")) == ["xy"]
+    assert marked(formula("p + q = a - b", against="= a + b")) == ["−"]
 
 
 @given(st.lists(st.sampled_from([*MARKUP, *'<>&"{}^_x', r"\frac", r"\left("]), max_size=6))
 def test_any_latex_becomes_inert_markup(pieces):
-    for element in ElementTree.fromstring(formula("".join(pieces))).iter():
+    for element in ElementTree.fromstring(f"<main>{formula(''.join(pieces))}</main>").iter():
         assert element.tag == "code" or element.tag.startswith("m")
         assert not {"href", "style", "onclick"} & set(element.attrib)
 
