@@ -67,6 +67,12 @@ def compare_known(chain: Chain, results: Sequence[KnownResult]) -> Step | None:
     return None
 
 
+def corrected_side(link: Link, step: Step) -> Term | None:
+    """The right side of a link that `compare_known` found wrong, once its edits are made."""
+    edits = (edit for edit in link.right.edits() if step.edits and edit.replacements == step.edits)
+    return next((edit.term() for edit in edits), None)
+
+
 def _step(link: Link, verdict: Verdict, code: Code, message: str) -> Step:
     return Step(link.span, verdict, code, message, f"{link.left.expanded} = {link.right.expanded}")
 
@@ -87,7 +93,7 @@ def _confirmed(link: Link, stated: Term, references: Sequence[Reference]) -> Ste
             if _may_be_equal(formula, form, trials) and (
                 proof := prove_equal(formula, form, reference.assumptions)
             ):
-                message = f"agrees with our derivation of {reference.name}"
+                message = f"it agrees with our derivation of {reference.name}"
                 step = _step(link, Verdict.TESTED, Code.KNOWN_RESULT, message)
                 return proof.certify(replace(step, conditions=reference.conditions))
     return None
@@ -152,12 +158,12 @@ def _wrong(
     example = counterexample_to_equal(target, reference.whole(stated), reference.assumptions)
     if example is None:
         return None
-    message = f"this is not {reference.name}: {fault}. With the derived formula on the left, "
-    step = _step(link, Verdict.WRONG, Code.WRONG_FORMULA, message + example.summary)
+    step = _step(link, Verdict.WRONG, Code.WRONG_FORMULA, f"it is not {reference.name}: {fault}")
     return replace(
         step,
         conditions=reference.conditions,
         counterexample=example.values,
+        evaluation=f"with the derived formula on the left, {example.summary}",
         fault=link.right.span,
         fix=f"{link.left.latex} = {mended}",
     )

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from derive.algebra import build
 from derive.algebra.printing import plain
-from derive.algebra.terms import Term
+from derive.algebra.terms import Op, Term
 from derive.derivation.definitions import Definitions
 
 
@@ -81,6 +82,12 @@ class Row:
     def __repr__(self) -> str:
         sides = [self.left] if self.kind is Kind.EXPRESSION else [self.left, self.right]
         return " = ".join(map(plain, sides))
+
+
+def symbols_of(rows: Sequence[Row]) -> list[Term]:
+    """In order of appearance."""
+    terms = [term for row in rows for pair in ((row.left, row.right), *row.where) for term in pair]
+    return [part for part in build.group(*terms).walk() if part.op is Op.SYMBOL]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
+from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.derivation.errors import StepError
 
 if TYPE_CHECKING:
     import sympy
@@ -23,7 +25,8 @@ def read_sides(
     if isinstance(formula, str):
         from derive.meaning.formula import read_formula
 
-        return read_formula(formula, declarations, symbols)
+        known = list(symbols)
+        return _in_known_sizes(*read_formula(formula, declarations, known), known)
     if isinstance(formula, int | Fraction):
         return (build.number(formula),), Assumptions()
     if isinstance(formula, Term):
@@ -35,6 +38,41 @@ def read_sides(
     if term.op is Op.RELATION and term.data == "=":
         return term.args, assumptions
     return (term,), assumptions
+
+
+def _in_known_sizes(
+    sides: tuple[Term, ...], assumptions: Assumptions, known: Sequence[Term]
+) -> tuple[tuple[Term, ...], Assumptions]:
+    """The reader numbers unnamed dimensions afresh for each formula. Ours keep their names."""
+    shapes = {(symbol.data, len(symbol.args)): symbol.shape for symbol in known}
+    found = [part for part in build.group(*sides).walk() if part.op is Op.SYMBOL and part.shape]
+    sizes = {
+        size: build.symbol(f"{size.data}.{len(known)}")
+        for symbol in found
+        for size in build.group(*build.dimensions(symbol)).symbols
+        if size.data.startswith("#")
+    }
+    matched: dict[Term, Term] = {}
+    for symbol in found:
+        ours = shapes.get((symbol.data, len(symbol.args))) or ()
+        for size, own in zip(build.dimensions(symbol), ours, strict=False):
+            if size in sizes and matched.setdefault(size, own) != own:
+                raise StepError(
+                    f"the earlier rows do not fix the size of {plain(symbol)} as this one needs;"
+                    ' assume it, as in "$A$ is an $n \\times n$ matrix"'
+                )
+    sizes |= matched
+
+    def resized(term: Term) -> Term:
+        shape = term.shape and (resized(term.shape[0]), resized(term.shape[1]))
+        return sizes.get(term) or Term(term.op, tuple(map(resized, term.args)), term.data, shape)
+
+    return tuple(map(resized, sides)), Assumptions(
+        {key if isinstance(key, str) else resized(key): v for key, v in assumptions.traits.items()},
+        tuple(map(resized, assumptions.inequalities)),
+        {resized(symbol): resized(law) for symbol, law in assumptions.laws.items()},
+        assumptions.independent,
+    )
 
 
 def merged(first: Assumptions, second: Assumptions) -> Assumptions:

@@ -12,7 +12,7 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.derivation.definitions import Definitions
-from derive.derivation.entries import Entry, Heading, Kind, Row, Words
+from derive.derivation.entries import Entry, Heading, Kind, Row, Words, symbols_of
 from derive.derivation.errors import StepError
 from derive.derivation.formulas import Formula, merged, read_sides
 from derive.derivation.monomials import Setting
@@ -169,8 +169,7 @@ class Record:
         return self._with(setting=replace(self._state.setting, variable=term))
 
     def _read(self, formula: Formula) -> tuple[Self, tuple[Term, ...]]:
-        known = {s: None for row in self.rows for s in build.group(row.left, row.right).walk()}
-        symbols = [part for part in known if part.op in (Op.SYMBOL, Op.CALL)]
+        symbols = symbols_of(self.rows)
         sides, found = read_sides(formula, self._state.declarations, symbols)
         if self._state.declarations and not isinstance(formula, str):
             declared = read_sides("0", self._state.declarations, build.group(*sides).symbols)[1]

@@ -13,11 +13,11 @@ import jinja2
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.derivation.entries import Entry, Heading, Kind, Row, Words
+from derive.derivation.entries import Entry, Heading, Kind, Row, Words, symbols_of
 from derive.derivation.record import Record
 from derive.typeset import lines
 from derive.typeset.notation import GREEK, Notation
-from derive.typeset.preamble import preamble, symbols_of
+from derive.typeset.preamble import preamble
 
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.terms import Op, Term
-from derive.derivation.entries import Row, Words
+from derive.derivation.entries import Row, Words, symbols_of
 
 _ADJECTIVES = {
     Trait.POSITIVE_DEFINITE: "symmetric positive definite",
@@ -18,12 +18,6 @@ _ADJECTIVES = {
     Trait.INTEGER: "integer",
     Trait.BINARY: "binary",
 }
-
-
-def symbols_of(rows: Sequence[Row]) -> list[Term]:
-    """In order of appearance."""
-    terms = [term for row in rows for pair in ((row.left, row.right), *row.where) for term in pair]
-    return [part for part in build.group(*terms).walk() if part.op is Op.SYMBOL]
 
 
 def _description(symbol: Term, assumptions: Assumptions, plural: bool) -> Words:

@@ -15,6 +15,8 @@ positive = b.relation(">", x, b.ZERO)
 TABLE = [
     (b.power(sigma, b.TWO), r"\sigma_2^2", "σ₂²"),
     (b.symbol(r"\hat{\beta}", i, b.ZERO), r"\hat{\beta}_{i0}", "β̂ᵢ₀"),
+    (b.power(b.symbol("x^{()}", n, i), b.TWO), "(x_n^{(i)})^2", "(xₙ⁽ⁱ⁾)²"),
+    (b.call(b.symbol(r"\cup"), x, y), r"x \cup y", "x ∪ y"),
     (b.subtract(y, b.add(x, b.PI)), r"y - (x + \pi)", "y − (x + π)"),
     (b.multiply(b.negate(b.HALF), x), r"-\frac{1}{2} x", "−½x"),
     (b.multiply(x, b.negate(y)), r"x (-1) y", "x(−1)y"),

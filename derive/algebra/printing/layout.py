@@ -12,6 +12,8 @@ from derive.algebra import build
 from derive.algebra.printing.names import readable_names
 from derive.algebra.terms import Op, Term
 
+_SET_OPERATIONS = (r"\cup", r"\cap", r"\setminus")
+
 
 class Binding(IntEnum):
     """How firmly a piece of text holds together, loosest first."""
@@ -117,9 +119,16 @@ class Printer(ABC):
             return Piece(f"{self.marks['±']} 1", Binding.SIGNED)
         return self.marks[term.data]
 
-    def _symbol(self, term: Term) -> str:
-        name = self.name(term, self._internal.get(term.data, term.data))
-        return name + self.subscript(term.args)
+    def _symbol(self, term: Term) -> Piece:
+        """A name may mark where its indices go: at each `\\circ`, and the last in `^{()}`."""
+        spelling, indices, raised = self._internal.get(term.data, term.data), list(term.args), ""
+        if indices and spelling.endswith("^{()}"):
+            spelling = spelling.removesuffix("^{()}")
+            raised = self.script("^", f"({self.text(indices.pop())})")
+        while indices and r"\circ" in spelling:
+            spelling = spelling.replace(r"\circ", f"{{{self.text(indices.pop(0))}}}", 1)
+        text = self.name(term, spelling) + self.subscript(indices) + raised
+        return Piece(text, Binding.FACTOR if raised or "^" in spelling else Binding.ATOM)
 
     def _identity(self, term: Term) -> str:
         return self.name(term, "I")
@@ -129,7 +138,9 @@ class Printer(ABC):
 
     def _signed(self, term: Term) -> tuple[str, Term]:
         negative, rest = split_sign(term)
-        if rest.op is Op.MULTIPLY and rest.args[0] == build.PLUS_MINUS:
+        if rest == build.PLUS_MINUS or (
+            rest.op is Op.MULTIPLY and rest.args[0] == build.PLUS_MINUS
+        ):
             return self.marks["∓" if negative else "±"], build.multiply(*rest.args[1:])
         return self.marks["-"] if negative else "+", rest
 
@@ -181,6 +192,9 @@ class Printer(ABC):
         return self.applied(self.marks.get(name) or self.word(name), inside)
 
     def _call(self, term: Term) -> Piece:
+        if term.args[0].data in _SET_OPERATIONS and len(term.args) > 2:
+            sign = f" {self.text(term.args[0])} "
+            return Piece(sign.join(map(self.tight, term.args[1:])), Binding.INFIX)
         return self.applied(self.text(term.args[0]), self.listed(term.args[1:]))
 
     def _transpose(self, term: Term) -> Piece:

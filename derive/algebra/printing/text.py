@@ -34,7 +34,7 @@ _SCRIPTS = {
     "_": dict(
         zip("0123456789+-−=aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
     ),
-    "^": dict(zip("0123456789+-−inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻ⁱⁿᵀ", strict=True)),
+    "^": dict(zip("0123456789+-−()ijkntT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁱʲᵏⁿᵗᵀ", strict=True)),
 }
 _ACCENTS = {
     "hat": "\u0302",
@@ -48,6 +48,7 @@ _ACCENTS = {
     "check": "\u030c",
 }
 _LETTERS = {"ell": "ℓ", "star": "*", "ast": "*", "prime": "'", "Re": "ℜ"}
+_LETTERS |= {"cup": "∪", "cap": "∩", "setminus": "∖", "bullet": "•"}
 _COMMAND = re.compile(r"\\([A-Za-z]+)\s*(?:\{([^{}]*)\})?")
 
 

@@ -18,18 +18,22 @@ __all__ = ["results_for"]
 
 _LARGEST_FORMULA = 200
 _MOST_WEIGHTS = 3
+# The densities stated so far, by their mean and spread.
+_Densities = dict[tuple[Term | None, Term | None], Term]
 
 
 def results_for(page: Page) -> Sequence[KnownResult]:
     """Nothing is derived until a result is asked for its references."""
     results: list[KnownResult] = []
     stated: set[tuple[int, Term]] = set()
+    densities: _Densities = {}
     for place, chain in enumerate(page.chains):
         sides = _sides(chain.links[0]) if chain.links else None
         # A later statement of the same thing is checked against the first.
         if sides and (chain.section, sides[0]) not in stated:
             stated.add((chain.section, sides[0]))
-            results += _results(chain, *sides, page.chains[place + 1 : place + 1 + _MOST_WEIGHTS])
+            after = page.chains[place + 1 : place + 1 + _MOST_WEIGHTS]
+            results += _results(chain, *sides, after, densities)
     return results
 
 
@@ -64,13 +68,16 @@ def _subject(left: Term, right: Term, wording: Wording) -> tuple[Subject, Term |
         return Subject.DENSITY, x, left.op is not Op.CALL or wording.says("density")
     if wording.says("log-density") and not wording.says("discriminant"):
         return Subject.LOG_DENSITY, x, True
-    return Subject.DISCRIMINANT, x if left.op is Op.CALL else None, wording.says("discriminant")
+    if left.op is Op.SYMBOL:
+        x = next((symbol for symbol in right.walk() if symbol.data == "x"), None)
+    x = x if left.op in (Op.CALL, Op.SYMBOL) else None
+    return Subject.DISCRIMINANT, x, wording.says("discriminant")
 
 
 def _results(
-    chain: Chain, left: Term, right: Term, after: Sequence[Chain]
+    chain: Chain, left: Term, right: Term, after: Sequence[Chain], densities: _Densities
 ) -> Iterator[KnownResult]:
-    if left.shape or right.shape or not left.has(Op.CALL, Op.PROBABILITY, Op.DENSITY):
+    if left.shape or right.shape or not left.args or left.op in (Op.ADD, Op.MULTIPLY):
         return
     link, wording = chain.links[0], Wording(chain)
     subject, x, named = _subject(left, right, wording)
@@ -79,11 +86,15 @@ def _results(
     named = named and not wording.says("something else")
 
     def result(link: Link, named: bool, roles: Roles, parts: Mapping[Term, Term]) -> KnownResult:
-        quotation = Quotation(subject, roles, chain, link, parts, wording)
+        earlier = densities.get((roles.mean, roles.spread))
+        quotation = Quotation(subject, roles, chain, link, parts, wording, earlier)
         return KnownResult(link, named, partial(_references, quotation))
 
     if roles := roles_in(right, x, subject, wording):
         yield result(link, named, roles, {})
+        if subject is Subject.DENSITY:
+            length = {roles.dimension: build.dimensions(x)[0]} if roles.dimension else {}
+            densities[roles.mean, roles.spread] = build.substitute(right, length)
     elif subject is Subject.DISCRIMINANT:
         weights = list(takewhile(lambda other: _defines_part_of(right, other), after))
         parts = dict(filter(None, (_sides(other.links[0]) for other in weights)))

@@ -18,7 +18,7 @@ from derive.derivation.formulas import merged
 from derive.derivation.operations import Operations
 
 # What a letter is taken for where the note does not say.
-_CONVENTIONS = {r"\sigma": "deviation", r"\Sigma": "covariance", r"\Lambda": "precision"}
+_CONVENTIONS = {r"\Sigma": "covariance", r"\Lambda": "precision"}
 # Scores that are maximised or minimised to the same effect.
 _SCALES = (build.TWO, build.number(-2), build.MINUS_ONE)
 # A density in the plane or in space is written without a letter for the dimension.
@@ -39,9 +39,8 @@ def _readings(quotation: Quotation) -> Sequence[str]:
         return ["deviation"]
     possible = ["precision", "covariance"] if spread.shape else ["deviation", "variance"]
     stated = [reading for reading in possible if quotation.wording.calls(spread, reading)]
-    return (
-        stated or [each for each in possible if each == _CONVENTIONS.get(spread.data)] or possible
-    )
+    usual = _CONVENTIONS.get(spread.data, "deviation" if quotation.wording.squares(spread) else "")
+    return stated or [reading for reading in possible if reading == usual] or possible
 
 
 def _density(roles: Roles, reading: str, mean: Term | None = None) -> Term:
@@ -87,7 +86,8 @@ def _reference(quotation: Quotation, reading: str) -> Reference:
     conditions: tuple[str, ...] = ()
     if roles.dimension is not None:
         conditions = (f"{plain(roles.dimension)} is the length of {plain(roles.x)}",)
-    reference = Reference(subject, _whole(quotation), assumptions, [density], conditions=conditions)
+    name = subject if quotation.link is quotation.chain.links[0] else f"a weight of {subject}"
+    reference = Reference(name, _whole(quotation), assumptions, [density], conditions=conditions)
     others = list(_other_densities(quotation, reading))
     if subject is Subject.DENSITY:
         return replace(reference, excuses=[_equal_to(other) for other in others], variable=roles.x)
@@ -100,7 +100,7 @@ def _reference(quotation: Quotation, reading: str) -> Reference:
         derived = derived.simplify()
     derived = derived.split_logs()
     if subject is Subject.DISCRIMINANT:
-        return _discriminant(reference, roles, derived.expand().last.right)
+        return _discriminant(reference, roles, derived.expand().last.right, others)
     shortened = _without_some(derived.last.right, lambda term: roles.x not in term.symbols)
     return replace(
         reference,
@@ -115,8 +115,12 @@ def _equal_to(other: Term) -> Callable[[Term], tuple[Term, Term]]:
 
 
 def _other_densities(quotation: Quotation, reading: str) -> Iterator[Term]:
-    """Proper densities that the formula may be: in a fixed dimension, or about a mean of −μ."""
+    """Densities that the formula may rest on with no slip of its own: the page's, which is blamed
+    where it stands, one in a fixed dimension, or one about a mean such as −μ.
+    """
     roles, formula = quotation.roles, quotation.chain.links[0].right.term
+    if quotation.earlier is not None:
+        yield quotation.earlier
     if roles.x.shape and roles.dimension is None:
         for size in _SMALL_DIMENSIONS:
             yield build.substitute(_density(roles, reading), {roles.x.shape[0]: size})
@@ -137,7 +141,9 @@ def _without_some(total: Term, droppable: Callable[[Term], bool]) -> list[Term]:
     ]
 
 
-def _discriminant(reference: Reference, roles: Roles, log_joint: Term) -> Reference:
+def _discriminant(
+    reference: Reference, roles: Roles, log_joint: Term, others: Sequence[Term]
+) -> Reference:
     """Any increasing or decreasing affine function of the log joint ranks the classes."""
     own = [letter for letter in (roles.mean, roles.prior) if letter]
     index = set(own[0].args)
@@ -156,12 +162,13 @@ def _discriminant(reference: Reference, roles: Roles, log_joint: Term) -> Refere
         }
         return build.subtract(score, build.substitute(score, theirs))
 
-    def ranks_alike(formula: Term) -> tuple[Term, Term]:
-        return (
-            build.multiply(gap(formula, "#first"), gap(log_joint, "#second")),
-            build.multiply(gap(formula, "#second"), gap(log_joint, "#first")),
+    def ranks_like(score: Term) -> Callable[[Term], tuple[Term, Term]]:
+        return lambda formula: (
+            build.multiply(gap(formula, "#first"), gap(score, "#second")),
+            build.multiply(gap(formula, "#second"), gap(score, "#first")),
         )
 
     # With no prior in it, a formula is right only for equal priors, which the page may not state.
     proved, unproved = (forms, []) if roles.prior else ([], forms)
-    return replace(reference, forms=proved, variants=unproved + scaled, excuses=[ranks_alike])
+    excuses = [ranks_like(score) for score in (log_joint, *others)]
+    return replace(reference, forms=proved, variants=unproved + scaled, excuses=excuses)

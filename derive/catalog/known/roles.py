@@ -34,7 +34,10 @@ class Roles:
 
 @dataclass(frozen=True)
 class Quotation:
-    """`chain` states the formula, with `parts` named in it. `link` is it or defines one of them."""
+    """`chain` states the formula, with `parts` named in it. `link` is it or defines one of them.
+
+    `earlier` is the density that the page has stated for the same mean and spread.
+    """
 
     subject: Subject
     roles: Roles
@@ -42,6 +45,7 @@ class Quotation:
     link: Link
     parts: Mapping[Term, Term]
     wording: Wording
+    earlier: Term | None
 
 
 def _letters(term: Term, place: str = "plain") -> Iterator[tuple[Term, str]]:

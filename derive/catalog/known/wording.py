@@ -56,6 +56,11 @@ class Wording:
     def says(self, phrase: str) -> bool:
         return re.search(_PHRASES[phrase], self._near, re.IGNORECASE) is not None
 
+    def squares(self, symbol: Term) -> bool:
+        """Whether the note has written the square of this letter, as it would of a deviation."""
+        letter = rf"(?<![A-Za-z\\]){re.escape(symbol.data)}"
+        return re.search(letter + r"(_\w|_\{[^{}]*\})?\^\{?2", self._before) is not None
+
     def calls(self, symbol: Term, role: str, *, nearby: bool = False) -> bool:
         """Whether the note says "variance $v$" or "$v$ is the variance", here or just after."""
         span = self._chain.links[0].span
