@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from derive.documents import notebook
 from derive.documents.loading import MAX_NOTEBOOK_SIZE, Loaded, load
@@ -14,29 +16,25 @@ from derive.source import Replacement, Source
 
 _JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"(\s*+:)?')
 _JSON_CHARACTER = re.compile(r"\\r\\n|\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.S)
-# Where one character of a source stands in the file's text, and which character it is.
-_Place = tuple[int, int, str]
+# One character of a source, and where it starts and ends in the file's text.
+_Place = tuple[str, int, int]
 
 
 def edited(path: Path, edits: Sequence[Replacement]) -> tuple[bytes, bytes]:
     """The file's bytes before and after some edits, which must not overlap."""
     loaded = load(path, MAX_NOTEBOOK_SIZE)
     text = loaded.text
-    in_cells = any(edit.span.source.cell for edit in edits)
-    places_of = _cell_places(text) if in_cells else lambda cell: _file_places(text)
-    newline = next(iter(re.findall(r"\r\n?|\n", text[:10_000])), "\n")
-    places: dict[Source, list[_Place]] = {}
-    changes = []
+    by_source: dict[Source, list[Replacement]] = {}
     for edit in edits:
-        source, start, end = edit.span.source, edit.span.start, edit.span.end
-        if source not in places:
-            places[source] = places_of(source.cell or 0)
-            if not source.text or "".join(place[2] for place in places[source]) != source.text:
-                raise DocumentError("its text is not laid out as it was when it was checked")
-        own = places[source]
-        first = own[start][0] if start < len(own) else own[-1][1]
-        new = json.dumps(edit.text)[1:-1] if in_cells else edit.text.replace("\n", newline)
-        changes.append((first, own[end - 1][1] if end > start else first, new))
+        by_source.setdefault(edit.span.source, []).append(edit)
+    cells = _cells_by_position(text) if any(source.cell for source in by_source) else []
+    newline = next(iter(re.findall(r"\r\n?|\n", text[:10_000])), "\n")
+    changes = []
+    for source, own in by_source.items():
+        places = _cell_places(text, cells, source.cell) if source.cell else _file_places(text)
+        for edit, (first, last) in zip(own, _extents(source, own, places), strict=True):
+            new = json.dumps(edit.text)[1:-1] if cells else edit.text.replace("\n", newline)
+            changes.append((first, last, new))
     pieces, position = [], 0
     for first, last, new in sorted(changes):
         pieces += [text[position:first], new]
@@ -44,26 +42,43 @@ def edited(path: Path, edits: Sequence[Replacement]) -> tuple[bytes, bytes]:
     return loaded.data, _encoded("".join(pieces) + text[position:], loaded)
 
 
-def _file_places(text: str) -> list[_Place]:
+def _extents(
+    source: Source, edits: Sequence[Replacement], places: Iterable[_Place]
+) -> list[tuple[int, int]]:
+    """Where each edit falls in the file's text."""
+    wanted = {offset for edit in edits for offset in (edit.span.start, edit.span.end)}
+    starts, ends = {}, {}
+    for offset, (expected, place) in enumerate(zip_longest(source.text, places)):
+        if place is None or place[0] != expected:
+            raise DocumentError("its text is not laid out as it was when it was checked")
+        if offset in wanted:
+            starts[offset] = place[1]
+        if offset + 1 in wanted:
+            starts[offset + 1] = ends[offset + 1] = place[2]
     return [
-        (*m.span(), "\n" if m[0][0] == "\r" else m[0]) for m in re.finditer(r"\r\n|(?s:.)", text)
+        (starts[span.start], ends[span.end] if span.text else starts[span.start])
+        for span in (edit.span for edit in edits)
     ]
 
 
-def _cell_places(text: str) -> Callable[[int], list[_Place]]:
-    """Finds a cell's strings by parsing the notebook with each string replaced by its position."""
-    cells = notebook.cells_of(_JSON_STRING.sub(lambda m: m[0] if m[2] else f'"{m.start()}"', text))
+def _file_places(text: str) -> Iterator[_Place]:
+    for match in re.finditer(r"\r\n|(?s:.)", text):
+        yield "\n" if match[0][0] == "\r" else match[0], *match.span()
 
-    def places(cell: int) -> list[_Place]:
-        lines = notebook.lines_of(cells[cell - 1]) if cell <= len(cells) else None
-        strings = [_JSON_STRING.match(text, int(line)) for line in lines or [] if line]
-        return [
-            (*m.span(), re.sub(r"\r\n?", "\n", json.loads(f'"{m[0]}"')))
-            for string in filter(None, strings)
-            for m in _JSON_CHARACTER.finditer(text, *string.span(1))
-        ]
 
-    return places
+def _cells_by_position(text: str) -> list[Any]:
+    """The notebook's cells, with each string replaced by its position in `text`."""
+    return notebook.cells_of(
+        _JSON_STRING.sub(lambda string: string[0] if string[2] else f'"{string.start()}"', text)
+    )
+
+
+def _cell_places(text: str, cells: list[Any], number: int) -> Iterator[_Place]:
+    lines = notebook.lines_of(cells[number - 1]) if number <= len(cells) else None
+    strings = (_JSON_STRING.match(text, int(line)) for line in lines or [] if line)
+    for string in filter(None, strings):
+        for match in _JSON_CHARACTER.finditer(text, *string.span(1)):
+            yield re.sub(r"\r\n?", "\n", json.loads(f'"{match[0]}"')), *match.span()
 
 
 def _encoded(text: str, original: Loaded) -> bytes:

@@ -12,10 +12,15 @@ from derive.documents.reading import Reading, source_of
 from derive.documents.scanner import Scanner
 from derive.source import Source, Span
 
+MAX_CELLS = 20_000
+MAX_VALUES = 5_000_000
+
 
 def read(source: Source, reading: Reading) -> None:
-    size = 0
-    for number, cell in enumerate(cells_of(source.text), start=1):
+    size, cells = 0, cells_of(source.text)
+    if len(cells) > MAX_CELLS:
+        raise DocumentError(f"the notebook has more than {MAX_CELLS:,} cells; split it")
+    for number, cell in enumerate(cells, start=1):
         text = _text(cell)
         if text is None:
             message = f"cell {number} is not a valid notebook cell, so it was not read"
@@ -36,6 +41,10 @@ def read(source: Source, reading: Reading) -> None:
 
 
 def cells_of(text: str) -> list[Any]:
+    if sum(map(text.count, ",[{")) > MAX_VALUES:
+        raise DocumentError(
+            f"the notebook holds more than {MAX_VALUES:,} values; clear its outputs"
+        )
     try:
         notebook = json.loads(text)
     except (ValueError, RecursionError) as error:

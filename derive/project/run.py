@@ -35,7 +35,10 @@ def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
     if options.update_baseline and not all(_baseline(note, options) for note in notes):
         raise SettingsError("name the baseline with --baseline FILE, or in the settings")
     reports, baselines = [], []
+    named = {str(note.path) for note in notes}
     for index, report in by_file(_outcomes(notes, options)):
+        if report.path not in named and notes[index].settings.excludes(Path(report.path)):
+            continue
         reports.append(without_ignored(report, notes[index].settings))
         baselines.append(_baseline(notes[index], options))
     for file in filter(None, dict.fromkeys(baselines)):

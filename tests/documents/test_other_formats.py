@@ -76,6 +76,8 @@ def test_a_broken_cell_costs_only_itself():
         ("a.ipynb", b'{"cells": [', "not valid JSON"),
         ("a.ipynb", b"[" * 100_000, "nests too deeply"),
         ("a.ipynb", b'{"cells": 3}', "no list of cells"),
+        ("a.ipynb", b'{"cells": [%s0]}' % (b"0," * 20_000), "20,000 cells"),
+        ("a.ipynb", b"[]," * 3_000_000, "clear its outputs"),
         ("a.md", bytes(range(256)), "binary"),
         ("a.md", b"a" * (MAX_NOTE_SIZE + 1), "limit of 5 MB"),
     ],

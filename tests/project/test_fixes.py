@@ -4,10 +4,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from derive.documents import DocumentError, read
 from derive.documents.editing import edited
-from derive.source import Replacement
+from derive.source import Replacement, Span
 from tests.project.samples import RIGHT, WARNED, WRONG, run
 
 NOTE = f"Café ‘one’  \n\n{WARNED}\n# Next\n{WRONG}no line end"
@@ -61,6 +63,23 @@ def test_diff_is_a_patch_that_applies(course):
     assert (result.exit_code, Path("my notes.md").read_text()) == (1, NOTE)
     subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True)
     assert Path("my notes.md").read_text() == MENDED
+
+
+@given(st.text('ab"\\σ😀\n', min_size=1), st.text('c"\\\n'), st.booleans(), st.data())
+def test_an_edit_of_the_file_is_that_edit_of_the_text(course, text, new, in_notebook, data):
+    def saved(text):
+        cells = [{"cell_type": "markdown", "source": text.splitlines(keepends=True)}]
+        return json.dumps({"cells": cells}) if in_notebook else text.replace("\n", "\r\n")
+
+    def source():
+        return read(path, Path()).blocks[0].span.source
+
+    path, text = Path("a.ipynb" if in_notebook else "a.md"), f"$x$\n{text}"
+    course({path: saved(text)})
+    start = data.draw(st.integers(4, len(text)))
+    end = data.draw(st.integers(start, len(text)))
+    course({path: edited(path, [Replacement(Span(source(), start, end), new)])[1]})
+    assert source().text == text[:start] + new + text[end:]
 
 
 def test_a_file_saved_since_it_was_checked_is_left_alone(course):

@@ -36,6 +36,11 @@ def test_an_included_chapter_is_reported_once_under_its_own_name(course, target)
     assert len(files["main.tex"].steps) == 1
 
 
+def test_an_excluded_chapter_is_not_reported(course):
+    course({"main.tex": SQUARE + r"\input{a}", "a.tex": CHAPTER, "derive.toml": "exclude=['a.*']"})
+    assert paths(check(".")) == ["main.tex"]
+
+
 def test_files_that_include_each_other_are_both_reported(course):
     course({"a.tex": r"\input{b}" + RIGHT, "b.tex": r"\input{a}" + WRONG})
     report = check(".")
