@@ -30,12 +30,12 @@ class AtomReader(ABC):
         self.position = 0
         self.next = self._texts[0]
         self.font = ""
-        self.bar = ""
+        self.bar: Token | None = None
         self.in_table = False
         self.nesting = Nesting(lambda message: self.error(message, code=Code.OVER_LIMIT))
 
     @abstractmethod
-    def content(self, bar: str = "", in_table: bool = False) -> Node: ...
+    def content(self, bar: Token | None = None, in_table: bool = False) -> Node: ...
 
     @abstractmethod
     def factor(self) -> Node: ...
@@ -85,7 +85,9 @@ class AtomReader(ABC):
         return not (self.tokens[position].gap or self.tokens[position].spaced)
 
     def at_double_bar(self) -> bool:
-        return self.next == self.peek(1) == "|" and self._tight(1)
+        if not self.next == self.peek(1) == "|":
+            return False
+        return self._tight(1) or self.tokens[self.position].raw == r"\vert"
 
     def atom(self) -> Node:
         text, first = self.next, self.position
@@ -191,9 +193,13 @@ class AtomReader(ABC):
         """Letters that make one name: upright ones, `\\mathcal{MN}`, or a plain `log` or `RSS`."""
         first = self.position
         before = self._texts[first - 1]
-        if len(before) == 1 and before.isalpha() and self._tight():
-            if self._texts[first - 2] not in ("^", "_"):
-                return None
+        if (
+            len(before) == 1
+            and before.isalpha()
+            and self._tight()
+            and self._texts[first - 2] not in ("^", "_")
+        ):
+            return None
         named = self.font not in ("", "bold")
         count = 1
         while len(following := self.peek(count)) == 1:
@@ -257,7 +263,7 @@ class AtomReader(ABC):
         double = self.at_double_bar() and not self.tokens[first].side
         opener = self.next
         self.advance(1 + double)
-        content = self.content(opener if opener in words.BARS else "")
+        content = self.content(self.tokens[first] if opener in words.BARS else None)
         if {opener, self.next} in ({"[", ")"}, {"(", "]"}) and content.kind is Kind.LIST:
             return self.node(Kind.BRACKET, opener + self.take().text, first, content)
         for _ in range(1 + double):

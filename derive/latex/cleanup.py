@@ -15,6 +15,7 @@ _ANGLES = {"<": r"\langle", ">": r"\rangle"}
 _NEGATED = {"=": r"\ne", r"\in": r"\notin"}
 _WITH_CONTENT = words.commands("text label eqref begin end")
 _ARROWS = {r"\xrightarrow": r"\to", r"\xRightarrow": r"\implies", r"\xlongequal": "="}
+_STACKED = (r"\overset", r"\underset")
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in|mu)|\\\w+")
 _SPECIAL = frozenset().union(
     *(words.SPACES, words.INVISIBLE, words.INVISIBLE_WITH_ARGUMENT, words.SIZES, words.WRAPPERS),
@@ -130,7 +131,7 @@ class _Cleaner:
         if text in words.WRAPPERS or text == r"\color":
             self._unwrap(token)
             return False
-        if text in (r"\overset", r"\underset"):
+        if text in _STACKED:
             return self._annotated_sign(token)
         if text == "\\\\":
             tight = self._peek() == "[" and not self.tokens[self.position].gap
@@ -207,8 +208,12 @@ class _Cleaner:
         sign = self._argument()
         if len(sign) == 1 and sign[0].text in words.RELATIONS | words.IMPLICATIONS:
             token.text, token.note = sign[0].text, render(note[:200])
-        elif 2 < len(sign) < 50 and sign[0].text == r"\underset" and sign[-2].text in _BREAKS:
-            token.text = sign[-2].text
+        elif (
+            sign
+            and sign[0].text in _STACKED
+            and (inner := [t for t in sign[-2:] if t.text in _BREAKS])
+        ):
+            token.text = inner[0].text
         else:
             self.position = first + 1
             return True

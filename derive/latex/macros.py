@@ -17,7 +17,7 @@ _DEFINERS = _NEW_COMMAND | commands(
 
 @dataclass(frozen=True)
 class Macro:
-    """`default` makes the first argument optional. `sized` allows `\\abs*{}` and `\\abs[\\big]{}`."""
+    """`default` makes the first argument optional. `sized` allows a star or a size before it."""
 
     body: list[Token]
     arity: int = 0

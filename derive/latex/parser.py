@@ -34,8 +34,8 @@ def parse(tokens: Sequence[Token]) -> Node:
 
 
 class _Parser(AtomReader):
-    def content(self, bar: str = "", in_table: bool = False) -> Node:
-        """Everything up to a closing delimiter, which is `bar` between bars."""
+    def content(self, bar: Token | None = None, in_table: bool = False) -> Node:
+        """Everything up to a closing delimiter. Between bars, `bar` is the one that opened them."""
         outer = self.bar, self.font, self.in_table
         self.bar, self.in_table = bar, in_table
         first = self.position
@@ -101,9 +101,7 @@ class _Parser(AtomReader):
             wanting = not items or _wants_operand(items[-1])
             if text in words.SIGNS and wanting and self.peek(1) not in _ENDS_PRODUCT:
                 items.append(self._signed_factor())
-            elif text == "." and self.in_table and not self.peek(1).isdigit():
-                break
-            elif text in _ENDS_PRODUCT or (not wanting and self._at_signed_group()):
+            elif self._at_end_of_product(wanting):
                 break
             elif text in words.JOINS:
                 items.append(self.mark())
@@ -117,6 +115,10 @@ class _Parser(AtomReader):
             return items[0]
         return self.node(Kind.PRODUCT, "", first, *items) if items else self.empty()
 
+    def _at_end_of_product(self, wanting: bool) -> bool:
+        full_stop = self.next == "." and self.in_table and not self.peek(1).isdigit()
+        return full_stop or self.next in _ENDS_PRODUCT or (not wanting and self._at_signed_group())
+
     def _signed_factor(self) -> Node:
         """The `-b` of `a \\cdot -b`, `a + -b` and `\\exp -b`."""
         first = self.position
@@ -125,7 +127,9 @@ class _Parser(AtomReader):
         return self.node(Kind.SUM, "", first, signed)
 
     def _at_closing_bar(self) -> bool:
-        return self.next in words.BARS and self.next == self.bar
+        if self.bar is None or self.next != self.bar.text:
+            return False
+        return not self.bar.raw.startswith(r"\left") or self.tokens[self.position].side == "right"
 
     def _opens(self, wanting: bool) -> bool:
         """Whether the bar here opens a pair, rather than closing one or meaning "given"."""

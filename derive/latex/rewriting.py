@@ -76,6 +76,8 @@ class Rewriter:
             if isinstance(piece, Node):
                 piece = source(*piece.extent) if self._is_typed(piece) else piece.latex
             text += " " * _run_together(text, piece) + piece
+        if len(text) == 1 and text.isdigit():
+            return text
         before = " " * _run_together(self._typed(max(start - 20, self.root.extent[0]), start), text)
         return before + text + " " * _run_together(text, self._typed(end, end + 1))
 

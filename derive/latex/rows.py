@@ -49,7 +49,7 @@ def lay_out(tokens: list[Token]) -> Layout:
             rows += [Row([token], nested), Row([], nested)]
         else:
             rows[-1].tokens.append(token)
-    frame += [token for token in tokens if token.text == "&" and token not in nested]
+    frame += [token for token in tokens if token.text in _PADDING and token not in nested]
     shared: list[str] = []
     if not environments & words.NUMBERED_BY_ROW:
         shared = [label for row in rows for label in row.labels]
@@ -57,14 +57,18 @@ def lay_out(tokens: list[Token]) -> Layout:
     for number, row in enumerate(rows):
         for token in row.tokens:
             token.row = number
-    return Layout(_joined(rows, "multline" in environments), shared, frame)
+    return Layout(_joined(rows, "multline" in environments, frame), shared, frame)
 
 
 def _without_frame(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
     """Take out the `\\begin` and `\\end` of displays, and braces round the whole formula."""
-    if len(tokens) > 2 and tokens[0].text == "{" and _closes_last(tokens):
-        if any(token.text in words.RELATIONS for token in tokens):
-            tokens = tokens[1:-1]
+    if (
+        len(tokens) > 2
+        and tokens[0].text == "{"
+        and _closes_last(tokens)
+        and any(token.text in words.RELATIONS for token in tokens)
+    ):
+        tokens = tokens[1:-1]
     kept: list[Token] = []
     frame: list[Token] = []
     opened: list[bool] = []
@@ -147,7 +151,7 @@ def _at_lost_breaks(row: Row) -> list[Row]:
     related = aligned = False
     for line in lines:
         sign = _first_sign(line, row.nested)
-        marked = bool(sign) and "&" in [token.text for token in line[sign - 1 : sign + 2]]
+        marked = sign is not None and any(t.text == "&" for t in line[max(sign - 1, 0) : sign + 2])
         if related and sign and line[0].text not in _PADDING | {"+", r"\text"} | words.JOINS:
             finished = rows[-1].tokens[-1].text not in INFIX | _PADDING | words.IMPLICATIONS
             apart = line[0].gap == BLANK_LINE or _is_name(line[:sign], row.nested)
@@ -172,7 +176,7 @@ def _first_sign(tokens: list[Token], nested: set[Token]) -> int | None:
     return None
 
 
-def _joined(rows: list[Row], all_one: bool) -> list[Row]:
+def _joined(rows: list[Row], all_one: bool, ignored: list[Token]) -> list[Row]:
     joined: list[Row] = []
     for row in rows:
         content = [token for token in row.tokens if token.text not in _PADDING]
@@ -187,6 +191,7 @@ def _joined(rows: list[Row], all_one: bool) -> list[Row]:
         while previous[-1].text in _PADDING:
             previous.pop()
         repeated = previous[-1].text == content[0].text and content[0].text in INFIX
+        ignored += content[:repeated]
         previous += row.tokens[row.tokens.index(content[0]) + repeated :]
         joined[-1].labels += row.labels
     return joined

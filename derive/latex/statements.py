@@ -46,7 +46,7 @@ def statements_of(rows: list[Row]) -> list[Statement]:
         for piece in _with_lists_rejoined(_pieces(row), row.nested):
             follows = len(statements) > first
             statement = _statement(piece.tokens, row.nested, follows)
-            carried = f"{carried} {piece.lead}".strip()
+            carried = f"{carried} {piece.lead}".strip() or statement.lead
             if statement.signs or (piece.tokens and not follows):
                 if follows and not statements[-1].signs:
                     carried = f"{render(statements.pop().sides[0])} {carried}"
@@ -169,11 +169,12 @@ def _with_lists_rejoined(pieces: list[_Piece], nested: set[Token]) -> list[_Piec
 
 
 def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> Statement:
+    lead = ""
     if follows and len(tokens) > 2 and tokens[0].text in "([" and tokens[-1].text in ")]":
         inside = tokens[1:-1]
         plain = not any(t.text in words.CLOSERS or t.text == r"\text" for t in inside)
         if plain and sum(t.text in words.RELATIONS for t in inside) in (1, 2):
-            tokens, nested = inside, set()
+            tokens, nested, lead = inside, set(), "for"
     outer = [token for token in tokens if token not in nested]
     signs = [token for token in outer if token.text in words.RELATIONS]
     if len(signs) > 1 and signs[-1].text == r"\sim":
@@ -187,4 +188,4 @@ def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> Statem
             sides.append([])
         else:
             sides[-1].append(token)
-    return Statement(sides, signs)
+    return Statement(sides, signs, lead)

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 
+def listed(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -140,12 +144,12 @@ FUNCTIONS = commands(
     Pr max min sup inf lim arg gcd"""
 )
 # Read as one name when typed with no backslash and no font.
-PLAIN_WORDS = frozenset(
+PLAIN_WORDS = listed(
     """log ln exp sin cos tan tanh sinh cosh det sqrt max min argmax argmin const diag rank sign
-    sgn erf Var Cov Corr Bias bias RSS TSS ESS SSE SSR SST MSE RMSE MAE AIC BIC ELBO NLL LLR SNR
-    loss cost odds mean""".split()
+    sgn erf Var Cov Corr Bias bias RSS TSS ESS SSE SSR SST MSE RMSE MAE AIC BIC ELBO NLL LLR
+    SNR loss cost odds mean"""
 )
-PLAIN_CALLS = frozenset("tr Tr var cov Pr KL vec Bin Exp Beta Bern Gam Dir Cat Unif SE sd".split())
+PLAIN_CALLS = listed("tr Tr var cov Pr KL vec Bin Exp Beta Bern Gam Dir Cat Unif SE sd")
 
 SPACES = commands(", ; : > thinspace medspace thickspace enspace space") | {"\\ ", "\\\n", "~"}
 INVISIBLE = commands(
@@ -169,12 +173,12 @@ ANNOTATIONS = commands("underbrace overbrace underbracket overbracket")
 STRIKES = commands("cancel bcancel xcancel sout")
 
 NUMBERED_BY_ROW = frozenset({"align", "alignat", "flalign", "gather", "eqnarray", "IEEEeqnarray"})
-DISPLAYS = NUMBERED_BY_ROW | frozenset(
+DISPLAYS = NUMBERED_BY_ROW | listed(
     """equation displaymath math multline multlined split aligned alignedat gathered subequations
-    dmath array""".split()
+    dmath array"""
 )
 WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "IEEEeqnarray"})
-MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array".split())
+MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
 CASES = frozenset({"cases", "dcases", "rcases"})
 
 # Built into MediaWiki and KaTeX; a note's own definitions replace them.
@@ -183,8 +187,8 @@ PREDEFINED = r"""
 \def\argmax{\operatorname{argmax}} \def\argmin{\operatorname{argmin}} \def\sgn{\operatorname{sgn}}
 """
 
-CONNECTIVES = frozenset(
-    """and or where with for if iff when whenever since because as so thus hence then therefore by
-    using from such s.t. subject i.e. e.g. i.e otherwise else but which while given provided
-    assuming let at on in is are to gives implies under via""".split()
+CONNECTIVES = listed(
+    """and or where with for if iff when whenever since because as so thus hence then therefore
+    by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given
+    provided assuming let at on in is are to gives implies under via"""
 )

@@ -60,11 +60,15 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
     if bracket and following and not _power_is_inside(drafter, name, following):
         argument, after, layers = drafter.term(bracket.children[0]), at + 2, peel(following)[1]
         more = after < end and bracket.text == "(" and name in ("log", "det", "trace")
-        if more and factors.plain_end(after, end) > after and not layers:
-            if drafter.otherwise(
+        if (
+            more
+            and factors.plain_end(after, end) > after
+            and not layers
+            and drafter.otherwise(
                 (name, bracket.latex), f"`{base.text}` of all the factors after it"
-            ):
-                argument, after = factors.between(at + 1, end), end
+            )
+        ):
+            argument, after = factors.between(at + 1, end), end
     else:
         argument, after = factors.bare_argument(at + 1, end)
     if upper and name in conventions.INVERSES and drafter.term(upper) == build.MINUS_ONE:
@@ -127,9 +131,12 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     spelled = spell(factors.items[at])
     name = spelled.stem if spelled else factors.bases[at].text
     layers = peel(following)[1]
-    if name in conventions.INDICATORS and inside.core.kind is Kind.INFIX:
-        if inside.core.children[1].text in vocabulary.RELATIONS:
-            return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
+    if (
+        name in conventions.INDICATORS
+        and inside.core.kind is Kind.INFIX
+        and inside.core.children[1].text in vocabulary.RELATIONS
+    ):
+        return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
     if spelled is None:
         return None
     if chance.is_moment(drafter, spelled, bracket):
@@ -214,9 +221,13 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
         name = "beta"
     elif head.stem == r"\psi" and count == 1 and about_gamma:
         name = "digamma"
-    elif head.stem == r"\Phi" and count == 1 and not usage.says("feature|basis function"):
-        if usage.says("normal|gaussian|probit|cdf|cumulative") or head.label not in usage.defined:
-            name = "normal_cdf"
+    elif (
+        head.stem == r"\Phi"
+        and count == 1
+        and not usage.says("feature|basis function")
+        and (usage.says("normal|gaussian|probit|cdf|cumulative") or head.label not in usage.defined)
+    ):
+        name = "normal_cdf"
     if name is None or any(not _is_power(upper) for upper in head.uppers):
         return None
     return drafter.raised(build.function(name, *map(drafter.term, inside.items)), head.uppers)
@@ -226,9 +237,10 @@ def _call(drafter: Drafter, head: Spelling, inside: Node) -> Term:
     name = read_name(drafter, head, called=True)
     symbol, uppers = name.symbol, name.uppers
     separators = inside.core.text if inside.core.kind is Kind.LIST else ""
-    if head.core.kind is Kind.WORD or head.core.font == "upright" or head.letter in "HhI":
-        if "|" in separators:  # H(X|Y) is not H(X, Y)
-            symbol = build.symbol(f"{symbol.data}^{{|{separators.index('|') + 1}}}", *symbol.args)
+    if (
+        head.core.kind is Kind.WORD or head.core.font == "upright" or head.letter in "HhI"
+    ) and "|" in separators:  # H(X|Y) is not H(X, Y)
+        symbol = build.symbol(f"{symbol.data}^{{|{separators.index('|') + 1}}}", *symbol.args)
     arguments = [drafter.item(item) for item in inside.items]
     if uppers and uppers[0].core.text[:1] == "'":
         if not drafter.usage.primes_transpose or head.label in drafter.usage.defined:

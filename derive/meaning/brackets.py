@@ -134,9 +134,12 @@ def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:
 
 
 def _entry(drafter: Drafter, term: Term, lower: Node) -> Term:
-    if term.op in (Op.EXPECTATION, Op.COVARIANCE) and not term.data:
-        if not all(letter_of(part) in drafter.usage.indices for part in lower.factors):
-            return Term(term.op, term.args, chance.measure(drafter, lower))
+    if (
+        term.op in (Op.EXPECTATION, Op.COVARIANCE)
+        and not term.data
+        and not all(letter_of(part) in drafter.usage.indices for part in lower.factors)
+    ):
+        return Term(term.op, term.args, chance.measure(drafter, lower))
     parts = lower.items if len(lower.items) > 1 else lower.factors
     if lower.core.kind is Kind.NUMBER and lower.core.text.isdigit():
         return Term(Op.ENTRY, (term, *(build.number(int(digit)) for digit in lower.core.text)))

@@ -181,9 +181,13 @@ def _only_argument(drafter: Drafter, node: Node, items: Sequence[Node]) -> Term:
     bracket = bracket_of(items[1]) if spelled and len(items) == 2 else None
     if bracket:
         written.insert(0, bracket.children[0])
-    if written and (bracket or len(items) == 1) and len(written[0].items) == 1:
-        if (variable := drafter.term(written[0])).op is Op.SYMBOL:
-            return variable
+    if (
+        written
+        and (bracket or len(items) == 1)
+        and len(written[0].items) == 1
+        and (variable := drafter.term(written[0])).op is Op.SYMBOL
+    ):
+        return variable
     raise node.unreadable("this derivative does not name its variable", Code.AMBIGUOUS)
 
 

@@ -114,7 +114,7 @@ def _is_ordinary_function(usage: Usage, head: Spelling) -> bool:
 def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "") -> Term | None:
     """A named distribution, or its density at a point."""
     family = family or conventions.FAMILIES.get(head.stem, "")
-    if not family or head.uppers[:1] and family != "chi2":
+    if not family or (head.uppers[:1] and family != "chi2"):
         return None
     before, after = _given(drafter, inside, "|;")
     if family == "normal" and not after and len(before) == 3:
@@ -128,11 +128,13 @@ def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "
         family = head.core.text + "'"
     elif family == "uniform" and drafter.usage.says("discrete uniform"):
         family = "discrete uniform"
-    elif family == "normal" and parameters[1].op is Op.SYMBOL:
-        if letter_in(parameters[1].data) == r"\sigma" and not drafter.otherwise(
-            "σ", "σ as a variance"
-        ):
-            parameters[1] = build.power(parameters[1], build.TWO)
+    elif (
+        family == "normal"
+        and parameters[1].op is Op.SYMBOL
+        and letter_in(parameters[1].data) == r"\sigma"
+        and not drafter.otherwise("σ", "σ as a variance")
+    ):
+        parameters[1] = build.power(parameters[1], build.TWO)
     law = build.distribution(family, *parameters)
     return build.density(point[0], law) if point else law
 

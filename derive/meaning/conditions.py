@@ -46,8 +46,11 @@ class Conditions:
         self.reading = reading
         self.equalities: list[Worded] = []
         self.unread: list[Unread] = []
-        drafts = [side.draft for side in reading.sides.values() if side.draft]
-        self._terms = list(subterms(drafts))
+        self._seen: dict[Term, int] = {}  # each subterm, and the first run that has it
+        for run in reading.text.runs:
+            for term in subterms([draft for draft in reading.drafts(run) if draft]):
+                self._seen.setdefault(term, run.position)
+        self._terms = list(self._seen)
         self._members: dict[str, list[Term]] = {}
         self._declared: dict[Sentence, list[Term]] = defaultdict(list)
         for declaration, draft in reading.declared:
@@ -76,7 +79,8 @@ class Conditions:
         read = False
         for role, pattern in phrases.EQUAL_ROLES.items():
             if pattern.search(words):
-                members = self._playing(role)
+                last = contexts.section_end(sentence)
+                members = [term for term in self._playing(role) if self._seen[term] <= last]
                 pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]
                 self.equalities += [Worded(*pair, sentence.span, scope) for pair in pairs]
                 read |= bool(members)
@@ -102,7 +106,7 @@ class Conditions:
         rest = words[condition.end() :]
         if phrases.PROCEDURE.match(rest) or not rest.strip(" :"):
             return True
-        clause = re.split(r",(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
+        clause = re.split(r"(?<!@ ),|,(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
         before = words[: condition.end()].count("@")
         formulas = sentence.formulas[before : before + clause.count("@")]
         related = any(formula.display or formula.last >= formula.first for formula in formulas)
@@ -115,6 +119,8 @@ class Conditions:
         if role not in self._members:
             named = [d for found, d in self.reading.declared if role in found.description.roles]
             names = {plain_name(draft) for draft in named if draft.op is Op.SYMBOL}
+            if role == "spread":
+                names.update(name for term in self._terms if (name := _gaussian_spread(term)))
             letters = conventions.ROLE_LETTERS[role]
             members = [
                 term
@@ -158,7 +164,19 @@ class Conditions:
         }
         for name, bar in bars.items():
             if len(ranges[name]) == 1 and name not in usage.assigned and bar in spans:
-                yield Worded(bar, *ranges[name].values(), spans[bar], Scope())
+                (mean,) = ranges[name].values()
+                yield Worded(bar, mean, spans[bar], Scope())
+
+
+def _gaussian_spread(term: Term) -> str | None:
+    """The s of `(x - m)^2 / (2 s^2)`."""
+    if term.op is not Op.DIVIDE or term.args[1].op is not Op.MULTIPLY:
+        return None
+    top, (two, *rest) = term.args[0], term.args[1].args
+    squared = top.op is Op.POWER and top.args[0].op is Op.ADD and top.args[1] == build.TWO
+    spread = rest[0].args[0] if rest[0].op is Op.POWER else rest[0]
+    fits = squared and two == build.TWO and len(rest) == 1 and spread.op is Op.SYMBOL
+    return plain_name(spread) if fits else None
 
 
 def _is_prior(term: Term) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.algebra.assumptions import Trait
-from derive.latex.vocabulary import by_spelling, commands
+from derive.latex.vocabulary import by_spelling, commands, listed
 
 INDEX_LETTERS = frozenset("ijkl") | commands("ell")
 FUNCTION_LETTERS = frozenset("fghFG") | commands("phi varphi psi ell")
@@ -15,7 +15,7 @@ VECTOR_LETTERS = frozenset("xyzwuvbm") | commands("mu beta theta")
 DIMENSION_LETTERS = frozenset("dDnNpkKmM")
 # s_{xy} is s_{yx}.
 SYMMETRIC_IN_SUBSCRIPTS = frozenset("sr") | commands("rho sigma")
-SUPERSCRIPT_NAMES = frozenset("new old opt true ML MAP MLE OLS LS".split())
+SUPERSCRIPT_NAMES = listed("new old opt true ML MAP MLE OLS LS")
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
 POSITIVE = frozenset({Trait.POSITIVE})
@@ -31,8 +31,8 @@ ROLE_LETTERS = {"spread": (r"\sigma", r"\Sigma"), "prior": (r"\pi",), "mean": (r
 
 FUNCTIONS = by_spelling(
     {
-        **{name: name for name in "exp sin cos tan sinh cosh tanh erf abs floor".split()},
-        **{name: name for name in "cot sec csc coth sqrt det vec diag digamma erfc".split()},
+        **{name: name for name in listed("exp sin cos tan sinh cosh tanh erf abs floor")},
+        **{name: name for name in listed("cot sec csc coth sqrt det vec diag digamma erfc")},
         "log": "log ln lg",
         "arcsin": "arcsin asin",
         "arccos": "arccos acos",

@@ -11,12 +11,14 @@ from derive.meaning.formulas import Formula, Run
 from derive.meaning.prose import PLACEHOLDER, Sentence, Text
 
 _REFERENCE = re.compile(
-    r"\\(?:eqref|ref|cref|Cref|autoref) ?\{([^}]*)\}|\((\d{1,3}(?:\.\d+)?[a-z]?|\*+)\)"
+    r"\\(?:eqref|ref|cref|Cref|autoref) ?\{([^}]*)\}"
+    r"|\((\d{1,3}(?:\.\d+)?[a-z]?|\*+)\)"
 )
 _UNKNOWN = re.compile(
-    r"(?:solv\w+(?: \w+)? for|isolat\w+|points?|values? of|powers of|boundar\w+ in|threshold|roots? in"
-    r"|quadratic in|unknown) +\ue000(\d+)"
+    r"(?:solv\w+(?: \w+)? for|isolat\w+|points?|values? of|powers of|boundar\w+ in"
+    r"|threshold|roots? in|quadratic in|unknown) +\ue000(\d+)"
 )
+_EXPLAINS = re.compile(r"@ ?,? where( @ ?,?( and)?)*$")
 _REMEMBERED = 400
 
 
@@ -93,9 +95,14 @@ class Contexts:
                 self.goals.add(sentence)
             if sentence.level:
                 passage, shown = [], None
-            elif shown and not passage and phrases.DROPS_CONSTANTS.search(words.partition("@")[0]):
-                if not words.endswith("@") and not phrases.NEGATION.match(words):
-                    shown.cues.add(Cue.DROPS_CONSTANTS)
+            elif (
+                shown
+                and not passage
+                and phrases.DROPS_CONSTANTS.search(words.partition("@")[0])
+                and not words.endswith("@")
+                and not phrases.NEGATION.match(words)
+            ):
+                shown.cues.add(Cue.DROPS_CONSTANTS)
             passage = [*passage[-3:], sentence]
             shown = self._formulas(sentence, passage, shown)
             if sentence.formulas and sentence.formulas[-1].display:
@@ -236,6 +243,8 @@ def own_cues(run: Run) -> set[Cue]:
         if phrases.UNREAD_PROPERTIES.search(remarks) or phrases.CONDITION.search(remarks):
             cues.add(Cue.UNREAD_CONDITION)
     notes = {sign.token.note for sign in run.signs}
+    if any(sign.token.text in (r"\gtrless", r"\lessgtr") for sign in run.signs):
+        cues.add(Cue.PREMISE)
     if any(note in ("!", "?") or "set" in note.replace(r"\eqref", "")[:12] for note in notes):
         cues.add(Cue.PREMISE)
     if notes & {"+", "c", "+C", "+c"}:

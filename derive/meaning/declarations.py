@@ -262,9 +262,10 @@ def _memberships(run: Run) -> Iterator[tuple[Node, Description]]:
     subjects = [item for item in run.sides[0].tree.items if spell(item)]
     last = run.sides[-1].tree
     if last and run.signs[-1].token.text == r"\in":
-        if all(sign.token.text == "=" for sign in run.signs[:-1]):
-            if description := _set_description(last):
-                yield from ((subject, description) for subject in subjects)
+        if all(sign.token.text == "=" for sign in run.signs[:-1]) and (
+            description := _set_description(last)
+        ):
+            yield from ((subject, description) for subject in subjects)
     elif subjects and (length := listed_length(run)):
         yield subjects[0], Description(sizes=[length], roles={"listed"})
 

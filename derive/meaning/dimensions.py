@@ -52,13 +52,11 @@ class Dimensions:
         names = [key.name, key.name.upper()] if rank == 2 and len(key.name) == 1 else [key.name]
         for name in names:
             for whole in (Key(BOLD + name, ()), Key(name, ())):
-                if self.kinds.get(whole, SCALAR) & (MATRIX if rank == 2 else COLUMN | ROW):
-                    if (
-                        key.generic in family
-                        or is_capital(name) is (rank == 2)
-                        and self._is_listed(whole)
-                    ):
-                        return whole
+                if self.kinds.get(whole, SCALAR) & (MATRIX if rank == 2 else COLUMN | ROW) and (
+                    key.generic in family
+                    or (is_capital(name) is (rank == 2) and self._is_listed(whole))
+                ):
+                    return whole
         return None
 
     def _is_listed(self, whole: Key) -> bool:
@@ -166,6 +164,22 @@ class Dimensions:
         sizes = {self.find(size) for shape in self._shapes.values() for size in shape} - {ONE}
         if usual is not None and len(sizes) == 1:
             self.unify(sizes.pop(), usual)
+
+    def inherit(self, earlier: Dimensions) -> None:
+        """Give sizes that are still unnamed the names that they had in the part before."""
+        inherited = set()
+        for key, kind in self.kinds.items():
+            if earlier.kinds.get(key) == kind:
+                for size, old in zip(
+                    self.of(key), map(earlier.resolved, earlier.of(key)), strict=True
+                ):
+                    if (
+                        is_anonymous(size := self.find(size))
+                        and size not in inherited
+                        and not old.args
+                    ):
+                        self._parent[size] = old
+                        inherited.add(old)
 
     def _normaliser(self, terms: Sequence[Term]) -> None:
         """`(2π)^{d/2}` or `d/2 ln 2π` beside one determinant gives the size of its matrix."""

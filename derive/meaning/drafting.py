@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -30,6 +31,7 @@ class Drafter:
         self.flipped = flipped
         self.open: dict[Hashable, str] = {}
         self.known: dict[Node, Term] = {}
+        self._shared: dict[Term, Term] = {}
         self._occurrences: dict[Node, int] = {}
         self._at: Node | None = None
         self.nesting = Nesting(self._too_deep)
@@ -60,16 +62,18 @@ class Drafter:
         term = self.known.get(node)
         if term is None:
             self._at = node
-            term = self.known[node] = self._term(node)
+            term = self._term(node)
+            # Equal drafts become one object, which makes comparing them quick.
+            term = self.known[node] = self._shared.setdefault(term, term)
         return term
 
     def _term(self, node: Node) -> Term:
+        if node.kind is Kind.GROUP:
+            return self.term(node.children[0])
         if spelled := spell(node):
             return self._symbol(spelled)
         children = node.children
         match node.kind:
-            case Kind.GROUP:
-                return self.term(children[0])
             case Kind.NUMBER:
                 return self._number(node)
             case Kind.PRODUCT:
@@ -201,9 +205,7 @@ class Drafter:
             if not cuts:
                 continue
             edges = [-1, *cuts, len(parts)]
-            operands = [
-                self._infix(parts[a + 1 : b]) for a, b in zip(edges, edges[1:], strict=False)
-            ]
+            operands = [self._infix(parts[a + 1 : b]) for a, b in pairwise(edges)]
             names = [parts[cut].text for cut in cuts]
             if table is _LOGIC and len(set(names)) == 1:
                 return build.relation(_LOGIC[names[0]], *operands)

@@ -10,11 +10,13 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.calculus.distributions import FAMILIES
+from derive.latex.tree import Node
 from derive.meaning import conventions, phrases
 from derive.meaning.claims import Cue
 from derive.meaning.cues import Contexts, own_cues
 from derive.meaning.formulas import Formula, Run
 from derive.meaning.prose import Sentence
+from derive.meaning.spelling import bracket_of, signed_terms, spell
 from derive.source import Span
 
 FOR_EVER = 10**9
@@ -51,7 +53,9 @@ def scope_of(sentence: Sentence, contexts: Contexts) -> Scope | None:
     if sentence in contexts.goals:
         return None
     if condition := phrases.LOCAL_CONDITION.search(words):
-        leading = "@" not in words[: condition.start()] and condition.start() < 40
+        before = words[: condition.start()]
+        leading = "@" not in before and (len(before.split()) < 3 or before.endswith((", ", ": ")))
+        leading |= condition[0] == "case"
         last = contexts.case_end(sentence) if leading else contexts.passage_end(sentence)
         return Scope(sentence.first, last)
     if re.search(r"\b(let|suppos|assum|now|hence|thus|therefore|so|instead|take|consider)", words):
@@ -62,21 +66,34 @@ def scope_of(sentence: Sentence, contexts: Contexts) -> Scope | None:
 def scope_of_run(run: Run, contexts: Contexts) -> Scope | None:
     """Where a relation holds as a supposition: None if it is a claim."""
     context, own, formula = contexts.of(run.formula), own_cues(run), run.formula
-    if formula.display and (run.is_aside or Cue.WHERE in own):
+    if Cue.SIDE_CONDITION in own or (formula.display and (run.is_aside or Cue.WHERE in own)):
         local = Cue.SIDE_CONDITION in own or Cue.THEOREM in context.cues
-        return Scope(formula.first, formula.last if local else FOR_EVER)
+        return Scope(formula.first, formula.last if local else contexts.case_end(context.sentence))
     supposed = context.cues & {Cue.DEFINES, Cue.WHERE} or re.search("assum|suppos", context.words)
     if Cue.CONSEQUENCE in own or (formula.display and not supposed):
+        return None
+    plain = all(spell(item) or not item.children for tree in run.trees for item in _operands(tree))
+    if not (plain or supposed or context.cues & {Cue.PREMISE, Cue.SIDE_CONDITION}):
         return None
     scope = scope_of(context.sentence, contexts)
     if Cue.SIDE_CONDITION in context.cues and context.sentence in contexts.goals:
         return Scope(context.sentence.first, contexts.section_end(context.sentence))
     if scope is None:
         return None
-    if Cue.CONSEQUENCE in context.cues and not (supposed or Cue.SIDE_CONDITION in context.cues):
-        if not re.search(r"(since|because|as|for|with|where)( @| and|,)*$", context.words):
-            return Scope(run.position + 1, scope.last)
+    if (
+        Cue.CONSEQUENCE in context.cues
+        and not (supposed or Cue.SIDE_CONDITION in context.cues)
+        and not re.search(r"(since|because|as|for|with|where)( @| and|,)*$", context.words)
+    ):
+        return Scope(run.position + 1, scope.last)
     return Scope(context.sentence.first, scope.last)
+
+
+def _operands(tree: Node) -> Sequence[Node]:
+    """The members of a list, interval or set, without their signs."""
+    inside = bracket_of(tree, ("(", "[", "[)", "(]", r"\{"))
+    items = inside.children[0].items if inside else tree.items
+    return [signed_terms(item)[0][1] if len(signed_terms(item)) == 1 else item for item in items]
 
 
 def scope_of_law(run: Run, contexts: Contexts) -> Scope | None:
@@ -160,10 +177,14 @@ def _positive_factors(term: Term) -> Iterator[Term]:
         yield term
     elif term.op is Op.POWER:
         yield from _positive_factors(term.args[0])
-    elif term.op in (Op.MULTIPLY, Op.DIVIDE) and not term.has(Op.TRANSPOSE, Op.ADD):
-        if len(term.args) == 2 and build.MINUS_ONE not in term.args:
-            for factor in term.args:
-                yield from _positive_factors(factor)
+    elif (
+        term.op in (Op.MULTIPLY, Op.DIVIDE)
+        and not term.has(Op.TRANSPOSE, Op.ADD)
+        and len(term.args) == 2
+        and build.MINUS_ONE not in term.args
+    ):
+        for factor in term.args:
+            yield from _positive_factors(factor)
 
 
 def independence(

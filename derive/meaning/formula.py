@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.terms import Term
 from derive.documents.model import Document, Maths
+from derive.meaning.claims import Relation
 from derive.meaning.page import read_page
 from derive.results import Code
 from derive.source import Source, Span
 
 __all__ = ["read_formula"]
 
+_COMPARISONS = frozenset(map(Relation, "=<≤>≥≠"))
+
 
 def read_formula(
     latex: str, declarations: Sequence[str] = (), symbols: Iterable[Term] = ()
 ) -> tuple[tuple[Term, ...], Assumptions]:
-    """The sides of an expression or relation, and what is assumed of its symbols.
+    """An expression or the sides of an equation, and what is assumed of their symbols.
+
+    An inequality comes back as one RELATION term.
 
     `symbols` keep their shapes. Raises ValueError if the formula or a declaration cannot be read.
     """
@@ -35,4 +41,12 @@ def read_formula(
             reason = side.problem.message if side.problem else "it has no meaning"
             raise ValueError(f"cannot read `{side.latex[:80] or latex[:80]}`: {reason}")
         terms.append(side.term)
-    return tuple(terms), chain.assumptions
+    relations = [link.relation for link in chain.links]
+    if len(terms) == 1 or set(relations) <= {Relation.EQUAL, Relation.DEFINED}:
+        return tuple(terms), chain.assumptions
+    if not set(relations) <= _COMPARISONS:
+        raise ValueError(f"`{latex[:80]}` is neither an equation nor an inequality")
+    pairs = [
+        build.relation(r.value, a, b) for r, a, b in zip(relations, terms, terms[1:], strict=False)
+    ]
+    return (build.relation("and", *pairs) if pairs[1:] else pairs[0],), chain.assumptions

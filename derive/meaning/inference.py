@@ -34,11 +34,13 @@ from derive.meaning.usage import Usage
 class Passage:
     """Consecutive runs from `first` on. Each of the `rows` is drafts that have one shape.
 
-    `turns` is true if its prose moves between one dimension and several.
+    `turns` is true if its prose moves between one dimension and several, and `resizes` if it gives
+    a symbol another size.
     """
 
     first: int
     turns: bool = False
+    resizes: bool = False
     rows: list[tuple[Term, ...]] = field(default_factory=list)
     declared: list[tuple[Key, int]] = field(default_factory=list)
 
@@ -51,24 +53,28 @@ class Kinds:
 
     first: int
     rows: list[tuple[Term, ...]]
+    terms: list[Term]
     kinds: dict[Key, int]
+    stated: set[Key]
     certain: set[Key]
     guessed: set[Key]
     twins: list[tuple[Key, Key]]
-    distinct: set[Key]
 
 
 def infer(passages: Sequence[Passage], forced: dict[Key, int], usage: Usage) -> list[Kinds]:
     """One reading for the page, or one for each part where its letters change their shapes."""
     whole = _Evidence(passages, (), forced, usage)
     best = whole.best()
-    if not best.refused or len(passages) == 1:
+    if len(passages) == 1 or not (best.refused or any(p.resizes for p in passages)):
         return [best.finish()]
     readings: list[Kinds] = []
     carried: list[tuple[Key, int]] = []
     for part in _parts(passages, forced, usage):
+        if part[0].turns:
+            carried = [(key, kind) for key, kind in carried if is_capital(letter_in(key.name))]
         readings.append(_Evidence(part, carried, forced, usage).best().finish())
-        carried = list(dict(carried + [pair for p in part for pair in p.declared]).items())
+        arrays = [(key, kind) for key, kind in readings[-1].kinds.items() if kind != SCALAR]
+        carried = list(dict(carried + arrays + [pair for p in part for pair in p.declared]).items())
     return readings
 
 
@@ -84,9 +90,9 @@ def _parts(
         else:
             had_arrays = any(not domain & SCALAR for domain in current.solver.domains.values())
             refused = current.take(evidence)
-            fresh = _Attempt(evidence) if refused else current
+            fresh = _Attempt(evidence) if refused or passage.resizes else current
             gain = refused - len(fresh.refused) if refused else 0
-            if gain >= (1 if passage.turns or not had_arrays else 2):
+            if passage.resizes or gain >= (1 if passage.turns or not had_arrays else 2):
                 yield part
                 part, current = [], fresh
         part.append(passage)
@@ -105,12 +111,15 @@ class _Evidence:
         self.first = passages[0].first
         self.declared = [pair for passage in passages for pair in passage.declared]
         self.drafts = list(dict.fromkeys(row for passage in passages for row in passage.rows))
+        self.terms: dict[Term, None] = {}
         self.uses: Counter[Key] = Counter()
         self.together: set[Key] = set()
         self.marked: Counter[Key] = Counter()
         self.firm: dict[Key, int] = {}
         self.likely: dict[Key, int] = {}
-        self.hints: dict[Term, None] = {}
+        self.hints: Counter[Term] = Counter()
+        self.products: list[Term] = []
+        self.preceding: dict[Key, set[Key]] = defaultdict(set)
         self.arguments: dict[Key, list[Term]] = defaultdict(list)
         for row in self.drafts:
             self._notice(row)
@@ -119,30 +128,47 @@ class _Evidence:
         self.rows = [] if self.plain else [Constraint(row) for row in self.drafts]
 
     def _notice(self, row: Sequence[Term]) -> None:
-        keys: set[Key] = set()
+        keys: dict[Key, None] = {}
         marked: set[Key] = set()
         for term in subterms(row):
             op = term.op
+            if op is Op.NUMBER:
+                continue
+            self.terms[term] = None
             if op is Op.SYMBOL or op is Op.CALL:
-                keys.add(key := key_of(term))
+                keys[key := key_of(term)] = None
                 if op is Op.CALL and len(self.arguments[key]) < 20:
                     self.arguments[key].append(term)
             elif op in (Op.TRANSPOSE, Op.NORM, Op.TRACE, Op.DETERMINANT) and not term.data:
-                self.hints[term.args[0]] = None
+                self.hints[term.args[0]] += 1
                 marked.update(key_of(s) for s in term.args[0].symbols)
+            elif op is Op.MULTIPLY:
+                self.products.append(term)
+                self._ending(*term.args[-2:])
             elif op is Op.DIVIDE or op is Op.POWER:
                 self._scalar(term.args[1])
             elif op in (Op.SUM, Op.PRODUCT) and len(term.args) == 4:
                 self._scalar(term.args[3])
             self._matrix(term)
-        self.uses.update(sorted(keys, key=str))
+        self.uses.update(list(keys))
         self.marked.update(marked)
         self.together.update(key for key in keys if key._replace(name=BOLD + key.name) in keys)
 
+    def _ending(self, before: Term, last: Term) -> None:
+        while before.op in (Op.TRANSPOSE, Op.POWER):
+            before = before.args[0]
+        if before.op is last.op is Op.SYMBOL:
+            self.preceding[key_of(last)].add(key_of(before))
+
     def _scalar(self, term: Term) -> None:
-        if term.op is Op.SYMBOL and not term.data.startswith(BOLD):
-            if letter_in(term.data) not in conventions.MATRIX_LETTERS:
-                self.firm[key_of(term)] = SCALAR
+        if term.op is Op.DIVIDE and term.args[1].op is Op.NUMBER:
+            term = term.args[0]
+        if (
+            term.op is Op.SYMBOL
+            and not term.data.startswith(BOLD)
+            and letter_in(term.data) not in conventions.MATRIX_LETTERS
+        ):
+            self.firm[key_of(term)] = SCALAR
 
     def _matrix(self, term: Term) -> None:
         """Capitals that are inverted, stand between bars or follow a transpose."""
@@ -198,7 +224,7 @@ class _Attempt:
 
     def _initial(self, key: Key) -> int:
         letter = letter_in(key.name)
-        if key in self.stated or key.generic in self.stated or r"\bullet" in key.name:
+        if key in self.stated or key.generic in self.stated or key.called or r"\bullet" in key.name:
             return ANY
         if is_capital(letter) or letter.startswith((r"\math", r"\text")):
             return SCALAR | self.vector | MATRIX
@@ -228,18 +254,30 @@ class _Attempt:
         for key, kind in evidence.firm.items():
             if not evidence.marked[key]:
                 solver.restrict(key, kind)
-        for term in evidence.hints:
-            if not solver.accept(Constraint([term], ARRAY)) and term.op is Op.SYMBOL:
-                self.refused.append(term)
+        self._take_hints(evidence, compound=False)
         for key, kind in evidence.likely.items():
             solver.restrict(key, kind)
         first = set(early)
-        for row in sorted(evidence.rows, key=lambda row: row not in first):
-            if solver.accept(row):
+        self._take_rows([row for row in evidence.rows if row in first])
+        self._take_hints(evidence, compound=True, counted=bool(early))
+        self._take_rows([row for row in evidence.rows if row not in first])
+        return len(self.refused) - before
+
+    def _take_hints(self, evidence: _Evidence, *, compound: bool, counted: bool = True) -> None:
+        for term, count in evidence.hints.items():
+            if (
+                (term.op is not Op.SYMBOL) == compound
+                and not self.solver.accept(Constraint([term], ARRAY))
+                and counted
+            ):
+                self.refused += [term] * count
+
+    def _take_rows(self, rows: Sequence[Constraint]) -> None:
+        for row in rows:
+            if self.solver.accept(row):
                 self.support.update(row.keys if len(row.keys) > 1 else ())
             else:
                 self.refused.append(row)
-        return len(self.refused) - before
 
     def finish(self) -> Kinds:
         evidence, solver = self.evidence, self.solver
@@ -247,9 +285,8 @@ class _Attempt:
             for term in row if len(row) > 1 else ():
                 solver.accept(Constraint([term]))
         for key, kind in evidence.carried:
-            if key not in solver.domains:
-                self.stated.add(key)
-            solver.restrict(key, kind)
+            if key in evidence.uses or key.generic in evidence.uses or not key.pattern:
+                solver.restrict(key, kind)
         keys = list(dict.fromkeys([*evidence.uses, *solver.domains]))
         twins = [] if evidence.plain else list(self._twins(keys))
         for pair in twins:
@@ -261,15 +298,19 @@ class _Attempt:
                 for pair_of_arguments in zip(calls[0].args[1:], call.args[1:], strict=False):
                     solver.accept(Constraint(pair_of_arguments))
         guessed = self._choose(keys)
-        certain = {
-            key
-            for key in keys
-            if key not in guessed
-            and (key in self.stated or key.name.startswith(BOLD) or self.support[key] > 1)
-        }
+        stated = {key for key in keys if key in self.stated or key.name.startswith(BOLD)}
+        stated -= {key for key in self.refused if isinstance(key, Key)}
+        certain = (stated | {key for key in keys if self.support[key] > 1}) - guessed
         kinds = {key: solver.domain(key) for key in keys}
         return Kinds(
-            evidence.first, evidence.drafts, kinds, certain, guessed, twins, evidence.together
+            evidence.first,
+            evidence.drafts,
+            list(evidence.terms),
+            kinds,
+            stated,
+            certain,
+            guessed,
+            twins,
         )
 
     def _twins(self, keys: list[Key]) -> Iterator[tuple[Key, Key]]:
@@ -285,9 +326,38 @@ class _Attempt:
             if uses[key] < uses[bold] and key not in self.evidence.together:
                 yield key, bold
             plain = BOLD * key.name.startswith(BOLD) + letter_in(key.name)
-            if plain != key.name and not key.called and (r"\hat" in key.name or "*" in key.name):
-                if (parameter := key._replace(name=plain)) in uses:
-                    yield key, parameter
+            if (
+                plain != key.name
+                and not key.called
+                and (r"\hat" in key.name or "*" in key.name)
+                and (parameter := key._replace(name=plain)) in uses
+            ):
+                yield key, parameter
+
+    def _follows_matrix(self, key: Key) -> bool:
+        """Scalars are written first, so a small letter after a matrix is a vector."""
+        before = self.evidence.preceding.get(key, ())
+        return not is_capital(letter_in(key.name)) and any(
+            self.solver.domain(k) == MATRIX for k in before
+        )
+
+    def _multiplied(self) -> set[Key]:
+        """The symbols in products that would depend on their order if capitals were matrices."""
+        found: set[Key] = set()
+        for product in self.evidence.products:
+            factors = [
+                [
+                    key
+                    for key in map(key_of, factor.symbols)
+                    if is_capital(letter_in(key.name))
+                    or not self.solver.domains.get(key, SCALAR) & SCALAR
+                ]
+                for factor in product.args
+                if not factor.has(Op.PROBABILITY, Op.CALL)
+            ]
+            if sum(map(bool, factors)) > 1:
+                found.update(*factors)
+        return found
 
     def _choose(self, keys: list[Key]) -> set[Key]:
         """Settle what is still open, and return the keys made arrays by convention alone."""
@@ -296,8 +366,11 @@ class _Attempt:
             usage.says("matri[xc]") or MATRIX in solver.domains.values()
         )
         scalars = {key for key in keys if solver.domain(key) & SCALAR}
+        multiplied = self._multiplied() if matrices else set()
         for key in sorted(keys, key=_turn):
             letter = letter_in(key.name)
+            if letter not in conventions.COEFFICIENT_LETTERS and self._follows_matrix(key):
+                solver.restrict(key, COLUMN)
             order = [SCALAR, COLUMN, ROW, MATRIX]
             if r"_{\circ \bullet" in key.name:
                 order = [SCALAR, ROW, COLUMN, MATRIX]
@@ -306,7 +379,7 @@ class _Attempt:
             elif is_capital(letter) and letter in "XYZ" and usage.says("random v"):
                 order = [SCALAR, COLUMN, MATRIX, ROW]
             elif is_capital(letter):
-                usual = matrices and not key.called and key.pattern != (None, None)
+                usual = key in multiplied and not key.called and key.pattern != (None, None)
                 usual &= letter not in usage.counts
                 order = [MATRIX, SCALAR, COLUMN, ROW] if usual else [SCALAR, MATRIX, COLUMN, ROW]
             if not any(solver.restrict(key, kind) for kind in order):

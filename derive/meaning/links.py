@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.errors import Unreadable
 from derive.latex.tree import Kind
-from derive.meaning.claims import Link, Problem, Relation, Side, no_edits
+from derive.meaning.claims import EditKind, Link, Problem, Relation, Side, no_edits
 from derive.meaning.cues import references
 from derive.meaning.edits import edits_of
 from derive.meaning.formulas import Expression, Run, Sign
@@ -22,6 +23,7 @@ from derive.results import Code
 from derive.source import Span
 
 MOST_READINGS = 12
+_MOST_EDITS = 600
 _RELATIONS = {
     "=": Relation.EQUAL,
     ":=": Relation.DEFINED,
@@ -33,6 +35,8 @@ _RELATIONS = {
     r"\le": Relation.AT_MOST,
     ">": Relation.GREATER,
     r"\ge": Relation.AT_LEAST,
+    r"\gtrless": Relation.GREATER,  # a decision rule, read by its upper sign
+    r"\lessgtr": Relation.LESS,
     r"\ne": Relation.UNEQUAL,
     r"\sim": Relation.DISTRIBUTED,
 }
@@ -99,9 +103,16 @@ def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
             n for n in side.tree.walk() if n in known and misfit.draft in (known[n], *known[n].args)
         ]
         span = Span(source, *around[-1].extent) if around else side.span
-        return Problem(
-            Code.SHAPE_CLASH if misfit.clash else Code.UNSUPPORTED, str(misfit), span, misfit.firm
-        )
+        if not misfit.clash:
+            return Problem(Code.UNSUPPORTED, str(misfit), span)
+        firm = misfit.firm and (misfit.stated or _is_mendable(side, reading, shaper))
+        return Problem(Code.SHAPE_CLASH, str(misfit), span, firm)
+
+
+def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:
+    """A clash that no one edit mends suggests letters used in another sense, not a slip."""
+    edits = islice(edits_of(side, (), reading.drafter, shaper, lambda term: term), _MOST_EDITS)
+    return any(edit.term() for edit in edits if edit.kind in (EditKind.TRANSPOSE, EditKind.ORDER))
 
 
 def _last_digit(side: Expression) -> Fraction | None:
@@ -143,9 +154,13 @@ def _span(sign: Sign, left: Expression, right: Expression) -> Span:
     """From the left side if it opens this row, and otherwise from the sign."""
     token, source = sign.token, sign.formula.span.source
     start = token.start
-    if left.tokens is sign.statement.sides[0] and left.tokens and left.tokens[0].row == token.row:
-        if "\n" not in source.text[left.span.end : token.start]:
-            start = min(start, left.span.start)
+    if (
+        left.tokens is sign.statement.sides[0]
+        and left.tokens
+        and left.tokens[0].row == token.row
+        and "\n" not in source.text[left.span.end : token.start]
+    ):
+        start = min(start, left.span.start)
     return Span(source, start, max(token.end, right.span.end))
 
 
@@ -174,10 +189,8 @@ def _other_readings(
         except (Unreadable, Misfit):
             continue
         pair = _with_size(right, left), _with_size(left, right)
-        if (
-            pair not in seen
-            and left.shape == right.shape
-            or (build.ZERO in (left, right) and pair not in seen)
+        if (pair not in seen and left.shape == right.shape) or (
+            build.ZERO in (left, right) and pair not in seen
         ):
             seen.add(pair)
             yield text, *pair

@@ -75,9 +75,9 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
         label = core.text
     elif core.is_mark("'") and not drafter.usage.primes_transpose:
         label = r"\prime "
-    elif core.font == "upright" and core.kind is not Kind.NUMBER and not is_transpose_mark(core):
-        label = f"\\mathrm{{{core.text}}}"
-    elif core.kind is Kind.WORD and len(items) == 1 and not is_transpose_mark(core):
+    elif (
+        core.font == "upright" and core.kind is not Kind.NUMBER and not is_transpose_mark(core)
+    ) or (core.kind is Kind.WORD and len(items) == 1 and not is_transpose_mark(core)):
         label = f"\\mathrm{{{core.text}}}"
     elif core.kind is Kind.BRACKET and core.text in "([" and _is_counter(drafter, core, items):
         label, indices = "()", [drafter.term(item) for item in core.children[0].items]
@@ -119,7 +119,10 @@ def _subscript(drafter: Drafter, letter: str, lower: Node) -> tuple[str, list[Te
     if all(part.startswith(SLOT) and not part.replace(SLOT, "") for part in written):
         return "", indices
     if not listed and word.isalpha() and (len(word) > 2 or (len(word) == 2 and not indices)):
-        if len(word) == 2 and letter in conventions.SYMMETRIC_IN_SUBSCRIPTS:
+        if (
+            letter in conventions.SYMMETRIC_IN_SUBSCRIPTS
+            and set(word) <= conventions.RANDOM_LETTERS
+        ):
             word = "".join(sorted(word))
         return f"\\mathrm{{{word}}}", []
     return "".join(written), indices
@@ -131,9 +134,12 @@ def _indices(drafter: Drafter, item: Node, family: bool, whole: bool) -> list[Te
         return [build.number(int(digit)) for digit in ([core.text] if whole else core.text)]
     if core.kind is Kind.SUM and signed_terms(core)[0][0] == "":
         return [drafter.term(core)]
-    if core.kind is Kind.LETTER and not core.font:
-        if core.text in usage.indices or (family and core.text in usage.counts):
-            return [build.symbol(core.text)]
+    if (
+        core.kind is Kind.LETTER
+        and not core.font
+        and (core.text in usage.indices or (family and core.text in usage.counts))
+    ):
+        return [build.symbol(core.text)]
     return []
 
 
@@ -162,11 +168,12 @@ def _written(drafter: Drafter, item: Node, indices: list[Term]) -> str:
 def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
     """π, e or an identity matrix, if that is what the letter is on this page."""
     usage, stem = drafter.usage, spelled.stem
-    if stem in ("I", r"\mathbb{I}", r"\mathrm{Id}") and usage.has_matrices:
-        if spelled.label not in usage.assigned or usage.says("identity matrix"):
-            return drafts.sized(
-                Op.IDENTITY, drafter.occurrence(spelled.core), *_size(drafter, spelled)
-            )
+    if (
+        stem in ("I", r"\mathbb{I}", r"\mathrm{Id}")
+        and usage.has_matrices
+        and (spelled.label not in usage.assigned or usage.says("identity matrix"))
+    ):
+        return drafts.sized(Op.IDENTITY, drafter.occurrence(spelled.core), *_size(drafter, spelled))
     if spelled.lowers or spelled.bold:
         return None
     if stem == r"\pi" and stem not in usage.assigned:
@@ -175,9 +182,12 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
         marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or _is_transpose(up)]
         exponent = spelled.uppers and not marks and spelled.uppers[0].core.kind is not Kind.NUMBER
         return build.E if exponent or not (marks or stem in usage.assigned) else None
-    if stem == "i" and (spelled.core.font or usage.says("imaginary|characteristic f|fourier")):
-        if stem not in usage.indices:
-            raise spelled.core.unreadable("complex numbers are not read")
+    if (
+        stem == "i"
+        and (spelled.core.font or usage.says("imaginary|characteristic f|fourier"))
+        and stem not in usage.indices
+    ):
+        raise spelled.core.unreadable("complex numbers are not read")
     return None
 
 

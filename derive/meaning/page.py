@@ -10,7 +10,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
 from derive.meaning import directives, notices
-from derive.meaning.claims import Chain, Cue, Equality, Link, Page, Relation
+from derive.meaning.claims import Chain, Cue, Equality, Page, Relation
 from derive.meaning.conditions import Conditions, Unread, Worded
 from derive.meaning.cues import own_cues
 from derive.meaning.declarations import listed_length
@@ -26,6 +26,8 @@ from derive.source import Span
 
 __all__ = ["read_page"]
 
+_NEAR = 100  # runs
+_LEAD_IN = 3  # lines
 _INEQUALITIES = (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
 
 
@@ -132,35 +134,33 @@ def _equalities(
 
 def _exempt(comment: Span, position: int, runs: Sequence[Run], chains: list[Chain]) -> None:
     """Set aside the row that the comment is on, or else the next row or display."""
-    near: list[tuple[int, Link]] = []
-    for at in range(max(position - 3, 0), len(chains)):
-        if (
-            at > position
-            and runs[at].formula is not runs[at - 1].formula
-            and near
-            and near[-1][1].span.end > comment.end
-        ):
-            if near[-1][1].span.line > comment.line and runs[at - 1].formula.display:
-                break
-        near += [(at, link) for link in chains[at].links if link.span.source is comment.source]
-    chosen = [
-        (at, link) for at, link in near if link.span.line <= comment.line <= link.span.end_line
+    near = [
+        (at, link, run.signs[n].formula if run.signs else run.formula)
+        for at, run in enumerate(
+            runs[max(position - _NEAR, 0) : position + _NEAR], max(position - _NEAR, 0)
+        )
+        for n, link in enumerate(chains[at].links)
+        if link.span.source is comment.source
     ]
-    later = [(at, link) for at, link in near if link.span.start >= comment.end]
-    if not chosen and later:
-        formulas = {
-            id(link): sign.formula
-            for at, _ in later
-            for link, sign in zip(chains[at].links, runs[at].signs, strict=False)
-        }
-        at, first = later[0]
-        formula = formulas.get(id(first), runs[at].formula)
-        if formula.display and formula.span.start >= comment.end:
-            chosen = [(n, link) for n, link in later if link.span.end <= formula.span.end]
+    near.sort(key=lambda entry: entry[1].span.start)
+    chosen = [
+        entry for entry in near if entry[1].span.line <= comment.line <= entry[1].span.end_line
+    ]
+    later = [entry for entry in near if entry[1].span.start >= comment.end]
+    if later and not chosen:
+        # Inline maths in the sentence that leads up to a display is passed over.
+        shown = next((formula for _, _, formula in later if formula.display), None)
+        first = later[0][1]
+        if (
+            shown
+            and shown.span.start >= comment.end
+            and shown.span.line <= first.span.end_line + _LEAD_IN
+        ):
+            chosen = [entry for entry in later if entry[2] is shown]
         else:
-            chosen = [(n, link) for n, link in later if link.span.line <= first.span.end_line]
-    links = {link for _, link in chosen}
-    for at in dict.fromkeys(at for at, _ in chosen):
+            chosen = [entry for entry in later if entry[1].span.line <= first.span.end_line]
+    links = {link for _, link, _ in chosen}
+    for at in dict.fromkeys(at for at, _, _ in chosen):
         marked = (
             replace(link, exempt=comment) if link in links else link for link in chains[at].links
         )

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 
 from derive.algebra.assumptions import Trait
+from derive.latex.vocabulary import listed
 from derive.meaning.claims import Cue
 from derive.meaning.conventions import CHANCE, COUNT, DEFINITE, POSITIVE
 from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR
@@ -106,19 +107,20 @@ ADJECTIVES = _table(
 UNREAD_PROPERTIES = pattern(
     r"""uncorrelated|centred|centered|zero[ -]mean|mean zero|unit (variance|length|norm)|whitened
     |standardi[sz]ed|normali[sz]ed|sums? (up )?to (one|1|zero|0)|add up to|triangular|singular\b
-    |skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular|stationary(?! point)
+    |skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular
+    |stationary(?! point)
     |one-hot|mutually exclusive|disjoint|unbiased|rank[ -](one|1)|negative[ -](semi|defin)
     |negligible|isotropic|spherical"""
 )
 NEGATION = pattern(r"not\b|non-(?!neg|zero|sing|rand)|never|neither|no longer|n't")
 
-ARTICLES = frozenset("a an the any some each every all its their our one two this these".split())
-PREPOSITIONS = frozenset("of in on from to between over by with for at under into than".split())
-COPULAS = frozenset("is are be denote denotes represent represents being remain remains".split())
-BREAKS = frozenset(
+ARTICLES = listed("a an the any some each every all its their our one two this these")
+PREPOSITIONS = listed("of in on from to between over by with for at under into than")
+COPULAS = listed("is are be denote denotes represent represents being remain remains")
+BREAKS = listed(
     """let where if when then that which whose has have had and or but so as since because while
-    take consider given suppose assume define write using use satisfy satisfies gives we it there
-    following follows such , ; : = @""".split()
+    take consider given suppose assume define write using use satisfy satisfies gives we it
+    there following follows such , ; : = @"""
 )
 SIZE_WORDS = frozenset({"length", "size", "dimension", "dimensions", "shape", "order"})
 
@@ -128,30 +130,42 @@ CUES = {
         |introduc|abbreviat|shorthand|set(ting)? @(?! (equal )?to)|choos(e|ing) @|substitut\w+ @"""
     ),
     Cue.PREMISE: pattern(
-        r"""suppos|assum|(set|sets|setting|put|equat\w+)\b.{0,60}\b(zero|0|equal)\b|set\w* @ to @|equat(e|ing)\b
-        |solv(e|es|ing)\b|solutions? (of|to)|roots? of|vanish|boundar(y|ies)|threshold|ties?\b|tied
-        |we (need|want|require|seek|look for|demand)|must\b|if\b|iff\b|when(ever)?\b|provided|condition\b
+        r"""suppos|assum|(set|sets|setting|put|equat\w+)\b.{0,60}\b(zero|0|equal)\b|set\w* @ to @
+        |equat(e|ing)\b
+        |solv(e|es|ing)\b|solutions? (of|to)|(?<!taking the )(?<!square )roots? of|vanish
+        |boundar(y|ies)|threshold|ties?\b|tied
+        |we (need|want|require|seek|look for|demand)|must\b|if\b|iff\b|when(ever)?\b|provided
+        |condition\b
         |satisf|constraint|subject to|hypothes|at the (maximum|minimum|optimum|mode)|stationary
-        |critical point|decide|classif(y|ied)\b|assign|decision (rule|surface|region)|is zero|agree\b
-        |points?\b.{0,20}\b(where|at which)|first-order|normal equations|update|intersect|cross\b"""
+        |critical point|decide|classif(y|ied)\b|assign|decision (rule|surface|region)|is zero
+        |agree\b
+        |points?\b.{0,20}\b(where|at which)|first-order|normal equations
+        |update (rule|step|equation)|intersect|cross\b"""
     ),
     Cue.CONSEQUENCE: pattern(
         r"""so\b|hence|thus|therefore|consequently|equivalent|it follows|that is\b|i\.e|implies|⇒
-        |divid(e|ing)|multipl(y|ying)(?! out)|both sides|rearrang|tak(e|ing) (the )?(natural )?(log|root|square)
-        |cancel|solving|clear(ing)?\b|collect|gives|giving|yield|leads? to|becomes|reduces|we (get|obtain|find)
-        |exponentiat|squaring|subtract|isolat|mov(e|ing)\b|quadratic formula|in other words|which means"""
+        |divid(e|ing)|multipl(y|ying)(?! out)|both sides|rearrang
+        |tak(e|ing) (the )?(natural )?(log|root|square)
+        |cancel|solving|clear(ing)?\b|collect|gives|giving|yield|leads? to|becomes|reduces
+        |we (get|obtain|find)
+        |exponentiat|squaring|subtract|isolat|mov(e|ing)\b|quadratic formula|in other words
+        |which means"""
     ),
     Cue.UNIVERSAL: pattern(
-        r"""for (any|all|every)\b(?! @ *$)|expand|expansion|simplif|identity\b(?! matri)|multipl\w+ out|always
-        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)?\b(?! of)|can (also )?be written|in general\b"""
+        r"""for (any|all|every)\b(?! @ *$)|expand|expansion|simplif|identity\b(?! matri)
+        |multipl\w+ out|always
+        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)?\b(?! of)|can (also )?be written
+        |in general\b"""
     ),
     Cue.NEW_CASE: pattern(
         r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
         |in this section|new\b|similarly|again\b|conversely"""
     ),
     Cue.OUTSIDE_FACT: pattern(
-        r"""(theorem|lemma|corollary|proposition)\b(?! *:|\W*$)|(?!bayes)\w+['’]s? (inequality|identity|formula|law|rule)
-        |known\b(?! (varia|covar|mean|design))|recall|table\b|lecture|textbook|shown (that|in|elsewhere)
+        r"""(theorem|lemma|corollary|proposition)\b(?! *:|\W*$)
+        |(?!bayes)\w+['’]s? (inequality|identity|formula|law|rule)
+        |known\b(?! (varia|covar|mean|design))|recall|table\b|lecture|textbook
+        |shown (that|in|elsewhere)
         |appendix|chapter|standard result|according to|law of|earlier|previous"""
     ),
 }
@@ -160,9 +174,12 @@ QUALIFIES = pattern(
     r"for\b|if\b|when|provided|unless|as long as|subject to|s\.t|such that|as\b|given"
 )
 DROPS_CONSTANTS = pattern(
-    r"""drop|ignor|omit|discard|neglect|disregard|le(ave|aving|ft) out|absorb|remov\w+ (the )?(term|const)
-    |up to (an? )?(additive |irrelevant )?(const|term)|(do|does|did)( not|n't) (depend|involve|affect|matter)
-    |independent of (the class|@)|(same for|common to|shared by) (all|every|each|both)|class-independent"""
+    r"""drop|ignor|omit|discard|neglect|disregard|le(ave|aving|ft) out|absorb
+    |remov\w+ (the )?(term|const)
+    |up to (an? )?(additive |irrelevant )?(const|term)
+    |(do|does|did)( not|n't) (depend|involve|affect|matter)
+    |independent of (the class|@)|(same for|common to|shared by) (all|every|each|both)
+    |class-independent"""
 )
 THEOREM = re.compile(r"\W*(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,60}([:.]|$)")
 PROOF = re.compile(r"\W*(proof|solution|derivation)\b")
@@ -179,7 +196,8 @@ ENDS_CASE = pattern(
     r"otherwise|in general|general case|now\b|instead|for (any|arbitrary)|return|back to"
 )
 CHANGES_DIMENSION = pattern(
-    r"""univariate|multivariate|(one|two|single|several|higher|many|multi|[123]|@)[ -]*dimension|[1-3]-?d\b
+    r"""univariate|multivariate|(one|two|single|several|higher|many|multi|[123]|@)[ -]*dimension
+    |[1-3]-?d\b
     |(scalar|vector|matrix|general) (case|form|notation|version)|single (feature|variable)"""
 )
 INDEPENDENCE = pattern(
@@ -189,7 +207,8 @@ INDEPENDENCE = pattern(
 _SAME = r"(?<!not )(?<!not the )(?<!un)(equal|same|common|shared|identical|one)"
 EQUAL_ROLES = {
     role: pattern(
-        rf"""{_SAME}[ -](class |prior )?({nouns})|({nouns})\w*( \w+)?( @( and @)?)? (are|is|be|being) (all |the )*{_SAME}
+        rf"""{_SAME}[ -](class |prior )?({nouns})
+        |({nouns})\w*( \w+)?( @( and @)?)? (are|is|be|being) (all |the )*{_SAME}
         |({nouns})\w* coincide{extra}"""
     )
     for role, nouns, extra in (

@@ -147,9 +147,12 @@ class Factors:
                 return brackets.bracket(drafter, item, as_row=True), at + 1
             if item.kind is following.kind is Kind.NUMBER:
                 raise following.unreadable("two numbers stand side by side", Code.AMBIGUOUS)
-            if letter_of(item) == "d" and (spelled := spell(following)):
-                if base.font == "upright" or spelled.stem in drafter.usage.integrated:
-                    raise item.unreadable("a differential outside an integral is not read")
+            if (
+                letter_of(item) == "d"
+                and (spelled := spell(following))
+                and (base.font == "upright" or spelled.stem in drafter.usage.integrated)
+            ):
+                raise item.unreadable("a differential outside an integral is not read")
             if letter_of(item) == r"\Delta" and spell(following) and not is_spaced(following):
                 return self._increment(following), at + 2
         if at and letter_of(item) == r"\pi" and self.items[at - 1].text == "2":
@@ -196,10 +199,13 @@ class Factors:
             stop = shortest
         for later in range(shortest, stop):
             opens = self.bases[later].kind in (Kind.BRACKET, Kind.FRACTION)
-            if opens and self.items[later - 1].kind is not Kind.NUMBER:
-                if not applications.application(self, later - 1, end):
-                    stop = later
-                    break
+            if (
+                opens
+                and self.items[later - 1].kind is not Kind.NUMBER
+                and not applications.application(self, later - 1, end)
+            ):
+                stop = later
+                break
         key, otherwise = (name.latex, self.items[at].latex), self.drafter.otherwise
         if stop > shortest and otherwise((key, "short"), f"`{name.latex}` of one factor only"):
             stop = shortest

@@ -19,6 +19,7 @@ _END = re.compile(
     r"(\n\s*\n)|(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bvs)(?<!\bresp)"
     r"(?<!\b[Ff]ig)(?<=\S)[.!?](?=\s+[^a-z\s]|\s*$)"
 )
+_REASON = re.compile(r"\b(as|since|because|using|with|by|from|substituting) *$", re.IGNORECASE)
 _LONGEST_SENTENCE = 2000
 
 
@@ -112,9 +113,13 @@ class _Reader:
             return
         formula = read_formula(self.pending)
         self.pending = []
-        self._sentence(formula.span)
+        sentence = self._sentence(formula.span)
         self.runs.add(formula)
-        self._sentence(formula.span).add(formula)
+        if not formula.display and (
+            DISPLAY in sentence.text or _REASON.search(sentence.text[-20:])
+        ):
+            self.runs.interrupt(wholly=False)
+        sentence.add(formula)
         self.block += not (formula.display and self.after_display)
         self.text.blocks[formula] = self.block
         self.after_display = formula.display

@@ -38,7 +38,7 @@ def random_names(
         likely = {name for name in names if _is_likely(name, declared, name in arrays)}
         if not (names & random or likely):
             likely = {name for name in names if letter_in(name) in conventions.RANDOM_LETTERS}
-            if not likely and (not declared or body.op is Op.SYMBOL and not body.data.islower()):
+            if not likely and (not declared or (body.op is Op.SYMBOL and not body.data.islower())):
                 likely = names
         random = _spread(likely, random, dependents)
     return random
@@ -77,13 +77,17 @@ def _dependents(rows: Sequence[Sequence[Term]], constant: set[str]) -> dict[str,
     """For each name, the symbols that are set equal to something that holds it."""
     dependents: dict[str, set[str]] = defaultdict(set)
     for left, *rest in rows:
-        if left.op is Op.SYMBOL and rest and plain_name(left) not in constant:
-            if (
+        if (
+            left.op is Op.SYMBOL
+            and rest
+            and plain_name(left) not in constant
+            and (
                 not rest[0].has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE)
                 or rest[0].op is Op.ADD
-            ):
-                for name in _variables(rest[0]):
-                    dependents[name].add(plain_name(left))
+            )
+        ):
+            for name in _variables(rest[0]):
+                dependents[name].add(plain_name(left))
     return dependents
 
 

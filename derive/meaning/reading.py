@@ -92,11 +92,11 @@ class Reading:
                 usage.not_functions.add(label)
             elif label not in usage.functions:
                 usage.values.add(label)
-            if label in (r"\pi", "e") or (
-                spelled.stem == "I" and "identity" not in description.roles
-            ):
-                if not spelled.uppers:
-                    usage.assigned.add(label)
+            if (
+                label in (r"\pi", "e")
+                or (spelled.stem == "I" and "identity" not in description.roles)
+            ) and not spelled.uppers:
+                usage.assigned.add(label)
         if description.kind > 1:
             usage.signs["matrix"] += 1
 

@@ -17,7 +17,7 @@ from derive.meaning.declarations import Declaration
 from derive.meaning.dimensions import Dimensions
 from derive.meaning.facts import Fact
 from derive.meaning.formulas import Run
-from derive.meaning.inference import Kinds, Passage, infer, subterms
+from derive.meaning.inference import Kinds, Passage, infer
 from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Key, key_of
 from derive.meaning.knowledge import SQUARE_TRAITS, Knowledge, conventional, is_off_diagonal
 from derive.meaning.names import sizes_in
@@ -27,6 +27,9 @@ from derive.meaning.shaping import Shaper
 from derive.meaning.spelling import BOLD, is_capital, letter_in
 
 _SAME_SHAPE = frozenset({"=", ":=", "=:", r"\equiv", r"\approx", r"\propto", r"\sim", r"\gets"})
+
+# A declaration, its symbol, the kinds that it allows and the sizes that it gives.
+Sized = tuple[Declaration, Term, int, list[Term]]
 
 
 @dataclass
@@ -54,20 +57,18 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
         for d, draft, kind, _ in sized
         if d.forced and kind and draft.op is not Op.IDENTITY
     }
-    passages = _passages(reading, [(d, draft, kind) for d, draft, kind, _ in sized if kind])
+    passages = _passages(reading, [entry for entry in sized if entry[2]])
     passages[0].rows += [
         (fact.subject, fact.law) for fact in stated if fact.law and fact.span and fact.forced
     ]
     numbers = count(1)
     readings = infer(passages, forced, reading.usage)
     ends = [*(kinds.first for kinds in readings[1:]), facts.FOR_EVER]
-    regions = []
+    regions: list[Region] = []
     for kinds, end in zip(readings, ends, strict=True):
         if known:
             _keep_to_page(kinds, shapes)
-        symbols = list(
-            dict.fromkeys(t for row in kinds.rows for t in subterms(row) if t.op is Op.SYMBOL)
-        )
+        symbols = [term for term in kinds.terms if term.op is Op.SYMBOL]
         own = [*_conventions(reading, kinds, symbols), *stated]
         dimensions = Dimensions(kinds, numbers)
         shaper = Shaper(kinds, dimensions)
@@ -75,6 +76,8 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
             dimensions.declare(key, shape)
         earlier = [entry for entry in sized if entry[0].forced or entry[0].sentence.first < end]
         _measure(reading, shaper, earlier, own)
+        if regions:
+            dimensions.inherit(regions[-1].shaper.dimensions)
         own += _randomness(reading, kinds, symbols, stated)
         regions.append(
             Region(kinds.first, shaper, Knowledge(own, shaper, symbols, kinds.first), symbols, own)
@@ -84,7 +87,7 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
 
 def _keep_to_page(kinds: Kinds, shapes: dict[Key, tuple[Term, Term]]) -> None:
     """Forget the spellings of known symbols that the formula does not use."""
-    used = {key_of(t) for row in kinds.rows for t in subterms(row) if t.op in (Op.SYMBOL, Op.CALL)}
+    used = {key_of(term) for term in kinds.terms if term.op in (Op.SYMBOL, Op.CALL)}
     used |= {key.generic for key in used} | {Key(key.name, ()) for key in used}
     for key in shapes.keys() - used:
         kinds.kinds.pop(key, None)
@@ -148,49 +151,66 @@ def rows_of(reading: Reading, run: Run) -> Iterator[tuple[Term, ...]]:
     yield from ((draft,) for at, draft in enumerate(drafts) if draft and at not in paired)
 
 
-def _passages(reading: Reading, declared: Sequence[tuple[Declaration, Term, int]]) -> list[Passage]:
+def _passages(reading: Reading, declared: Sequence[Sized]) -> list[Passage]:
     turns = {0: False}
     for sentence, words in reading.contexts.words.items():
         if (turning := bool(phrases.CHANGES_DIMENSION.search(words))) or sentence.level:
             turns[sentence.first] = turning or turns.get(sentence.first, False)
     latest: dict[Key, int] = {}
     declared = [entry for entry in declared if entry[1].op is not Op.IDENTITY]
-    for declaration, draft, kind in declared:
-        if latest.get(key_of(draft), kind) != kind:
-            turns[declaration.sentence.first] = True
-        latest[key_of(draft)] = kind
+    lengths: dict[Key, list[Term]] = {}
+    resized = set()
+    for declaration, draft, kind, sizes in declared:
+        key, start = key_of(draft), declaration.sentence.first
+        if latest.get(key, kind) != kind:
+            turns[start] = True
+        latest[key] = kind
+        if sizes := [size for size in sizes if size != build.ONE]:
+            if lengths.get(key, sizes) != sizes and start:
+                turns.setdefault(start, False)
+                resized.add(start)
+            lengths[key] = sizes
     starts = sorted(turns)
-    passages = [Passage(start, turns[start]) for start in starts]
-    for declaration, draft, kind in declared:
+    passages = [Passage(start, turns[start], start in resized) for start in starts]
+    for declaration, draft, kind, _ in declared:
         passage = passages[bisect_right(starts, declaration.sentence.first) - 1]
         passage.declared.append((key_of(draft), kind))
     for run in reading.text.runs:
         passages[bisect_right(starts, run.position) - 1].rows += rows_of(reading, run)
+    symbolic = any(size.symbols for sizes in lengths.values() for size in sizes)
+    written = [any(term.has(Op.MATRIX) for row in p.rows for term in row) for p in passages]
+    for passage, now, before in zip(passages[1:], written[1:], written, strict=False):
+        passage.resizes |= symbolic and now != before  # a worked example in a fixed dimension
     return passages
 
 
 def _measure(
     reading: Reading,
     shaper: Shaper,
-    declared: Sequence[tuple[Declaration, Term, int, list[Term]]],
+    declared: Sequence[Sized],
     stated: Sequence[Fact],
 ) -> None:
     dimensions, identity = shaper.dimensions, None
+    first = shaper.reading.first
     for declaration, draft, _, sizes in sorted(
-        declared[::-1], key=lambda entry: not entry[0].forced
+        declared, key=lambda entry: (not entry[0].forced, -entry[0].sentence.first)
     ):
         roles = declaration.description.roles
         if draft.op is Op.IDENTITY:
             identity = sizes[0] if sizes and not draft.args else identity
             continue
-        dimensions.declare(key_of(draft), sizes, firmly="listed" not in roles)
-        shaper.declared_sizes.update(sizes)
+        current = declaration.forced or declaration.sentence.first >= first
+        dimensions.declare(key_of(draft), sizes, firmly=current and "listed" not in roles)
+        shaper.declared_sizes.update(sizes if current else ())
         if "square" in roles:
             dimensions.square(key_of(draft))
     for fact in stated:
-        if fact.traits & SQUARE_TRAITS and not is_off_diagonal(_head(fact.subject)):
-            if fact.subject.op is not Op.IDENTITY:
-                dimensions.square(key_of(fact.subject))
+        if (
+            fact.traits & SQUARE_TRAITS
+            and not is_off_diagonal(_head(fact.subject))
+            and fact.subject.op is not Op.IDENTITY
+        ):
+            dimensions.square(key_of(fact.subject))
     for row in shaper.reading.rows:
         dimensions.row(row)
     dimensions.finish(identity, reading.dimension())
@@ -210,16 +230,15 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
     usage = reading.usage
     yield from conventional([s for s in symbols if _suits(s, kinds)])
     densities: dict[Term, int] = defaultdict(int)
-    for row in kinds.rows:
-        for term in subterms(row):
-            if term.op is Op.DISTRIBUTION:
-                yield from facts.parameter_facts(term)
-            elif term.op is Op.CALL and letter_in(term.args[0].data) in conventions.PROBABILITIES:
-                yield Fact(term, traits=conventions.POSITIVE)
-            elif term.op in (Op.DETERMINANT, Op.POWER) and term.args[0].op is Op.SYMBOL:
-                densities[term.args[0]] |= (
-                    1 if term.op is Op.DETERMINANT else 2 * (term.args[1] == build.MINUS_ONE)
-                )
+    for term in kinds.terms:
+        if term.op is Op.DISTRIBUTION:
+            yield from facts.parameter_facts(term)
+        elif term.op is Op.CALL and letter_in(term.args[0].data) in conventions.PROBABILITIES:
+            yield Fact(term, traits=conventions.POSITIVE)
+        elif term.op in (Op.DETERMINANT, Op.POWER) and term.args[0].op is Op.SYMBOL:
+            densities[term.args[0]] |= (
+                1 if term.op is Op.DETERMINANT else 2 * (term.args[1] == build.MINUS_ONE)
+            )
     if usage.says("gaussian|normal|covariance|discriminant"):
         # A matrix with both its determinant and its inverse on such a page is a covariance.
         yield from (
@@ -232,7 +251,7 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
             symbol.data in ("n", "N") and usage.says("sample|observation")
         ):
             yield Fact(symbol, traits=conventions.COUNT)
-    for term in (t for row in kinds.rows for t in subterms(row) if t.op in (Op.SUM, Op.PRODUCT)):
+    for term in (term for term in kinds.terms if term.op in (Op.SUM, Op.PRODUCT)):
         if len(term.args) == 4 and term.args[3].op is Op.SYMBOL and term.args[3].args:
             yield Fact(term.args[3], traits=conventions.COUNT)
 

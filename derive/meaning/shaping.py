@@ -28,14 +28,15 @@ _BUILDERS: Mapping[Op, Callable[..., Term]] = {
 
 class Misfit(Exception):
     """The operands of `draft` do not fit together. A `clash` is in a sum or a matrix product, and
-    is `firm` if the page leaves no doubt of their shapes.
+    is `firm` if the page leaves no doubt of their shapes, and `stated` if it says them outright.
     """
 
-    def __init__(self, message: str, draft: Term, clash: bool, firm: bool) -> None:
+    def __init__(self, message: str, draft: Term, clash: bool, firm: bool, stated: bool) -> None:
         super().__init__(message)
         self.draft = draft
         self.clash = clash
         self.firm = firm
+        self.stated = stated
 
 
 class Shaper:
@@ -60,32 +61,18 @@ class Shaper:
                 term = self._known[draft] = self._term(draft)
             except ShapeError as error:
                 clash = draft.op in (Op.ADD, Op.MULTIPLY)
+                arrays = {
+                    key_of(s) for s in draft.symbols if self.dimensions.kind(key_of(s)) != SCALAR
+                }
+                firm = (
+                    clash
+                    and arrays <= self.reading.certain
+                    and _is_plain(draft, error, self.declared_sizes)
+                )
                 raise Misfit(
-                    str(error), draft, clash, clash and self._is_firm(draft, error)
+                    str(error), draft, clash, firm, arrays <= self.reading.stated
                 ) from None
         return term
-
-    def _is_firm(self, draft: Term, error: ShapeError) -> bool:
-        operands = error.operands
-        if draft.op is Op.ADD:
-            # A plain number added to an array may be meant for each entry.
-            if any(not any(symbol.shape for symbol in operand.symbols) for operand in operands):
-                return False
-        elif draft.data == drafts.DOT and all(build.ONE in build.dimensions(o) for o in operands):
-            return False
-        if draft.has(Op.DERIVATIVE, Op.MATRIX, Op.CALL, Op.KRONECKER, Op.FILLED):
-            return False
-        outlines = [[size == build.ONE for size in build.dimensions(o)] for o in operands]
-        fit = (
-            outlines[0] == outlines[-1] if draft.op is Op.ADD else outlines[0][1] == outlines[-1][0]
-        )
-        sizes = {size for operand in operands for size in operand.shape or ()} - {build.ONE}
-        if fit and not all(is_anonymous(size) or size in self.declared_sizes for size in sizes):
-            return False
-        keys = [key_of(symbol) for symbol in draft.symbols]
-        return all(
-            key in self.reading.certain for key in keys if self.dimensions.kind(key) != SCALAR
-        )
 
     def _shape(self, shape: Shape) -> Shape | None:
         return build.shaped(*map(self.dimensions.resolved, shape))
@@ -97,18 +84,20 @@ class Shaper:
         plain = key._replace(name=key.name.removeprefix(BOLD))
         kinds = self.dimensions.kinds
         twin = next((k for k in (plain, plain.generic) if k in kinds), None)
-        if twin and (kinds[twin] != self.dimensions.kind(key) or twin in self.reading.distinct):
-            if self.dimensions.whole(twin) is None:
-                return f"\\boldsymbol{{{plain.name}}}"
+        if (
+            twin
+            and kinds[twin] != self.dimensions.kind(key)
+            and self.dimensions.whole(twin) is None
+        ):
+            return f"\\boldsymbol{{{plain.name}}}"
         return plain.name
 
     def _symbol(self, draft: Term, key: Key) -> Term:
         indices = [self.term(index) for index in draft.args]
         if key in self._scalars:
             return build.symbol(self._name(key), *indices)
-        if whole := self.dimensions.whole(key):
-            if whole not in self._scalars:
-                return build.entry(self.term(build.symbol(whole.name)), *indices)
+        if (whole := self.dimensions.whole(key)) and whole not in self._scalars:
+            return build.entry(self.term(build.symbol(whole.name)), *indices)
         return build.symbol(self._name(key), *indices, shape=self._shape(self.dimensions.of(key)))
 
     def _term(self, draft: Term) -> Term:
@@ -136,6 +125,23 @@ class Shaper:
         if op in BINDERS:
             return build.bind(op, *args, data=draft.data)
         return _rarer(draft, args)
+
+
+def _is_plain(draft: Term, error: ShapeError, declared_sizes: set[Term]) -> bool:
+    """Whether no convention could make the operands fit."""
+    operands = error.operands
+    if draft.op is Op.ADD:
+        # A plain number added to an array may be meant for each entry.
+        if any(not any(symbol.shape for symbol in operand.symbols) for operand in operands):
+            return False
+    elif draft.data == drafts.DOT and all(build.ONE in build.dimensions(o) for o in operands):
+        return False
+    if draft.has(Op.DERIVATIVE, Op.MATRIX, Op.CALL, Op.KRONECKER, Op.FILLED):
+        return False
+    outlines = [[size == build.ONE for size in build.dimensions(o)] for o in operands]
+    fit = outlines[0] == outlines[-1] if draft.op is Op.ADD else outlines[0][1] == outlines[-1][0]
+    sizes = {size for operand in operands for size in operand.shape or ()} - {build.ONE}
+    return not fit or all(is_anonymous(size) or size in declared_sizes for size in sizes)
 
 
 def _with_constant_fitted(terms: list[Term]) -> list[Term]:

@@ -167,7 +167,7 @@ class Slips:
     def exponents(self) -> Iterator[Slip]:
         for _, _, factor in self._factors():
             node = _shown(factor)
-            core, layers = peel(node)
+            core = peel(node)[0]
             array = self.is_array(factor)
             if array is None and core.kind is not Kind.BRACKET:
                 continue
@@ -259,7 +259,9 @@ class Slips:
                 inside = factor.children[0].core
                 wrapped = inside.kind is Kind.SUM and term is not self.root
                 new = factor.made(Kind.BRACKET, "(", inside)
-                pieces = ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)
+                pieces: tuple[Piece, ...] = (
+                    ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)
+                )
                 yield _slip(
                     EditKind.FUNCTION, f"{quoted(factor)} should have no root", factor, new, *pieces
                 )

@@ -136,10 +136,15 @@ class _Surveyor:
     def _equation(self, left: Node, sign: str, right: Node) -> None:
         listed = right.core.children[0] if right.core.kind is Kind.BRACKET else right
         items = listed.items
-        if letter_of(left) and sign in ("=", r"\in") and len(items) > 2:
-            if items[0].kind is Kind.NUMBER and items[-2].is_mark(r"\dots"):
-                self.usage.indices.add(letter_of(left))
-                self._range(letter_of(left), items[0], items[-1])
+        if (
+            letter_of(left)
+            and sign in ("=", r"\in")
+            and len(items) > 2
+            and items[0].kind is Kind.NUMBER
+            and items[-2].is_mark(r"\dots")
+        ):
+            self.usage.indices.add(letter_of(left))
+            self._range(letter_of(left), items[0], items[-1])
         head = spell(left.factors[0])
         if head is None or sign not in ("=", ":=", r"\equiv", r"\propto"):
             return
@@ -148,9 +153,12 @@ class _Surveyor:
         elif len(left.factors) == 2 and left.factors[1].kind is Kind.BRACKET and not head.uppers:
             inside = left.factors[1].children[0]
             letters = [spelled.core.text for item in inside.items if (spelled := spell(item))]
-            if letters and len(letters) == len(inside.items):
-                if any(mentions(right, letter) for letter in letters):
-                    self.usage.defined[head.label].append(right.made(Kind.LIST, "", inside, right))
+            if (
+                letters
+                and len(letters) == len(inside.items)
+                and any(mentions(right, letter) for letter in letters)
+            ):
+                self.usage.defined[head.label].append(right.made(Kind.LIST, "", inside, right))
 
     def visit(self, node: Node) -> None:
         kind = node.kind
@@ -178,7 +186,8 @@ class _Surveyor:
 
     def _scripts(self, spelled: Spelling) -> None:
         self.usage.words.add(spelled.core.text)
-        if spelled.bold or spelled.core.text in _MATRIX_WORDS:
+        inverted = spelled.letter == r"\Sigma" and spelled.uppers
+        if spelled.bold or inverted or spelled.core.text in _MATRIX_WORDS:
             self.usage.signs["matrix"] += 1
         self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
         if spelled.core.text in ("max", "min", "argmax", "argmin"):
@@ -223,11 +232,11 @@ class _Surveyor:
 
     def _listing(self, items: Sequence[Node]) -> None:
         """`x_1, ..., x_n` makes x a family and n a count."""
-        for before, dots, after in zip(items, items[1:], items[2:], strict=False):
+        for at, dots in enumerate(items):
             if not dots.is_mark(r"\dots"):
                 continue
-            numbered = {found.letter for found in _subscripted(before)}
-            for found in _subscripted(after):
+            numbered = {s.letter for item in items[max(at - 3, 0) : at] for s in _subscripted(item)}
+            for found in (s for item in items[at + 1 : at + 4] for s in _subscripted(item)):
                 parts = found.lowers[0].factors
                 count = letter_of(signed_terms(parts[-1])[0][1])
                 if count and found.letter in numbered:
@@ -253,7 +262,7 @@ class _Surveyor:
             before = items[position - 1] if position else None
             integral = integral or unscripted(item)[0].is_mark(r"\int", r"\iint", r"\iiint")
             spelled = spell(item)
-            if following is not None:
+            if following is not None and item.children:
                 self._prime(item, spelled, following)
             if spelled is None:
                 self.visit(item)
@@ -273,6 +282,9 @@ class _Surveyor:
 
     def _prime(self, item: Node, spelled: Spelling | None, following: Node) -> None:
         core, layers = peel(item)
+        if layers and letter_of(layers[-1].children[-1]) == "t" and layers[-1].kind is Kind.SCRIPT:
+            after = spell(following)
+            self.usage.signs["matrix"] += bool(after and is_capital(after.letter) and after.uppers)
         if not any(layer.text == "'" or layer.children[-1].is_mark("'") for layer in layers):
             return
         after = spell(following)
@@ -287,7 +299,8 @@ class _Surveyor:
         inside = bracket.children[0]
         single = spell(inside)
         powered = any(upper.core.kind is Kind.NUMBER for upper in head.uppers)
-        certain = inside.core.kind in (Kind.LIST, Kind.INFIX) or (single and not single.uppers)
+        named = single and all(bracket_of(up) or up.is_mark("*") for up in single.uppers)
+        certain = inside.core.kind in (Kind.LIST, Kind.INFIX) or named
         if certain and not powered and bracket.text == "(":
             self.usage.functions.add(head.label)
         self.usage.arguments[head.label].append(inside)
