@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.catalog import SUMMARIES, kernels, load
+from derive.catalog import SUMMARIES, load
 from derive.catalog.comparison import NOTES, Compared
+from derive.catalog.kernels import sources
 from derive.typeset.formats import templates
 
 TABLE = "comparison.md"
@@ -18,4 +19,4 @@ def outputs(compared: Sequence[Compared]) -> dict[str, str]:
     for name in SUMMARIES:
         texts[f"latex/{name}.tex"] = load(name).export("latex")
         texts[f"latex/{name}-standalone.tex"] = load(name).export("latex", standalone=True)
-    return texts | kernels.sources()
+    return texts | sources()

@@ -7,13 +7,28 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.printing import plain
-from derive.algebra.terms import Term
+from derive.algebra.terms import Op, Term
 from derive.derivation.errors import StepError
+
+
+def _matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term, Term]) -> bool:
+    if pattern.shape != term.shape:
+        return False
+    if pattern in free:
+        return found.setdefault(pattern, term) == term
+    same_head = (pattern.op, pattern.data, len(pattern.args)) == (
+        term.op,
+        term.data,
+        len(term.args),
+    )
+    return same_head and all(
+        _matches(*pair, free, found) for pair in zip(pattern.args, term.args, strict=True)
+    )
 
 
 @dataclass(frozen=True)
 class Definitions:
-    """`indices` stand for any index: to define `g_i` is to define `g_j`."""
+    """To define `g_i(x)` is to define `g_i(y)`, and `g_j(y)` if `i` is among the `indices`."""
 
     pairs: tuple[tuple[Term, Term], ...] = ()
     indices: frozenset[Term] = frozenset()
@@ -40,20 +55,11 @@ class Definitions:
     def meaning(self, term: Term) -> Term | None:
         for name, value in self.pairs:
             found: dict[Term, Term] = {}
-            if self._matches(name, term, found):
+            parameters = name.args[1:] if name.op is Op.CALL else ()
+            free = self.indices | {symbol for symbol in parameters if symbol.op is Op.SYMBOL}
+            if _matches(name, term, free, found):
                 return build.substitute(value, found)
         return None
-
-    def _matches(self, pattern: Term, term: Term, found: dict[Term, Term]) -> bool:
-        if pattern in self.indices:
-            return found.setdefault(pattern, term) == term
-        return (
-            (pattern.op, pattern.data, pattern.shape) == (term.op, term.data, term.shape)
-            and len(pattern.args) == len(term.args)
-            and all(
-                self._matches(*pair, found) for pair in zip(pattern.args, term.args, strict=True)
-            )
-        )
 
     def used_in(self, *terms: Term) -> dict[Term, Term]:
         meanings = ((part, self.meaning(part)) for term in terms for part in term.walk())

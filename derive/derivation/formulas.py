@@ -15,7 +15,7 @@ from derive.derivation.errors import StepError
 if TYPE_CHECKING:
     import sympy
 
-Formula: TypeAlias = "str | int | Fraction | Term | sympy.Basic"
+Formula: TypeAlias = "str | float | Fraction | Term | sympy.Basic"
 
 
 def read_sides(
@@ -27,8 +27,8 @@ def read_sides(
 
         known = list(symbols)
         return _in_known_sizes(*read_formula(formula, declarations, known), known)
-    if isinstance(formula, int | Fraction):
-        return (build.number(formula),), Assumptions()
+    if isinstance(formula, int | float | Fraction):
+        return (build.number(Fraction(str(formula))),), Assumptions()
     if isinstance(formula, Term):
         term, assumptions = formula, Assumptions()
     else:

@@ -43,6 +43,8 @@ class Operations(Record):
             pairs[self._term(name)] = self._term(value)
         definitions = self._state.definitions
         for pair in pairs.items():
+            if pair[0].op not in (Op.SYMBOL, Op.PROBABILITY):
+                raise StepError(f"{plain(pair[0])} is not a symbol")
             definitions = definitions.adding(*pair)
         stated = Words.listing([build.relation("=", *pair) for pair in pairs.items()])
         return self._with(definitions=definitions)._rewrite(
@@ -148,6 +150,8 @@ class Operations(Record):
             self = self._naming(*pair)
         result = polynomials.polynomial(found, setting)
         sides = (result, build.ZERO) if self.last.is_equation else (self.last.left, result)
+        if list(map(plain, sides)) == [plain(self.last.left), plain(self.last.right)]:
+            return self
         return self._step(*sides, reason, where=tuple(where))
 
     def solve(self, variable: Formula | None = None) -> Self:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.normal import Normalizer
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide.proof import Proof, prove_equal, prove_equivalent
@@ -32,6 +33,8 @@ def proved(before: Row, row: Row, setting: Setting) -> Row:
         if proofs is not None:
             conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
             provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
+            if row.kind is Kind.EQUIVALENT and not provided:
+                provided = dict.fromkeys(_cancelled(old, new, conditions, setting))
             return replace(row, conditions=tuple(conditions), provided=tuple(provided))
     raise _failure(first, second, row, setting)
 
@@ -89,6 +92,19 @@ def _provisos(old: Sides, new: Sides, kind: Kind, setting: Setting) -> Iterator[
         if kind is Kind.EQUIVALENT and setting.variable in need.symbols:
             raise StepError(f"this step needs {plain(need)}, and could lose solutions without it")
         yield need
+
+
+def _cancelled(
+    old: Sides, new: Sides, conditions: Collection[str], setting: Setting
+) -> Iterator[Term]:
+    """The factors that the proof took not to be 0, and that neither row divides by."""
+    needs = {*_needs(old, setting), *_needs(new, setting)}
+    for residual in (build.subtract(*old), build.subtract(*new)):
+        if residual.shape is None and any("≠" in condition for condition in conditions):
+            for factor in Normalizer(setting.assumptions).factors(residual)[1]:
+                need = build.relation("≠", factor, build.ZERO)
+                if plain(need) in conditions and need not in needs:
+                    yield need
 
 
 def _needs(sides: Sides, setting: Setting) -> list[Term]:

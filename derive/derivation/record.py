@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
-from derive.algebra.printing import plain
+from derive.algebra.printing import latex, plain
 from derive.algebra.terms import Op, Term
 from derive.derivation.definitions import Definitions
 from derive.derivation.entries import Entry, Heading, Kind, Row, Words, symbols_of
@@ -170,7 +170,9 @@ class Record:
 
     def _read(self, formula: Formula) -> tuple[Self, tuple[Term, ...]]:
         symbols = symbols_of(self.rows)
-        sides, found = read_sides(formula, self._state.declarations, symbols)
+        names = (name for name, _ in self._state.definitions.pairs if name.op is Op.CALL)
+        functions = [f"${latex(name.args[0])}$ is a function" for name in names if not name.shape]
+        sides, found = read_sides(formula, [*self._state.declarations, *functions], symbols)
         if self._state.declarations and not isinstance(formula, str):
             declared = read_sides("0", self._state.declarations, build.group(*sides).symbols)[1]
             found = merged(found, declared)

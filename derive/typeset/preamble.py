@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
-from derive.algebra.terms import Op, Term
+from derive.algebra.terms import Term
 from derive.derivation.entries import Row, Words, symbols_of
 
 _ADJECTIVES = {

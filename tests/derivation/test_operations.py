@@ -66,6 +66,15 @@ def test_solving_states_its_condition():
     assert list(map(plain, start("k x = 1").solve("x").last.provided)) == ["k ≠ 0"]
 
 
+def test_a_stated_row_says_what_it_cancelled():
+    assert list(map(plain, start("k x = k b").then("x = b").last.provided)) == ["k ≠ 0"]
+
+
+def test_a_function_takes_any_argument():
+    derivation = Derivation().define("L(x)", "x^2").start("L(a + 1)").substitute().expand()
+    assert plain(derivation.last.right) == "a² + 2a + 1"
+
+
 def test_a_stated_row_is_kept_as_written():
     derivation = start("(x + 1)^2").then("1 + x^2 + 2 x").then("= 1 + x (x + 2)")
     assert plain(derivation.last.right) == "1 + x(x + 2)"

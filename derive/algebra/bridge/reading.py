@@ -112,7 +112,10 @@ class _Reader:
         if kind in _BUILDERS:
             return _BUILDERS[kind](*map(self.read, value.args))
         if kind is sympy.Add:
-            return build.add(*map(self.read, value.as_ordered_terms()))
+            terms = value.as_ordered_terms()
+            if len(terms) == 2:
+                terms.sort(key=lambda term: term.could_extract_minus_sign())
+            return build.add(*map(self.read, terms))
         if kind in (sympy.Mul, sympy.Pow):
             return self.product(value)
         if kind in _FUNCTION_NAMES:
