@@ -65,7 +65,8 @@ class Step:
 
     `span` is the row that states the step and `latex` its formula, macros expanded.
     `evaluation` says what the sides come to at the counterexample. `fault` is the
-    part to underline. `fix` is the corrected row; `edits` turn the source into it, and
+    part to underline. `fix` is the corrected row,
+    and `expanded_fix` the same without macros; `edits` turn the source into it, and
     `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
     on, and `inherits` a wrong row among them.
     """
@@ -80,6 +81,7 @@ class Step:
     evaluation: str | None = None
     fault: Span | None = None
     fix: str | None = None
+    expanded_fix: str | None = None
     edits: tuple[Replacement, ...] = ()
     only_repair: bool = False
     uses: tuple[Span, ...] = ()

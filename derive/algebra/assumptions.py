@@ -39,6 +39,11 @@ _IMPLIED = {
 }
 
 
+def strongest(traits: frozenset[Trait]) -> frozenset[Trait]:
+    """Without those that another of them implies."""
+    return traits.difference(*(_IMPLIED.get(trait, ()) for trait in traits))
+
+
 @dataclass(frozen=True, eq=False)
 class Assumptions:
     """Traits are keyed by one symbol, or by a name for every symbol of that name, whatever its

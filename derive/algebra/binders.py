@@ -107,7 +107,7 @@ class Binders:
             term = build.rebuild(term, [*term.args[:2], *map(self._limit, limits)])
         term = with_standard_variable(term)
         variable = term.args[1]
-        if len(limits) == 2 and variable.shape is None and variable.data.startswith("#"):
+        if len(limits) == 2 and variable.shape is None and str(variable.data).startswith("#"):
             self._record_range(term.op, self.ring.atom(variable), *term.args[2:])
         return term
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
+from typing import TypeVar
 
 WORK_PER_STEP = 400_000
 SECONDS_PER_STEP = 30.0
@@ -10,6 +12,13 @@ SECONDS_PER_STEP = 30.0
 
 class OverBudget(Exception):
     """The message says which limit was passed."""
+
+
+class _AllowanceSpent(Exception):
+    pass
+
+
+_Item = TypeVar("_Item")
 
 
 class Budget:
@@ -22,13 +31,37 @@ class Budget:
         self.left = work
         self._work = work
         self._next_look = work
+        self._floor = 0
         self._deadline = time.monotonic() + seconds
 
     def spend(self, units: int = 1) -> None:
         self.left -= units
-        if self.left < 0:
-            raise OverBudget(f"it needs more than {self._work:,} units of work")
+        if self.left < self._floor:
+            if self.left < 0:
+                raise OverBudget(f"it needs more than {self._work:,} units of work")
+            raise _AllowanceSpent
         if self.left < self._next_look:
             self._next_look = self.left - 1000
             if time.monotonic() > self._deadline:
                 raise OverBudget("it ran out of time")
+
+    def within(self, allowance: int, items: Iterator[_Item]) -> Iterator[_Item]:
+        """The items of a search, until making them has cost `allowance`; then it just ends.
+
+        Work that the caller does between items is not counted.
+        """
+        while True:
+            outer, before = self._floor, self.left
+            self._floor = max(outer, before - allowance)
+            try:
+                item = next(items)
+            except StopIteration:
+                return
+            except _AllowanceSpent:
+                if self.left < outer:
+                    raise
+                return
+            finally:
+                self._floor = outer
+            allowance -= before - self.left
+            yield item

@@ -72,8 +72,7 @@ class Ring:
         self.idempotents: set[int] = set()
 
     def register(self, term: Term) -> int:
-        if self.atoms.setdefault(term.key, term) != term:
-            raise OverBudget("two of its parts have the same hash")
+        self.atoms[term.key] = term
         return term.key
 
     def atom(self, term: Term) -> Polynomial:

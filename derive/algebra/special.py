@@ -28,6 +28,7 @@ class Functions:
             "exp": powers.exp,
             "log": powers.log,
             "abs": powers.absolute,
+            "sign": powers.sign,
             "gamma": self._gamma,
             "digamma": self._digamma,
             "factorial": self._factorial,

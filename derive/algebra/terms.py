@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from enum import IntEnum, auto
 from fractions import Fraction
+from functools import lru_cache
+from hashlib import blake2b
 from typing import Any
-from zlib import crc32
 
 
 class Op(IntEnum):
@@ -61,10 +62,21 @@ BINDERS = frozenset({Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.OPTIMU
 Shape = tuple["Term", "Term"]
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _digest(data: Any) -> int:
+    return int.from_bytes(blake2b(repr(data).encode(), digest_size=8).digest())
+
+
+@lru_cache(maxsize=256)
+def _mask(ops: tuple[Op, ...]) -> int:
+    return sum({1 << op for op in ops})
+
+
 class Term:
     """`shape` is (rows, columns), each a term, or None for a scalar or a 1×1 matrix.
 
-    `key` is a hash that is the same in every process, and gives terms a fixed order.
+    `key` is a 61-bit hash that is the same in every process. It gives terms a fixed order, and
+    decides equality at once, where comparing trees that share parts can take exponential time.
     """
 
     __slots__ = ("_symbols", "args", "data", "key", "op", "ops", "shape", "size")
@@ -76,7 +88,7 @@ class Term:
         self.args = args
         self.data = data
         self.shape = shape
-        keys = [op.value, 0 if data is None else crc32(repr(data).encode())]
+        keys: list[int] = [int(op), 0 if data is None else _digest(data)]
         size, ops = 1, 1 << op
         for arg in args:
             keys.append(arg.key)
@@ -93,14 +105,10 @@ class Term:
         return self.key
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Term)
-            and self.key == other.key
-            and self.op is other.op
-            and self.data == other.data
-            and self.args == other.args
-            and self.shape == other.shape
-        )
+        return type(other) is Term and self.key == other.key
+
+    def __reduce__(self) -> tuple[type[Term], tuple[Any, ...]]:
+        return Term, (self.op, self.args, self.data, self.shape)
 
     def __repr__(self) -> str:
         parts = [] if self.data is None else [str(self.data)]
@@ -110,7 +118,7 @@ class Term:
 
     def has(self, *ops: Op) -> bool:
         """Whether any of these operations occurs in the term. Takes constant time."""
-        return any(self.ops >> op & 1 for op in ops)
+        return bool(self.ops & _mask(ops))
 
     @property
     def number(self) -> Fraction | None:

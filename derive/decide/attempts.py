@@ -17,6 +17,8 @@ from derive.numeric.point import Point
 from derive.numeric.sampling import Style, points
 from derive.numeric.values import NoValue
 
+SEARCH_WORK = 8_000
+
 Calculus = Callable[[Term, Normalizer], Term]
 
 
@@ -77,10 +79,20 @@ class Attempts:
         return carry_out
 
     def of(self, left: Term, right: Term) -> Iterator[Attempt]:
-        for variant in self.setting.search.variants(left, right):
-            if variant.rewrites and all(variant.unshared) and not self._may_close(variant):
-                continue
-            yield from self.under(variant)
+        """The sides as written, at any cost, and then as many variants as the search allows."""
+        variants = self.setting.search.variants(left, right)
+        yield from self.under(next(variants))
+        yield from self.setting.budget.within(SEARCH_WORK, self._under_each(variants))
+
+    def _under_each(self, variants: Iterator[Variant]) -> Iterator[Attempt]:
+        for variant in variants:
+            if not all(variant.unshared) or self._brings_in_parameters(variant):
+                yield from self.under(variant)
+
+    def _brings_in_parameters(self, variant: Variant) -> bool:
+        """The mean of X under a known law is written in other letters than X."""
+        means = (side.has(Op.EXPECTATION, Op.COVARIANCE) for side in (variant.left, variant.right))
+        return bool(self.setting.assumptions.laws) and any(means)
 
     def _may_close(self, variant: Variant) -> bool:
         return may_have_closed_form(build.group(variant.left, variant.right), self.setting)

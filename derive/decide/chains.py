@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.budget import OverBudget
-from derive.algebra.terms import Op
+from derive.algebra.terms import Op, Term
 from derive.decide.clashes import decide_clash
 from derive.decide.facts import is_name
 from derive.decide.inequalities import ORDERS, decide_bound
+from derive.decide.known import corrected_side
 from derive.decide.notebook import EQUALITIES, Notebook, Row
 from derive.decide.openings import PREMISE, Opening
 from derive.decide.outcome import Outcome, Setting, given, unchecked
 from derive.decide.sides import Comparison, in_either_layout
-from derive.meaning.claims import Cue, Link, Relation, Side
-from derive.results import Code
+from derive.meaning.claims import Chain, Cue, Link, Relation, Side
+from derive.results import Code, Step, Verdict
 from derive.source import Span
 
 _COMPARED = EQUALITIES | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
 OTHER_READINGS_TRIED = 6
 
+Quote = Callable[[Chain], Step | None]
+
 
 @dataclass(frozen=True)
 class Decision:
-    """`source` is the row that the link follows from, and `inherits` a wrong row behind it."""
+    """`source` is the row that the link follows from, and `inherits` a wrong row behind it.
+
+    `quoted` is the verdict of a known result on it, and `mended` the right side that this asks for.
+    """
 
     link: Link
     outcome: Outcome
     source: Row | None = None
     inherits: Span | None = None
+    quoted: Step | None = None
+    mended: Term | None = None
 
     @property
     def taint(self) -> Span | None:
@@ -38,7 +47,13 @@ class Decision:
 
 
 class ChainJudge:
-    def __init__(self, position: int, notebook: Notebook) -> None:
+    """`settled` are links whose outcome is known already, and `quote` checks a starting formula."""
+
+    def __init__(
+        self, position: int, notebook: Notebook, settled: Mapping[Link, Outcome], quote: Quote
+    ) -> None:
+        self.settled = settled
+        self.quote = quote
         self.position = position
         self.chain = notebook.page.chains[position]
         self.notebook = notebook
@@ -48,17 +63,35 @@ class ChainJudge:
     def decide(self) -> list[Decision]:
         for link in self.chain.links:
             decision = self._guarded(link)
-            if decision.outcome.is_wrong and self._last_good is None and link.left.term:
+            if not self.decisions and decision.outcome.verdict is Verdict.GIVEN:
+                decision = self._with_known_result(decision)
+            if decision.mended is not None:
+                self._last_good = replace(link.right, term=decision.mended)
+            elif decision.outcome.is_wrong and self._last_good is None and link.left.term:
                 self._last_good = link.left
             elif decision.taint is None:
                 self._last_good = None
             self.decisions.append(decision)
         return self.decisions
 
+    def _with_known_result(self, decision: Decision) -> Decision:
+        step = self.quote(self.chain)
+        if step is None:
+            return decision
+        if step.verdict is not Verdict.WRONG:
+            return replace(decision, quoted=step)
+        return replace(
+            decision, quoted=step, inherits=step.span, mended=corrected_side(decision.link, step)
+        )
+
     def _guarded(self, link: Link) -> Decision:
         try:
             decision = self._decide(link)
-            return self._with_doubts(decision) if decision.outcome.is_wrong else decision
+            return (
+                self._with_doubts(decision)
+                if decision.outcome.is_wrong and link not in self.settled
+                else decision
+            )
         except OverBudget as limit:
             reason = str(limit)
         except RecursionError:
@@ -69,6 +102,8 @@ class ChainJudge:
         return self.notebook.setting(self.position, link, with_goals=bool(self.decisions))
 
     def _decide(self, link: Link) -> Decision:
+        if link in self.settled:
+            return Decision(link, self.settled[link])
         opens = not self.decisions
         problems = [side.problem for side in (link.right, link.left) if side.problem]
         if Cue.SIDE_CONDITION in self.chain.cues:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.algebra import build
-from derive.algebra.assumptions import Assumptions, Trait
+from derive.algebra.assumptions import Assumptions, Trait, strongest
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
@@ -28,7 +28,7 @@ def stated_conditions(terms: Sequence[Term], assumptions: Assumptions) -> list[s
     found = [
         _PHRASES.get(trait, f"{{}} is {trait}").format(plain(symbol))
         for symbol in sorted(shown, key=repr)
-        for trait in sorted(assumptions.stated(symbol) - _NOT_WORTH_LISTING)
+        for trait in sorted(strongest(assumptions.stated(symbol)) - _NOT_WORTH_LISTING)
     ]
     found += [plain(each) for each in assumptions.inequalities if each.symbols <= whole.symbols]
     if whole.has(Op.EXPECTATION, Op.COVARIANCE):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
@@ -13,7 +14,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.decide import evidence, repair
-from derive.decide.attempts import sample
+from derive.decide.attempts import SEARCH_WORK, sample
 from derive.decide.conditions import stated_conditions
 from derive.decide.outcome import Outcome, Repair, Setting, unchecked
 from derive.decide.proof import Proof, prove_equivalent, prove_implies
@@ -33,9 +34,12 @@ from derive.numeric.values import NoValue, show
 from derive.results import Code, Verdict
 
 MOST_VARIANTS = 8
+FURTHEST = 2
+WORK_PER_POINT = 4_000
 POINTS_TO_COMPARE = 3
-POINTS_WITHOUT_A_PROOF = 12
-FEWEST_SOLUTIONS = 6
+POINTS_WITHOUT_A_PROOF = 8
+FEWEST_SOLUTIONS = 5
+REPAIRS_TO_CONFIRM = 40
 DECORATIONS = ("\\hat{%s}", "\\tilde{%s}", "\\widehat{%s}", "%s^*", "%s^{*}", "%s_{\\mathrm{")
 
 
@@ -61,7 +65,7 @@ class Solutions:
 
 
 class Deduction:
-    """Ask `holds` first, and `diagnose` only if that gives nothing."""
+    """Ask `proved` first, then `tested`, and `diagnose` only if those give nothing."""
 
     def __init__(
         self, before: Equation, line: int, left: Side, right: Side, setting: Setting
@@ -84,13 +88,17 @@ class Deduction:
     def _variants(self) -> list[Variant]:
         """Only those in which the rows could be about the same thing."""
         rows = build.group(*self.before), build.group(*self.after)
-        found = self.setting.search.variants(*rows, most=MOST_VARIANTS)
+        found = self.setting.budget.within(
+            SEARCH_WORK, self.setting.search.variants(*rows, MOST_VARIANTS)
+        )
         return sorted((v for v in found if not all(v.unshared)), key=lambda v: v.distance)
 
     @cached_property
     def closest(self) -> Variant | None:
         """With its derivatives taken."""
         for variant in self._variants:
+            if variant.distance > FURTHEST:
+                break
             ready = variant.then(lambda term: resolve(term, self.setting.normalizer))
             if is_certifiable(ready.left, ready.right):
                 return ready
@@ -111,23 +119,24 @@ class Deduction:
         )
 
     def proved(self) -> Outcome | None:
-        for variant in self._variants[:MOST_VARIANTS]:
-            if proof := self._prove(self.after, variant):
+        proofs = ((variant, self._prove(self.after, variant)) for variant in self._variants)
+        for variant, proof in chain(
+            islice(proofs, 1), self.setting.budget.within(SEARCH_WORK, proofs)
+        ):
+            if proof:
                 return self._follows(variant, proof)
         return None
 
     def picks_one_root(self) -> Outcome | None:
         """For a row that lists one solution among others."""
-        for variant in self._variants[:MOST_VARIANTS]:
+        for variant in self._variants[:1]:
             known, budget = self.setting.assumptions, self.setting.budget
             if proof := prove_implies(self.after, self.before, known, variant, budget):
                 message = f"it is one of the solutions of line {self.line}"
                 return Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
         return None
 
-    def holds(self) -> Outcome | None:
-        if outcome := self.proved():
-            return outcome
+    def tested(self) -> Outcome | None:
         variant = self.closest
         if variant is None or self._forward.lost or not self._forward.kept:
             return None
@@ -154,35 +163,32 @@ class Deduction:
         return self._solutions(*rows, POINTS_TO_COMPARE)
 
     def _solutions(self, true: Equation, other: Equation, count: int) -> Solutions:
-        """In the unknown if it has any, since a root in another symbol may be a special case."""
-        found = Solutions([], [])
-        variables = movable(true, self.unknown)[:3]
-        for point in sample((*true, *other), self.setting, count):
-            for variable in variables:
-                try:
-                    roots = solutions_of(true, variable, point, self.setting.budget)
-                except NoValue:
-                    continue
-                results = [satisfies(root, other) for root in roots]
-                kept = [
-                    r for r, result in zip(roots, results, strict=True) if result is Agreement.EQUAL
-                ]
-                lost = [
-                    r
-                    for r, result in zip(roots, results, strict=True)
-                    if result is Agreement.DIFFERENT
-                ]
-                found.kept.extend(kept)
-                found.lost.extend(lost if variable == self.unknown or not kept else ())
-                if kept or lost:
-                    break
-        return found
+        searches = (
+            self._solutions_at(p, true, other) for p in sample((*true, *other), self.setting, count)
+        )
+        found = list(self.setting.budget.within(WORK_PER_POINT * (count + 1), searches))
+        return Solutions(
+            [root for each in found for root in each.kept],
+            [root for each in found for root in each.lost],
+        )
+
+    def _solutions_at(self, point: Point, true: Equation, other: Equation) -> Solutions:
+        """Only a lost root in the unknown counts: one in another symbol may be a special case."""
+        for variable in movable(true, self.unknown)[:3]:
+            by_result: dict[Agreement, list[Point]] = {result: [] for result in Agreement}
+            with suppress(NoValue):
+                for root in solutions_of(true, variable, point, self.setting.budget):
+                    by_result[satisfies(root, other)].append(root)
+            kept, lost = by_result[Agreement.EQUAL], by_result[Agreement.DIFFERENT]
+            if kept or lost:
+                return Solutions(kept, lost if variable == self.unknown or not kept else [])
+        return Solutions([], [])
 
     def lost_root(self) -> Outcome | None:
         variant, unknown = self.closest, self.unknown
-        if variant is None or unknown is None or unknown.shape or not self._forward.lost:
+        if variant is None or unknown is None or unknown.shape or not self.picks_one_root():
             return None
-        if not self._forward.kept or not self.picks_one_root():
+        if not self._forward.kept or not self._forward.lost:
             return None
         values = [root.value(unknown) for root in self._forward.lost]
         name = plain(unknown)
@@ -222,15 +228,15 @@ class Deduction:
         return Outcome(Verdict.WRONG, code, message, None, variant.facts, (), example, mend)
 
     def _repair(self, variant: Variant) -> Repair | None:
-        budget, roots = self.setting.budget, self._forward.lost[:2]
+        budget, roots = self.setting.budget, self._forward.lost
 
         def test(left: Term, right: Term, ready: Variant) -> bool:
             row = ready(left), ready(right)
             return all(satisfies(root, row) is Agreement.EQUAL for root in roots)
 
         def confirmed(found: Iterator[tuple[Repair, Term, Term]]) -> Iterator[Repair]:
-            for mend, left, right in found:
-                if self._prove((left, right), variant) or self._agrees((left, right), variant):
+            for mend, left, right in islice(found, REPAIRS_TO_CONFIRM):
+                if self._prove((left, right), variant):
                     yield mend
 
         kinds = evidence.telling_edits(self.after, self.setting)
@@ -251,8 +257,3 @@ class Deduction:
             )
         first = replace(found[0], unique=len(found) == 1) if found else None
         return repair.likelier(first, of_definition, build.group(*self.before))
-
-    def _agrees(self, after: Equation, variant: Variant) -> bool:
-        rows = _pair(variant.left), (variant(after[0]), variant(after[1]))
-        found = [self._solutions(*pair, POINTS_WITHOUT_A_PROOF) for pair in (rows, rows[::-1])]
-        return all(not each.lost and len(each.kept) >= FEWEST_SOLUTIONS for each in found)

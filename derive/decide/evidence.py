@@ -13,7 +13,7 @@ from derive.algebra.terms import Op, Term
 from derive.decide.facts import is_name
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.repair import ARITHMETIC, EVERY_KIND
-from derive.decide.variants import Variant, names
+from derive.decide.variants import Variant, name_of, names
 from derive.meaning.claims import Cue, EditKind
 from derive.results import Code
 
@@ -28,14 +28,14 @@ LONGEST_QUOTE = 30
 def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
     """The names that the page lets take any value."""
     symbols = build.group(*terms).symbols
-    declared = {s.data for s in symbols if Trait.REAL in setting.assumptions.stated(s)}
+    declared = {name_of(s) for s in symbols if Trait.REAL in setting.assumptions.stated(s)}
     return setting.free | declared
 
 
 def is_declared(variant: Variant, setting: Setting) -> bool:
     """Whether the page gives the range of every symbol, so that a failure anywhere in it counts."""
     whole = build.group(variant.left, variant.right)
-    ranged = {s.data for s in whole.symbols if setting.assumptions.stated(s) & _RANGES}
+    ranged = {name_of(s) for s in whole.symbols if setting.assumptions.stated(s) & _RANGES}
     return names(whole) <= ranged | setting.free
 
 
@@ -83,7 +83,7 @@ def telling_edits(terms: Sequence[Term], setting: Setting) -> frozenset[EditKind
 
 
 def _listed(letters: Iterable[str]) -> str:
-    return ", ".join(plain(build.symbol(name)) for name in sorted(letters))
+    return ", ".join(plain(build.symbol(name.removesuffix("_"))) for name in sorted(letters))
 
 
 def unexplained(variant: Variant, setting: Setting) -> Outcome:

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from derive.algebra import build
+from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempt, Attempts, sample
 from derive.decide.conditions import domain_conditions, stated_conditions
-from derive.decide.facts import Fact
 from derive.decide.outcome import Outcome, Repair, Setting, unchecked
 from derive.decide.proof import Proof, prove_equal
 from derive.decide.refute import (
@@ -35,6 +35,11 @@ POINTS_BY_QUADRATURE = 6
 FEWEST_POINTS = 8
 PROOFS_WITHOUT_A_POINT = 3
 VARIANTS_TO_REPAIR = 2
+POINTS_FOR_EDITS = 6
+REPAIR_WORK = 6_000
+REPAIR_WORK_PER_NODE = 100
+LARGEST_ROW = 300
+RIVAL_WORK = 30_000
 
 
 def _prove_exactly(left: Term, right: Term, variant: Variant, setting: Setting) -> Proof | None:
@@ -136,20 +141,35 @@ class Identity:
             return self._depends_on_range(self._holds_in_part)
         if not self._failures:
             return unchecked(Code.UNSUPPORTED, "a side has no value once it is worked out")
-        found = self._repair(editable)
+        found = next(self.setting.budget.within(self._repair_work(), self._repairs(editable)), None)
         attempt, mend = found or (self._holds_in_part or self._failures[0], None)
         if mend is None and (needs_repair or not evidence.is_closed(attempt.ready, self.setting)):
             return evidence.unexplained(attempt.ready, self.setting)
+        mend = mend and self._best_repair(attempt, editable, mend)
         example = self._counterexample(attempt)
-        if example is None and mend is None:
+        undefined = attempt.point is None and (mend is not None or self._is_undefined(attempt))
+        if example is None and mend is None and not undefined:
             return evidence.unexplained(attempt.ready, self.setting)
         code, message = Code.NOT_EQUAL, self.goal.denial
-        if attempt.point is None and mend is not None:
+        if undefined:
             code, message = Code.UNDEFINED, "this row has no value where the one before has"
         detail = mend.description if mend else evidence.gap(*attempt.sides, self.setting)
         message += f": {detail}" if detail and (mend or self.goal is EXACTLY) else ""
         facts = attempt.variant.facts
         return Outcome(Verdict.WRONG, code, message, None, facts, (), example, mend)
+
+    def _is_undefined(self, attempt: Attempt) -> bool:
+        """Whether the left side has values, and the right is shown to have none there."""
+        normalizer = Normalizer(self.setting.assumptions, self.setting.budget)
+        try:
+            normalizer.simplify(attempt.ready.left)
+        except Undefined:
+            return False
+        try:
+            normalizer.simplify(attempt.ready.right)
+        except Undefined:
+            return True
+        return False
 
     def _depends_on_range(self, attempt: Attempt) -> Outcome:
         positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
@@ -169,30 +189,44 @@ class Identity:
             return replace(example, summary="the two sides change differently from this point")
         return example
 
-    def _repair(self, editable: Sequence[int]) -> tuple[Attempt, Repair] | None:
+    def _repair_work(self) -> int:
+        return REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
+
+    def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:
         """Signs are few, so they are tried under every variant; other edits under the closest."""
         usable = [attempt for attempt in self._failures if evidence.is_comparable(attempt.ready)]
         kinds = evidence.telling_edits(self.terms, self.setting)
+        close = [a for a in usable[:VARIANTS_TO_REPAIR] if a.ready.distance <= 1]
         plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
-        plans += [
-            (attempt, set(kinds) - {EditKind.SIGN})
-            for attempt in usable[:VARIANTS_TO_REPAIR]
-            if sum(map(len, attempt.ready.unshared)) <= 1
-        ]
+        plans += [(attempt, set(kinds) - {EditKind.SIGN}) for attempt in close]
         for attempt, chosen in plans:
-            if mend := self._repair_under(attempt, editable, chosen):
-                return attempt, mend
-        for attempt in usable[:VARIANTS_TO_REPAIR]:
-            if mend := self._repair_of_definition(attempt):
-                return attempt, mend
-        return None
+            for mend in self._row_repairs(attempt, editable, chosen):
+                yield attempt, mend
+        for attempt in close:
+            for mend in self._definition_repairs(attempt):
+                yield attempt, mend
+
+    def _best_repair(self, attempt: Attempt, editable: Sequence[int], first: Repair) -> Repair:
+        """Now that there is a slip, it is worth looking for rival repairs."""
+        if first.definition is not None:
+            return first
+        rivals = self._row_repairs(attempt, editable, set(EditKind))
+        unique = len(list(islice(self.setting.budget.within(RIVAL_WORK, rivals), 2))) == 1
+        of_definition = next(self._definition_repairs(attempt), None)
+        earlier = [fact.right for fact in attempt.variant.facts if fact not in self.setting.pending]
+        before = build.group(self.terms[0], *earlier)
+        return repair.likelier(replace(first, unique=unique), of_definition, before) or first
 
     def _test(self, attempt: Attempt) -> repair.Test:
+        """An edit may move the domain away from the point, so a few get points of their own."""
+        spare_points = iter(range(POINTS_FOR_EDITS))
+
         def test(left: Term, right: Term, ready: Variant) -> bool:
             sides = ready(left), ready(right)
             found = agreement(attempt.point, *sides) if attempt.point else Agreement.UNKNOWN
-            if found is Agreement.UNKNOWN and (point := next(sample(sides, self.setting, 1), None)):
-                found = agreement(point, *sides)
+            if found is Agreement.UNKNOWN and next(spare_points, None) is not None:
+                point = next(sample(sides, self.setting, 1), None)
+                found = agreement(point, *sides) if point else found
             return found is Agreement.EQUAL
 
         return test
@@ -204,37 +238,21 @@ class Identity:
         outcome = self._confirmed(left, right, replace(attempt, variant=variant, ready=mended))
         return outcome if outcome and (outcome.proof or is_certifiable(*attempt.sides)) else None
 
-    def _repair_under(
+    def _row_repairs(
         self, attempt: Attempt, editable: Sequence[int], kinds: set[EditKind]
-    ) -> Repair | None:
+    ) -> Iterator[Repair]:
         budget, test, ready = self.setting.budget, self._test(attempt), attempt.ready
+        for mend, left, right in repair.repairs_of_row(
+            self.sides, editable, ready, test, kinds, budget
+        ):
+            # Making two sides alike letter for letter would "repair" any premise.
+            if (left != right or len(editable) == 1) and self._mends(left, right, attempt, ready):
+                yield mend
 
-        def confirmed(tried: set[EditKind]) -> Iterator[Repair]:
-            for mend, *terms in repair.repairs_of_row(
-                self.sides, editable, ready, test, tried, budget
-            ):
-                # Making two sides alike letter for letter would "repair" any premise.
-                if terms[0] == terms[1] and len(editable) > 1:
-                    continue
-                if self._mends(terms[0], terms[1], attempt, ready):
-                    yield mend
-
-        first = next(confirmed(kinds), None)
-        if first is None:
-            return None
-        unique = len(list(islice(confirmed(set(EditKind)), 2))) == 1
-        of_definition = self._repair_of_definition(attempt)
-        before = build.group(self.terms[0], *(fact.right for fact in self._earlier(attempt)))
-        return repair.likelier(replace(first, unique=unique), of_definition, before)
-
-    def _earlier(self, attempt: Attempt) -> Iterator[Fact]:
-        return (fact for fact in attempt.variant.facts if fact not in self.setting.pending)
-
-    def _repair_of_definition(self, attempt: Attempt) -> Repair | None:
+    def _definition_repairs(self, attempt: Attempt) -> Iterator[Repair]:
         setting, test = self.setting, self._test(attempt)
         for mend, ready in repair.repairs_of_definitions(
             self.terms, setting.pending, attempt.ready, test, setting.budget
         ):
             if outcome := self._mends(*self.terms, attempt, ready):
-                return replace(mend, proof=outcome.proof)
-        return None
+                yield replace(mend, proof=outcome.proof)

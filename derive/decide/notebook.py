@@ -11,7 +11,7 @@ from derive.algebra.terms import Op, Term
 from derive.decide.equations import undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
 from derive.decide.outcome import Outcome, Setting
-from derive.decide.variants import names
+from derive.decide.variants import name_of, names
 from derive.meaning.claims import Chain, Cue, Link, Page, Relation
 from derive.results import Code, Verdict
 from derive.source import Span
@@ -62,7 +62,7 @@ class Notebook:
         self._retired: set[Fact] = set()
         self._goals: set[Fact] = set()
         self._local: dict[Fact, int] = {}  # a side condition -> its block
-        self._seen: set[Term] = set()
+        self._seen: set[str] = set()
         self._previews: dict[int, Fact | None] = {}
         self._worded: dict[int, Fact] = {}
 
@@ -145,9 +145,11 @@ class Notebook:
     def _pending(self, position: int) -> Iterator[Fact]:
         """Definitions that follow a chain and explain it."""
         chain = self.page.chains[position]
-        wanted = set(names(build.group(*terms_of(chain)[1:])))
-        lone_equation = len(chain.links) == 1 and not any(map(is_name, terms_of(chain)[:1]))
-        fresh = wanted - {symbol.data for symbol in self._seen}
+        terms = terms_of(chain)
+        is_equation = not any(map(is_name, terms[:1]))
+        wanted = set(names(build.group(*terms[not is_equation :])))
+        lone_equation = len(chain.links) == 1 and is_equation
+        fresh = wanted - self._seen
         displays = {chain.block}
         for at, later in self._ahead(position):
             displays.update([later.block] if later.display else [])
@@ -205,7 +207,7 @@ class Notebook:
         self, chain: Chain, outcomes: Sequence[Outcome], inherits: Sequence[Span | None]
     ) -> None:
         terms = terms_of(chain)
-        self._seen |= build.group(*terms).symbols
+        self._seen |= names(build.group(*terms))
         first = chain.links[0]
         if (
             not chain.display
@@ -263,13 +265,22 @@ class Notebook:
             )
             self._file(fact, chain)
 
+    def record_correction(self, chain: Chain, right: Term) -> None:
+        """What the chain's first row should have said, for later rows that are right again."""
+        link = chain.links[0]
+        if link.left.term is not None:
+            fact = Fact(link.left.term, right, link.span, chain.assumptions, self.page.indices)
+            self._file(replace(fact, section=chain.section), chain)
+
     def _retire(self, name: Term | None, chain: Chain) -> None:
         """A new definition ends the old one, and whatever was worked out from it."""
         for key in _keys(name) if name is not None else ():
             self._retired.update(
                 fact
                 for fact in self._by_name.get(key, [])[-MOST_FACTS_PER_NAME:]
-                if fact.left == name and name.op in (Op.SYMBOL, Op.CALL)
+                if fact.left == name
+                and name.op in (Op.SYMBOL, Op.CALL)
+                and fact.span != chain.links[0].span
             )
 
     def _file(self, fact: Fact, chain: Chain) -> None:
@@ -292,4 +303,4 @@ def _keys(term: Term) -> frozenset[str]:
 def _defined_name(term: Term) -> str | None:
     while term.op in (Op.POWER, Op.CALL, Op.ENTRY):
         term = term.args[0]
-    return term.data if term.op is Op.SYMBOL else None
+    return name_of(term) if term.op is Op.SYMBOL else None

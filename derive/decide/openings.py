@@ -52,7 +52,7 @@ class Opening:
             outright = Comparison(self.link.relation, self.link.left, self.link.right, bare)
             if outcome := outright.holds() or self._follows(deductions):
                 return outcome
-        if outcome := comparison.holds():
+        if outcome := comparison.holds() or self._agrees(deductions):
             return outcome
         may_follow = Cue.PREMISE not in self.cues or self._solves(deductions)
         if may_follow and (outcome := self._does_not_follow(deductions)):
@@ -132,14 +132,14 @@ class Opening:
         )
 
     def _follows(self, deductions: list[tuple[Row, Deduction]]) -> Outcome | None:
-        for at, (row, deduction) in enumerate(deductions):
+        for row, deduction in deductions:
             if (
                 (row.left, row.right) == (self.left, self.right)
                 and not row.derived
                 and not is_name(row.left)
             ):
                 return given(Code.PREMISE, f"it restates line {row.span.line}")
-            outcome = deduction.holds() if at < 2 else deduction.proved()
+            outcome = deduction.proved()
             if outcome is None and self._is_one_of_several():
                 outcome = deduction.picks_one_root()
             if outcome:
@@ -149,6 +149,13 @@ class Opening:
         if self._is_linked(row) and (outcome := deduction.lost_root()):
             self.source = row
             return outcome
+        return None
+
+    def _agrees(self, deductions: list[tuple[Row, Deduction]]) -> Outcome | None:
+        for row, deduction in deductions:
+            if self._is_linked(row) and (outcome := deduction.tested()):
+                self.source = row
+                return outcome
         return None
 
     def _is_linked(self, row: Row) -> bool:
@@ -223,7 +230,12 @@ class Opening:
             return PREMISE
         computed = self.left.has(Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT) or not self.left.symbols
         claimed = Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1 or computed
-        outcome = comparison.diagnose((1, 0), needs_repair=not claimed)
+        lookalike = (
+            self.chain.display
+            and len(self.left.symbols) > 1
+            and self.left.symbols == self.right.symbols
+        )
+        outcome = comparison.diagnose((1, 0), needs_repair=not (claimed or lookalike))
         if outcome.is_wrong:
             return PREMISE if not claimed and self._is_solved_below() else outcome
         if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.budget import OverBudget
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.decide.chains import ChainJudge, Decision
+from derive.decide.chains import ChainJudge, Decision, Quote
 from derive.decide.inequalities import ORDERS
 from derive.decide.notebook import EQUALITIES, Notebook, Row
 from derive.decide.outcome import Outcome, unchecked
@@ -17,9 +16,6 @@ from derive.decide.sides import Comparison, in_either_layout
 from derive.decide.steps import as_step
 from derive.meaning.claims import Chain, Cue, Link, Page
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
-
-# Compares a starting formula with results known from elsewhere.
-KnownResults = Callable[[Chain], Step | None]
 
 
 @dataclass(frozen=True)
@@ -29,23 +25,23 @@ class Judgement:
     definitions: tuple[SymbolNote, ...]
 
 
-def decide_page(page: Page, work: int, known_results: KnownResults) -> Judgement:
-    return _PageJudge(page, work, known_results).judge()
+def decide_page(page: Page, work: int, quote: Quote) -> Judgement:
+    return _PageJudge(page, work, quote).judge()
 
 
 class _PageJudge:
-    def __init__(self, page: Page, work: int, known_results: KnownResults) -> None:
+    def __init__(self, page: Page, work: int, quote: Quote) -> None:
         self.page = page
         self.notebook = Notebook(page, work)
-        self.known_results = known_results
+        self.quote = quote
         self.decisions: dict[Link, Decision] = {}
-        self.quoted: dict[Link, Step] = {}
         self.blamed: dict[Link, Outcome] = {}
 
     def judge(self) -> Judgement:
         for position, chain in enumerate(self.page.chains):
             decisions = [self._blame(decision) for decision in self._decide(position, chain)]
-            decisions[0] = self._compare_with_known(chain, decisions[0])
+            if (mended := decisions[0].mended) is not None:
+                self.notebook.record_correction(chain, mended)
             self.decisions.update((decision.link, decision) for decision in decisions)
             self._remember_row(chain, decisions)
             outcomes = [decision.outcome for decision in decisions]
@@ -53,13 +49,13 @@ class _PageJudge:
         for position, chain in enumerate(self.page.chains):
             if Cue.THEOREM in chain.cues:
                 self._compare_with_proof(position, chain)
-        steps = {link: self.quoted.get(link) or as_step(d) for link, d in self.decisions.items()}
+        steps = {link: d.quoted or as_step(d) for link, d in self.decisions.items()}
         shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
         return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
 
     def _decide(self, position: int, chain: Chain) -> list[Decision]:
         try:
-            return ChainJudge(position, self.notebook).decide()
+            return ChainJudge(position, self.notebook, self.blamed, self.quote).decide()
         except Exception as error:  # a fault of ours on one chain must not cost the others
             message = f"derive failed here ({type(error).__name__}: {error}); please report it"
             return [Decision(link, unchecked(Code.INTERNAL_ERROR, message)) for link in chain.links]
@@ -67,10 +63,8 @@ class _PageJudge:
     def _blame(self, decision: Decision) -> Decision:
         """Move an alarm from a step to the definition whose repair mends it."""
         link, outcome = decision.link, decision.outcome
-        if link in self.blamed:
-            return Decision(link, self.blamed[link])
         definition = outcome.repair and outcome.repair.definition
-        if not outcome.repair or not definition or definition.link is None:
+        if link in self.blamed or not outcome.repair or not definition or definition.link is None:
             return decision
         message = f"with this {plain(definition.left)}, line {link.span.line} fails"
         message += f": {outcome.repair.description}"
@@ -83,13 +77,6 @@ class _PageJudge:
             Verdict.TESTED, Code.FOLLOWS, message, outcome.repair.proof, conditions=(condition,)
         )
         return replace(decision, outcome=mended, inherits=definition.span)
-
-    def _compare_with_known(self, chain: Chain, decision: Decision) -> Decision:
-        step = self.known_results(chain) if decision.outcome.verdict is Verdict.GIVEN else None
-        if step is None:
-            return decision
-        self.quoted[decision.link] = step
-        return replace(decision, inherits=step.span if step.verdict is Verdict.WRONG else None)
 
     def _remember_row(self, chain: Chain, decisions: list[Decision]) -> None:
         first, last = decisions[0], decisions[-1]
@@ -133,7 +120,7 @@ class _PageJudge:
     def _compare_with_proof(self, position: int, chain: Chain) -> None:
         link = chain.links[0]
         left, right = link.left, link.right
-        if self.decisions[link].outcome.verdict is not Verdict.GIVEN or link in self.quoted:
+        if self.decisions[link].outcome.verdict is not Verdict.GIVEN or self.decisions[link].quoted:
             return
         if link.relation not in EQUALITIES or not (
             left.term and right.term and in_either_layout(left, right)

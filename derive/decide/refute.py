@@ -24,7 +24,7 @@ from derive.numeric.values import NoValue, show
 SIMPLE_POINTS = 16
 WIDE_POINTS = 24
 ROOTS_PER_POINT = 4
-SEARCHES_FOR_A_SMALL_ROOT = 30
+SEARCHES_FOR_A_SMALL_ROOT = 12
 
 
 @dataclass(frozen=True)

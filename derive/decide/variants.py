@@ -22,10 +22,15 @@ LARGEST_TERM = 6_000
 Rewrite = Callable[[Term], Term]
 
 
+def name_of(symbol: Term) -> str:
+    """The same for `c_1` and `c_j`, but not for `c`."""
+    return symbol.data + "_" * bool(symbol.args)
+
+
 def names(term: Term) -> frozenset[str]:
     """The letters that a term depends on, whatever their indices."""
     indices = {index for symbol in term.symbols for index in symbol.args}
-    found = frozenset(symbol.data for symbol in term.symbols - indices)
+    found = frozenset(map(name_of, term.symbols - indices))
     return frozenset(name for name in found if not name.startswith("#"))
 
 
