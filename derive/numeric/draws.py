@@ -82,7 +82,8 @@ def uniform(*key: Any) -> float:
 
 def _four_digits(number: float) -> fmpq:
     shift = 3 - math.floor(math.log10(number))
-    return math.floor(number * 10.0**shift) * fmpq(10) ** -shift
+    digits = math.floor(number * 10.0**shift)
+    return fmpq(digits, 10**shift) if shift > 0 else fmpq(digits * 10**-shift)
 
 
 @dataclass

@@ -31,6 +31,7 @@ from derive.numeric.values import (
 )
 
 MOST_ENTRIES = 40_000
+_CARRY_INFINITY = frozenset({Op.ADD, Op.MULTIPLY, Op.DIVIDE})
 
 Rule = Callable[["Scope", Term], Value]
 
@@ -89,9 +90,9 @@ class Scope:
 
     def extended(self, term: Term) -> Value:
         """Like `value`, but ±∞ is allowed, and comes as a float."""
-        if term == INFINITY:
+        if term.key == INFINITY.key:
             return math.inf
-        if term.op not in (Op.ADD, Op.MULTIPLY, Op.DIVIDE) or not term.has(Op.CONSTANT):
+        if term.op not in _CARRY_INFINITY or term.key in self.memo or not term.has(Op.CONSTANT):
             return self.value(term)
         parts = [self.extended(arg) for arg in term.args]
         infinite = [part for part in parts if type(part) is float]
@@ -128,6 +129,8 @@ class Scope:
         """What identifies a value: `x_i` and `x_1` have one address where i is 1."""
         if symbol.op is not Op.SYMBOL:
             raise NotEvaluable("its variable is not a plain symbol")
+        if not symbol.args and symbol.shape is None:
+            return symbol.data, (), None
         indices = tuple([fingerprint(self.extended(index)) for index in symbol.args])
         return symbol.data, indices, self.shape(symbol)
 
@@ -138,6 +141,11 @@ class Scope:
 
     def enter(self, world: chance.World) -> Scope:
         return Scope(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
+
+    def gives_calls(self) -> bool:
+        if self.parent is not None:
+            return self.parent.gives_calls()
+        return any(address[0] is Op.CALL for address in self.given)
 
     def lookup(self, address: Any, random: bool = False) -> Value | chance.World | None:
         """The nearest value given for an address or, if nearer, the world that decides it."""

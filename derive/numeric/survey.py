@@ -52,7 +52,7 @@ class Survey:
         """The name of every symbol that the term's value may depend on."""
         found = self._names.get(term.key)
         if found is None:
-            found = frozenset().union(*map(self.names, (*term.args, *(term.shape or ()))))
+            found = frozenset().union(*map(self.names, term.args + (term.shape or ())))
             if term.op is Op.SYMBOL:
                 found |= {term.data, CHANCE} if self.is_random(term) else {term.data}
             elif term.op in (Op.EXPECTATION, Op.COVARIANCE) and not conditions_of(term):

@@ -65,9 +65,8 @@ def _unknown(
     """The value at `numbers` of the function that `name` and `key` identify."""
     draws, shape = scope.draws, scope.shape(term)
     scope.budget.spend(4 + len(numbers))
-    place = key, [*map(fingerprint, numbers)]
     if draws.style is Style.SIMPLE or Trait.INTEGER in traits:
-        return draws.value(name, place, traits, shape)
+        return draws.value(name, (key, [*map(fingerprint, numbers)]), traits, shape)
     inputs = [arb(number).asinh() for number in numbers]
 
     def entry(tag: Any, wanted: frozenset[Trait]) -> Scalar:
@@ -80,7 +79,7 @@ def _unknown(
 
 def call_address(scope: Scope, term: Term) -> Any:
     form, numbers = _flattened(scope, term.args[1:])
-    return scope.address(term.args[0]), repr(form), tuple(map(fingerprint, numbers))
+    return Op.CALL, scope.address(term.args[0]), repr(form), tuple(map(fingerprint, numbers))
 
 
 def _head(scope: Scope, head: Term) -> tuple[str, Any]:
@@ -90,7 +89,7 @@ def _head(scope: Scope, head: Term) -> tuple[str, Any]:
 
 
 def _call(scope: Scope, term: Term) -> Value:
-    given = scope.lookup(call_address(scope, term))
+    given = scope.lookup(call_address(scope, term)) if scope.gives_calls() else None
     if given is not None:
         return given
     name, key = _head(scope, term.args[0])

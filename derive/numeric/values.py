@@ -73,7 +73,7 @@ def ball(value: Value) -> Value:
 
 def exact(value: Any) -> Value:
     """Plain numbers, and balls that are exactly an integer, as rationals."""
-    if isinstance(value, int | Fraction):
+    if type(value) is int or type(value) is Fraction:
         return fmpq(value.numerator, value.denominator)
     if type(value) is arb and value.is_integer() and abs(value) < 2**64:
         return fmpq(value.unique_fmpz())
@@ -81,7 +81,8 @@ def exact(value: Any) -> Value:
 
 
 def integer(value: Value) -> int | None:
-    value = exact(value)
+    if type(value) is not fmpq:
+        value = exact(value)
     return int(value.p) if type(value) is fmpq and value.q == 1 else None
 
 
@@ -105,12 +106,12 @@ def grid(rows: int, columns: int, cells: Sequence[Scalar]) -> Matrix:
 
 def fingerprint(value: Value) -> Any:
     """Something to seed by, which is the same however the value was computed."""
+    if type(value) is fmpq and value.q == 1 and value.height_bits() < 53:
+        return int(value.p)
     if is_matrix(value):
         return tuple(map(fingerprint, value.entries()))
     if type(value) is float:
         return value
-    if type(value) is fmpq and value.q == 1 and value.height_bits() < 53:
-        return int(value.p)
     rounded = float(arb(value)) if sign(value) else 0.0
     return int(rounded) if abs(rounded) < 2**52 and rounded.is_integer() else rounded
 

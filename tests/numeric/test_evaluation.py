@@ -215,6 +215,12 @@ def test_given_values_reach_members_of_families():
     assert point.holds(term(sqrt(T(2)) ** 2 < 2)) is None
 
 
+def test_a_call_can_be_given_a_value():
+    point = anywhere().with_values({term(f(2)): 7})
+    assert point.value(term(total(f(i), i, 2, 2))) == 7
+    assert point.value(term(f(3))) != 7
+
+
 def test_wide_balls_are_neither_equal_nor_different():
     assert compare(arb(1, 0.01), arb(1)) is Agreement.UNKNOWN
     assert compare(arb(1e-200, 1e-201), arb(1e-200)) is Agreement.UNKNOWN
