@@ -17,6 +17,10 @@ class Facts:
     symmetric: frozenset[str] = frozenset()
     points: frozenset[str] = frozenset()
 
+    def is_symmetric(self, matrix: Expression) -> bool:
+        named = isinstance(matrix, sympy.MatrixSymbol | IndexedMatrix)
+        return (named and matrix.name in self.symmetric) or self.is_definite(matrix, False)
+
     def is_definite(self, matrix: Expression, strictly: bool = True) -> bool:
         """Whether a matrix is surely symmetric and positive (semi)definite."""
         match matrix:

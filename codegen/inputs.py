@@ -9,12 +9,25 @@ from typing import Any
 import numpy as np
 import sympy
 from numpy.typing import NDArray
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from codegen.errors import CodegenError
-from codegen.expressions import BINDERS, FAMILIES, Expression, axes, name_of, split_binder
+from codegen.expressions import (
+    BINDERS,
+    FAMILIES,
+    Expression,
+    IndexedMatrix,
+    axes,
+    name_of,
+    split_binder,
+)
 from codegen.facts import Facts
 
 Values = dict[str, NDArray[Any]]
+
+_SIZED = (sympy.MatrixSymbol, IndexedMatrix, sympy.Identity, sympy.OneMatrix, sympy.ZeroMatrix)
+_LARGEST_DRAWN = 5
+_LARGEST_FIXED = 20
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,20 @@ def inputs_of(expression: Expression) -> list[Input]:
     ]
 
 
+def with_symbolic_sizes(expression: Expression) -> tuple[Expression, dict[str, int]]:
+    """Large matrices are too slow in high precision, so their sizes become symbols, which the
+    second result pins. That is possible unless entries are picked or spelled out."""
+    wholes = expression.atoms(*_SIZED)
+    large = {n for whole in wholes for n in whole.shape if n.is_Integer and n > _LARGEST_DRAWN}
+    if large and expression.has(MatrixElement, sympy.ImmutableMatrix):
+        if max(large) > _LARGEST_FIXED:
+            raise CodegenError(f"entries can be picked only from up to {_LARGEST_FIXED} rows")
+        return expression, {}
+    symbols = {size: sympy.Symbol(f"#{size}") for size in large}
+    resized = {w: w.func(*(symbols.get(arg, arg) for arg in w.args)) for w in wholes}
+    return expression.xreplace(resized), {new.name: int(old) for old, new in symbols.items()}
+
+
 def size_value(size: Expression, values: Values) -> int:
     return int(size.xreplace({part: int(values[part.name]) for part in size.free_symbols}) + 0)
 
@@ -79,14 +106,14 @@ def draws(inputs: Sequence[Input], facts: Facts, count: int) -> Iterator[Values]
     """Seeded values that respect what is known. They take turns among a few ranges, so that some
     fall in the domain of a formula that needs a probability or a positive number."""
     random = np.random.default_rng(0)
-    ranges = ((-3.0, 3.0), (0.05, 0.95), (0.5, 4.0))
+    ranges = ((-3.0, 3.0), (0.05, 0.95), (-4.0, -0.5), (0.5, 4.0))
     for turn in range(count):
         sized = [own for own in inputs if own.is_size]
         lengths = random.permutation(len(sized) + 1) + 2
         values: Values = {own.name: np.asarray(n) for own, n in zip(sized, lengths, strict=False)}
         for own in inputs:
             if not own.is_size:
-                low, high = ranges[turn % 4] if turn % 4 < 3 else ranges[random.integers(3)]
+                low, high = ranges[turn % 5 if turn % 5 < 4 else random.integers(4)]
                 shape = [size_value(size, values) for size in own.shape]
                 values[own.name] = _conform(random.uniform(low, high, shape), own, facts)
         yield values

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from codegen.expressions import Expression
 
 
@@ -80,6 +82,7 @@ class Graph:
         if key not in self._nodes:
             own = frozenset([data[0]] if op == "input" else [])
             inputs = own.union(*(arg.inputs for arg in args))
+            shape = tuple(sympy.S.Zero + size for size in shape)
             self._nodes[key] = Node(op, args, data, shape, indices, inputs, len(self._nodes))
         return self._nodes[key]
 

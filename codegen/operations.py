@@ -83,6 +83,13 @@ FOLDS: dict[Expression, str] = {
     sympy.Or: "np.logical_or",
     Copysign: "np.copysign",
 }
+# The entrywise operations that can write into a given array, and the ufunc of each.
+UFUNCS = {
+    **{op: f"np.{op}" for op in ("add", "subtract", "multiply", "divide", "square", "power")},
+    **{op: f"np.{op}" for op in ("sqrt", "log1p", "expm1", "logaddexp")},
+    **{op: op for op in (*FUNCTIONS.values(), "np.maximum", "np.minimum") if op.startswith("np.")},
+    "negate": "np.negative",
+}
 _COMPARISONS = {"<": "below", "<=": "up_to", ">": "above", ">=": "from", "==": "is", "!=": "not"}
 
 OPERATIONS: dict[str, Operation] = {

@@ -16,7 +16,7 @@ import sympy
 from codegen.errors import CodegenError
 from codegen.expressions import Expression
 from codegen.nodes import Index, Node, walk
-from codegen.operations import OPERATIONS, Binding
+from codegen.operations import OPERATIONS, UFUNCS, Binding
 
 LINE_LENGTH = 100
 _LONGEST_NAME = 28
@@ -28,6 +28,7 @@ _CONSTANTS = {
     -sympy.oo: "-np.inf",
     sympy.nan: "np.nan",
 }
+_AUGMENTED = {"add": "+=", "subtract": "-=", "multiply": "*=", "divide": "/="}
 _REDUCTIONS = {"sum": "np.sum", "product": "np.prod", "log_sum_exp": "_log_sum_exp"}
 
 
@@ -74,6 +75,31 @@ class Printer:
             self.names.setdefault(node, name)
         self._taken.add(name)
         return name
+
+    def fill(self, node: Node, array: str) -> None:
+        """Compute the node into an array, which also holds the values on the way to it."""
+        if node.op not in UFUNCS or node in self.names:
+            self.assign(node, f"{array}[...]")
+            return
+        carried = [
+            arg
+            for arg in node.args
+            if arg.op in UFUNCS and arg not in self.names and arg not in self._hints
+            if self._uses[arg] == 1 and arg.shape == node.shape and arg.inputs
+        ]
+        if carried:
+            longest = max(carried, key=lambda arg: sum(1 for _ in walk([arg])))
+            self.fill(longest, array)
+            self.names[longest] = array
+        call = UFUNCS[node.op]
+        self._fitted(node, self._room - len(f"{call}(, , out={array})"))
+        args = [self._code(arg).text for arg in node.args]
+        if node.op in ("add", "multiply") and args[1] == array:
+            args.reverse()
+        if node.op in _AUGMENTED and args[0] == array:
+            self.lines.append(f"{array} {_AUGMENTED[node.op]} {args[1]}")
+        else:
+            self.lines.append(f"{call}({', '.join(args)}, out={array})")
 
     def give(self, names: Sequence[str]) -> None:
         """End with a return of these names."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import islice
 from typing import Any
 
 import mpmath
@@ -28,8 +27,9 @@ from codegen.facts import Facts
 from codegen.inputs import Input, Values, draws, inputs_of, size_value
 
 DIGITS = 60
+_MOST_BITS = 10_000
 _MOST_DRAWS = 400
-_MOST_TERMS = 100_000
+_MOST_TERMS = 20_000
 
 mp = mpmath.mp.clone()
 mp.dps = DIGITS
@@ -42,6 +42,18 @@ def _entrywise_product(left: Any, right: Any) -> Any:
 
 def _diagonal(matrix: Any) -> list[Any]:
     return [matrix[place, place] for place in range(matrix.rows)]
+
+
+def _determinant(matrix: Any) -> Any:
+    """Exactly 0 for a matrix that only rounding keeps from being singular."""
+    value = mp.det(matrix)
+    return value if value and mp.cond(matrix) < mp.eps**-0.5 else mp.zero
+
+
+def _power(matrix: Any, power: Any = -1) -> Any:
+    if power < 0 and not _determinant(matrix):
+        raise ZeroDivisionError("a singular matrix")
+    return matrix ** int(power)
 
 
 _SAME_NAME = "exp log sin cos tan sinh cosh tanh asin acos atan sign floor erf erfc"
@@ -69,11 +81,11 @@ _MEANINGS: dict[Any, Callable[..., Any]] = {
     sympy.KroneckerDelta: lambda i, j, *_: mp.mpf(i == j),
     Copysign: lambda size, sign: abs(size) if sign >= 0 else -abs(size),
     LogAbsGamma: lambda x: mp.inf if mp.isint(x) and x <= 0 else mp.re(mp.loggamma(x)),
-    sympy.MatPow: lambda matrix, power: matrix ** int(power),
-    sympy.Inverse: lambda matrix, *_: matrix**-1,
+    sympy.MatPow: _power,
+    sympy.Inverse: _power,
     sympy.Transpose: lambda matrix: matrix.T,
     sympy.Trace: lambda matrix: mp.fsum(_diagonal(matrix)),
-    sympy.Determinant: mp.det,
+    sympy.Determinant: _determinant,
     sympy.Identity: lambda size: mp.eye(int(size)),
     sympy.ZeroMatrix: lambda rows, columns: mp.zeros(int(rows), int(columns)),
     sympy.OneMatrix: lambda rows, columns: mp.ones(int(rows), int(columns)),
@@ -92,13 +104,27 @@ class _Evaluation:
         self.terms = 0
         self.known: dict[Any, Any] = {}
 
+    def entries(self, expression: Expression) -> list[Any] | None:
+        try:
+            value = self.value(expression)
+        except CodegenError:
+            raise
+        except (ArithmeticError, ValueError, IndexError):
+            return None
+        entries = list(value) if is_matrix(expression) else [mp.mpf(value)]
+        return entries if all(map(mp.isfinite, entries)) else None
+
     def value(self, part: Expression, counters: tuple[tuple[Expression, int], ...] = ()) -> Any:
         key = (part, counters)
         if key not in self.known:
             self.known[key] = self._value(part, counters)
-        if isinstance(self.known[key], mp.mpc):
+        value = self.known[key]
+        if isinstance(value, mp.mpc):
             raise ArithmeticError("not a real number")
-        return self.known[key]
+        # A tower of powers would otherwise take for ever.
+        if isinstance(value, mp.mpf) and mp.isfinite(value) and mp.mag(value) > _MOST_BITS:
+            raise OverflowError("far outside the range of floats")
+        return value
 
     def _value(self, part: Expression, counters: tuple[tuple[Expression, int], ...]) -> Any:
         if isinstance(part, BINDERS):
@@ -143,26 +169,19 @@ class _Evaluation:
 
 def evaluate(expression: Expression, inputs: Sequence[Input], values: Values) -> list[Any] | None:
     """The entries of the value, row by row, or None where it is not real and finite."""
-    try:
-        value = _Evaluation(inputs, values).value(expression)
-    except CodegenError:
-        raise
-    except (ArithmeticError, ValueError):
-        return None
-    entries = list(value) if is_matrix(expression) else [mp.mpf(value)]
-    return entries if all(map(mp.isfinite, entries)) else None
+    return _Evaluation(inputs, values).entries(expression)
 
 
 def samples(expression: Expression, facts: Facts, count: int) -> list[tuple[Values, list[Any]]]:
     """Up to `count` points at which the expression is defined, each with its value."""
-    inputs = inputs_of(expression)
-
-    def defined() -> Iterator[tuple[Values, list[Any]]]:
-        for values in draws(inputs, facts, _MOST_DRAWS if inputs else 1):
-            if (entries := evaluate(expression, inputs, values)) is not None:
-                yield values, entries
-
-    found = list(islice(defined(), count))
+    inputs, found, terms = inputs_of(expression), [], 0
+    for values in draws(inputs, facts, _MOST_DRAWS if inputs else 1):
+        evaluation = _Evaluation(inputs, values)
+        if (entries := evaluation.entries(expression)) is not None:
+            found.append((values, entries))
+        terms += evaluation.terms
+        if len(found) == count or terms > _MOST_TERMS:
+            break
     if not found:
-        raise CodegenError(f"it has no finite real value at any of {_MOST_DRAWS} points tried")
+        raise CodegenError("it has no finite real value at any of the points tried")
     return found

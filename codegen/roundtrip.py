@@ -13,7 +13,7 @@ from codegen.nodes import Node, walk
 from codegen.operations import OPERATIONS
 from codegen.reference import DIGITS, evaluate, mp, samples
 
-_POINTS = 8
+_POINTS = 10
 
 
 def restore(root: Node) -> Expression:

@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.codegen import get_host_cpu_features
 
 from ._forms import Scorer
-from ._support import Array
+from ._support import _MOST_ROWS, Array
 
 # Past this BLAS wins. It does so sooner with AVX-512, which it uses and these loops do not.
 LARGEST_DIMENSION = 48 if "+avx512f" in get_host_cpu_features() else 128
@@ -251,7 +251,7 @@ _UNROLLED = {1: _score_1, 2: _score_2, 3: _score_3, 4: _score_4}
 class Compiled:
     """A `Form` that hands each block to a compiled kernel."""
 
-    most_rows = 125_000
+    most_rows = _MOST_ROWS
 
     def __init__(self, means: Array, whiteners: Array, peaks: Array) -> None:
         self.d = means.shape[1]

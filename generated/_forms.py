@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ._support import _MOST_ROWS, Array
+from ._support import Array
 
 # Writes the scores of a block of points into the columns of an array, from a given column on.
 Scorer = Callable[[Array, Array, int], None]
@@ -21,6 +21,9 @@ Scorer = Callable[[Array, Array, int], None]
 _SERIAL_PRODUCT = 262_144
 # A matrix with more entries is left to BLAS and its threads; a smaller one is ours to share out.
 SMALL_MATRIX = 4096
+# The best block lengths for the two cases.
+_CACHED_ROWS = 32_000
+_BLAS_ROWS = 1500
 
 
 class Form(Protocol):
@@ -37,7 +40,7 @@ class Form(Protocol):
 class Monomials:
     """zᵀW z + wᵀz + w0 at z = x - centre, as one matrix times the monomials of z."""
 
-    most_rows = _MOST_ROWS
+    most_rows = _CACHED_ROWS
 
     def __init__(self, centre: Array, W: Array, w: Array, w0: Array) -> None:
         rows, columns = np.triu_indices(len(centre))
@@ -85,7 +88,7 @@ class Squares:
         self.width = d + 1 + self.height + self.peaks.shape[1]
         small = max(panel[0].size for panel in self.panels) <= SMALL_MATRIX
         self.work = len(peaks) * d * (d + 8) // 4 if small else 0
-        self.most_rows = _MOST_ROWS if small else 1500
+        self.most_rows = _CACHED_ROWS if small else _BLAS_ROWS
 
     def scorer(self, rows: int) -> Scorer:
         d, run = self.centres.shape[1], self.peaks.shape[1]

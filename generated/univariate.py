@@ -31,7 +31,11 @@ def coefficients(
     To solve that equation use `boundaries`: the quadratic formula loses digits.
     """
     classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
-    a, b, c = _blockwise(_coefficients, classes, [(), (), ()], width=16, work=40)
+
+    def kernel(a: Array, b: Array, c: Array, *classes: Array) -> None:
+        a[...], b[...], c[...] = _coefficients(*classes)
+
+    a, b, c = _blockwise(kernel, classes, [(), (), ()], width=16, work=40)
     return a, b, c
 
 
@@ -64,8 +68,8 @@ def log_odds(
     """The log of the posterior odds of class 1 over class 2 at x."""
     classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
 
-    def kernel(x: Array, *classes: Array) -> list[Array]:
-        return [_log_odds(x, _compare(*classes))]
+    def kernel(odds: Array, x: Array, *classes: Array) -> None:
+        odds[...] = _log_odds(x, _compare(*classes))
 
     return _blockwise(kernel, {"x": _real("x", x), **classes}, [()], width=24, work=12)[0]
 
@@ -84,18 +88,20 @@ def classify(
     points = _real("x", x)
     interval = _interval(classes)
 
-    def kernel(x: Array, *classes: Array) -> list[Array]:
+    def kernel(wins: Array, x: Array, *classes: Array) -> None:
         if not np.isfinite(x).all():
             where = np.unravel_index(np.argmin(np.isfinite(points)), points.shape or (1,))
             raise ValueError(f"x is not finite in row {', '.join(map(str, where))}")
         if interval is None:
-            return [_log_odds(x, _compare(*classes)) > 0]
-        inside, low, high = interval
-        return [(x > low) & (x < high) if inside else (x < low) | (x > high)]
+            np.greater(_log_odds(x, _compare(*classes)), 0, out=wins)
+        elif interval.inside:
+            np.logical_and(x > interval.low, x < interval.high, out=wins)
+        else:
+            np.logical_or(x < interval.low, x > interval.high, out=wins)
 
     if interval is None:
         return _blockwise(kernel, {"x": points, **classes}, [()], width=24, work=12, dtype=bool)[0]
-    return _blockwise(kernel, {"x": points}, [()], width=2, work=1, dtype=bool, rows=200_000)[0]
+    return _blockwise(kernel, {"x": points}, [()], width=2, work=1, dtype=bool)[0]
 
 
 def _checked(*values: ArrayLike) -> dict[str, Array]:
@@ -216,20 +222,26 @@ def _crossings(pair: _Pair) -> tuple[Array, Array]:
     return near, far
 
 
-def _boundaries(*classes: Array) -> tuple[Array, Array]:
-    pair = _compare(*classes)
-    near, far = _crossings(pair)
+def _boundaries(lower: Array, upper: Array, *classes: Array) -> None:
+    near, far = _crossings(_compare(*classes))
     if (endless := np.isinf(near) | np.isinf(far)).any():
         near = np.where(np.isinf(near), np.nan, near)
         far = np.where(endless, np.nan, far)
-    lower, upper = np.fmin(near, far), np.maximum(near, far)
-    single = lower == upper
-    return lower, np.where(single, np.nan, upper) if single.any() else upper
+    np.fmin(near, far, out=lower)
+    np.maximum(near, far, out=upper)
+    np.copyto(upper, np.nan, where=lower == upper)
 
 
-def _interval(classes: dict[str, Array]) -> tuple[bool, float, float] | None:
-    """For one pair of classes that cross: whether class 1 wins strictly inside the interval or
-    strictly outside it, and its ends."""
+class _Interval(NamedTuple):
+    """Class 1 wins strictly inside it, or else strictly outside."""
+
+    inside: bool
+    low: float
+    high: float
+
+
+def _interval(classes: dict[str, Array]) -> _Interval | None:
+    """The thresholds, if this is a single pair of classes and they cross."""
     if any(array.ndim for array in classes.values()):
         return None
     with np.errstate(all="ignore"):
@@ -241,4 +253,4 @@ def _interval(classes: dict[str, Array]) -> tuple[bool, float, float] | None:
         ends = np.sort([near, far])
         beyond = np.nextafter(ends, pair.side * np.array([-np.inf, np.inf]))
         low, high = np.where(np.isfinite(ends) & (_log_odds(ends, pair) > 0), beyond, ends)
-    return bool(pair.side > 0), low, high
+    return _Interval(bool(pair.side > 0), low, high)

@@ -38,6 +38,8 @@ class MatrixLowering(ScalarLowering):
             case sympy.MatMul() | sympy.MatPow():
                 scales, factors = self._factors(expression)
                 return self._scaled(scales, self._chain(factors))
+            case sympy.Transpose() if self.facts.is_symmetric(expression.arg):
+                return self.lower(expression.arg)
             case sympy.Transpose():
                 return self._transposed(self.lower(expression.arg))
             case sympy.Identity():

@@ -72,7 +72,10 @@ class ScalarLowering:
 
     def total(self, terms: Iterable[Expression]) -> Node:
         """Terms that do not vary are added up first, so that they can be hoisted together."""
-        signed = [(self.lower(term), negative) for term, negative in map(_unsigned, terms)]
+        signed = []
+        for term, negative in map(_unsigned, terms):
+            node = self.lower(term)
+            signed.append((node.args[0], not negative) if node.op == "negate" else (node, negative))
         signed.sort(key=lambda pair: (pair[1], pair[0].serial))
         fixed = [pair for pair in signed if not self.varies(pair[0])]
         varying = [pair for pair in signed if self.varies(pair[0])]
@@ -100,17 +103,22 @@ class ScalarLowering:
             else:
                 above.append(self._power(*factor.args) if factor.is_Pow else self.lower(factor))
         for place, node in enumerate(above):
-            if node.op == "multiply" and node.args[0] == self.number(2) and coefficient.q % 2 == 0:
+            if node.op == "negate":
+                above[place], coefficient = node.args[0], -coefficient
+            elif (
+                node.op == "multiply" and node.args[0] == self.number(2) and coefficient.q % 2 == 0
+            ):
                 above[place], coefficient = node.args[1], coefficient * 2
         if coefficient.q & (coefficient.q - 1):
             below.insert(0, self.number(coefficient.q))
             coefficient *= coefficient.q
-        if coefficient == -1 and above:
-            above.sort(key=self._cost_class)
-            above[0] = self.graph.entrywise("negate", above[0])
-        elif coefficient != 1:
-            above.insert(0, self.number(coefficient))
-        return self._quotient(above, below)
+        classes = {self._cost_class(node) for node in above + below}
+        if coefficient == -1 and above and len(classes) == 1:
+            # On the outside, the sign costs nothing if the product is added to something.
+            return self.graph.entrywise("negate", self._quotient(above, below))
+        return self._quotient(
+            ([] if coefficient == 1 else [self.number(coefficient)]) + above, below
+        )
 
     def _quotient(self, above: list[Node], below: list[Node]) -> Node:
         result: list[Node] = []

@@ -98,6 +98,10 @@ class Stabiliser:
         exponent = self._exponent(term)
         return _log(term) if exponent is None else exponent
 
+    def _is_steep_sum(self, factor: Expression) -> bool:
+        base = factor.as_base_exp()[0]
+        return bool(base.is_Add) and self._is_steep(_without_cancellation(base) or base)
+
     def _product(self, product: Expression) -> Expression | None:
         exponents = [self._exponent(factor) for factor in product.args]
         known = [exponent for exponent in exponents if exponent is not None]
@@ -105,6 +109,10 @@ class Stabiliser:
             return None
         exponent = sympy.Add(*known)
         rest = [factor for factor, own in zip(product.args, exponents, strict=True) if own is None]
+        sums, plain = sympy.sift(rest, self._is_steep_sum, binary=True)
+        if len(sums) > 1:
+            logs = (power * _log(base) for base, power in (own.as_base_exp() for own in sums))
+            return sympy.Mul(*plain) * _exp(exponent + sympy.Add(*logs))
         for factor in rest:
             base, power = factor.as_base_exp()
             if not (power.is_negative and base.has(sympy.exp)):
@@ -130,7 +138,7 @@ def _exp(argument: Expression) -> Expression:
 
 def _log_add_exp(first: Expression, second: Expression) -> Expression:
     if 0 not in (first, second):
-        return logaddexp(first, second, evaluate=False)
+        return logaddexp(first, second)
     # Spelled out, ln(1 + e^z) and ln(1 + e^-z) share all their costly work.
     power = first + second
     size = sympy.Abs(-power if power.could_extract_minus_sign() else power, evaluate=False)
@@ -161,13 +169,14 @@ def _is_one_plus_exp(expression: Expression) -> bool:
 
 
 def _through_log_gamma(call: Expression) -> Expression:
+    below: list[Expression]
     match call, call.args:
         case sympy.gamma(), (x,):
             above, below = [x], []
         case sympy.factorial(), (n,):
-            return _exp(LogAbsGamma(n + 1))
+            above, below = [n + 1], []
         case sympy.binomial(), (n, k):
-            return _exp(LogAbsGamma(n + 1) - LogAbsGamma(k + 1) - LogAbsGamma(n - k + 1))
+            above, below = [n + 1], [k + 1, n - k + 1]
         case _, (x, y):
             above, below = [x, y], [x + y]
     size = _exp(sympy.Add(*map(LogAbsGamma, above)) - sympy.Add(*map(LogAbsGamma, below)))

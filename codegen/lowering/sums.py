@@ -64,24 +64,37 @@ class Lowering(MatrixLowering):
             raise CodegenError(
                 f"the range of {index.symbol} must be finite, and free of other counters"
             )
-        if isinstance(expression, sympy.Sum):
-            outside, inside = body.as_independent(index.symbol, as_Add=False)
-            if outside != 1 and inside != 1:
-                return self.product([*sympy.Mul.make_args(outside), sympy.Sum(inside, limits)])
         outer, self._scope = self._scope, (*self._scope, index)
         node = self.lower(body)
         self._scope = outer
         op = {sympy.Product: "product", LogSumExp: "log_sum_exp"}.get(type(expression), "sum")
+        return self._reduced(op, node, index)
+
+    def _reduced(self, op: str, node: Node, index: Index) -> Node:
         if index not in node.indices:
             return self._repeated(op, node, self.lower(index.count))
+        if op == "sum" and (linear := self._by_linearity(node, index)) is not None:
+            return linear
         others = tuple(other for other in node.indices if other != index)
-        if op == "sum" and node.op == "outer" and node.indices[-1] == index:
-            op, args = "sum_of_outer", node.args
-            if all(arg.op != "widen" for arg in args):
-                return self.graph.node(op, args, (index, -2), node.shape, others)
-            op = "sum"
+        plain = all(arg.op != "widen" for arg in node.args)
+        if op == "sum" and node.op == "outer" and plain and node.indices[-1] == index:
+            return self.graph.node("sum_of_outer", node.args, (index, -2), node.shape, others)
         axis = node.indices.index(index) - len(node.indices) - len(node.shape)
         return self.graph.node(op, (node,), (index, axis), node.shape, others)
+
+    def _by_linearity(self, node: Node, index: Index) -> Node | None:
+        """The sum, with a factor that is free of the counter taken out of it.
+
+        A term is left in: Σ(x_i - m) keeps digits that Σx_i - n m would lose.
+        """
+        args = [arg.args[0] if arg.op == "widen" else arg for arg in node.args]
+        free = [index not in arg.indices for arg in args]
+        scaled = (node.op == "multiply" and any(free)) or (node.op == "divide" and free[1])
+        if not scaled and node.op != "negate":
+            return None
+        pairs = zip(args, free, strict=True)
+        summed = (arg if outside else self._reduced("sum", arg, index) for arg, outside in pairs)
+        return self.graph.entrywise(node.op, *summed)
 
     def _repeated(self, op: str, node: Node, count: Node) -> Node:
         if op == "log_sum_exp":

@@ -16,7 +16,7 @@ from codegen.runtime.arguments import Array, _batch
 # The working memory of one call, over all its threads: 10 MB.
 _WORKING_FLOATS = 1_250_000
 # Longer blocks leave the cache; shorter ones make threads queue for the interpreter.
-_MOST_ROWS = 32_000
+_MOST_ROWS = 125_000
 # Starting a thread costs about as much as this many operations on floats.
 _WORK_PER_THREAD = 400_000
 
@@ -29,7 +29,7 @@ def _cores() -> int:
     return max(1, min(cores, int(limit))) if limit.isdecimal() else cores
 
 
-def _plan(count: int, width: int, work: int, most_rows: int) -> tuple[int, int]:
+def _plan(count: int, width: int, work: int, most_rows: int = _MOST_ROWS) -> tuple[int, int]:
     """The threads to use, and the rows in a block.
 
     Each of `count` rows needs `width` floats of memory and `work` operations. Work that BLAS
@@ -63,43 +63,76 @@ def _share(task: Callable[[range], None], blocks: range, threads: int) -> None:
 
 
 def _blockwise(
-    kernel: Callable[..., Sequence[Any]],
+    kernel: Callable[..., None],
     arrays: dict[str, Array],
     shapes: Sequence[tuple[int, ...]],
     width: int,
     work: int,
     ranks: tuple[int, ...] = (),
     dtype: DTypeLike = np.float64,
-    rows: int = _MOST_ROWS,
 ) -> list[Any]:
     """Call a kernel on float64 blocks of the arrays, whose leading axes broadcast.
 
-    Each result ends in the matching one of `shapes`. An array that does not vary is not expanded.
+    The kernel first takes the block of each result to fill; these end in `shapes`. An array that
+    does not vary is not expanded.
     """
     batch = _batch(arrays, ranks)
     results = [np.empty(batch + shape, dtype) for shape in shapes]
-    threads, rows = _plan(math.prod(batch), width, work, rows)
+    threads, rows = _plan(math.prod(batch), width, work)
     steps: list[int] = []
     for length in reversed(batch):
         steps.insert(0, max(1, min(length, rows)))
         rows //= max(1, length)
     grid = [math.ceil(length / step) for length, step in zip(batch, steps, strict=True)]
-    pairs = list(zip(arrays.values(), ranks or [0] * len(arrays), strict=True))
+    inputs = [
+        (array, array.shape[: array.ndim - rank])
+        for array, rank in zip(arrays.values(), ranks or [0] * len(arrays), strict=True)
+    ]
 
-    def piece(array: Array, rank: int, block: list[slice]) -> Array:
-        leading = array.ndim - rank
-        if leading:
-            cuts = zip(block[-leading:], array.shape, strict=False)
+    def piece(array: Array, leading: tuple[int, ...], block: tuple[Any, ...]) -> Array:
+        if leading == batch:
+            array = array[block]
+        elif leading:
+            cuts = zip(block[-len(leading) - 1 : -1], leading, strict=True)
             array = array[tuple(cut if length > 1 else slice(None) for cut, length in cuts)]
         return np.asarray(array, np.float64)
 
     def task(numbers: range) -> None:
         for number in numbers:
-            corner = zip(np.unravel_index(number, grid) if grid else (), steps, strict=True)
-            block = [slice(place * step, (place + 1) * step) for place, step in corner]
-            values = kernel(*(piece(array, rank, block) for array, rank in pairs))
-            for result, value in zip(results, values, strict=True):
-                result[tuple(block)] = value
+            block: tuple[Any, ...] = (...,)
+            for count, step in zip(grid[::-1], steps[::-1], strict=True):
+                number, place = divmod(number, count)
+                block = (slice(place * step, (place + 1) * step), *block)
+            outs = [result[block] for result in results]
+            kernel(*outs, *[piece(array, leading, block) for array, leading in inputs])
 
     _share(task, range(math.prod(grid)), threads)
     return [result[()] for result in results]
+
+
+def _staged(
+    hoisted: Callable[..., Sequence[Any]],
+    kernel: Callable[..., None],
+    arrays: dict[str, Array],
+    shape: tuple[int, ...],
+    width: int,
+    work: int,
+    ranks: tuple[int, ...],
+    points: int,
+    hoisted_ranks: tuple[int, ...],
+) -> Array:
+    """The first arrays are `points`. `hoisted` works on the rest, once, and feeds the kernel."""
+    batch, items = _batch(arrays, ranks), list(arrays.items())
+    parameters = [array for _, array in items[points:]]
+    if not any(ranks) and any(array.size > _MOST_ROWS // 4 for array in parameters):
+        # These vary as much as any point, so they are best worked on in the cache too.
+
+        def both(out: Array, *blocks: Array) -> None:
+            kernel(out, *blocks[:points], *hoisted(*blocks[points:]))
+
+        return _blockwise(both, arrays, [shape], 2 * width, 2 * work)[0]
+    with np.errstate(all="ignore"):
+        values = hoisted(*(np.asarray(array, np.float64) for array in parameters))
+    staged = dict(items[:points]) | {f"#{n}": np.asarray(value) for n, value in enumerate(values)}
+    result = _blockwise(kernel, staged, [shape], width, work, ranks[:points] + hoisted_ranks)[0]
+    return np.reshape(result, batch + shape)[()]

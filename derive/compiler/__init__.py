@@ -1,0 +1,1 @@
+"""From a checked formula to a standalone NumPy function."""
