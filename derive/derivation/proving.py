@@ -78,9 +78,10 @@ def with_values(example: Counterexample) -> str:
 
 
 def _provisos(old: Sides, new: Sides, kind: Kind, setting: Setting) -> Iterator[Term]:
-    """What the new row needs and the old one did not. It may not rule out values of the unknown."""
-    known = _needs(old, setting)
-    for need in _needs(new, setting):
+    """What only one of the rows needs. The new one may not rule out values of the unknown."""
+    known, needs = _needs(old, setting), _needs(new, setting)
+    yield from (need for need in known if need not in needs and setting.variable in need.symbols)
+    for need in needs:
         if need in known:
             continue
         if kind is Kind.EQUIVALENT and need.args[0] in old:

@@ -70,6 +70,11 @@ def test_a_stated_row_says_what_it_cancelled():
     assert list(map(plain, start("k x = k b").then("x = b").last.provided)) == ["k ≠ 0"]
 
 
+def test_a_condition_on_the_unknown_outlives_its_denominator():
+    cleared = start(r"\frac{x^2}{x - 1} = \frac{1}{x - 1}", variable="x").cancel()
+    assert list(map(plain, cleared.last.provided)) == ["x − 1 ≠ 0"]
+
+
 def test_a_function_takes_any_argument():
     derivation = Derivation().define("L(x)", "x^2").start("L(a + 1)").substitute().expand()
     assert plain(derivation.last.right) == "a² + 2a + 1"

@@ -90,7 +90,7 @@ def _results(
         quotation = Quotation(subject, roles, chain, link, parts, wording, earlier)
         return KnownResult(link, named, partial(_references, quotation))
 
-    if roles := roles_in(right, x, subject, wording):
+    if roles := roles_in(left, right, x, subject, wording):
         yield result(link, named, roles, {})
         if subject is Subject.DENSITY:
             length = {roles.dimension: build.dimensions(x)[0]} if roles.dimension else {}
@@ -98,7 +98,8 @@ def _results(
     elif subject is Subject.DISCRIMINANT:
         weights = list(takewhile(lambda other: _defines_part_of(right, other), after))
         parts = dict(filter(None, (_sides(other.links[0]) for other in weights)))
-        if parts and (roles := roles_in(build.substitute(right, parts), x, subject, wording)):
+        whole = build.substitute(right, parts)
+        if parts and (roles := roles_in(left, whole, x, subject, wording)):
             # Only where the weights are simply added is a slip sure to lie in one of them.
             added = not any(split_sign(p)[0] or p.op is Op.NUMBER for p in _factors(right))
             yield result(link, False, roles, parts)

@@ -11,6 +11,7 @@ from derive.algebra.terms import BINDERS, Op, Term
 from derive.catalog.known.wording import Wording
 from derive.meaning.claims import Chain, Link
 
+_CLASS_INDICES = frozenset(map(build.symbol, "ijkl"))
 _FOREIGN = (*BINDERS, Op.CALL, Op.DENSITY, Op.DERIVATIVE, Op.EXPECTATION, Op.CASES, Op.ENTRY)
 
 
@@ -62,8 +63,32 @@ def _letters(term: Term, place: str = "plain") -> Iterator[tuple[Term, str]]:
             yield from _letters(arg, "divisor" if divides and place == "plain" else place)
 
 
-def roles_in(formula: Term, x: Term, subject: Subject, wording: Wording) -> Roles | None:
-    """None unless every letter has just one possible role."""
+def _indices(term: Term | None) -> set[Term]:
+    """The subscripts that could name a class, and the `k` of `P(y = k)`."""
+    parts = list(term.walk()) if term else []
+    found = [index for part in parts if part.op in (Op.SYMBOL, Op.RELATION) for index in part.args]
+    return {index for index in found if index.op is Op.NUMBER or index in _CLASS_INDICES}
+
+
+def roles_in(
+    left: Term, formula: Term, x: Term, subject: Subject, wording: Wording
+) -> Roles | None:
+    """None unless every letter has just one possible role, and all belong to one class.
+
+    A stray `j` in the formula for class `i` is read as `i`, so that the comparison finds it.
+    """
+    own = _indices(left) - _indices(x)
+    if len(own) == 1 and own <= _CLASS_INDICES and own <= _indices(formula):
+        strays = (_indices(formula) & _CLASS_INDICES) - _indices(x)
+        formula = build.substitute(formula, dict.fromkeys(strays, next(iter(own))))
+    roles = _roles(formula, x, subject, wording)
+    if roles is None:
+        return None
+    classes = [own, *map(_indices, (roles.mean, roles.spread, roles.prior))]
+    return roles if len({frozenset(each) for each in classes if each}) < 2 else None
+
+
+def _roles(formula: Term, x: Term, subject: Subject, wording: Wording) -> Roles | None:
     if formula.has(*_FOREIGN) or build.UNNAMED_CONSTANT in formula.walk():
         return None
     places: dict[Term, set[str]] = {}
@@ -88,6 +113,8 @@ def roles_in(formula: Term, x: Term, subject: Subject, wording: Wording) -> Role
     if x.shape and str(size.data).startswith("#"):
         dimension = take([each for each in places if not each.shape and not each.args])
     if places or any(each and each.op is not Op.SYMBOL for each in (mean, spread)):
+        return None
+    if mean is None and wording.says("a mean"):
         return None
     if subject is Subject.DISCRIMINANT:
         complete = mean is not None and spread is not None

@@ -19,6 +19,7 @@ _PHRASES = {
     "density": r"densit(y|ies)|\bp\.?d\.?f\b|likelihood|(normal|gaussian) distribution",
     "log-density": r"log[- ](density|likelihood|pdf)|log(arithm)? of the (density|pdf)",
     "discriminant": r"discriminant|\bscores?\b|log[- ]posterior|decision function",
+    "a mean": r"\\mu\b|\bmean\s+(\$|\\\(|<latex>|<math>)\s*[^0\s]",
     "standard": r"standard (normal|gaussian)",
     "something else": r"weighted|joint|mixture|scaled|un-?normali[sz]ed|proportional|kernel"
     r"|truncat|half-|folded|log-?normal|complex|skew|rectified|tempered|regulari[sz]|penal"
