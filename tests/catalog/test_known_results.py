@@ -26,6 +26,7 @@ LDA = (
 LINE = r"\delta_k(x) = x \frac{\mu_k}{\sigma^2} - \frac{\mu_k^2}{2\sigma^2} + \log \pi_k"
 BALLS = rf"g_k(\mathbf{{x}}) = -\frac{{\|{OFFSET[1:-1]}\|^2}}{{2\sigma^2}} + \ln P(\omega_k)"
 LOG = r"\ln p(x) = -\frac12 \ln(2\pi) - \ln s - \frac{(x-m)^2}{2 s^2}"
+CONSTANT = r"\ln p(x) = -\frac{(x-m)^2}{2 s^2} + \text{const}"
 WEIGHTS = (
     r"g_k(\mathbf{x}) = \mathbf{x}^T \mathbf{A}_k \mathbf{x} + \mathbf{b}_k^T \mathbf{x} + c_k$$"
     "\nwhere\n"
@@ -58,6 +59,8 @@ def known(prose, formula):
         (CLASSES, QDA),
         (CLASSES, QDA + r" - \frac{d}{2} \ln 2\pi"),
         (CLASSES, QDA.replace(r"g_k(\mathbf{x})", "q_k")),
+        (CLASSES, LDA + r" + \text{const}"),
+        (SCALAR, CONSTANT),
         (CLASSES, LDA),
         (CLASSES, LINE),
         (CLASSES, BALLS),
@@ -85,6 +88,7 @@ def test_a_right_formula_is_proved(prose, formula):
         (SCALAR, LOG, r"- \ln s", r"+ \ln s"),
         (CLASSES, QDA, r"- \frac12 \ln", r"- \ln"),
         (CLASSES, QDA, r"+ \ln \pi", r"- \ln \pi"),
+        (SCALAR, CONSTANT, "{2 s^2}", "{s^2}"),
         (CLASSES, QDA, r"\pi_k", r"\pi_j"),
         (CLASSES, LDA, r"- \frac12", "-"),
         (CLASSES, LINE, r"{2\sigma^2}", r"{\sigma^2}"),
@@ -111,6 +115,7 @@ def test_a_slip_is_caught_once_and_its_fix_is_right(prose, formula, right, slip)
         (CLASSES, r"g_k(x) = -(x - \mu_k)^2 + 2\sigma^2 \ln \pi_k"),
         (CLASSES, rf"g_k(\mathbf{{x}}) = -{FORM}".replace(r"\Sigma_k", r"\Sigma")),
         (SCALAR, f"f(x) = {BELL}"),
+        (SCALAR, CONSTANT + r" + \ln s"),
         (SCALAR, UNIVARIATE.replace("(x-m)", "x")),
         (CLASSES, QDA.replace("_k", "_1").replace(r"\pi_1", r"\pi_2")),
         (CLASSES, QDA.replace("g_k", "g_j")),

@@ -68,14 +68,17 @@ def _assumptions(quotation: Quotation) -> Assumptions:
 
 def _whole(quotation: Quotation) -> Callable[[Term], Term]:
     roles, link, first = quotation.roles, quotation.link, quotation.chain.links[0]
-    length = {roles.dimension: build.dimensions(roles.x)[0]} if roles.dimension else {}
+    known = {roles.dimension: build.dimensions(roles.x)[0]} if roles.dimension else {}
+
+    if first.right.term and build.UNNAMED_CONSTANT in first.right.term.args:
+        known[build.UNNAMED_CONSTANT] = build.ZERO
 
     def whole(side: Term) -> Term:
         formula, parts = side, dict(quotation.parts)
         if link is not first and first.right.term and link.left.term:
             build.common_shape((link.left.term, side))
             formula, parts[link.left.term] = first.right.term, side
-        return build.substitute(build.substitute(formula, parts), length)
+        return build.substitute(build.substitute(formula, parts), known)
 
     return whole
 
@@ -102,16 +105,25 @@ def _reference(quotation: Quotation, reading: str) -> Reference:
     if subject is Subject.DISCRIMINANT:
         return _discriminant(reference, roles, derived.expand().last.right, others)
     shortened = _without_some(derived.last.right, lambda term: roles.x not in term.symbols)
-    return replace(
-        reference,
-        forms=shortened[:1],
-        variants=shortened[1:],
-        excuses=[_equal_to(other) for other in others],
-    )
+    excuses = [_equal_to(other) for other in others]
+    stated = quotation.link.right.term
+    if stated and build.UNNAMED_CONSTANT in stated.args:
+        excuses += [_parallel_to(each, roles.x) for each in (log_joint, *others)]
+        return replace(reference, forms=shortened, excuses=excuses)
+    return replace(reference, forms=shortened[:1], variants=shortened[1:], excuses=excuses)
 
 
 def _equal_to(other: Term) -> Callable[[Term], tuple[Term, Term]]:
     return lambda formula: (formula, other)
+
+
+def _parallel_to(other: Term, x: Term) -> Callable[[Term], tuple[Term, Term]]:
+    """For a formula that ends in "+ const", which may hold anything free of x."""
+
+    def rise(term: Term) -> Term:
+        return build.subtract(term, build.substitute(term, {x: build.ZERO}))
+
+    return lambda formula: (rise(formula), rise(other))
 
 
 def _other_densities(quotation: Quotation, reading: str) -> Iterator[Term]:

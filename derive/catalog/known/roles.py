@@ -89,7 +89,9 @@ def roles_in(
 
 
 def _roles(formula: Term, x: Term, subject: Subject, wording: Wording) -> Roles | None:
-    if formula.has(*_FOREIGN) or build.UNNAMED_CONSTANT in formula.walk():
+    if formula.has(*_FOREIGN):
+        return None
+    if subject is Subject.DENSITY and build.UNNAMED_CONSTANT in formula.walk():
         return None
     places: dict[Term, set[str]] = {}
     for letter, place in _letters(formula):
