@@ -22,7 +22,7 @@ def to_roots(density: Density) -> Derivation:
     return (
         classes.two_classes("Two Gaussian classes on a line", density)
         .start(build.relation("=", *joint), variable=x)
-        .because("The decision boundary is where the two classes are equally probable")
+        .because("The decision boundary is where prior times density is the same for both")
         .label("tie")
         .substitute().because("Substitute the densities").label("densities")
         .cancel().label("cancelled")
