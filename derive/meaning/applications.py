@@ -21,6 +21,7 @@ from derive.meaning.spelling import (
     spell,
     unscripted,
 )
+from derive.meaning.usage import Usage
 
 if TYPE_CHECKING:
     from derive.meaning.drafting import Drafter
@@ -174,7 +175,9 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
         )
     if label in usage.not_functions or (head.stem == "e" and head.uppers):
         return False
-    known = label in usage.functions or (head.letter == r"\Gamma" and label not in usage.values)
+    known = label in usage.functions or (
+        _is_famous(usage, head, inside) and label not in usage.values
+    )
     if bracket.text != "(" and not (named or label in usage.defined):
         return False
     powered = any(_is_power(upper) for upper in head.uppers)
@@ -202,6 +205,17 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
             likely &= len(signed_terms(inside)) == 1
     other = "a factor" if likely else "a function"
     return likely != drafter.otherwise(("call", label), f"`{head.stem}` as {other}")
+
+
+def _is_famous(usage: Usage, head: Spelling, inside: Node) -> bool:
+    """Letters that are functions even where the page never applies them to a plain variable."""
+    if head.stem == r"\sigma":
+        return not head.lowers and usage.says("sigmoid|logistic")
+    if head.stem in ("Q", r"\Phi"):
+        return (
+            len(signed_terms(inside)) == 1 or not usage.has_matrices or usage.says("cumulative|cdf")
+        )
+    return head.stem == r"\Gamma"
 
 
 def _is_power(upper: Node) -> bool:

@@ -86,7 +86,14 @@ class Conditions:
                 read |= bool(members)
                 if not members and not sentence.level and not self._declared[sentence]:
                     self.unread.append(Unread(scope))
-        if phrases.UNREAD_PROPERTIES.search(words) and not sentence.level:
+        if sentence.level:
+            if (
+                phrases.RESTRICTING_TITLES.search(words)
+                and "$" not in words
+                and sentence.section > 1
+            ):
+                self.unread.append(Unread(scope))
+        elif phrases.UNREAD_PROPERTIES.search(words) and not _has_equation(sentence):
             names = frozenset(
                 plain_name(draft)
                 for formula in sentence.formulas
@@ -166,6 +173,12 @@ class Conditions:
             if len(ranges[name]) == 1 and name not in usage.assigned and bar in spans:
                 (mean,) = ranges[name].values()
                 yield Worded(bar, mean, spans[bar], Scope())
+
+
+def _has_equation(sentence: Sentence) -> bool:
+    """An equation among the words probably says the same as they do."""
+    runs = (run for formula in sentence.formulas if not formula.display for run in formula.runs)
+    return any(sign.token.text == "=" for run in runs for sign in run.signs)
 
 
 def _gaussian_spread(term: Term) -> str | None:

@@ -12,6 +12,7 @@ MATRIX_LETTERS = commands("Sigma Lambda Omega")
 # When a product must hold a vector and the page does not say where, these are not it.
 COEFFICIENT_LETTERS = frozenset("cknt") | commands("alpha gamma eta kappa lambda rho sigma tau pi")
 VECTOR_LETTERS = frozenset("xyzwuvbm") | commands("mu beta theta")
+PARAMETER_LETTERS = commands("mu Sigma")
 DIMENSION_LETTERS = frozenset("dDnNpkKmM")
 # s_{xy} is s_{yx}.
 SYMMETRIC_IN_SUBSCRIPTS = frozenset("sr") | commands("rho sigma")

@@ -128,8 +128,8 @@ class Contexts:
                 elif after_display and context.words == "and" and shown:
                     context.cues |= shown.cues
                 elif (
-                    shown and len(passage) == 1 and re.match(r"(where|here|with)\b", context.words)
-                ):
+                    shown and len(passage) == 1 and phrases.WHERE.match(context.words)
+                ) or _EXPLAINS.search(context.words):
                     context.cues.add(Cue.WHERE)
                 if formula.display:
                     self._passage(context, [] if after_display else passage)

@@ -11,7 +11,7 @@ from derive.algebra.terms import BINDERS, Op, Shape, Term
 from derive.meaning import conventions, drafts
 from derive.meaning.inference import Kinds
 from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Key, key_of
-from derive.meaning.spelling import BOLD, is_capital
+from derive.meaning.spelling import BOLD, is_capital, letter_in
 
 _SCALAR: Shape = (ONE, ONE)
 _DEEPEST_SIZE = 6
@@ -161,6 +161,16 @@ class Dimensions:
         for size, name in self._suggested:
             if is_anonymous(self.find(size)):
                 self.unify(size, name)
+        for key, kind in self.kinds.items():
+            # Σ_i is the size of Σ, and μ_i of μ, if nothing says otherwise.
+            for name in (
+                (key.name, BOLD + key.name) if key.pattern == (None,) and kind != SCALAR else ()
+            ):
+                if (
+                    self.kinds.get(plain := Key(name, ())) == kind
+                    and letter_in(name) in conventions.PARAMETER_LETTERS
+                ):
+                    self.match(self.of(key), self.of(plain))
         sizes = {self.find(size) for shape in self._shapes.values() for size in shape} - {ONE}
         if usual is not None and len(sizes) == 1:
             self.unify(sizes.pop(), usual)
@@ -197,7 +207,10 @@ class Dimensions:
                 near |= part.symbols
         scaling = [p for p in parts if p.op is Op.MULTIPLY and any(_is_log_det(f) for f in p.args)]
         near -= {s for p in scaling for f in p.args if not _is_log_det(f) for s in f.symbols}
-        if not near and len(terms) > 1 and _scales_determinant(parts):
+        worked_out = terms[-1].has(Op.POWER, Op.FUNCTION, Op.PRODUCT) and not terms[-1].has(
+            Op.DETERMINANT
+        )
+        if not near and len(terms) > 1 and (worked_out or _scales_determinant(parts)):
             near = set().union(*(t.symbols for t in terms[1:])) - terms[0].symbols
         near = {s for s in near if not s.args and s.data in conventions.DIMENSION_LETTERS}
         near = {s for s in near if self.kind(key_of(s)) == SCALAR}

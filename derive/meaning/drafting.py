@@ -135,7 +135,11 @@ class Drafter:
                 return build.UNNAMED_CONSTANT
             if core.text.lower() in conventions.FUNCTIONS or core.text in conventions.OPTIMA:
                 raise core.unreadable(f"`{core.text}` has no argument", Code.SYNTAX)
-            if len(said) > 3:
+            if (
+                len(said) > 3
+                or (said[1:] and said[0] in vocabulary.CONNECTIVES)
+                or said in (["and"], ["or"], ["if"], ["for"])
+            ):
                 raise core.unreadable(f"the words “{core.text[:60]}” are not read as maths")
         if special := special_symbol(self, spelled):
             return self.raised(special, spelled.uppers)

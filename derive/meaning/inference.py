@@ -29,6 +29,8 @@ from derive.meaning.kinds import (
 from derive.meaning.spelling import BOLD, is_capital, letter_in
 from derive.meaning.usage import Usage
 
+MOST_PARTS = 30
+
 
 @dataclass
 class Passage:
@@ -83,7 +85,11 @@ def _parts(
 ) -> Iterator[list[Passage]]:
     part: list[Passage] = []
     current: _Attempt | None = None
+    parts = 1
     for passage in passages:
+        if parts == MOST_PARTS:
+            part.append(passage)
+            continue
         evidence = _Evidence([passage], (), forced, usage)
         if current is None:
             current = _Attempt(evidence)
@@ -94,7 +100,7 @@ def _parts(
             gain = refused - len(fresh.refused) if refused else 0
             if passage.resizes or gain >= (1 if passage.turns or not had_arrays else 2):
                 yield part
-                part, current = [], fresh
+                part, current, parts = [], fresh, parts + 1
         part.append(passage)
     yield part
 
@@ -366,7 +372,9 @@ class _Attempt:
             usage.says("matri[xc]") or MATRIX in solver.domains.values()
         )
         scalars = {key for key in keys if solver.domain(key) & SCALAR}
-        multiplied = self._multiplied() if matrices else set()
+        # Where matrices are set in bold, a plain capital is not one.
+        bold = any(k.name.startswith(BOLD) and is_capital(letter_in(k.name)) for k in keys)
+        multiplied = self._multiplied() if matrices and not bold else set()
         for key in sorted(keys, key=_turn):
             letter = letter_in(key.name)
             if letter not in conventions.COEFFICIENT_LETTERS and self._follows_matrix(key):
@@ -380,7 +388,7 @@ class _Attempt:
                 order = [SCALAR, COLUMN, MATRIX, ROW]
             elif is_capital(letter):
                 usual = key in multiplied and not key.called and key.pattern != (None, None)
-                usual &= letter not in usage.counts
+                usual &= letter not in usage.counts and letter != "N"
                 order = [MATRIX, SCALAR, COLUMN, ROW] if usual else [SCALAR, MATRIX, COLUMN, ROW]
             if not any(solver.restrict(key, kind) for kind in order):
                 solver.domains[key] = next(kind for kind in order if kind & solver.domain(key))

@@ -134,6 +134,8 @@ class Knowledge:
             traits = fitted(_combined(self._about[subject]), self._shapes[subject])
             changed |= traits != self._traits.get(subject, frozenset())
             self._traits[subject] = traits
+            if not traits:
+                del self._traits[subject]
         if changed or others:
             self._update(changed)
         return self._current
@@ -176,8 +178,7 @@ class Knowledge:
         scalar = (t for t in inequalities.values() if not any(arg.shape for arg in t.args))
         new = tuple(scalar), laws, frozenset(independent)
         if traits_changed or new != (old.inequalities, old.laws, old.independent):
-            traits = {subject: traits for subject, traits in self._traits.items() if traits}
-            self._current = Assumptions(traits, *new)
+            self._current = Assumptions(dict(self._traits) if traits_changed else old.traits, *new)
 
 
 def _combined(facts: list[Fact]) -> frozenset[Trait]:

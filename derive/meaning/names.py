@@ -104,6 +104,7 @@ def _subscript(drafter: Drafter, letter: str, lower: Node) -> tuple[str, list[Te
     usage, core = drafter.usage, lower.core
     if core.kind is Kind.NUMBER and "." not in core.text:
         single = (letter, 1) in usage.subscripts and (letter, 2) not in usage.subscripts
+        single &= not (is_capital(letter) or letter in conventions.SYMMETRIC_IN_SUBSCRIPTS)
         digits = [core.text] if single or len(core.text) > 2 else core.text
         return "", [build.number(int(digit)) for digit in digits]
     listed = core.kind is Kind.LIST and set(core.text) == {","}

@@ -112,6 +112,9 @@ UNREAD_PROPERTIES = pattern(
     |one-hot|mutually exclusive|disjoint|unbiased|rank[ -](one|1)|negative[ -](semi|defin)
     |negligible|isotropic|spherical"""
 )
+RESTRICTING_TITLES = pattern(
+    "uncorrelated|independent features|diagonal|ortho(normal|gonal)|zero[ -]mean|centred|centered"
+)
 NEGATION = pattern(r"not\b|non-(?!neg|zero|sing|rand)|never|neither|no longer|n't")
 
 ARTICLES = listed("a an the any some each every all its their our one two this these")
@@ -154,7 +157,7 @@ CUES = {
     Cue.UNIVERSAL: pattern(
         r"""for (any|all|every)\b(?! @ *$)|expand|expansion|simplif|identity\b(?! matri)
         |multipl\w+ out|always
-        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)?\b(?! of)|can (also )?be written
+        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)\b|(^|then |and |we )factor\b|can (also )?be written
         |in general\b"""
     ),
     Cue.NEW_CASE: pattern(

@@ -17,7 +17,7 @@ PLACEHOLDER = re.compile(f"[{INLINE}{DISPLAY}](\\d+)")
 
 _END = re.compile(
     r"(\n\s*\n)|(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bvs)(?<!\bresp)"
-    r"(?<!\b[Ff]ig)(?<=\S)[.!?](?=\s+[^a-z\s]|\s*$)"
+    r"(?<!\b[Ff]ig)[.!?](?=\s+[^a-z\s]|\s*$)"
 )
 _REASON = re.compile(r"\b(as|since|because|using|with|by|from|substituting) *$", re.IGNORECASE)
 _LONGEST_SENTENCE = 2000

@@ -21,7 +21,9 @@ from derive.meaning.spelling import spell
 from derive.meaning.usage import survey
 from derive.results import Code, Notice
 
-_DIMENSION = re.compile(rf"{INLINE}(\d+)[ -]+dimension|dimension(?:ality)? +{INLINE}(\d+)")
+_DIMENSION = re.compile(
+    rf"{INLINE}(\d+)[ -]+(?:dimension|components|features)|dimension(?:ality)? +{INLINE}(\d+)"
+)
 
 
 @dataclass
@@ -118,7 +120,9 @@ class Reading:
     def dimension(self) -> Term | None:
         """The d of "in d dimensions", if the prose has only one."""
         found = set()
-        for sentence in self.text.sentences if self.usage.says("dimension") else ():
+        for sentence in (
+            self.text.sentences if self.usage.says("dimension|components|features") else ()
+        ):
             for match in _DIMENSION.finditer(sentence.text):
                 found.update(self.subjects(sentence.formulas[int(match[1] or match[2])]))
         return found.pop() if len(found) == 1 and next(iter(found)).op is Op.SYMBOL else None

@@ -231,6 +231,8 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
     yield from conventional([s for s in symbols if _suits(s, kinds)])
     densities: dict[Term, int] = defaultdict(int)
     for term in kinds.terms:
+        if term.op is Op.FUNCTION and term.data == "log" and _is_sigma(term.args[0]):
+            yield Fact(term.args[0], traits=conventions.POSITIVE)  # σ_{kj}, as in naive Bayes
         if term.op is Op.DISTRIBUTION:
             yield from facts.parameter_facts(term)
         elif term.op is Op.CALL and letter_in(term.args[0].data) in conventions.PROBABILITIES:
@@ -247,13 +249,18 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
     for symbol in symbols:
         if not symbol.args and symbol.data in usage.indices:
             yield Fact(symbol, traits=frozenset({Trait.INTEGER}))
-        elif letter_in(symbol.data) in usage.counts or (
-            symbol.data in ("n", "N") and usage.says("sample|observation")
+        elif symbol.data in usage.counts or (
+            symbol.data.partition("_")[0] in ("n", "N")
+            and (usage.says("sample|observation") or symbol.data[0] in usage.counts)
         ):
             yield Fact(symbol, traits=conventions.COUNT)
     for term in (term for term in kinds.terms if term.op in (Op.SUM, Op.PRODUCT)):
         if len(term.args) == 4 and term.args[3].op is Op.SYMBOL and term.args[3].args:
             yield Fact(term.args[3], traits=conventions.COUNT)
+
+
+def _is_sigma(term: Term) -> bool:
+    return term.op is Op.SYMBOL and letter_in(term.data) == r"\sigma"
 
 
 def _suits(symbol: Term, kinds: Kinds) -> bool:

@@ -79,7 +79,7 @@ def _reach(factors: Factors, at: int, end: int) -> int:
         stop -= 1
     if factors.bases[at].text != r"\prod" or not index:
         return stop
-    last = max((n for n in range(at + 1, stop) if mentions(items[n], index)), default=stop) + 1
+    last = max((n for n in range(at + 1, stop) if mentions(items[n], index)), default=at + 1) + 1
     if last >= stop or items[last].text == "/":
         return stop
     dot = next((n for n in range(last, stop) if factors.is_join(n)), stop)

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from derive.algebra.assumptions import Trait
@@ -177,3 +180,12 @@ def test_the_reading_is_listed_with_its_lines():
     assert notes["A", "a matrix"] == 1
     assert notes["s", "positive"] == 3
     assert notes[r"\sigma", "positive"] is None
+
+
+def test_the_directives_in_the_manual_are_understood():
+    manual = (Path(__file__).parents[2] / "docs" / "notation.md").read_text(encoding="utf-8")
+    table = manual.partition("## Directives")[2].partition("## Limits")[0]
+    examples = re.findall(r"^\| `(.*?)` \|", table, re.MULTILINE)
+    assert len(examples) > 10
+    for example in examples:
+        assert not page_of(f"<!-- derive: {example} -->\n$$ a = b $$").warnings, example
