@@ -10,6 +10,9 @@ import sympy
 
 from codegen.expressions import Expression
 
+# The operations that only rearrange axes, and so cost nothing to repeat.
+VIEWS = frozenset({"widen", "transpose", "select"})
+
 
 @dataclass(frozen=True)
 class Index:

@@ -69,6 +69,7 @@ FUNCTIONS: dict[Expression, str] = {
     **{getattr(sympy, name): f"np.{name}" for name in ("sin", "cos", "tan")},
     **{getattr(sympy, name): f"np.{name}" for name in ("sinh", "cosh", "tanh")},
     **{getattr(sympy, f"a{name}"): f"np.arc{name}" for name in ("sin", "cos", "tan")},
+    **{getattr(sympy, f"a{name}h"): f"np.arc{name}h" for name in ("sin", "cos", "tan")},
     sympy.Abs: "np.abs",
     sympy.ceiling: "np.ceil",
     sympy.erf: "_erf",
@@ -81,6 +82,7 @@ FOLDS: dict[Expression, str] = {
     sympy.Min: "np.minimum",
     sympy.And: "np.logical_and",
     sympy.Or: "np.logical_or",
+    sympy.atan2: "np.arctan2",
     Copysign: "np.copysign",
 }
 # The entrywise operations that can write into a given array, and the ufunc of each.

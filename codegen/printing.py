@@ -15,7 +15,7 @@ import sympy
 
 from codegen.errors import CodegenError
 from codegen.expressions import Expression
-from codegen.nodes import Index, Node, walk
+from codegen.nodes import VIEWS, Index, Node, walk
 from codegen.operations import OPERATIONS, UFUNCS, Binding
 
 LINE_LENGTH = 100
@@ -111,7 +111,7 @@ class Printer:
             self.lines += ["return (", *(f"    {name}," for name in names), ")"]
 
     def _code(self, node: Node) -> Code:
-        shared = self._uses[node] > 1 and node.op not in ("number", "widen", "transpose")
+        shared = self._uses[node] > 1 and node.op != "number" and node.op not in VIEWS
         if node in self.names or shared or node in self._hints:
             return Code(self.assign(node))
         return self._fitted(node, self._room - _LONGEST_NAME)
@@ -149,7 +149,7 @@ class Printer:
         if None in parts or not parts:
             return None
         if node.op not in OPERATIONS:
-            return f"{node.op}_{parts[0]}" if node.op in _REDUCTIONS else f"{parts[0]}_values"
+            return parts[0] if node.op in VIEWS else f"{node.op}_{parts[0]}"
         if len(parts) < len(node.args):
             return f"{parts[0]}_{OPERATIONS[node.op].noun}"
         return OPERATIONS[node.op].name.format(*parts)

@@ -56,11 +56,13 @@ def _power(matrix: Any, power: Any = -1) -> Any:
     return matrix ** int(power)
 
 
-_SAME_NAME = "exp log sin cos tan sinh cosh tanh asin acos atan sign floor erf erfc"
+_SAME_NAME = (
+    *("exp", "log", "sign", "floor", "erf", "erfc", "gamma", "loggamma", "beta"),
+    *("sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "factorial", "binomial"),
+    *("asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh"),
+)
 _MEANINGS: dict[Any, Callable[..., Any]] = {
-    **{getattr(sympy, name): getattr(mp, name) for name in _SAME_NAME.split()},
-    **{getattr(sympy, name): getattr(mp, name) for name in ("gamma", "loggamma", "beta")},
-    **{getattr(sympy, name): getattr(mp, name) for name in ("factorial", "binomial")},
+    **{getattr(sympy, name): getattr(mp, name) for name in _SAME_NAME},
     **dict.fromkeys((sympy.Add, sympy.MatAdd), lambda *terms: reduce(operator.add, terms)),
     **dict.fromkeys((sympy.Mul, sympy.MatMul), lambda *factors: reduce(operator.mul, factors)),
     sympy.Pow: operator.pow,
@@ -70,8 +72,6 @@ _MEANINGS: dict[Any, Callable[..., Any]] = {
     sympy.Min: min,
     sympy.And: lambda *conditions: all(conditions),
     sympy.Or: lambda *conditions: any(conditions),
-    sympy.Not: operator.not_,
-    sympy.ITE: lambda condition, yes, no: yes if condition else no,
     sympy.Eq: operator.eq,
     sympy.Ne: operator.ne,
     sympy.Lt: operator.lt,

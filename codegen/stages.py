@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import sympy
 
 from codegen.expressions import Expression
-from codegen.nodes import Node, walk
+from codegen.nodes import VIEWS, Node, walk
 from codegen.printing import Printer, bracketed
 
-_VIEWS = frozenset({"widen", "transpose", "select"})
 # Rough costs, in multiplications.
 _COSTS = {
     **dict.fromkeys(("np.exp", "np.log", "expm1", "log1p", "log_sum_exp", "logaddexp"), 15),
@@ -67,7 +66,7 @@ def split(
     printer.fill(root, "out")
     block = Stage(["out", *(names[name] for name in points), *passed], printer.lines)
 
-    made = [node for node in varying if node.op not in _VIEWS]
+    made = [node for node in varying if node.op not in VIEWS]
     work = sympy.Add(*(_COSTS.get(node.op, 1) * _floats(node) for node in made))
     return Stages(
         hoisted,
@@ -79,7 +78,7 @@ def split(
 
 
 def _under_views(node: Node) -> Node:
-    return _under_views(node.args[0]) if node.op in _VIEWS else node
+    return _under_views(node.args[0]) if node.op in VIEWS else node
 
 
 def _floats(node: Node) -> Expression:

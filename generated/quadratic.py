@@ -30,10 +30,10 @@ from ._support import (
 
 __all__ = ["Model", "discriminants", "estimate", "posteriors", "predict", "prepare", "weights"]
 
-# With the means up to R whitened units from the centre, monomials err by about 16 R² roundings
-# and stacked squares by 4 R. These limits keep both under 1e-12.
+# With the means up to R whitened units from the centre, monomials err by about 10 R² roundings
+# and stacked squares by 20 R. These limits keep both under 1e-12.
 _MONOMIAL_REACH = 16
-_STACKED_REACH = 1000
+_STACKED_REACH = 200
 # Up to this many multiplications, setting up blocks costs more than it saves.
 _FEW_OPERATIONS = 40_000
 

@@ -39,7 +39,7 @@ class ScalarLowering:
 
     def scalar(self, expression: Expression) -> Node:
         kind, entrywise = type(expression), self.graph.entrywise
-        if expression.is_Rational or expression in (sympy.pi, sympy.E, sympy.oo, -sympy.oo):
+        if expression.is_Atom and expression.is_number and expression.is_extended_real:
             return self.number(expression)
         if expression.is_Symbol:
             return self.input(expression.name, expression)
@@ -55,6 +55,8 @@ class ScalarLowering:
             return self._fold(_FOLDS[kind], map(self.lower, expression.args))
         if expression.is_Relational:
             return entrywise(expression.rel_op, *map(self.lower, expression.args))
+        if kind is sympy.cot:  # SymPy turns a shifted tangent into this
+            return self._divided(self.number(1), [self.lower(sympy.tan(*expression.args))])
         if kind is sympy.KroneckerDelta:
             same = entrywise("==", *map(self.lower, expression.args[:2]))
             return entrywise("where", same, self.number(1), self.number(0))

@@ -32,7 +32,7 @@ class Stabiliser:
                 return _without_cancellation(expression)
             case sympy.Mul():
                 return self._product(expression)
-            case sympy.Determinant() | sympy.Pow() if not expression.has(*_GAMMAS):
+            case sympy.Determinant() | sympy.Pow() if expression.has(sympy.exp, sympy.Determinant):
                 exponent = self._exponent(expression)
                 return None if exponent is None else _exp(exponent)
         return _through_log_gamma(expression) if isinstance(expression, _GAMMAS) else None
@@ -47,6 +47,8 @@ class Stabiliser:
             return self._exponent(_through_log_gamma(factor))
         if factor.is_Pow and (inner := self._exponent(factor.base)) is not None:
             return factor.exp * inner
+        if factor.is_Pow and factor.base.is_number and _is_open_power(factor):
+            return factor.exp * sympy.log(factor.base)
         if factor.is_Pow and factor.base.is_Mul and self._is_steep(factor.base):
             return factor.exp * _log(factor.base)
         return None
@@ -63,6 +65,7 @@ class Stabiliser:
     def _is_steep(self, expression: Expression) -> bool:
         """Whether it is positive, and may overflow or underflow where its logarithm does not."""
         steep = expression.has(sympy.exp, sympy.Determinant, sympy.Product, *_GAMMAS)
+        steep = steep or any(map(_is_open_power, expression.atoms(sympy.Pow)))
         return steep and self._is_positive(expression)
 
     def _logarithm(self, argument: Expression) -> Expression | None:
@@ -126,6 +129,11 @@ class Stabiliser:
             if isinstance(base, sympy.Sum) and self._is_positive(base):
                 return others * _exp(exponent + power * _log(base))
         return sympy.Mul(*rest) * _exp(exponent) if len(known) > 1 else None
+
+
+def _is_open_power(power: Expression) -> bool:
+    """Such as (2π)^d, whose exponent may turn out to be large."""
+    return bool(power.base.is_positive and power.exp.free_symbols)
 
 
 def _log(argument: Expression) -> Expression:

@@ -62,7 +62,7 @@ def compile_formula(
         if isinstance(source, Derivation):
             request = _from_derivation(source, symbol)
         else:
-            request = _from_sympy(source, symbol or "formula", extra)
+            request = _from_sympy(source, symbol, extra)
         return _generate(request, extra)
 
 
@@ -119,7 +119,12 @@ def _from_derivation(derivation: Derivation, symbol: str | None) -> Request:
     return formula.request(typed_name(symbol) if symbol else name)
 
 
-def _from_sympy(expression: Any, name: str, extra: Facts) -> Request:
+def _from_sympy(expression: Any, name: str | None, extra: Facts) -> Request:
+    if isinstance(expression, sympy.Eq):
+        if not expression.lhs.is_symbol or expression.rhs.has(expression.lhs):
+            raise CompileError("it is an equation; solve it for a symbol first")
+        name, expression = name or str(expression.lhs), expression.rhs
+    name = name or "formula"
     if not isinstance(expression, sympy.Expr | sympy.MatrixBase):
         raise CompileError(f"{type(expression).__name__} is not a path, derivation or expression")
     description = (f"{name} = {expression}",)

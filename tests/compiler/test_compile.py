@@ -186,6 +186,7 @@ def test_a_derivation():
 def test_sympy_expressions_and_their_derivatives():
     x, S = sp.Symbol("x"), sp.MatrixSymbol("S", 2, 2)
     assert compile_formula(0.5 * x**2, "half_square")(x=4) == 8
+    assert compile_formula(sp.Eq(sp.Symbol("y"), x + 1)).name == "y"
     gradient = sp.Derivative(sp.log(sp.Determinant(S)), S)
     function = compile_formula(gradient, positive_definite=[S])
     assert_allclose(function(S=[[2, 1], [1, 1]]), [[1, -1], [-1, 2]])

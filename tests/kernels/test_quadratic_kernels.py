@@ -64,7 +64,7 @@ def assert_accurate(found, expected):
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
-@pytest.mark.parametrize("apart", [1, 12, 18, 100, 900, 1e6])
+@pytest.mark.parametrize("apart", [1, 12, 18, 150, 900, 1e6])
 @pytest.mark.parametrize("d", [1, 2, 3, 9])
 def test_scores_against_mpmath(prepare, d, apart, offset):
     parameters, X = problem(500, d, 3, apart, offset)
@@ -73,7 +73,7 @@ def test_scores_against_mpmath(prepare, d, apart, offset):
     assert_accurate(quadratic.discriminants(model, X[0]), expected[0])
 
 
-@pytest.mark.parametrize("apart", [1, 100, 1e5])
+@pytest.mark.parametrize("apart", [1, 60, 1e5])
 @pytest.mark.parametrize(
     "shape",
     [
@@ -92,6 +92,16 @@ def test_every_form_and_block_edge_against_scipy(prepare, shape, apart):
     assert_accurate(quadratic.discriminants(model, X), expected)
     assert_array_equal(quadratic.predict(model, X), expected.argmax(axis=1))
     assert_allclose(quadratic.posteriors(model, X), softmax(expected, axis=1), atol=1e-11)
+
+
+@pytest.mark.parametrize("apart", [150, 900])
+def test_tight_classes_whose_scores_cross_zero(prepare, apart):
+    (means, covariances, priors), X = problem(500, 8, 2, apart)
+    parameters = means / 100, covariances / 1e4, priors
+    X = (means[0] + 3 * np.random.default_rng(0).normal(size=X.shape)) / 100
+    found = quadratic.discriminants(prepare(*parameters), X)
+    nearest = np.argsort(np.abs(found[:, 0]))[:20]
+    assert_accurate(found[nearest], exact_scores(*parameters, X[nearest]))
 
 
 def test_weights_are_the_notes():
@@ -166,7 +176,7 @@ def test_narrow_types_with_a_large_mean(prepare, dtype):
     assert_allclose(quadratic.estimate(X, y)[2][0], np.cov(X[::2].T.astype(float) - 1e7, ddof=0))
 
 
-@pytest.fixture(params=[(9, 2, 1), (5000, 2, 1), (5000, 6, 100), (5000, 6, 1e6)], ids=str)
+@pytest.fixture(params=[(9, 2, 1), (5000, 2, 1), (5000, 6, 60), (5000, 6, 1e6)], ids=str)
 def case(request):
     """One problem for each way of scoring: directly, by monomials, stacked, and class by class."""
     n, d, apart = request.param
