@@ -63,10 +63,12 @@ def check_note(note: Note) -> Outcome:
 def check_guarded(path: str, document: Callable[[], Document], settings: Settings) -> FileReport:
     # Imported here so that a run served from the cache never loads the checker.
     from derive.checker import check_document
+    from derive.project.expansion import with_expanded_fixes
 
     try:
         note = document()
         report = check_document(note, settings.macros, settings.declarations, settings.work)
+        report = with_expanded_fixes(report, note, settings.macros)
     except DocumentError as error:
         return FileReport(path, error=str(error))
     except Exception as error:

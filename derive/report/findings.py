@@ -48,6 +48,18 @@ def place(span: Span, beside: str) -> str:
     return f"{file}{cell}line {span.line}"
 
 
+def readings(report: FileReport) -> dict[str, str]:
+    """All that was read about each symbol, with where it came from."""
+    grouped: dict[str, dict[str, list[str]]] = {}
+    for note in report.symbols:
+        origin = place(note.span, report.path) if note.span else "by convention"
+        grouped.setdefault(note.symbol, {}).setdefault(origin, []).append(note.statement)
+    return {
+        symbol: "; ".join(f"{', '.join(said)} ({origin})" for origin, said in origins.items())
+        for symbol, origins in grouped.items()
+    }
+
+
 def details(finding: Finding) -> list[tuple[str, str]]:
     """What follows the message, as labelled lines."""
     if isinstance(finding, Notice):

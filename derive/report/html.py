@@ -77,6 +77,7 @@ def _environment() -> Environment:
         kind=findings.kind,
         focus=findings.focus,
         place=findings.place,
+        readings=findings.readings,
         details=findings.details,
     )
     return environment

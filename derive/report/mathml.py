@@ -36,6 +36,7 @@ _ATTRIBUTES = {
     **dict.fromkeys(["stretchy", "fence", "accent", "movablelimits", "displaystyle"], "true|false"),
 }
 _RELATIONS = set("=<>≤≥≠≈≡∝∼≔")
+_LONG_TERM = 20  # symbols, after which a line may break inside brackets
 _BREAKS = _RELATIONS | set("+−")
 _NOT_SHOWN = re.compile(r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)\b|\\\\\s*$")
 # The library would expand these itself, with no limit.
@@ -115,8 +116,12 @@ def _from_sign(leaves: list[Element], length: int) -> list[Element]:
 
 def _terms(row: list[Element]) -> Iterator[list[Element]]:
     term: list[Element] = []
+    depth = 0
     for element in row:
-        if term and _text(element) in _BREAKS and _text(term[-1]) not in {*_BREAKS, "(", "["}:
+        texts = [_text(leaf) for leaf in element.iter()]
+        depth += sum((text in ("(", "[")) - (text in (")", "]")) for text in texts)
+        sign = _text(element) in _BREAKS and term and _text(term[-1]) not in _BREAKS
+        if sign and (depth <= 0 or len(term) > _LONG_TERM):
             yield term
             term = []
         term.append(element)

@@ -15,6 +15,7 @@ from derive.report.findings import (
     kind,
     place,
     printable,
+    readings,
     summary,
 )
 from derive.results import Code, FileReport, Step, Verdict
@@ -116,9 +117,8 @@ def _width(text: str) -> int:
 
 def _symbols(report: FileReport) -> Iterator[str]:
     yield f"{style(printable(report.path), bold=True)}: how the page was read"
-    width = min(20, max(_width(note.symbol) for note in report.symbols))
-    for note in report.symbols:
-        origin = place(note.span, report.path) if note.span else "by convention"
-        symbol = note.symbol + " " * (width - _width(note.symbol))
-        yield printable(f"    {symbol}  {note.statement} ({origin})")
+    symbols = readings(report)
+    width = min(20, max(map(_width, symbols)))
+    for symbol, reading in symbols.items():
+        yield printable(f"    {symbol}{' ' * (width - _width(symbol))}  {reading}")
     yield ""

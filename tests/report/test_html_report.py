@@ -83,3 +83,11 @@ def test_the_page_in_a_browser(course, tmp_path):
     assert seen["marked"] == ["−", "+"]
     assert "proved" in seen["before"]
     assert seen["after"] == [kind for kind in seen["before"] if kind != "proved"]
+
+
+def test_a_fix_that_uses_the_authors_macros_is_shown_as_maths():
+    note = r"$\newcommand{\sq}[1]{#1^2}$" + "\n" + WRONG.replace("a^2", r"\sq{a}")
+    page = run("check", "-", "--format", "html", input=note).stdout
+    corrected = re.search(r'class="corrected".*?</div>', page, re.S)[0]
+    assert "<msup><mi>a</mi><mn>2</mn></msup>" in corrected
+    assert r"\sq" not in corrected
