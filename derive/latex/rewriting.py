@@ -30,7 +30,8 @@ class Rewriter:
         self._typed = typed
         self.parents = {child: node for node in root.walk() for child in node.children}
         self._copies: dict[tuple[Kind, int, int], list[Node]] = defaultdict(list)
-        if any(token.from_macro for token in root.tokens):
+        self.has_macros = any(token.from_macro for token in root.tokens) or not self._is_typed(root)
+        if self.has_macros:
             for node in root.walk():
                 self._copies[node.kind, *node.extent].append(node)
 

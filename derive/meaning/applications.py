@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
-from derive.meaning import brackets, calculus, chance, conventions, drafts
+from derive.meaning import brackets, chance, conventions, derivatives, drafts
 from derive.meaning.names import read_name
 from derive.meaning.spelling import (
     Spelling,
@@ -258,7 +258,7 @@ def _call(drafter: Drafter, head: Spelling, inside: Node) -> Term:
     arguments = [drafter.item(item) for item in inside.items]
     if uppers and uppers[0].core.text[:1] == "'":
         if not drafter.usage.primes_transpose or head.label in drafter.usage.defined:
-            derived = calculus.derived_call(symbol, arguments, len(uppers[0].core.text), inside)
+            derived = derivatives.derived_call(symbol, arguments, len(uppers[0].core.text), inside)
             return drafter.raised(derived, uppers[1:])
     elif uppers and uppers[0].core.kind is Kind.SUM and drafter.term(uppers[0]) == build.MINUS_ONE:
         symbol, uppers = build.symbol(symbol.data + "^{-1}", *symbol.args), uppers[1:]

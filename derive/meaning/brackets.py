@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
-from derive.meaning import calculus, chance, drafts
+from derive.meaning import chance, drafts, integrals
 from derive.meaning.spelling import letter_of, spell
 from derive.meaning.usage import is_transpose_mark
 
@@ -111,7 +111,7 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     entry = all(letter_of(part) in drafter.usage.indices for part in lower.factors)
     evaluated = _is_condition(lower) or (upper and not entry and core.text == "[")
     if evaluated and len(inside.items) == 1:
-        return calculus.evaluated(drafter, drafter.term(inside), lower, upper)
+        return integrals.evaluated(drafter, drafter.term(inside), lower, upper)
     return None
 
 

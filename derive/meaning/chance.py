@@ -89,8 +89,12 @@ def probability(drafter: Drafter, head: Spelling, inside: Node) -> Term | None:
         return None
     if _is_ordinary_function(drafter.usage, head):
         return None
-    if head.stem == "P" and drafter.usage.two_probabilities:
-        letter = "P"
+    usage = drafter.usage
+    if usage.two_probabilities:
+        letter = "P" if head.stem == "P" else letter
+    elif letter == "p" and usage.says("[a-z]"):
+        # A page keeps the spelling that it uses most; a lone formula always has "p".
+        letter = max("pP", key=lambda spelling: len(usage.arguments.get(spelling, ())))
     return build.probability(letter, *_given(drafter, inside, "|;"))
 
 

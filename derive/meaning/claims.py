@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
+from functools import cached_property
 
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.terms import Term
@@ -59,14 +60,18 @@ class Edit:
     """One small change to a side. The description says what is amiss: "`σ_2^2` should be `σ_2`".
 
     `term` builds the changed side, or gives None if it has no meaning. `latex` is the changed side
-    in the author's notation.
+    in the author's notation. `place` is the replacements, or works them out when they are wanted.
     """
 
     kind: EditKind
     description: str
-    replacements: tuple[Replacement, ...]
+    place: tuple[Replacement, ...] | Callable[[], tuple[Replacement, ...]]
     term: Callable[[], Term | None]
     latex: Callable[[], str]
+
+    @cached_property
+    def replacements(self) -> tuple[Replacement, ...]:
+        return self.place() if callable(self.place) else self.place
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class Problem:
     firm: bool = False
 
 
-def no_edits() -> Iterator[Edit]:
+def no_edits(kinds: Collection[EditKind] | None = None) -> Iterator[Edit]:
     return iter(())
 
 
@@ -88,7 +93,8 @@ class Side:
     """The expression on one side of a relation sign: a `term`, or a `problem`.
 
     `latex` is as typed, on one line, and `expanded` the same with macros expanded. `last_digit` is
-    the place value of the coarsest decimal in it: 1/100 for 0.54.
+    the place value of the coarsest decimal in it: 1/100 for 0.54. `edits` takes the kinds that
+    are wanted, or nothing for all.
     """
 
     span: Span
@@ -97,7 +103,7 @@ class Side:
     term: Term | None
     problem: Problem | None = None
     last_digit: Fraction | None = None
-    edits: Callable[[], Iterator[Edit]] = no_edits
+    edits: Callable[..., Iterator[Edit]] = no_edits
 
 
 def no_readings() -> Iterator[tuple[str, Term, Term]]:

@@ -11,8 +11,8 @@ from itertools import combinations
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.meaning import conventions, facts, phrases
+from derive.meaning.evidence import subterms
 from derive.meaning.facts import Fact, Scope
-from derive.meaning.inference import subterms
 from derive.meaning.prose import Sentence
 from derive.meaning.randomness import plain_name
 from derive.meaning.reading import Reading
@@ -78,7 +78,7 @@ class Conditions:
             scope = Scope(sentence.first, contexts.passage_end(sentence))
         read = False
         for role, pattern in phrases.EQUAL_ROLES.items():
-            if pattern.search(words):
+            if pattern.search(words) and not phrases.AT_A_POINT.search(words):
                 last = contexts.section_end(sentence)
                 members = [term for term in self._playing(role) if self._seen[term] <= last]
                 pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]

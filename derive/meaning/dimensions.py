@@ -11,11 +11,11 @@ from derive.algebra.terms import BINDERS, Op, Shape, Term
 from derive.meaning import conventions, drafts
 from derive.meaning.inference import Kinds
 from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Key, key_of
+from derive.meaning.normalisers import dimension_letters
 from derive.meaning.spelling import BOLD, is_capital, letter_in
 
 _SCALAR: Shape = (ONE, ONE)
 _DEEPEST_SIZE = 6
-_TWO_PI = drafts.times(build.TWO, build.PI)
 
 
 def is_anonymous(size: Term) -> bool:
@@ -163,12 +163,12 @@ class Dimensions:
                 self.unify(size, name)
         for key, kind in self.kinds.items():
             # Σ_i is the size of Σ, and μ_i of μ, if nothing says otherwise.
-            for name in (
+            for spelled in (
                 (key.name, BOLD + key.name) if key.pattern == (None,) and kind != SCALAR else ()
             ):
                 if (
-                    self.kinds.get(plain := Key(name, ())) == kind
-                    and letter_in(name) in conventions.PARAMETER_LETTERS
+                    self.kinds.get(plain := Key(spelled, ())) == kind
+                    and letter_in(spelled) in conventions.PARAMETER_LETTERS
                 ):
                     self.match(self.of(key), self.of(plain))
         sizes = {self.find(size) for shape in self._shapes.values() for size in shape} - {ONE}
@@ -197,22 +197,7 @@ class Dimensions:
         sizes = {self.find(self.shape(p.args[0])[0]) for p in parts if p.op is Op.DETERMINANT} - {
             ONE
         }
-        near: set[Term] = set()
-        for part in parts:
-            if part.op is Op.POWER and _is_two_pi(part.args[0]):
-                near |= part.args[1].symbols
-            elif part.op is Op.MULTIPLY and any(
-                f.data == "log" and _is_two_pi(f.args[0]) for f in part.args
-            ):
-                near |= part.symbols
-        scaling = [p for p in parts if p.op is Op.MULTIPLY and any(_is_log_det(f) for f in p.args)]
-        near -= {s for p in scaling for f in p.args if not _is_log_det(f) for s in f.symbols}
-        worked_out = terms[-1].has(Op.POWER, Op.FUNCTION, Op.PRODUCT) and not terms[-1].has(
-            Op.DETERMINANT
-        )
-        if not near and len(terms) > 1 and (worked_out or _scales_determinant(parts)):
-            near = set().union(*(t.symbols for t in terms[1:])) - terms[0].symbols
-        near = {s for s in near if not s.args and s.data in conventions.DIMENSION_LETTERS}
+        near = dimension_letters(terms, parts)
         near = {s for s in near if self.kind(key_of(s)) == SCALAR}
         if len(sizes) == 1 and len(near) == 1:
             self._suggested.append((sizes.pop(), near.pop()))
@@ -326,15 +311,3 @@ class Dimensions:
 
 def _area(first: Term, second: Term) -> Term:
     return second if first == ONE else first if second == ONE else drafts.times(first, second)
-
-
-def _is_two_pi(term: Term) -> bool:
-    return term == _TWO_PI or (term.op is Op.POWER and term.args[0] == _TWO_PI)
-
-
-def _is_log_det(term: Term) -> bool:
-    return term.data == "log" and term.args[0].op is Op.DETERMINANT
-
-
-def _scales_determinant(parts: Sequence[Term]) -> bool:
-    return any(p.op is Op.DETERMINANT and p.args[0].op is Op.MULTIPLY for p in parts)

@@ -11,7 +11,7 @@ from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.errors import Nesting, Unreadable
 from derive.latex.tree import Kind, Node
-from derive.meaning import brackets, calculus, conventions, drafts, ellipses, products
+from derive.meaning import brackets, conventions, derivatives, drafts, ellipses, integrals, products
 from derive.meaning.names import read_name, sizes_in, special_symbol
 from derive.meaning.spelling import Spelling, letter_of, peel, signed_terms, spell
 from derive.meaning.usage import Usage, is_transpose_mark
@@ -81,7 +81,7 @@ class Drafter:
             case Kind.SUM:
                 return self._sum(node)
             case Kind.FRACTION:
-                return calculus.fraction(self, node)
+                return derivatives.fraction(self, node)
             case Kind.SCRIPT | Kind.POSTFIX:
                 return brackets.scripted(self, *peel(node))
             case Kind.BRACKET:
@@ -162,7 +162,7 @@ class Drafter:
         if upper.is_mark("'") or (upper.kind is Kind.POSTFIX and upper.text[0] == "'"):
             if usage.primes_transpose and upper.core.text == "'":
                 return drafts.transposed(base)
-            return calculus.primed(self, base, upper)
+            return derivatives.primed(self, base, upper)
         if base == build.E:
             return build.power(base, self.term(upper))
         (sign, body), *others = signed_terms(upper)
@@ -177,7 +177,7 @@ class Drafter:
 
     def _sum(self, node: Node) -> Term:
         terms: list[Term] = []
-        for sign, body in calculus.regrouped(self, node):
+        for sign, body in integrals.regrouped(self, node):
             if body.is_mark(r"\dots"):
                 terms.append(drafts.ELLIPSIS)
                 continue

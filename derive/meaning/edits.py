@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
 
@@ -11,7 +11,7 @@ from derive.algebra.terms import Term
 from derive.latex.errors import Unreadable
 from derive.latex.rewriting import Change, Rewriter
 from derive.latex.tree import Node
-from derive.meaning.claims import Edit
+from derive.meaning.claims import Edit, EditKind
 from derive.meaning.drafting import Drafter
 from derive.meaning.formulas import Expression
 from derive.meaning.shaping import Misfit, Shaper
@@ -28,6 +28,7 @@ def edits_of(
     drafter: Drafter,
     shaper: Shaper,
     finish: Callable[[Term], Term],
+    kinds: Collection[EditKind] | None = None,
 ) -> Iterator[Edit]:
     """Single edits, signs first, and then the same edit in all like places."""
     assert side.tree is not None
@@ -36,23 +37,26 @@ def edits_of(
     slips = Slips(side.tree, editor.is_array, "'" if usage.primes_transpose else usage.transpose)
     trees = [other.tree for other in (side, *neighbours) if other.tree]
     indices = list(dict.fromkeys(node.text for tree in trees for _, node in index_places(tree)))
+    wanted = set(EditKind if kinds is None else kinds)
+    sources = [
+        ({EditKind.SIGN}, slips.signs()),
+        ({EditKind.EXPONENT, EditKind.TRANSPOSE, EditKind.INVERSE}, slips.exponents()),
+        ({EditKind.FACTOR, EditKind.EXPONENT}, slips.numbers()),
+        ({EditKind.INDEX}, slips.indices(indices[:_MOST_INDICES])),
+        ({EditKind.ORDER}, slips.orders()),
+        ({EditKind.FUNCTION}, slips.functions("ln" if "ln" in usage.words else "log")),
+    ]
     families: dict[str, list[Slip]] = defaultdict(list)
-    for slip in chain(
-        slips.signs(),
-        slips.exponents(),
-        slips.numbers(),
-        slips.indices(indices[:_MOST_INDICES]),
-        slips.orders(),
-        slips.functions("ln" if "ln" in usage.words else "log"),
-    ):
-        families[slip.family].append(slip)
-        yield from editor.offer(slip)
+    for slip in chain.from_iterable(source for gives, source in sources if gives & wanted):
+        if slip.kind in wanted:
+            families[slip.family].append(slip)
+            yield from editor.offer(slip)
     for family, members in families.items():
         if family and len(members) > 1:
             changes = tuple(change for slip in members for change in slip.changes)
             text = f"{members[0].description}, and likewise throughout"
             yield from editor.offer(Slip(members[0].kind, text, changes))
-    for slip in slips.exchanges(_MOST_EXCHANGES):
+    for slip in slips.exchanges(_MOST_EXCHANGES) if EditKind.INDEX in wanted else ():
         yield from editor.offer(slip)
 
 
@@ -67,7 +71,7 @@ class _Editor:
     ) -> None:
         self.side, self.drafter, self.shaper, self.finish = side, drafter, shaper, finish
         self.rewriter = Rewriter(tree, side.formula.typed)
-        self.offered: set[tuple[Replacement, ...]] = set()
+        self.offered: set[object] = set()
         drafter.term(tree)
 
     def is_array(self, node: Node) -> bool | None:
@@ -78,34 +82,47 @@ class _Editor:
             return True
 
     def offer(self, slip: Slip) -> Iterator[Edit]:
+        """Only with macros, or several changes, can an edit fail to have a place in the source."""
+        changes: Sequence[Change] = slip.changes
+        if self.rewriter.has_macros or changes[1:]:
+            changes = self._placed(slip)
+            outcome = tuple((change.old, change.pieces) for change in changes)
+            if not changes or outcome in self.offered:
+                return
+            self.offered.add(outcome)
+        place, latex = partial(self._replacements, slip), partial(self._latex, slip)
+        yield Edit(slip.kind, slip.description, place, partial(self._term, changes), latex)
+
+    def _placed(self, slip: Slip) -> list[Change]:
+        """The changes as made in the source, in order; none if they run into each other."""
         placed = [self.rewriter.in_source(change) for change in slip.changes]
         changes = list({change.old.extent: change for change in placed if change}.values())
         changes.sort(key=lambda change: change.old.extent)
         lost = None in placed or (len(changes) < len(placed) and len(slip.changes) == 2)
         if lost or any(a.old.extent[1] > b.old.extent[0] for a, b in pairwise(changes)):
-            return
-        source = self.side.span.source
-        replacements = tuple(
-            Replacement(
-                Span(source, *c.old.extent), self.rewriter.text(c, lambda a, b: source.text[a:b])
-            )
-            for c in changes
-        )
-        if replacements not in self.offered:
-            self.offered.add(replacements)
-            term, latex = partial(self._term, changes), partial(self._latex, changes)
-            yield Edit(slip.kind, slip.description, replacements, term, latex)
+            return []
+        return changes
 
-    def _term(self, changes: list[Change]) -> Term | None:
+    def _replacements(self, slip: Slip) -> tuple[Replacement, ...]:
+        source = self.side.span.source
+        return tuple(
+            Replacement(
+                Span(source, *change.old.extent),
+                self.rewriter.text(change, lambda a, b: source.text[a:b]),
+            )
+            for change in self._placed(slip)
+        )
+
+    def _term(self, changes: Sequence[Change]) -> Term | None:
         try:
             return self.finish(self.shaper.term(self.drafter.term(self.rewriter.tree(changes))))
         except (Unreadable, Misfit):
             return None
 
-    def _latex(self, changes: list[Change]) -> str:
+    def _latex(self, slip: Slip) -> str:
         typed = self.side.formula.typed
         text, position = "", self.side.span.start
-        for change in changes:
+        for change in self._placed(slip):
             start, end = change.old.extent
             text += typed(position, start) + self.rewriter.text(change, typed)
             position = end

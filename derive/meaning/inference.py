@@ -7,13 +7,14 @@ is set aside, so a wrong row cannot change the reading of the others.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.meaning import conventions
+from derive.meaning.evidence import Evidence, Passage
 from derive.meaning.kinds import (
     ANY,
     ARRAY,
@@ -30,21 +31,6 @@ from derive.meaning.spelling import BOLD, is_capital, letter_in
 from derive.meaning.usage import Usage
 
 MOST_PARTS = 30
-
-
-@dataclass
-class Passage:
-    """Consecutive runs from `first` on. Each of the `rows` is drafts that have one shape.
-
-    `turns` is true if its prose moves between one dimension and several, and `resizes` if it gives
-    a symbol another size.
-    """
-
-    first: int
-    turns: bool = False
-    resizes: bool = False
-    rows: list[tuple[Term, ...]] = field(default_factory=list)
-    declared: list[tuple[Key, int]] = field(default_factory=list)
 
 
 @dataclass
@@ -65,8 +51,7 @@ class Kinds:
 
 def infer(passages: Sequence[Passage], forced: dict[Key, int], usage: Usage) -> list[Kinds]:
     """One reading for the page, or one for each part where its letters change their shapes."""
-    whole = _Evidence(passages, (), forced, usage)
-    best = whole.best()
+    best = _best(Evidence(passages, (), forced, usage))
     if len(passages) == 1 or not (best.refused or any(p.resizes for p in passages)):
         return [best.finish()]
     readings: list[Kinds] = []
@@ -74,7 +59,7 @@ def infer(passages: Sequence[Passage], forced: dict[Key, int], usage: Usage) -> 
     for part in _parts(passages, forced, usage):
         if part[0].turns:
             carried = [(key, kind) for key, kind in carried if is_capital(letter_in(key.name))]
-        readings.append(_Evidence(part, carried, forced, usage).best().finish())
+        readings.append(_best(Evidence(part, carried, forced, usage)).finish())
         arrays = [(key, kind) for key, kind in readings[-1].kinds.items() if kind != SCALAR]
         carried = list(dict(carried + arrays + [pair for p in part for pair in p.declared]).items())
     return readings
@@ -90,7 +75,7 @@ def _parts(
         if parts == MOST_PARTS:
             part.append(passage)
             continue
-        evidence = _Evidence([passage], (), forced, usage)
+        evidence = Evidence([passage], (), forced, usage)
         if current is None:
             current = _Attempt(evidence)
         else:
@@ -105,121 +90,23 @@ def _parts(
     yield part
 
 
-class _Evidence:
-    def __init__(
-        self,
-        passages: Sequence[Passage],
-        carried: Sequence[tuple[Key, int]],
-        forced: dict[Key, int],
-        usage: Usage,
-    ) -> None:
-        self.usage, self.forced, self.carried = usage, forced, carried
-        self.first = passages[0].first
-        self.declared = [pair for passage in passages for pair in passage.declared]
-        self.drafts = list(dict.fromkeys(row for passage in passages for row in passage.rows))
-        self.terms: dict[Term, None] = {}
-        self.uses: Counter[Key] = Counter()
-        self.together: set[Key] = set()
-        self.marked: Counter[Key] = Counter()
-        self.firm: dict[Key, int] = {}
-        self.likely: dict[Key, int] = {}
-        self.hints: Counter[Term] = Counter()
-        self.products: list[Term] = []
-        self.preceding: dict[Key, set[Key]] = defaultdict(set)
-        self.arguments: dict[Key, list[Term]] = defaultdict(list)
-        for row in self.drafts:
-            self._notice(row)
-        arrays = any(kind != SCALAR for _, kind in (*self.declared, *carried, *forced.items()))
-        self.plain = not (arrays or usage.has_matrices or self.hints or self.likely)
-        self.rows = [] if self.plain else [Constraint(row) for row in self.drafts]
-
-    def _notice(self, row: Sequence[Term]) -> None:
-        keys: dict[Key, None] = {}
-        marked: set[Key] = set()
-        for term in subterms(row):
-            op = term.op
-            if op is Op.NUMBER:
-                continue
-            self.terms[term] = None
-            if op is Op.SYMBOL or op is Op.CALL:
-                keys[key := key_of(term)] = None
-                if op is Op.CALL and len(self.arguments[key]) < 20:
-                    self.arguments[key].append(term)
-            elif op in (Op.TRANSPOSE, Op.NORM, Op.TRACE, Op.DETERMINANT) and not term.data:
-                self.hints[term.args[0]] += 1
-                marked.update(key_of(s) for s in term.args[0].symbols)
-            elif op is Op.MULTIPLY:
-                self.products.append(term)
-                self._ending(*term.args[-2:])
-            elif op is Op.DIVIDE or op is Op.POWER:
-                self._scalar(term.args[1])
-            elif op in (Op.SUM, Op.PRODUCT) and len(term.args) == 4:
-                self._scalar(term.args[3])
-            self._matrix(term)
-        self.uses.update(list(keys))
-        self.marked.update(marked)
-        self.together.update(key for key in keys if key._replace(name=BOLD + key.name) in keys)
-
-    def _ending(self, before: Term, last: Term) -> None:
-        while before.op in (Op.TRANSPOSE, Op.POWER):
-            before = before.args[0]
-        if before.op is last.op is Op.SYMBOL:
-            self.preceding[key_of(last)].add(key_of(before))
-
-    def _scalar(self, term: Term) -> None:
-        if term.op is Op.DIVIDE and term.args[1].op is Op.NUMBER:
-            term = term.args[0]
-        if (
-            term.op is Op.SYMBOL
-            and not term.data.startswith(BOLD)
-            and letter_in(term.data) not in conventions.MATRIX_LETTERS
-        ):
-            self.firm[key_of(term)] = SCALAR
-
-    def _matrix(self, term: Term) -> None:
-        """Capitals that are inverted, stand between bars or follow a transpose."""
-        suspects: Sequence[Term] = ()
-        if term.op is Op.DETERMINANT or (term.op is Op.POWER and term.args[1] == build.MINUS_ONE):
-            suspects = term.args[:1]
-        elif term.op is Op.MULTIPLY and term.has(Op.TRANSPOSE):
-            suspects = [
-                b for a, b in zip(term.args, term.args[1:-1], strict=False) if a.op is Op.TRANSPOSE
-            ]
-        for suspect in suspects:
-            if suspect.op is Op.SYMBOL and is_capital(letter := letter_in(suspect.data)):
-                usual = letter in conventions.MATRIX_LETTERS or self.usage.has_matrices
-                if usual and letter not in self.usage.counts:
-                    self.likely[key_of(suspect)] = ARRAY if term.op is Op.MULTIPLY else MATRIX
-
-    def best(self) -> _Attempt:
-        """If rows are refused, perhaps they are right and an earlier one is wrong, or the page's
-        vectors are rows.
-        """
-        best = _Attempt(self)
-        if best.refused:
-            retried = _Attempt(self, early=best.refused)
-            best = retried if len(retried.refused) < len(best.refused) else best
-        if len(best.refused) > 1:
-            sideways = _Attempt(self, vector=ROW)
-            best = sideways if 2 * len(sideways.refused) < len(best.refused) else best
-        return best
-
-
-def subterms(row: Sequence[Term]) -> Iterator[Term]:
-    """Every distinct subterm, except the names of functions."""
-    pending, seen = list(row), set(row)
-    while pending:
-        term = pending.pop()
-        yield term
-        for arg in term.args[term.op is Op.CALL :]:
-            if arg not in seen:
-                seen.add(arg)
-                pending.append(arg)
+def _best(evidence: Evidence) -> _Attempt:
+    """If rows are refused, perhaps they are right and an earlier one is wrong, or the page's
+    vectors are rows.
+    """
+    best = _Attempt(evidence)
+    if best.refused:
+        retried = _Attempt(evidence, early=best.refused)
+        best = retried if len(retried.refused) < len(best.refused) else best
+    if len(best.refused) > 1:
+        sideways = _Attempt(evidence, vector=ROW)
+        best = sideways if 2 * len(sideways.refused) < len(best.refused) else best
+    return best
 
 
 class _Attempt:
     def __init__(
-        self, evidence: _Evidence, early: Sequence[object] = (), vector: int = COLUMN
+        self, evidence: Evidence, early: Sequence[object] = (), vector: int = COLUMN
     ) -> None:
         self.evidence, self.vector = evidence, vector
         self.stated = {key for key, _ in evidence.declared} | set(evidence.forced)
@@ -236,7 +123,7 @@ class _Attempt:
             return SCALAR | self.vector | MATRIX
         return SCALAR | self.vector
 
-    def take(self, evidence: _Evidence, early: Sequence[object] = ()) -> int:
+    def take(self, evidence: Evidence, early: Sequence[object] = ()) -> int:
         """Add the evidence, and count how much of it was refused."""
         solver, before = self.solver, len(self.refused)
         self.stated.update(key for key, _ in evidence.declared)
@@ -269,7 +156,7 @@ class _Attempt:
         self._take_rows([row for row in evidence.rows if row not in first])
         return len(self.refused) - before
 
-    def _take_hints(self, evidence: _Evidence, *, compound: bool, counted: bool = True) -> None:
+    def _take_hints(self, evidence: Evidence, *, compound: bool, counted: bool = True) -> None:
         for term, count in evidence.hints.items():
             if (
                 (term.op is not Op.SYMBOL) == compound

@@ -23,7 +23,7 @@ from derive.results import Code
 from derive.source import Span
 
 MOST_READINGS = 12
-_MOST_EDITS = 600
+_MOST_EDITS = 100
 _RELATIONS = {
     "=": Relation.EQUAL,
     ":=": Relation.DEFINED,
@@ -111,8 +111,9 @@ def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
 
 def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:
     """A clash that no one edit mends suggests letters used in another sense, not a slip."""
-    edits = islice(edits_of(side, (), reading.drafter, shaper, lambda term: term), _MOST_EDITS)
-    return any(edit.term() for edit in edits if edit.kind in (EditKind.TRANSPOSE, EditKind.ORDER))
+    kinds = EditKind.TRANSPOSE, EditKind.ORDER
+    edits = edits_of(side, (), reading.drafter, shaper, lambda term: term, kinds)
+    return any(edit.term() for edit in islice(edits, _MOST_EDITS))
 
 
 def _last_digit(side: Expression) -> Fraction | None:

@@ -157,7 +157,8 @@ CUES = {
     Cue.UNIVERSAL: pattern(
         r"""for (any|all|every)\b(?! @ *$)|expand|expansion|simplif|identity\b(?! matri)
         |multipl\w+ out|always
-        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)\b|(^|then |and |we )factor\b|can (also )?be written
+        |rewrit|complet\w+ the square|factor(ing|i[sz]\w+)\b
+        |(^|then |and |we )factor\b|can (also )?be written
         |in general\b"""
     ),
     Cue.NEW_CASE: pattern(
@@ -220,6 +221,8 @@ EQUAL_ROLES = {
         ("mean", "mean|centre|center", ""),
     )
 }
+# "Where the classes are equally likely" speaks of posteriors, not priors.
+AT_A_POINT = pattern(r"(where|at which|boundary|points?|threshold|posterior)\b.*equally")
 STANDING = pattern(r"share|ha(ve|s)\b|assum|suppos|let\b|throughout|all\b|both\b")
 NORMAL_LAW = re.compile(
     r"(normal|gaussian)\b[^@]{0,40}mean (@|zero|0),? and (co)?variance (matrix )?@"

@@ -9,7 +9,16 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
-from derive.meaning import applications, brackets, calculus, conventions, drafts, ellipses, series
+from derive.meaning import (
+    applications,
+    brackets,
+    conventions,
+    derivatives,
+    drafts,
+    ellipses,
+    integrals,
+    series,
+)
 from derive.meaning.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
 from derive.results import Code
 
@@ -36,7 +45,7 @@ class Factors:
 
     def __init__(self, drafter: Drafter, items: Sequence[Node]) -> None:
         self.drafter = drafter
-        self.items = calculus.with_slashed_derivatives(items)
+        self.items = derivatives.with_slashed_derivatives(items)
         self.bases = [unscripted(item)[0] for item in self.items]
 
     def is_join(self, at: int) -> bool:
@@ -50,7 +59,7 @@ class Factors:
             return name in conventions.FUNCTIONS or name in series.WORDS or name in ("var", "cov")
         if base.kind is Kind.MARK:
             return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
-        return calculus.is_derivative(base) or (base.text == "E" and bool(base.font))
+        return derivatives.is_derivative(base) or (base.text == "E" and bool(base.font))
 
     def get(self, at: int, end: int) -> Node | None:
         return self.items[at] if at < end else None
@@ -92,7 +101,7 @@ class Factors:
             _, lower, upper = unscripted(item)
             if lower is None:
                 raise item.unreadable("this bar has no lower limit", Code.SYNTAX)
-            return [[calculus.evaluated(self.drafter, left, lower, upper)]], at + 1
+            return [[integrals.evaluated(self.drafter, left, lower, upper)]], at + 1
         if item.text == "/":
             right, after = self._divisor(at + 1, end)
             return [[build.divide(left, right)]], after
@@ -178,10 +187,10 @@ class Factors:
             return series.big_operator(self, at, end)
         if base.kind is Kind.WORD and base.text.lower() in series.WORDS:
             return series.limit_or_optimum(self, at, end)
-        if base.text in calculus.INTEGRALS:
-            return calculus.integral(self, at, end)
+        if base.text in integrals.INTEGRALS:
+            return integrals.integral(self, at, end)
         if base.kind in (Kind.MARK, Kind.FRACTION):
-            return calculus.operator(self, at, end)
+            return derivatives.operator(self, at, end)
         return applications.known_function(self, at, end)
 
     def bare_argument(self, at: int, end: int) -> tuple[Term, int]:
@@ -207,7 +216,8 @@ class Factors:
                 stop = later
                 break
         key, otherwise = (name.latex, self.items[at].latex), self.drafter.otherwise
-        if stop > shortest and otherwise((key, "short"), f"`{name.latex}` of one factor only"):
+        divisible = stop > shortest and self.items[at].kind is not Kind.NUMBER
+        if divisible and otherwise((key, "short"), f"`{name.latex}` of one factor only"):
             stop = shortest
         elif stop < end and otherwise((key, "long"), f"`{name.latex}` of all the factors after it"):
             stop = end

@@ -18,7 +18,7 @@ from derive.meaning.drafting import Drafter
 from derive.meaning.formulas import Expression, Formula, Run
 from derive.meaning.prose import INLINE, Sentence, read_text
 from derive.meaning.spelling import spell
-from derive.meaning.usage import survey
+from derive.meaning.survey import survey
 from derive.results import Code, Notice
 
 _DIMENSION = re.compile(

@@ -15,9 +15,10 @@ from derive.latex.errors import Unreadable
 from derive.meaning import conventions, facts, phrases
 from derive.meaning.declarations import Declaration
 from derive.meaning.dimensions import Dimensions
+from derive.meaning.evidence import Passage
 from derive.meaning.facts import Fact
 from derive.meaning.formulas import Run
-from derive.meaning.inference import Kinds, Passage, infer
+from derive.meaning.inference import Kinds, infer
 from derive.meaning.kinds import COLUMN, MATRIX, ROW, SCALAR, Key, key_of
 from derive.meaning.knowledge import SQUARE_TRAITS, Knowledge, conventional, is_off_diagonal
 from derive.meaning.names import sizes_in

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from derive.latex import vocabulary
 from derive.latex.rewriting import Change, Piece
+from derive.latex.tokens import render
 from derive.latex.tree import Kind, Node
-from derive.meaning.calculus import is_derivative
 from derive.meaning.claims import EditKind
+from derive.meaning.derivatives import is_derivative
 from derive.meaning.spelling import letter_of, peel, spell, unscripted
 from derive.meaning.usage import is_transpose_mark
 
@@ -28,7 +29,7 @@ class Slip:
 
 
 def quoted(node: Node) -> str:
-    latex = node.latex
+    latex = render(node.tokens[node.first : min(node.last, node.first + _LONGEST_QUOTE + 1)])
     return f"`{latex}`" if len(latex) <= _LONGEST_QUOTE else f"`{latex[: _LONGEST_QUOTE - 2]} …`"
 
 
@@ -153,7 +154,7 @@ class Slips:
             if items[0].kind is Kind.NUMBER or term.kind is Kind.MARK:
                 continue
             one, two = (term.made(Kind.NUMBER, digit) for digit in "12")
-            dot = [term.made(Kind.MARK, r"\cdot")] * term.latex[:1].isdigit()
+            dot = [term.made(Kind.MARK, r"\cdot")] * term.tokens[term.first].text.isdigit()
             for factor, latex in (
                 (two, "2"),
                 (term.made(Kind.FRACTION, "", one, two), r"\frac{1}{2}"),

@@ -69,6 +69,13 @@ def test_offers_the_repair_in_the_authors_notation(written, mended, kind):
     assert edit.term() == last_link(f"{PREAMBLE}{mended} $$").right.term
 
 
+def test_only_the_kinds_asked_for_are_offered():
+    side = last_link(f"{PREAMBLE} 2a - b^2 $$").right
+    wanted = [edit.latex() for edit in side.edits() if edit.kind is EditKind.EXPONENT]
+    assert wanted
+    assert [edit.latex() for edit in side.edits({EditKind.EXPONENT})] == wanted
+
+
 def test_signs_come_first():
     kinds = [edit.kind for edit in last_link(f"{PREAMBLE} 2a - b^2 $$").right.edits()]
     assert kinds == sorted(kinds, key=lambda kind: kind is not EditKind.SIGN)
