@@ -2,8 +2,6 @@
 
 from fractions import Fraction
 
-from derive.meaning.formula import read_formula
-from derive.meaning.page import read_page
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +11,8 @@ from derive.algebra.printing import Style, latex
 from derive.algebra.terms import Op
 from derive.decide.proof import prove_equal
 from derive.documents import read_text
+from derive.meaning.formula import read_formula
+from derive.meaning.page import read_page
 from derive.typeset import lines
 
 n, i = b.symbol("n"), b.symbol("i")
