@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.normal import Normalizer, Undefined
@@ -17,7 +18,10 @@ from derive.numeric.point import Point
 from derive.numeric.sampling import Style, points
 from derive.numeric.values import NoValue
 
-SEARCH_WORK = 8_000
+SEARCH_WORK = 3_000
+SEARCH_WORK_PER_NODE = 20
+LARGEST_STEP = 600
+MOST_ATTEMPTS = 10
 
 Calculus = Callable[[Term, Normalizer], Term]
 
@@ -82,7 +86,10 @@ class Attempts:
         """The sides as written, at any cost, and then as many variants as the search allows."""
         variants = self.setting.search.variants(left, right)
         yield from self.under(next(variants))
-        yield from self.setting.budget.within(SEARCH_WORK, self._under_each(variants))
+        work = SEARCH_WORK + SEARCH_WORK_PER_NODE * min(left.size + right.size, LARGEST_STEP)
+        yield from islice(
+            self.setting.budget.within(work, self._under_each(variants)), MOST_ATTEMPTS
+        )
 
     def _under_each(self, variants: Iterator[Variant]) -> Iterator[Attempt]:
         for variant in variants:

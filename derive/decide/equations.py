@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
@@ -14,7 +14,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.decide import evidence, repair
-from derive.decide.attempts import SEARCH_WORK, sample
+from derive.decide.attempts import sample
 from derive.decide.conditions import stated_conditions
 from derive.decide.outcome import Outcome, Repair, Setting, unchecked
 from derive.decide.proof import Proof, prove_equivalent, prove_implies
@@ -34,7 +34,11 @@ from derive.numeric.values import NoValue, show
 from derive.results import Code, Verdict
 
 MOST_VARIANTS = 8
+VARIANTS_TO_PROVE = 3
 FURTHEST = 2
+SEARCH_WORK = 1_500
+PROOF_WORK = 1_000
+PROOF_WORK_PER_NODE = 100
 WORK_PER_POINT = 4_000
 POINTS_TO_COMPARE = 3
 POINTS_WITHOUT_A_PROOF = 8
@@ -118,23 +122,28 @@ class Deduction:
             Verdict.TESTED, Code.FOLLOWS, message, None, variant.facts, tuple(conditions)
         )
 
+    def _first_proof(
+        self, prove: Callable[[Variant], Proof | None]
+    ) -> tuple[Variant, Proof] | None:
+        """A row far from this one in what it mentions gets little effort."""
+        variants = self._variants[:VARIANTS_TO_PROVE]
+        near = variants and variants[0].distance <= FURTHEST
+        work = PROOF_WORK + PROOF_WORK_PER_NODE * build.group(*self.after).size * bool(near)
+        proofs = self.setting.budget.within(work, ((each, prove(each)) for each in variants))
+        return next(((variant, proof) for variant, proof in proofs if proof), None)
+
     def proved(self) -> Outcome | None:
-        proofs = ((variant, self._prove(self.after, variant)) for variant in self._variants)
-        for variant, proof in chain(
-            islice(proofs, 1), self.setting.budget.within(SEARCH_WORK, proofs)
-        ):
-            if proof:
-                return self._follows(variant, proof)
-        return None
+        found = self._first_proof(lambda variant: self._prove(self.after, variant))
+        return found and self._follows(*found)
 
     def picks_one_root(self) -> Outcome | None:
         """For a row that lists one solution among others."""
-        for variant in self._variants[:1]:
-            known, budget = self.setting.assumptions, self.setting.budget
-            if proof := prove_implies(self.after, self.before, known, variant, budget):
-                message = f"it is one of the solutions of line {self.line}"
-                return Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
-        return None
+        known, budget = self.setting.assumptions, self.setting.budget
+        found = self._first_proof(
+            lambda v: prove_implies(self.after, self.before, known, v, budget)
+        )
+        message = f"it is one of the solutions of line {self.line}"
+        return found and replace(self._follows(*found), message=message)
 
     def tested(self) -> Outcome | None:
         variant = self.closest
@@ -186,7 +195,13 @@ class Deduction:
 
     def lost_root(self) -> Outcome | None:
         variant, unknown = self.closest, self.unknown
-        if variant is None or unknown is None or unknown.shape or not self.picks_one_root():
+        if (
+            variant is None
+            or unknown is None
+            or unknown.shape
+            or variant.distance > 1
+            or not self.picks_one_root()
+        ):
             return None
         if not self._forward.kept or not self._forward.lost:
             return None

@@ -56,7 +56,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
     tied = (
         names(build.group(fact.left, fact.right)) <= present
         for fact in setting.facts
-        if not is_name(fact.left) and fact not in variant.facts
+        if not (is_name(fact.left) or fact.always_true or fact in variant.facts)
     )
     return not (
         leans_on_elsewhere(setting)

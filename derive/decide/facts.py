@@ -54,6 +54,7 @@ class Fact:
     sound: bool = True
     uses: frozenset[Fact] = frozenset()
     section: int = 0
+    always_true: bool = False
 
     @property
     def is_special_case(self) -> bool:

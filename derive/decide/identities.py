@@ -86,7 +86,7 @@ class Identity:
                 if attempt.point is not None:
                     self._holds_in_part = self._holds_in_part or attempt
             self._failures.append(attempt)
-        self._failures.sort(key=lambda attempt: attempt.ready.distance)
+        self._failures.sort(key=lambda each: (each.ready.distance, not is_certifiable(*each.sides)))
         for attempt in self._failures[:1]:
             if self._by_quadrature(attempt) is Agreement.EQUAL:
                 return self._tested(attempt, "by quadrature at several points")

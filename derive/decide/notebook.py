@@ -194,15 +194,6 @@ class Notebook:
                     return symbol
         return next((symbol for symbol in present & before if repr(symbol) == "x"), None)
 
-    def facts_about(self, term: Term, setting: Setting) -> list[Fact]:
-        return [
-            fact
-            for fact in setting.facts
-            if fact not in setting.pending and any(rule(term) is not term for rule in fact.rules)
-            if _keys(fact.left) & _keys(build.group(term.args[0]) if term.op is Op.CALL else term)
-            and fact.left.op is term.op
-        ]
-
     def record(
         self, chain: Chain, outcomes: Sequence[Outcome], inherits: Sequence[Span | None]
     ) -> None:
@@ -261,6 +252,7 @@ class Notebook:
                 inherits=inherits[high - 1],
                 sound=sound and all(used.sound for used in uses),
                 uses=uses,
+                always_true=trivial,
                 section=chain.section,
             )
             self._file(fact, chain)

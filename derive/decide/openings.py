@@ -19,8 +19,14 @@ from derive.meaning.claims import Chain, Cue, Link, Relation
 from derive.results import Code
 
 ROWS_BACK = 3
+# Two rows in this many letters may be a system of equations, rather than a run.
+SYSTEM_SIZES = (2, 3)
 PREMISE = given(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
 _FRESH_START = frozenset({Cue.DEFINES, Cue.WHERE, Cue.NEW_CASE})
+
+
+def definition_of(link: Link) -> Outcome:
+    return given(Code.DEFINITION, f"it defines {plain(link.left.term or build.ONE)}")
 
 
 class Opening:
@@ -40,11 +46,11 @@ class Opening:
     def decide(self) -> Outcome:
         if self.link.relation in ORDERS:
             return self._inequality()
-        known = self.notebook.facts_about(self.left, self.setting)
+        known = self.setting.facts_about(self.left)
         if is_name(self.left) and (
             Cue.WHERE in self.cues or self.link.relation is Relation.DEFINED
         ):
-            return self._definition()
+            return definition_of(self.link)
         comparison = Comparison(self.link.relation, self.link.left, self.link.right, self.setting)
         deductions = list(self._deductions())
         if deductions:
@@ -65,9 +71,6 @@ class Opening:
         deductions = list(self._deductions())
         outcome = self._follows(deductions) if deductions else None
         return outcome if outcome and outcome.holds else None
-
-    def _definition(self) -> Outcome:
-        return given(Code.DEFINITION, f"it defines {plain(self.left)}")
 
     def _earlier_rows(self, relations: frozenset[Relation]) -> list[Row]:
         """The row before, the last good one, and then those that it may have skipped back to."""
@@ -91,6 +94,8 @@ class Opening:
             return
         for row in self._earlier_rows(EQUALITIES):
             before = build.group(row.left, row.right)
+            if row.implied and not self._sets_to_zero():
+                continue
             solved = self.left.args[0] if self.left.op is Op.POWER else self.left
             if is_name(self.left) and not self._is_solved_for(solved, row, before):
                 continue
@@ -113,6 +118,10 @@ class Opening:
                     (row.left, row.right), row.span.line, self.link.left, self.link.right, setting
                 ),
             )
+
+    def _sets_to_zero(self) -> bool:
+        said = self.cues & {Cue.PREMISE, Cue.CONSEQUENCE} or build.ZERO in (self.left, self.right)
+        return bool(said) and not build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
 
     def _is_solved_for(self, name: Term, row: Row, before: Term) -> bool:
         if row.left == self.left and not row.implied:
@@ -183,7 +192,7 @@ class Opening:
             or Cue.CONSEQUENCE in self.cues
             or (
                 row.chain.block == self.chain.block
-                and len(names(build.group(row.left, row.right))) > 3
+                and len(names(build.group(row.left, row.right))) not in SYSTEM_SIZES
             )
         )
 
@@ -200,11 +209,11 @@ class Opening:
         if self.left.op is Op.DENSITY:
             outcome = comparison.diagnose((1,), needs_repair=True)
             return outcome if outcome.is_wrong else PREMISE
-        return self._definition() if self.link.relation in EQUALITIES else PREMISE
+        return definition_of(self.link) if self.link.relation in EQUALITIES else PREMISE
 
     def _restatement(self, comparison: Comparison) -> Outcome:
         """A name that the page has given a value before."""
-        known = self.notebook.facts_about(self.left, self.setting)
+        known = self.setting.facts_about(self.left)
         elsewhere = all(fact.section != self.chain.section for fact in known)
         derived = bool(self.cues & {Cue.CONSEQUENCE, Cue.UNIVERSAL, Cue.DROPS_CONSTANTS})
         is_value = self.right.op is Op.NUMBER and not (derived and self.chain.display)
@@ -215,26 +224,24 @@ class Opening:
             or self._is_one_of_several()
         ):
             return (
-                self._definition()
+                definition_of(self.link)
                 if self.left.op is Op.SYMBOL or Cue.PREMISE not in self.cues
                 else PREMISE
             )
         if not derived and (elsewhere or not self.chain.display):
-            return self._definition()
-        return comparison.diagnose((1,), needs_repair=Cue.UNIVERSAL not in self.cues)
+            return definition_of(self.link)
+        return comparison.diagnose((1,), needs_repair=not derived)
 
     def _false_identity(self, comparison: Comparison, is_known: bool) -> Outcome:
-        if self.cues & {Cue.PREMISE, Cue.DEFINES, Cue.WHERE} and Cue.UNIVERSAL not in self.cues:
+        computed = self.left.has(Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT) or not self.left.symbols
+        alike = self.chain.display and self.left.symbols == self.right.symbols
+        supposed = self.cues & {Cue.PREMISE, Cue.DEFINES, Cue.WHERE}
+        if supposed and Cue.UNIVERSAL not in self.cues and not (computed and alike):
             return PREMISE
         if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT) and not is_known:
             return PREMISE
-        computed = self.left.has(Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT) or not self.left.symbols
         claimed = Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1 or computed
-        lookalike = (
-            self.chain.display
-            and len(self.left.symbols) > 1
-            and self.left.symbols == self.right.symbols
-        )
+        lookalike = alike and len(self.left.symbols) > 1
         outcome = comparison.diagnose((1, 0), needs_repair=not (claimed or lookalike))
         if outcome.is_wrong:
             return PREMISE if not claimed and self._is_solved_below() else outcome

@@ -9,8 +9,8 @@ from functools import cached_property
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget
 from derive.algebra.normal import Normalizer
-from derive.algebra.terms import Term
-from derive.decide.facts import Fact
+from derive.algebra.terms import Op, Term
+from derive.decide.facts import Fact, is_name
 from derive.decide.proof import Proof
 from derive.decide.refute import Counterexample
 from derive.decide.variants import Search
@@ -86,6 +86,15 @@ class Setting:
     indices: frozenset[Term] = frozenset()
     subject: Term | None = None
     unknown: Term | None = None
+
+    def facts_about(self, term: Term) -> list[Fact]:
+        """Those that gave a value to this name or quantity before."""
+        named = term.args[0] if is_name(term) and term.op in (Op.POWER, Op.FUNCTION) else term
+        return [
+            fact
+            for fact in self.facts
+            if fact not in self.pending and any(rule.fits(named) for rule in fact.rules)
+        ]
 
     @cached_property
     def normalizer(self) -> Normalizer:

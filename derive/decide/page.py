@@ -11,6 +11,7 @@ from derive.algebra.terms import Op
 from derive.decide.chains import ChainJudge, Decision, Quote
 from derive.decide.inequalities import ORDERS
 from derive.decide.notebook import EQUALITIES, Notebook, Row
+from derive.decide.openings import definition_of
 from derive.decide.outcome import Outcome, unchecked
 from derive.decide.sides import Comparison, in_either_layout
 from derive.decide.steps import as_step
@@ -35,7 +36,8 @@ class _PageJudge:
         self.notebook = Notebook(page, work)
         self.quote = quote
         self.decisions: dict[Link, Decision] = {}
-        self.blamed: dict[Link, Outcome] = {}
+        self.settled: dict[Link, Outcome] = {}
+        self.explaining: set[Link] = set()
 
     def judge(self) -> Judgement:
         for position, chain in enumerate(self.page.chains):
@@ -54,8 +56,11 @@ class _PageJudge:
         return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
 
     def _decide(self, position: int, chain: Chain) -> list[Decision]:
+        if chain.links[0] in self.explaining:
+            # It was taken as a definition to check an earlier row, so it cannot follow from that.
+            self.settled.setdefault(chain.links[0], definition_of(chain.links[0]))
         try:
-            return ChainJudge(position, self.notebook, self.blamed, self.quote).decide()
+            return ChainJudge(position, self.notebook, self.settled, self.quote).decide()
         except Exception as error:  # a fault of ours on one chain must not cost the others
             message = f"derive failed here ({type(error).__name__}: {error}); please report it"
             return [Decision(link, unchecked(Code.INTERNAL_ERROR, message)) for link in chain.links]
@@ -63,12 +68,15 @@ class _PageJudge:
     def _blame(self, decision: Decision) -> Decision:
         """Move an alarm from a step to the definition whose repair mends it."""
         link, outcome = decision.link, decision.outcome
+        for fact in outcome.facts:
+            if fact.link and fact.link not in self.decisions and fact.link is not link:
+                self.explaining.add(fact.link)
         definition = outcome.repair and outcome.repair.definition
-        if link in self.blamed or not outcome.repair or not definition or definition.link is None:
+        if link in self.settled or not outcome.repair or not definition or definition.link is None:
             return decision
         message = f"with this {plain(definition.left)}, line {link.span.line} fails"
         message += f": {outcome.repair.description}"
-        self.blamed[definition.link] = replace(
+        self.settled[definition.link] = replace(
             outcome, code=Code.WRONG_DEFINITION, message=message, facts=()
         )
         condition = f"line {definition.span.line} is corrected"

@@ -34,6 +34,10 @@ class Rule:
         done = self._done[term]
         return term if done == term else done
 
+    def fits(self, term: Term) -> bool:
+        """Whether the whole term matches."""
+        return self._match(self.pattern, term, {})
+
     def _rewrite(self, term: Term) -> Term:
         bindings: dict[Term, Term] = {}
         if self._match(self.pattern, term, bindings):

@@ -63,13 +63,17 @@ class Variant:
     def unshared(self) -> tuple[frozenset[str], frozenset[str]]:
         """The names that only the left has, and those that only the right has."""
         left, right = names(self.left), names(self.right)
-        return left - right, right - left
+        if left == right:
+            return frozenset(), frozenset()
+        shapes = [s.shape for s in self.left.symbols | self.right.symbols if s.shape]
+        sizes = names(build.group(*(size for shape in shapes for size in shape)))
+        return left - right - sizes, right - left - sizes
 
     @cached_property
     def distance(self) -> int:
         """How unlike the two sides are in what they mention."""
-        opaque = (Op.PROBABILITY, Op.CALL, Op.EXPECTATION, Op.COVARIANCE, Op.INTEGRAL)
-        lopsided = sum(self.left.has(op) != self.right.has(op) for op in opaque)
+        kinds = (Op.PROBABILITY,), (Op.CALL,), (Op.EXPECTATION, Op.COVARIANCE), (Op.INTEGRAL,)
+        lopsided = sum(self.left.has(*ops) != self.right.has(*ops) for ops in kinds)
         return lopsided + sum(map(len, self.unshared))
 
     @cached_property
