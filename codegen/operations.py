@@ -59,8 +59,8 @@ def _times(left: Expression, right: Expression) -> Expression:
     )
 
 
-def _determinant(matrix: Expression) -> Expression:
-    return sympy.Determinant(matrix)
+def _log_determinant(matrix: Expression) -> Expression:
+    return sympy.log(sympy.Determinant(matrix))
 
 
 # SymPy's functions of scalars that one call computes.
@@ -135,17 +135,15 @@ OPERATIONS: dict[str, Operation] = {
     ),
     "cholesky": Operation("np.linalg.cholesky({0})", Cholesky, "{0}_factor", "factor"),
     "whitener": Operation("_whitener({0})", sympy.Inverse, "{0}_inverse", "whitener"),
-    "log_diagonal": Operation(
-        "_log_diagonal({0})", lambda low: sympy.log(_determinant(low)), "log_det_{0}", "log_det"
-    ),
+    "log_diagonal": Operation("_log_diagonal({0})", _log_determinant, "log_det_{0}", "log_det"),
     "solve": Operation(
         "np.linalg.solve({0}, {1})", lambda a, b: a**-1 * b, "{0}_solve_{1}", "solution"
     ),
     "solve_vector": Operation(
         "_solve({0}, {1})", lambda a, v: a**-1 * v, "{0}_solve_{1}", "solution"
     ),
-    "determinant": _call("np.linalg.det", _determinant),
-    "log_determinant": _call("_log_det", lambda matrix: sympy.log(_determinant(matrix))),
+    "determinant": _call("np.linalg.det", sympy.Determinant),
+    "log_determinant": _call("_log_det", _log_determinant),
     "diagonal_of": _call("np.linalg.diagonal", sympy.DiagonalOf),
     "diagonal_matrix": _call("_diagonal_matrix", sympy.DiagMatrix),
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 
 import sympy
 
@@ -15,6 +15,7 @@ from codegen.nodes import Node
 # Stand-ins for sizes that are not known until the code runs.
 _TYPICAL_SIZE = 32
 _TYPICAL_BATCH = 100_000
+_LARGEST_POWER = 16
 
 
 @dataclass(frozen=True)
@@ -138,10 +139,8 @@ class MatrixLowering(ScalarLowering):
         if not isinstance(product, sympy.MatPow):
             return [], [Factor(self.lower(product), *product.shape)]
         base, power = product.base, product.exp
-        if not (power.is_Integer and abs(power) <= 16):
-            raise CodegenError(
-                f"a matrix can be raised only to a whole power up to 16, not {power}"
-            )
+        if not (power.is_Integer and abs(power) <= _LARGEST_POWER):
+            raise CodegenError(f"a matrix needs a whole power up to {_LARGEST_POWER}, not {power}")
         once = self._inverse(base) if power < 0 else [Factor(self.lower(base), *base.shape)]
         return [], once * abs(int(power)) or [Factor(self._identity(base.rows), *base.shape)]
 
@@ -190,7 +189,7 @@ class MatrixLowering(ScalarLowering):
             if stop - start == 1:
                 return factors[start]
             cut = best(start, stop)[1]
-            return reduce(self._multiplied, (build(start, cut), build(cut, stop)))
+            return self._multiplied(build(start, cut), build(cut, stop))
 
         return build(0, len(factors))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import reduce
 
@@ -20,13 +21,14 @@ _FOLDS = {**FOLDS, logaddexp: "logaddexp"}
 _LARGEST_UNROLLED_POWER = 16
 
 
-class ScalarLowering:
+class ScalarLowering(ABC):
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.graph = Graph()
 
+    @abstractmethod
     def lower(self, expression: Expression) -> Node:
-        raise NotImplementedError
+        """Any expression, of which this class handles only some kinds."""
 
     def varies(self, node: Node) -> bool:
         return not node.inputs.isdisjoint(self.facts.points)

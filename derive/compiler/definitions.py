@@ -88,7 +88,7 @@ def definitions(page: Page, steps: Sequence[Step]) -> Iterator[Definition]:
             if link.relation not in EQUALITIES:
                 break
             links = chain.links[:count]
-            own = tuple(step for each in links for step in verdicts.get(each.span, ()))
+            own = tuple(step for each in links for step in verdicts[each.span])
             yield Definition(left, links, own, chain, position, page.indices)
 
 
