@@ -84,10 +84,14 @@ class Row:
         return " = ".join(map(plain, sides))
 
 
-def symbols_of(rows: Sequence[Row]) -> list[Term]:
-    """In order of appearance."""
+def parts_of(rows: Sequence[Row]) -> list[Term]:
+    """Every subterm, in order of appearance."""
     terms = [term for row in rows for pair in ((row.left, row.right), *row.where) for term in pair]
-    return [part for part in build.group(*terms).walk() if part.op is Op.SYMBOL]
+    return list(build.group(*terms).walk())
+
+
+def symbols_of(rows: Sequence[Row]) -> list[Term]:
+    return [part for part in parts_of(rows) if part.op is Op.SYMBOL]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,14 +19,18 @@ Formula: TypeAlias = "str | float | Fraction | Term | sympy.Basic"
 
 
 def read_sides(
-    formula: Any, declarations: Sequence[str], symbols: Iterable[Term]
+    formula: Any, declarations: Sequence[str], known: Collection[Term]
 ) -> tuple[tuple[Term, ...], Assumptions]:
-    """One side for an expression and two for an equation. A string is LaTeX."""
+    """One side for an expression and two for an equation. A string is LaTeX.
+
+    `known` are the subterms of earlier formulas.
+    """
     if isinstance(formula, str):
         from derive.meaning.formula import read_formula
 
-        known = list(symbols)
-        return _in_known_sizes(*read_formula(formula, declarations, known), known)
+        symbols = [part for part in known if part.op is Op.SYMBOL]
+        sides, found = _in_known_sizes(*read_formula(formula, declarations, symbols), symbols)
+        return tuple(_in_known_letters(side, formula, known) for side in sides), found
     if isinstance(formula, int | float | Fraction):
         return (build.number(Fraction(str(formula))),), Assumptions()
     if isinstance(formula, Term):
@@ -38,6 +42,15 @@ def read_sides(
     if term.op is Op.RELATION and term.data == "=":
         return term.args, assumptions
     return (term,), assumptions
+
+
+def _in_known_letters(term: Term, typed: str, known: Collection[Term]) -> Term:
+    """The reader takes `p(a)` and `P(a)` for the same thing. Keep the spelling in use."""
+    ours = {part.args: part for part in known if part.op is Op.PROBABILITY}
+    theirs = (part for part in term.walk() if part.op is Op.PROBABILITY)
+    letter = "P" if "P(" in typed and "p(" not in typed else None
+    respelled = {part: Term(part.op, part.args, letter or part.data) for part in theirs}
+    return build.substitute(term, {old: ours.get(old.args, new) for old, new in respelled.items()})
 
 
 def _in_known_sizes(

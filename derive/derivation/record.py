@@ -12,7 +12,7 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.printing import latex, plain
 from derive.algebra.terms import Op, Term
 from derive.derivation.definitions import Definitions
-from derive.derivation.entries import Entry, Heading, Kind, Row, Words, symbols_of
+from derive.derivation.entries import Entry, Heading, Kind, Row, Words, parts_of
 from derive.derivation.errors import StepError
 from derive.derivation.formulas import Formula, merged, read_sides
 from derive.derivation.monomials import Setting
@@ -169,10 +169,10 @@ class Record:
         return self._with(setting=replace(self._state.setting, variable=term))
 
     def _read(self, formula: Formula) -> tuple[Self, tuple[Term, ...]]:
-        symbols = symbols_of(self.rows)
+        known = parts_of(self.rows)
         names = (name for name, _ in self._state.definitions.pairs if name.op is Op.CALL)
         functions = [f"${latex(name.args[0])}$ is a function" for name in names if not name.shape]
-        sides, found = read_sides(formula, [*self._state.declarations, *functions], symbols)
+        sides, found = read_sides(formula, [*self._state.declarations, *functions], known)
         if self._state.declarations and not isinstance(formula, str):
             declared = read_sides("0", self._state.declarations, build.group(*sides).symbols)[1]
             found = merged(found, declared)

@@ -17,6 +17,7 @@ TABLE = [
     (b.symbol(r"\hat{\beta}", i, b.ZERO), r"\hat{\beta}_{i0}", "β̂ᵢ₀"),
     (b.power(b.symbol("x^{()}", n, i), b.TWO), "(x_n^{(i)})^2", "(xₙ⁽ⁱ⁾)²"),
     (b.call(b.symbol(r"\cup"), x, y), r"x \cup y", "x ∪ y"),
+    (b.symbol(r"\Delta{\mu}"), r"\Delta{\mu}", "Δμ"),
     (b.subtract(y, b.add(x, b.PI)), r"y - (x + \pi)", "y − (x + π)"),
     (b.multiply(b.negate(b.HALF), x), r"-\frac{1}{2} x", "−½x"),
     (b.multiply(x, b.negate(y)), r"x (-1) y", "x(−1)y"),

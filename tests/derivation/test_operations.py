@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from derive.algebra import build
 from derive.algebra.printing import plain
+from derive.catalog import load
 from derive.derivation import expanding
 from derive.derivation.errors import FalseStep, StepError
 from derive.typeset.derivation import Derivation
@@ -73,6 +74,19 @@ def test_a_stated_row_says_what_it_cancelled():
 def test_a_condition_on_the_unknown_outlives_its_denominator():
     cleared = start(r"\frac{x^2}{x - 1} = \frac{1}{x - 1}", variable="x").cancel()
     assert list(map(plain, cleared.last.provided)) == ["x − 1 ≠ 0"]
+
+
+def test_a_shipped_derivation_can_be_continued_in_latex():
+    threshold = load("univariate").resume("threshold")
+    row = r"x = \frac{\mu_1 + \mu_2}{2} + \frac{\sigma^2}{\mu_2 - \mu_1} \ln\frac{P(c_1)}{P(c_2)}"
+    assert "P(c₁)/P(c₂)" in repr(threshold.then(row).last)
+    weights = load("quadratic").resume("weights")
+    row = r"(\mathbf{W}_i \mathbf{x} + \mathbf{w}_i)^T \mathbf{x} + w_{i0}"
+    assert plain(weights.then(row).last.right) == "(Wᵢx + wᵢ)ᵀx + wᵢ₀"
+
+
+def test_a_probability_keeps_its_letter():
+    assert plain(start("P(A) + P(A)").simplify().last.right) == "2P(A)"
 
 
 def test_a_function_takes_any_argument():

@@ -42,7 +42,7 @@ LEAVES = st.one_of(
     st.sampled_from([2, -3, Fraction(1, 2), Fraction(-5, 7)]).map(b.number),
     MATRICES.map(lambda M: b.multiply(b.transpose(b.subtract(u, v)), M, u)),
     MATRICES.map(b.trace),
-    st.sampled_from([b.determinant(S), b.norm(u), b.probability("P", [b.symbol("c", b.ONE)])]),
+    st.sampled_from([b.determinant(S), b.norm(u), b.probability("p", [b.symbol("c", b.ONE)])]),
 )
 UNARY = [
     b.negate,

@@ -64,7 +64,8 @@ def _character(command: str) -> str:
 def _unicode(spelling: str) -> str:
     def replace(match: re.Match[str]) -> str:
         if match[2] is not None:
-            return _unicode(match[2]) + _ACCENTS.get(match[1], "")
+            letter = _character(match[1])  # as in \Delta{x}; a font or an accent is no letter
+            return letter * (letter != match[1]) + _unicode(match[2]) + _ACCENTS.get(match[1], "")
         return match[0] if match.string.startswith("{", match.end()) else _character(match[1])
 
     simpler = _COMMAND.sub(replace, spelling)
