@@ -39,7 +39,9 @@ def blank(match: Match) -> str:
 
 @cache
 def _any_of(rules: Rules) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<r{n}>{rule[0]})" for n, rule in enumerate(rules)), re.M)
+    """Within a line, a rule starts at a mark or a URL, so words are passed over quickly."""
+    choices = "|".join(f"(?P<r{n}>{rule[0]})" for n, rule in enumerate(rules))
+    return re.compile(f"(?:^|(?![a-zA-Z0-9 ])|(?=http))(?:{choices})", re.M)
 
 
 class Scanner:
