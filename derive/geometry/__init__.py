@@ -1,0 +1,1 @@
+"""The boundaries between Gaussian classes: their equations, their kinds, and figures."""

@@ -1,0 +1,60 @@
+"""Figures of classes and their boundaries. Matplotlib is imported only when one is drawn."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from derive.files import replace_file
+from derive.geometry.analysis import Analysis
+from derive.geometry.classfile import Layout
+from derive.geometry.errors import FigureError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MODULES = {1: "line", 2: "plane", 3: "space"}
+# With no date in it, the same classes give the same file.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+
+
+def draw(analysis: Analysis, layout: Layout) -> Figure:
+    if analysis.dimension not in _MODULES:
+        raise FigureError(f"a figure needs 1, 2 or 3 dimensions, not {analysis.dimension}")
+    with _styled():
+        from derive.geometry.figures.scene import Scene
+
+        module = import_module(f"{__name__}.{_MODULES[analysis.dimension]}")
+        figure: Figure = module.draw(Scene(analysis, layout))
+    return figure
+
+
+def save(analysis: Analysis, layout: Layout, path: Path) -> None:
+    format = path.suffix.lower().removeprefix(".")
+    if format not in _METADATA:
+        raise FigureError(f"{path}: a figure's name must end in .png, .svg or .pdf")
+    figure, data = draw(analysis, layout), BytesIO()
+    with _styled():
+        figure.savefig(data, format=format, metadata=_METADATA[format], bbox_inches="tight")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, data.getvalue())
+    except OSError as error:
+        raise FigureError(f"{path} cannot be written: {error.strerror}") from error
+
+
+def _styled() -> AbstractContextManager[None]:
+    try:
+        from derive.geometry.figures.style import styled
+    except ImportError as error:
+        raise ImportError(
+            "figures need Matplotlib, which the `plot` extra installs: derive-notes[plot]"
+        ) from error
+    return styled()
