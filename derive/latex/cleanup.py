@@ -61,8 +61,18 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
             argument |= before in (r"\frac", r"\sqrt") or (before == "}" and position > first + 3)
             if not argument and (unclosed or lone):
                 idle |= {first, position}
+                if lone and tokens[first + 1].text == "," and _is_decimal_comma(tokens, first):
+                    tokens[first + 1].text = "."
                 _absorb(tokens[first + 1], tokens[position - 1], tokens[first], token)
     return [token for position, token in enumerate(tokens) if position not in idle]
+
+
+def _is_decimal_comma(tokens: list[Token], at: int) -> bool:
+    """`0{,}5`, but not `10{,}000`."""
+    digits = [token.text.isdigit() for token in tokens[max(at - 1, 0) : at + 7]]
+    thousands = digits[4:8] in ([True] * 3, [True] * 3 + [False])
+    after_zero = tokens[at - 1].text == "0" and not (at > 1 and tokens[at - 2].text.isdigit())
+    return at > 0 and digits[0] and digits[4:5] == [True] and (after_zero or not thousands)
 
 
 def _absorb(first: Token, last: Token, opening: Token, closing: Token) -> None:

@@ -64,6 +64,7 @@ class Conditions:
         self._spans = {fact.span for fact in stated}
         for sentence, words in reading.contexts.words.items():
             self._sentence(sentence, words)
+            self.equalities += self._moments(sentence, words)
         self.equalities += self._means()
 
     def _sentence(self, sentence: Sentence, words: str) -> None:
@@ -120,6 +121,24 @@ class Conditions:
         return (
             related or sentence.span in self._spans or bool(formulas and self._declared[sentence])
         )
+
+    def _moments(self, sentence: Sentence, words: str) -> Iterator[Worded]:
+        """ "X has mean m and variance v", where no distribution is named."""
+        reading = self.reading
+        found = phrases.STATED_MOMENTS.search(words) if "variance" in words else None
+        scope = facts.scope_of(sentence, reading.contexts) if found else None
+        if not found or not scope or phrases.NORMAL_LAW.search(words):
+            return
+        subject, *values = sentence.formulas[words[: found.start()].count("@") :][:3]
+        trees = [run.sides[0].tree for formula in values for run in formula.runs[:1]]
+        for symbol in reading.subjects(subject)[-1:]:
+            if symbol.op is Op.SYMBOL and letter_in(symbol.data) in conventions.RANDOM_LETTERS:
+                if len(reading.subjects(subject)) > 1 and len(symbol.args) == 1:
+                    symbol = build.symbol(symbol.data, build.symbol("i"))
+                moments = build.expectation(symbol), build.covariance(symbol, symbol)
+                for moment, tree in zip(moments, trees, strict=False):
+                    if tree and (value := reading.quietly(tree)):
+                        yield Worded(moment, value, subject.span, scope)
 
     def _playing(self, role: str) -> list[Term]:
         """The symbols on the page that are variances, priors or means."""

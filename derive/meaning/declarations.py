@@ -17,6 +17,9 @@ from derive.meaning.spelling import bracket_of, spell
 from derive.source import Span
 
 _WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×]")
+_RANGE = re.compile(
+    r"(?:(?:is|are|be|lies?) )?(?:(?:either )?(0 or 1)|(?:strictly )?between 0 and 1) "
+)
 _LONGEST_PHRASE = 8
 
 
@@ -153,6 +156,14 @@ class _Words:
             description = Description(MATRIX, traits={Trait.ORTHONORMAL}, roles={"tall"})
             yield from self._each(group[-1:], description)
             return
+        if ranged := self._range(at):
+            yield from self._each(group, Description(traits={ranged}))
+            return
+        qualified = self.word(group[0] - 1) in ("with", "for", "and", "any")
+        if qualified and _is_adjective(self.word(at)):  # with A symmetric
+            end = next(n for n in range(at, len(self.words) + 1) if not self._describes(n))
+            yield from self._declare(group[-1:], at, end, end)
+            return
         while self.word(at) in ("must", "will", "to", "also", "both", "all", "now", "here"):
             at += 1
         verb = self.word(at)
@@ -179,6 +190,12 @@ class _Words:
             or (verb == "be" and self.word(first) in ("a", "an"))
         )
         yield from self._declare(group[-1:] if singular else group, first, at, at)
+
+    def _range(self, at: int) -> Trait | None:
+        """ "is 0 or 1", or "between 0 and 1"."""
+        said = [tree.text if (tree := self._tree(n)) else self.word(n) for n in range(at, at + 6)]
+        found = _RANGE.match(" ".join(said) + " ")
+        return (Trait.BINARY if found[1] else Trait.PROBABILITY) if found else None
 
     def _declare(self, group: list[int], start: int, end: int, after: int) -> Iterator[Declaration]:
         if start == end:

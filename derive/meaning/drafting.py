@@ -187,6 +187,10 @@ class Drafter:
             if sign in (r"\pm", r"\mp"):
                 term = drafts.times(build.PLUS_MINUS, term)
             terms.append(drafts.negative(term) if sign in ("-", r"\mp") else term)
+        last = node.children[-1]
+        closing = len(terms) > 1 and last.last == len(last.tokens) and terms[-1].op is Op.SYMBOL
+        if closing and letter_of(last.children[1]) in self.usage.constants:
+            terms[-1] = build.UNNAMED_CONSTANT
         if drafts.ELLIPSIS in terms:
             terms = ellipses.resolve(self, Op.SUM, terms, node)
         return build.add(*terms)

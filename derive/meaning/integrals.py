@@ -146,10 +146,34 @@ def regrouped(drafter: Drafter, node: Node) -> list[tuple[str, Node]]:
         merged = _integrand(terms, at) or _summand(drafter, terms, at)
         body, at = merged or (body, at + 1)
         grouped.append((sign, body))
-    return grouped
+    return _evaluated_together(drafter, grouped)
 
 
-def _enclosed(terms: Sequence[tuple[str, Node]], start: int, after: Sequence[Node]) -> Node:
+def _evaluated_together(drafter: Drafter, terms: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
+    """The bar of `x^2 - x |_0^1` takes in the earlier terms that hold its variable."""
+    *body, bar = terms[-1][1].factors
+    if len(terms) < 2 or not body or not unscripted(bar)[0].is_mark("|"):
+        return terms
+    letters = {part.text for item in body for part in item.walk() if part.kind is Kind.LETTER}
+    variables = letters & drafter.usage.integrated or letters
+    first = len(terms) - 1
+    while first and any(mentions(terms[first - 1][1], letter) for letter in variables):
+        if any(
+            part.is_mark("|", *INTEGRALS) or (part.kind is Kind.SCRIPT and all(part.children))
+            for part in terms[first - 1][1].walk()
+        ):
+            break
+        first -= 1
+    if first == len(terms) - 1 or drafter.otherwise(
+        ("bar", bar.latex), "the bar on the last term only"
+    ):
+        return terms
+    return [*terms[:first], ("", _enclosed(terms[first:], 0, [bar], terms[first][0]))]
+
+
+def _enclosed(
+    terms: Sequence[tuple[str, Node]], start: int, after: Sequence[Node], sign: str = ""
+) -> Node:
     """Bracket the terms from the first one's factor `start`, up to the last one's `after`."""
     first, last = terms[0][1], terms[-1][1]
     bodies = [body for _, body in terms]
@@ -157,7 +181,7 @@ def _enclosed(terms: Sequence[tuple[str, Node]], start: int, after: Sequence[Nod
     bodies[-1] = last.made(Kind.PRODUCT, "", *last.factors[: len(last.factors) - len(after)])
     if not bodies[0].children or not bodies[-1].children:
         raise first.unreadable("something is missing here", Code.SYNTAX)
-    signs = ["", *(sign for sign, _ in terms[1:])]
+    signs = [sign, *(later for later, _ in terms[1:])]
     signed = [
         body.made(Kind.SIGNED, "", body.made(Kind.MARK, sign), body)
         for sign, body in zip(signs, bodies, strict=True)

@@ -35,7 +35,7 @@ def symbol_notes(reading: Reading, regions: Sequence[Region]) -> tuple[SymbolNot
                 and draft.data != r"\dots"
             ):
                 span = declared.get(key_of(draft)) or seen.get(draft)
-                note = SymbolNote(printing.latex(symbol), _shape(symbol), span)
+                note = SymbolNote(printing.plain(symbol), _shape(symbol), span)
                 notes.setdefault((note.symbol, note.statement), note)
         for note in _assumed(region):
             known = notes.get((note.symbol, note.statement))
@@ -61,7 +61,7 @@ def _assumed(region: Region) -> Iterator[SymbolNote]:
         if symbol := knowledge.symbol(fact.subject):
             if "#" in repr(symbol):
                 continue
-            name = printing.latex(symbol)
+            name = printing.plain(symbol)
             for trait in sorted(fitted(fact.traits, symbol)):
                 yield SymbolNote(name, trait.value, fact.span)
             for trait in sorted(fact.denied):
@@ -75,4 +75,4 @@ def _assumed(region: Region) -> Iterator[SymbolNote]:
                 )
         elif (relation := knowledge.typed(fact.subject)) and relation.op is Op.RELATION:
             first = next(part for part in relation.walk() if part.op is Op.SYMBOL)
-            yield SymbolNote(printing.latex(first), printing.plain(relation), fact.span)
+            yield SymbolNote(printing.plain(first), printing.plain(relation), fact.span)

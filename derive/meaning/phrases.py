@@ -224,6 +224,7 @@ EQUAL_ROLES = {
 # "Where the classes are equally likely" speaks of posteriors, not priors.
 AT_A_POINT = pattern(r"(where|at which|boundary|points?|threshold|posterior)\b.*equally")
 STANDING = pattern(r"share|ha(ve|s)\b|assum|suppos|let\b|throughout|all\b|both\b")
+STATED_MOMENTS = re.compile(r"@ (?:is|are|be|has|have)\b[^@]{0,60}\bmean @ ?,? and variance @")
 NORMAL_LAW = re.compile(
     r"(normal|gaussian)\b[^@]{0,40}mean (@|zero|0),? and (co)?variance (matrix )?@"
 )

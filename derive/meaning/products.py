@@ -59,7 +59,13 @@ class Factors:
             return name in conventions.FUNCTIONS or name in series.WORDS or name in ("var", "cov")
         if base.kind is Kind.MARK:
             return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
-        return derivatives.is_derivative(base) or (base.text == "E" and bool(base.font))
+        return derivatives.is_derivative(base) or (
+            base.text == "E" and (bool(base.font) or self._has_bare_means())
+        )
+
+    def _has_bare_means(self) -> bool:
+        usage = self.drafter.usage
+        return bool(usage.signs["bare E"]) and "E" not in usage.values
 
     def get(self, at: int, end: int) -> Node | None:
         return self.items[at] if at < end else None

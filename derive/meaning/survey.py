@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from derive.latex.tree import Kind, Node
 from derive.meaning import conventions
@@ -36,6 +38,7 @@ class _Surveyor:
         self.usage = usage
         self.lowered: list[tuple[str, Node]] = []
         self.bound: set[str] = set()
+        self.closing: dict[str, bool] = defaultdict(bool)  # whether it closes an antiderivative
 
     def run(self, run: Run) -> None:
         first, self.bound = len(self.lowered), set()
@@ -45,6 +48,7 @@ class _Surveyor:
                 self._scripts(alone)  # a mention in the prose is no use as a value
             else:
                 self.visit(tree)
+        self._constant(run)
         for _, lower in self.lowered[first:]:
             self.usage.indices |= self.bound.intersection(_letters(lower))
         if len(run.sides) > 1 and run.sides[0].tree and run.sides[1].tree:
@@ -116,9 +120,10 @@ class _Surveyor:
         inverted = spelled.letter == r"\Sigma" and spelled.uppers
         if spelled.bold or inverted or spelled.core.text in _MATRIX_WORDS:
             self.usage.signs["matrix"] += 1
-        self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
-        if spelled.core.text in ("max", "min", "argmax", "argmin"):
+        if spelled.core.text in conventions.OPTIMA:
             self.bound.update(letter_of(lower) for lower in spelled.lowers)
+        elif spelled.core.text != "lim" and spelled.stem not in conventions.MOMENTS:
+            self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
         for upper in spelled.uppers:
             if upper.kind is Kind.POSTFIX:
                 continue
@@ -204,8 +209,35 @@ class _Surveyor:
                 self.usage.differentiated.add(spelled.label)
             if bracket := bracket_of(following, ("(", "[")):
                 self._application(spelled, bracket)
+            elif self._is_bare_expectation(spelled, following):
+                self.usage.signs["bare E"] += 1
             elif not (derived and position == 1):
                 self.usage.values.add(spelled.label)
+
+    def _is_bare_expectation(self, spelled: Spelling, following: Node | None) -> bool:
+        after = (
+            spell(following) if following and spelled.stem == "E" and not spelled.uppers else None
+        )
+        random = after is not None and after.letter in ("X", "Y", "Z") and not spelled.bold
+        return (
+            random
+            and self.usage.says("expect|random|variance")
+            and not self.usage.says("matri[xc]")
+        )
+
+    def _constant(self, run: Run) -> None:
+        """A closing `+ C` is unnamed after an antiderivative, or if the prose says so."""
+        ends = {
+            letter_of(terms[-1][1]) for tree in run.trees if len(terms := signed_terms(tree)) > 1
+        }
+        for letter in ends & {"C", "c"}:
+            uses = [[token.text for token in side.tokens] for side in run.sides]
+            if all(letter not in texts[:-1] for texts in uses):
+                indefinite = any(
+                    a == r"\int" and b != "_" for texts in uses for a, b in pairwise(texts)
+                )
+                if indefinite or (letter == "C" and self.usage.says("constant")):
+                    self.closing[letter] |= indefinite
 
     def _prime(self, item: Node, spelled: Spelling | None, following: Node) -> None:
         core, layers = peel(item)
@@ -234,6 +266,10 @@ class _Surveyor:
 
     def finish(self) -> Usage:
         usage = self.usage
+        for letter, integrated in self.closing.items():
+            coefficient = letter in usage.assigned or {"A", "B"} <= usage.values
+            if integrated or not coefficient:
+                usage.constants.add(letter)
         lowered = [(letter, lower, _letters(lower)) for letter, lower in self.lowered]
         for _, lower, letters in lowered:
             stepped = lower.core.kind is Kind.SUM and len(letters) == 1

@@ -37,6 +37,7 @@ class Usage:
     )
     subscripts: set[tuple[str, int]] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
+    constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)

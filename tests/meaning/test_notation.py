@@ -33,7 +33,9 @@ ARRAYS = r"Let $x$ and $y$ be vectors of length $d$, and $A$ a $d \times d$ matr
         (r"a - b", r"\underbrace{a}_{\text{one}} \cancel{- b}", r"\color{red} a {-} \boxed{b}"),
         (r"\hat{\mu}_1", r"\widehat{\mu_1}", r"\hat\mu_{1}", "μ̂₁"),
         (r"\binom{n}{k}", r"{n \choose k}"),
-        (r"P(a \mid b)", "p(a|b)", r"\Pr[a \vert b]", r"\mathbb{P}(a \, | \, b)"),
+        ("0.5", "0{,}5", ".5"),
+        (r"[a^2 - a]_0^1", r"a^2 - a \Big|_0^1"),
+        (r"p(a \mid b)", "p(a|b)", r"\Pr[a \vert b]", r"\mathbb{P}(a \, | \, b)"),
         (r"N(x; y, A)", r"\mathcal{N}(x \mid y, A)", r"\mathrm{Normal}(x | y, A)"),
         (r"E[Z]", r"\mathbb{E}(Z)", r"\langle Z \rangle", r"\mathrm{E}\{Z\}", r"\mathbb{E} Z"),
         (r"\mathrm{Var}(Z)", r"\operatorname{Cov}[Z, Z]", r"\mathbb{V}[Z]", "Var(Z)"),
@@ -90,6 +92,21 @@ def test_spellings_agree(spellings):
 )
 def test_the_page_decides(before, latex, op):
     assert term_of(latex, before).op is op
+
+
+def test_a_constant_of_integration_is_unnamed():
+    assert last_link(r"$$ \int 2x \, dx = x^2 + C $$").right.term.args[-1] == build.UNNAMED_CONSTANT
+    assert term_of("A x^2 + B x + C", "With constant coefficients:").args[-1].op is Op.SYMBOL
+
+
+def test_expectations_need_no_brackets():
+    before = "The variance is"
+    assert term_of("E(X - m)^2 + EX^2", before) == term_of("E[(X - m)^2] + E[X^2]", before)
+
+
+def test_a_page_has_one_letter_for_probability():
+    term = term_of("P(a) P(b) p(c)", "We have")
+    assert {factor.data for factor in term.args} == {"P"}
 
 
 def test_subscripts_are_indices_or_part_of_the_name():

@@ -75,6 +75,10 @@ def test_bold_and_plain_differ_where_they_meet():
         ("Let $s, t > 0$.", "t", {Trait.POSITIVE}),
         ("Let $z < 0$.", "z", {Trait.NEGATIVE}),
         (r"Take $r \in (0, 1)$.", "r", {Trait.PROBABILITY}),
+        ("Take it with $A$ symmetric.", "A", {Trait.SYMMETRIC}),
+        ("The label $t$ is either $0$ or $1$.", "t", {Trait.BINARY}),
+        ("For $u$ between 0 and 1,", "u", {Trait.PROBABILITY}),
+        (r"$\min_w w^2 = 0$", "w", set()),
         ("It has variance $v$.", "v", {Trait.POSITIVE}),
         ("The variance of $v$ is positive.", "v", set()),
         ("", "σ", {Trait.POSITIVE}),
@@ -139,6 +143,12 @@ def test_worded_equalities_have_their_scope():
     assert (equality.first, equality.last) == (1, 1)
 
 
+def test_stated_moments_are_equalities():
+    text = r"Let $X_1, \dots, X_n$ be i.i.d. with mean $m$ and variance $v$. $$ E[X_i] = m $$"
+    pairs = [(plain(e.left), plain(e.right)) for e in page_of(text).equalities]
+    assert pairs == [("E[Xᵢ]", "m"), ("Var(Xᵢ)", "v")]
+
+
 def test_a_bar_is_the_mean_unless_it_is_defined():
     text = r"$$ \sum_{i=1}^n (x_i - \bar x) = 0 $$"
     (equality,) = page_of(text).equalities
@@ -179,7 +189,7 @@ def test_the_reading_is_listed_with_its_lines():
     notes = {(n.symbol, n.statement): n.span and n.span.line for n in page.symbols}
     assert notes["A", "a matrix"] == 1
     assert notes["s", "positive"] == 3
-    assert notes[r"\sigma", "positive"] is None
+    assert notes["σ", "positive"] is None
 
 
 def test_the_directives_in_the_manual_are_understood():
