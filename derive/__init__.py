@@ -10,7 +10,9 @@ from derive.version import __version__
 if TYPE_CHECKING:
     from derive.api import Report, check, check_text
     from derive.catalog import load as load_derivation
+    from derive.compiler.api import compile_formula
     from derive.derivation.errors import FalseStep, StepError
+    from derive.geometry.api import boundaries, read_boundaries
     from derive.results import Code, FileReport, Notice, Step, Verdict
     from derive.typeset.derivation import Derivation
 
@@ -25,9 +27,12 @@ __all__ = [
     "StepError",
     "Verdict",
     "__version__",
+    "boundaries",
     "check",
     "check_text",
+    "compile_formula",
     "load_derivation",
+    "read_boundaries",
 ]
 
 # Imported on first use, so that `derive --help` loads none of them.
@@ -41,9 +46,12 @@ _HOMES = {
     "Step": "results.Step",
     "StepError": "derivation.errors.StepError",
     "Verdict": "results.Verdict",
+    "boundaries": "geometry.api.boundaries",
     "check": "api.check",
     "check_text": "api.check_text",
+    "compile_formula": "compiler.api.compile_formula",
     "load_derivation": "catalog.load",
+    "read_boundaries": "geometry.api.read_boundaries",
 }
 
 

@@ -200,7 +200,11 @@ class ChainJudge:
                 if link.relation is Relation.EQUAL
                 else given(Code.DEFINITION, "it names the value"),
             )
-        outcome = comparison.diagnose((1,), needs_repair=carried is not None)
+        defined_here = (
+            link.left.span.line == link.span.line and not self.decisions[-1].outcome.holds
+        )
+        editable = (1, 0) if defined_here and not carried else (1,)
+        outcome = comparison.diagnose(editable, needs_repair=carried is not None)
         return Decision(written, outcome, inherits=None if outcome.is_wrong else carried)
 
     def _bound(self, link: Link, setting: Setting) -> Outcome:

@@ -156,8 +156,23 @@ class Deduction:
             return None
         if not backward.lost:
             return self._follows(variant, None) if backward.kept else None
+        return self._implied(variant, None)
+
+    def gained_root(self) -> Outcome | None:
+        """The row follows, but more than the row before solves it."""
+        variant = self.closest
+        if variant is None or variant.distance or self.unknown is None or self.unknown.shape:
+            return None
         known, budget = self.setting.assumptions, self.setting.budget
-        proof = prove_implies(self.before, self.after, known, variant, budget)
+        found = self._first_proof(
+            lambda v: prove_implies(self.before, self.after, known, v, budget)
+        )
+        backward = found and self._solutions(
+            _pair(variant.right), _pair(variant.left), POINTS_TO_COMPARE
+        )
+        return self._implied(*found) if found and backward and backward.lost else None
+
+    def _implied(self, variant: Variant, proof: Proof | None) -> Outcome:
         message = f"every solution of line {self.line} solves it"
         warning = f"this row has solutions that line {self.line} lacks; check them at the end"
         gained = self.unknown is not None and self.unknown.shape is None
@@ -221,8 +236,8 @@ class Deduction:
         """None if the row may simply be a new statement."""
         variant = self.closest
         if variant is None or not self._forward.lost:
-            return None
-        mend = self._repair(variant)
+            return variant and self._undefined(variant)
+        mend = self._repair(variant, self._forward.lost)
         if mend is None and (needs_repair or not evidence.has_same_cast(variant, self.setting)):
             return None
         if mend is None and build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL):
@@ -230,6 +245,18 @@ class Deduction:
         message = f"it does not follow from line {self.line}"
         message += f": {mend.description}" if mend else ""
         return self._wrong(variant, Code.DOES_NOT_FOLLOW, message, mend)
+
+    def _undefined(self, variant: Variant) -> Outcome | None:
+        before = _pair(variant.left)
+        if self._forward.kept or not evidence.is_undefined(
+            variant.left, variant.right, self.setting
+        ):
+            return None
+        roots = self._solutions(before, before, POINTS_TO_COMPARE).kept
+        mend = self._repair(variant, roots) if roots else None
+        message = f"this row has no value where line {self.line} has"
+        message += f": {mend.description}" if mend else ""
+        return Outcome(Verdict.WRONG, Code.UNDEFINED, message, facts=variant.facts, repair=mend)
 
     def _wrong(
         self, variant: Variant, code: Code, message: str, mend: Repair | None
@@ -242,8 +269,8 @@ class Deduction:
             return None
         return Outcome(Verdict.WRONG, code, message, None, variant.facts, (), example, mend)
 
-    def _repair(self, variant: Variant) -> Repair | None:
-        budget, roots = self.setting.budget, self._forward.lost
+    def _repair(self, variant: Variant, roots: list[Point]) -> Repair | None:
+        budget = self.setting.budget
 
         def test(left: Term, right: Term, ready: Variant) -> bool:
             row = ready(left), ready(right)

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
-from derive.algebra.normal import Undefined
+from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide.facts import is_name
 from derive.decide.outcome import Outcome, Setting, unchecked
+from derive.decide.refute import is_certifiable
 from derive.decide.repair import ARITHMETIC, EVERY_KIND
 from derive.decide.variants import Variant, name_of, names
 from derive.meaning.claims import Cue, EditKind
@@ -63,7 +65,32 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
         or frozenset().union(*variant.unshared) - free_names(sides, setting)
         or present & setting.constrained
         or any(tied)
+        or _has_relatives(present)
     )
+
+
+def _has_relatives(present: frozenset[str]) -> bool:
+    """A reader takes n to be the total of the nᵢ, and x̄ or x̂ to come from the xᵢ."""
+    families = {name.removesuffix("_") for name in present if name.endswith("_")}
+    plain_letters = {re.sub(r"\\(bar|hat|tilde)\{(.*)\}_?", r"\2", name) for name in present}
+    return bool(families & plain_letters)
+
+
+def remoteness(variant: Variant) -> tuple[int, bool, bool]:
+    """Smallest for the variant in which a mismatch says the most."""
+    whole = build.group(variant.left, variant.right)
+    return variant.distance, not is_certifiable(whole), _has_relatives(names(whole))
+
+
+def is_undefined(before: Term, after: Term, setting: Setting) -> bool:
+    """Whether `before` has values, and `after` is shown to have none where it has."""
+    normalizer = Normalizer(setting.assumptions, setting.budget)
+    defined = 0
+    with suppress(Undefined):
+        for term in (before, after):
+            normalizer.simplify(term)
+            defined += 1
+    return defined == 1
 
 
 def is_comparable(variant: Variant) -> bool:

@@ -24,7 +24,7 @@ WORK_TO_SOLVE = 5_000
 
 def is_name(term: Term) -> bool:
     """Whether `term = ...` can be a definition: `a`, `f(x)`, `σ²`, `Σ⁻¹`, `ln p(x)`."""
-    if term.op is Op.POWER and term.args[1].op is Op.NUMBER:
+    if term.op is Op.POWER and term.args[1].number in (2, -1):
         return term.args[0].op in _NAMES
     if term.op is Op.FUNCTION and term.data == "log":
         return term.args[0].op in (Op.PROBABILITY, Op.CALL)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from derive.algebra import build
-from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempt, Attempts, sample
@@ -86,7 +85,7 @@ class Identity:
                 if attempt.point is not None:
                     self._holds_in_part = self._holds_in_part or attempt
             self._failures.append(attempt)
-        self._failures.sort(key=lambda each: (each.ready.distance, not is_certifiable(*each.sides)))
+        self._failures.sort(key=lambda attempt: evidence.remoteness(attempt.ready))
         for attempt in self._failures[:1]:
             if self._by_quadrature(attempt) is Agreement.EQUAL:
                 return self._tested(attempt, "by quadrature at several points")
@@ -147,7 +146,9 @@ class Identity:
             return evidence.unexplained(attempt.ready, self.setting)
         mend = mend and self._best_repair(attempt, editable, mend)
         example = self._counterexample(attempt)
-        undefined = attempt.point is None and (mend is not None or self._is_undefined(attempt))
+        undefined = attempt.point is None and (
+            mend is not None or evidence.is_undefined(*attempt.sides, self.setting)
+        )
         if example is None and mend is None and not undefined:
             return evidence.unexplained(attempt.ready, self.setting)
         code, message = Code.NOT_EQUAL, self.goal.denial
@@ -157,19 +158,6 @@ class Identity:
         message += f": {detail}" if detail and (mend or self.goal is EXACTLY) else ""
         facts = attempt.variant.facts
         return Outcome(Verdict.WRONG, code, message, None, facts, (), example, mend)
-
-    def _is_undefined(self, attempt: Attempt) -> bool:
-        """Whether the left side has values, and the right is shown to have none there."""
-        normalizer = Normalizer(self.setting.assumptions, self.setting.budget)
-        try:
-            normalizer.simplify(attempt.ready.left)
-        except Undefined:
-            return False
-        try:
-            normalizer.simplify(attempt.ready.right)
-        except Undefined:
-            return True
-        return False
 
     def _depends_on_range(self, attempt: Attempt) -> Outcome:
         positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
@@ -246,7 +234,9 @@ class Identity:
             self.sides, editable, ready, test, kinds, budget
         ):
             # Making two sides alike letter for letter would "repair" any premise.
-            if (left != right or len(editable) == 1) and self._mends(left, right, attempt, ready):
+            if (left != right or self.terms[0] != self.setting.subject) and self._mends(
+                left, right, attempt, ready
+            ):
                 yield mend
 
     def _definition_repairs(self, attempt: Attempt) -> Iterator[Repair]:

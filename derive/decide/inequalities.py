@@ -43,7 +43,7 @@ def larger_first(relation: Relation, left: Term, right: Term) -> Equation:
     return (right, left) if relation in RISING else (left, right)
 
 
-def _order(point: Point, pair: Equation) -> int | None:
+def order(point: Point, pair: Equation) -> int | None:
     """The sign of the first minus the second."""
     if agreement(point, *pair) is Agreement.EQUAL:
         return 0
@@ -53,7 +53,7 @@ def _order(point: Point, pair: Equation) -> int | None:
         return None
 
 
-def _points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
+def many_points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
     simple = sample(terms, setting, SIMPLE_POINTS, Style.SIMPLE)
     return [*simple, *sample(terms, setting, POINTS)]
 
@@ -84,7 +84,7 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
         variant, ready = attempt.variant, attempt.ready
         if attempt.point is None or any(side.shape for side in attempt.sides):
             continue
-        if _order(attempt.point, attempt.sides) != -1:
+        if order(attempt.point, attempt.sides) != -1:
             proof = prove_greater(*pair, strict, setting.assumptions, variant, setting.budget)
             if proof:
                 return Outcome(Verdict.TESTED, Code.IDENTITY, "it holds", proof, variant.facts)
@@ -92,9 +92,11 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
             continue
         if not is_certifiable(*attempt.sides):
             continue
-        found = [(_order(point, attempt.sides), point) for point in _points(attempt.sides, setting)]
-        orders = [order for order, _ in found if order is not None]
-        failing = [point for order, point in found if order == -1 or (strict and order == 0)]
+        found = [
+            (order(point, attempt.sides), point) for point in many_points(attempt.sides, setting)
+        ]
+        orders = [sign for sign, _ in found if sign is not None]
+        failing = [point for sign, point in found if sign == -1 or (strict and sign == 0)]
         # Samples of an unknown function need not reach its whole range.
         known = not build.group(*attempt.sides).has(Op.CALL, Op.PROBABILITY, Op.DERIVATIVE)
         if (
@@ -146,9 +148,9 @@ def decide_order(
     first, second = ((row.args[0], row.args[1]) for row in (variant.left, variant.right))
     if not is_certifiable(*first, *second):
         return None
-    found = _points((*first, *second), setting)
-    inside = [point for point in found if _order(point, first) == 1]
-    failing = [point for point in inside if _order(point, second) == -1]
+    found = many_points((*first, *second), setting)
+    inside = [point for point in found if order(point, first) == 1]
+    failing = [point for point in inside if order(point, second) == -1]
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
     if mend is None and (not failing or needs_repair or not evidence.is_declared(variant, setting)):
         return None
@@ -175,7 +177,7 @@ def _repair(
 
     def test(left: Term, right: Term, ready: Variant) -> bool:
         row = larger_first(link.relation, ready(left), ready(right))
-        return all(_order(point, first) == _order(point, row) for point in found)
+        return all(order(point, first) == order(point, row) for point in found)
 
     sides = link.left, link.right
     kinds = repair.ARITHMETIC
@@ -184,29 +186,4 @@ def _repair(
     ):
         if proved(larger_first(link.relation, left, right), variant):
             return mend
-    return None
-
-
-def decide_optimum(left: Term, right: Term, setting: Setting) -> Outcome | None:
-    """Two argmaxes agree if their objectives rank any two candidates alike."""
-    signs = {"argmax": 1, "argmin": -1}
-    if not all(side.op is Op.OPTIMUM and side.data in signs for side in (left, right)):
-        return None
-    variable = left.args[1]
-    if right.args[1] != variable:
-        return None
-    rival = build.symbol(
-        variable.data, *variable.args, build.symbol("#rival"), shape=variable.shape
-    )
-
-    def ranking(side: Term, variant: Variant) -> Equation:
-        objective = variant(side.args[0])
-        pair = objective, build.substitute(objective, {variable: rival})
-        return pair if signs[side.data] > 0 else (pair[1], pair[0])
-
-    for variant in setting.search.variants(left.args[0], right.args[0], MOST_VARIANTS):
-        rankings = ranking(left, variant), ranking(right, variant)
-        if proof := prove_same_order(*rankings, setting.assumptions, budget=setting.budget):
-            message = "both objectives rank the candidates alike"
-            return Outcome(Verdict.TESTED, Code.UP_TO_CONSTANT, message, proof, variant.facts)
     return None

@@ -63,6 +63,9 @@ class Opening:
         may_follow = Cue.PREMISE not in self.cues or self._solves(deductions)
         if may_follow and (outcome := self._does_not_follow(deductions)):
             return outcome
+        if is_name(self.left) and not known and self._is_meant_to_follow(deductions):
+            message = f"it could not be derived from line {deductions[0][0].span.line}"
+            return unchecked(Code.OUTSIDE_FACT, f"{message}; add the steps between them")
         if is_name(self.left):
             return self._restatement(comparison) if known else self._new_name(comparison)
         return self._false_identity(comparison, bool(known))
@@ -155,7 +158,7 @@ class Opening:
                 self.source = row
                 return outcome
         row, deduction = deductions[0]
-        if self._is_linked(row) and (outcome := deduction.lost_root()):
+        if self._is_linked(row) and (outcome := deduction.lost_root() or deduction.gained_root()):
             self.source = row
             return outcome
         return None
@@ -181,6 +184,15 @@ class Opening:
         return any(
             row.chain.block == self.chain.block or row.implied or is_name(self.left)
             for row, _ in deductions[:1]
+        )
+
+    def _is_meant_to_follow(self, deductions: list[tuple[Row, Deduction]]) -> bool:
+        return any(
+            self._is_linked(row)
+            and not is_name(row.left)
+            and deduction.closest is not None
+            and (row.chain.block == self.chain.block or Cue.CONSEQUENCE in self.cues)
+            for row, deduction in deductions[:1]
         )
 
     def _is_surely_derived(self, row: Row) -> bool:

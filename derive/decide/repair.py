@@ -29,8 +29,8 @@ Test = Callable[[Term, Term, Variant], bool]
 
 def edited(side: Side, kinds: Collection[EditKind], budget: Budget) -> Iterator[tuple[Edit, Term]]:
     seen = {side.term}
-    for edit in islice(side.edits(), MOST_EDITS):
-        if edit.kind in kinds and (term := edit.term()) is not None and term not in seen:
+    for edit in islice(side.edits(kinds), MOST_EDITS):
+        if (term := edit.term()) is not None and term not in seen:
             budget.spend(10)
             seen.add(term)
             yield edit, term

@@ -10,7 +10,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide import constants
 from derive.decide.identities import EXACTLY, Goal, Identity
-from derive.decide.inequalities import decide_optimum
+from derive.decide.optima import decide_optimum
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.rounding import decide_rounding, may_be_rounded
 from derive.decide.variants import Variant
@@ -23,7 +23,7 @@ def transposed(side: Side) -> Side:
         return replace(edit, term=lambda: (term := edit.term()) and build.transpose(term))
 
     term = side.term and build.transpose(side.term)
-    return replace(side, term=term, edits=lambda: map(flip, side.edits()))
+    return replace(side, term=term, edits=lambda kinds=None: map(flip, side.edits(kinds)))
 
 
 def in_either_layout(left: Side, right: Side) -> list[Side]:
@@ -68,7 +68,7 @@ class Comparison:
                 return outcome
         approximate = self.relation is Relation.APPROXIMATE
         self._settled = (
-            decide_optimum(*self.terms, self.setting)
+            decide_optimum(self.left, self.right, self.setting)
             or decide_rounding(self.left, self.right, self.setting, approximate)
             or self._with_terms_dropped()
         )
