@@ -10,7 +10,9 @@ MAX_NESTING = 60
 MAX_DIGITS = 400
 MAX_TOKENS_IN_SIDE = 10_000
 MAX_TOKENS_FROM_CALL = 10_000
-MAX_TOKENS_FROM_MACROS = 1_000_000
+# All the calls of a page may give this many tokens, and more for each one that was typed.
+MAX_TOKENS_FROM_MACROS = 100_000
+EXPANSION_PER_TOKEN = 10
 
 
 class Unreadable(Exception):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.latex.errors import MAX_TOKENS_FROM_CALL, MAX_TOKENS_FROM_MACROS
+from derive.latex.errors import EXPANSION_PER_TOKEN, MAX_TOKENS_FROM_CALL, MAX_TOKENS_FROM_MACROS
 from derive.latex.tokens import Token, tokenize
 from derive.latex.vocabulary import PREDEFINED, commands
 
@@ -73,6 +73,7 @@ class Macros:
 
     def expand(self, tokens: list[Token]) -> list[Token]:
         """Carry out definitions and calls. A call that never ends becomes one RUNAWAY token."""
+        self._allowance = max(self._allowance, 0) + EXPANSION_PER_TOKEN * len(tokens)
         if not any(token.raw in self._defined or token.raw in _DEFINERS for token in tokens):
             return tokens
         stack = _Stack(tokens)

@@ -113,6 +113,14 @@ def test_any_depth_is_read_or_refused(form):
                 edit.term()
 
 
+def test_many_large_expansions_are_cut_off_and_later_formulas_still_read():
+    macros = r"\def\a{" + "x" * 90 + r"}\def\b{" + r"\a" * 90 + "}"
+    text = "$$" + macros + r"\phantom{\b}" * 20 + r"y = \b $$ and $$ z = 1 $$"
+    first, second = links_of(page_of(text))
+    assert first.right.problem.code is Code.OVER_LIMIT
+    assert second.right.term
+
+
 def test_a_problem_points_at_its_cause():
     assert side_of(r"a + \frobnicate b").problem.span.text == r"\frobnicate"
 
