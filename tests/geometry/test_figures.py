@@ -124,6 +124,16 @@ def test_degenerate_classes_are_drawn(size, priors):
     assert ("boundary" in labels) == has_tie
 
 
+def test_the_figure_table_sets_the_layout(tmp_path):
+    table = '[figure]\ntitle = ""\nlabels = ["a", "b", "c"]\nview = [5, 10]\n'
+    path = tmp_path / "classes.toml"
+    limits = "limits = [[-9, 9], [-8, 8], [0, 0.5]]\n"
+    path.write_text((EXAMPLES / "sphere.toml").read_text() + table + limits)
+    (axes,) = read_boundaries(path).figure().axes
+    assert (axes.get_title(), axes.get_zlabel(), axes.elev, axes.azim) == ("", "c", 5, 10)
+    assert axes.get_zlim() == (0, 0.5)
+
+
 def test_names_are_plain_text_whatever_the_user_s_settings(tmp_path):
     names = [r"$\nocommand$ & 5%", "_hidden"]
     with matplotlib.rc_context({"text.usetex": True}):
