@@ -4,15 +4,15 @@ DEV := .venv-dev/bin
 
 .PHONY: run test lint clean
 
-# Rederive and generate, check the notes' formulas and what was generated, and show the result.
-# The wiki's formulas carry its slip, so that check must end with status 1.
+# Rederive and generate, then check what was generated and the notes' own formulas.
+# Those carry the wiki's slip, so that check must end with status 1.
 run: $(RUN)/.installed
-	$(RUN)/derive build
-	$(RUN)/derive check derive/catalog/notes; test $$? -eq 1
-	$(RUN)/derive check generated/latex
 	$(RUN)/derive show univariate --format markdown
 	$(RUN)/derive show quadratic --format markdown
-	@echo "Both derivations are proved. Their LaTeX and kernels are in generated/."
+	$(RUN)/derive build
+	$(RUN)/derive check generated/latex
+	$(RUN)/derive check derive/catalog/notes; test $$? -eq 1
+	@echo "Done. The wrong step above is the wiki's own slip. The LaTeX and kernels are in generated/."
 
 test: $(DEV)/.installed
 	$(DEV)/python -m pytest -q -n auto

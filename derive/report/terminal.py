@@ -72,9 +72,12 @@ def _in_full(finding: Finding) -> Iterator[str]:
     margin = " " * (len(str(row.end_line)) + 1)
     first = max(row.line, min(fault.line - 2, row.end_line - _MAX_LINES + 1))
     last = min(row.end_line, first + _MAX_LINES - 1)
+    # A repair may also change the row's other lines.
+    parts = [edit.span for edit in finding.edits if edit.span.source is row.source]
     for number, line in enumerate(row.source.lines(first, last), start=first):
+        here = (part for part in (fault, *parts) if part.line <= number <= part.end_line)
         if line.strip():
-            text, marks = _underlined(line, number, fault)
+            text, marks = _underlined(line, number, next(here, fault))
             yield f"{style(f'{number:>{len(margin)}} |', fg='blue')} {text}"
             if marks.strip():
                 colour = _COLOURS[kind(finding)]

@@ -67,6 +67,13 @@ def test_verbose_adds_conditions_and_the_reading():
     assert "proved[identity]: equal\n    = assuming: a ≠ 0" in text
 
 
+def test_a_repair_is_underlined_on_each_line_that_it_changes():
+    edits = (Replacement(span("(a+b)"), ""), Replacement(span("2ab"), ""))
+    step = replace(SLIP, span=Span(SOURCE, 0, SLIP.span.end), fault=span("(a+b)"), edits=edits)
+    lines = unstyle(terminal.render([FileReport("a.md", (step,))])).splitlines()
+    assert (lines[2], lines[4]) == ("   |     ^^^^^", "   |             ^^^")
+
+
 def test_a_long_line_is_cut_round_the_fault_and_control_characters_are_shown_inert():
     source = Source("a.md", "x" * 900 + "\x1b]0;title\x07 slip " + "y" * 900)
     step = replace(SLIP, span=Span(source, 0, len(source.text)), fault=span("slip", source))
