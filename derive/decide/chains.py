@@ -10,13 +10,15 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.terms import Op, Term
 from derive.decide.clashes import decide_clash
 from derive.decide.facts import is_name
-from derive.decide.inequalities import ORDERS, decide_bound
+from derive.decide.inequalities import decide_bound
 from derive.decide.known import corrected_side
-from derive.decide.notebook import EQUALITIES, Notebook, Row
-from derive.decide.openings import PREMISE, Opening
+from derive.decide.notebook import Notebook
+from derive.decide.openings import PREMISE, UNEXPLAINED_BOUND, Opening
 from derive.decide.outcome import Outcome, Setting, given, unchecked
+from derive.decide.rows import EQUALITIES, ORDERS
+from derive.decide.runs import Run
 from derive.decide.sides import Comparison, in_either_layout
-from derive.meaning.claims import Chain, Cue, Link, Relation, Side
+from derive.meaning.claims import Chain, Cue, EditKind, Link, Relation, Side
 from derive.results import Code, Step, Verdict
 from derive.source import Span
 
@@ -28,14 +30,13 @@ Quote = Callable[[Chain], Step | None]
 
 @dataclass(frozen=True)
 class Decision:
-    """`source` is the row that the link follows from, and `inherits` a wrong row behind it.
+    """`inherits` is a wrong row behind the link.
 
     `quoted` is the verdict of a known result on it, and `mended` the right side that this asks for.
     """
 
     link: Link
     outcome: Outcome
-    source: Row | None = None
     inherits: Span | None = None
     quoted: Step | None = None
     mended: Term | None = None
@@ -162,8 +163,8 @@ class ChainJudge:
         outcome = Comparison(relation, left, right, self._setting(link)).holds()
         if outcome is None and not self.decisions and link.relation is Relation.EQUAL:
             other = replace(link, left=left, right=right)
-            outcome = Opening(self.position, other, self.notebook, self._setting(link)).follows()
-        return outcome
+            outcome = Run(self.position, other, self.notebook, self._setting(link)).proved()
+        return outcome if outcome and outcome.holds else None
 
     def _clash(self, link: Link) -> Outcome:
         on_row = (1,) if self.decisions else (1, 0)
@@ -171,10 +172,9 @@ class ChainJudge:
         return decide_clash(link, on_row, setting, lambda *sides: bool(self._holds(link, *sides)))
 
     def _opening(self, link: Link) -> Decision:
-        opening = Opening(self.position, link, self.notebook, self._setting(link))
-        outcome, source = opening.decide(), opening.source
-        inherits = _inherited(outcome) or (source.inherits if source and outcome.holds else None)
-        return Decision(link, outcome, source, inherits)
+        outcome = Opening(self.position, link, self.notebook, self._setting(link)).decide()
+        carried = outcome.source.inherits if outcome.source and outcome.holds else None
+        return Decision(link, outcome, _inherited(outcome) or carried)
 
     def _continuation(self, link: Link, written: Link) -> Decision:
         """`link` is `written`, unless the row before had no meaning and was passed over."""
@@ -217,7 +217,7 @@ class ChainJudge:
             return outcome
         if is_range or not claimed:
             return PREMISE
-        return unchecked(Code.OUTSIDE_FACT, "the bound needs a fact that is not on the page")
+        return UNEXPLAINED_BOUND
 
     def _from_subject(self, link: Link) -> Outcome | None:
         """In `A = B = C` with `A = B` settled, C may come from another equation for A."""
@@ -247,7 +247,7 @@ class ChainJudge:
     def _with_doubts(self, decision: Decision) -> Decision:
         """An alarm is dropped if the page can be read so that the step holds."""
         link = decision.link
-        if Cue.UNREAD_CONDITION in self.chain.cues:
+        if Cue.UNREAD_CONDITION in self.chain.cues and not _is_plain_sign_slip(decision.outcome):
             message = "it fails in general, but the prose sets a condition that we could not read"
             message += "; state it as a formula"
             return Decision(link, unchecked(Code.UNSTATED_CONDITION, message))
@@ -262,3 +262,18 @@ class ChainJudge:
 def _inherited(outcome: Outcome) -> Span | None:
     facts = outcome.facts if outcome.holds else ()
     return next((fact.inherits for fact in facts if fact.inherits), None)
+
+
+def _is_plain_sign_slip(outcome: Outcome) -> bool:
+    """A special case makes terms vanish or coincide; it does not turn one + into a −.
+
+    The exception is an even function, so the sign must stand outside every unknown call.
+    """
+    if outcome.code is not Code.NOT_EQUAL or not outcome.repair or len(outcome.repair.edits) > 1:
+        return False
+    side, edit = outcome.repair.edits[0]
+    before, after = (
+        {part for part in term.walk() if part.op is Op.CALL} if term else None
+        for term in (side.term, edit.term())
+    )
+    return edit.kind is EditKind.SIGN and before == after

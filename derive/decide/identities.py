@@ -200,7 +200,8 @@ class Identity:
             return first
         rivals = self._row_repairs(attempt, editable, set(EditKind))
         unique = len(list(islice(self.setting.budget.within(RIVAL_WORK, rivals), 2))) == 1
-        of_definition = next(self._definition_repairs(attempt), None)
+        opens = self.terms[0] == self.setting.subject
+        of_definition = next(self._definition_repairs(attempt), None) if opens else None
         earlier = [fact.right for fact in attempt.variant.facts if fact not in self.setting.pending]
         before = build.group(self.terms[0], *earlier)
         return repair.likelier(replace(first, unique=unique), of_definition, before) or first

@@ -15,6 +15,7 @@ from derive.decide.outcome import Outcome, Repair, Setting
 from derive.decide.proof import prove_greater, prove_same_order
 from derive.decide.refute import Counterexample, agreement, is_certifiable, sides_at, values_at
 from derive.decide.residuals import Equation
+from derive.decide.rows import RISING, STRICT
 from derive.decide.variants import Variant
 from derive.meaning.claims import Edit, EditKind, Link, Relation, Side
 from derive.numeric.compare import Agreement
@@ -24,9 +25,6 @@ from derive.numeric.values import NoValue
 from derive.results import Code, Verdict
 from derive.source import Replacement
 
-RISING = frozenset({Relation.LESS, Relation.AT_MOST})
-STRICT = frozenset({Relation.LESS, Relation.GREATER})
-ORDERS = RISING | STRICT | {Relation.AT_LEAST}
 _REVERSED = {
     Relation.LESS: ">",
     Relation.AT_MOST: "\\ge ",

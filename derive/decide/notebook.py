@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
@@ -11,12 +11,12 @@ from derive.algebra.terms import Op, Term
 from derive.decide.equations import undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
 from derive.decide.outcome import Outcome, Setting
+from derive.decide.rows import EQUALITIES, Rows, explains, terms_of
 from derive.decide.variants import name_of, names
-from derive.meaning.claims import Chain, Cue, Link, Page, Relation
+from derive.meaning.claims import Chain, Cue, Link, Page
 from derive.results import Code, Verdict
 from derive.source import Span
 
-EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})
 # These keep the cost of a step apart from the length of the page.
 MOST_FACTS = 40
 MOST_FACTS_PER_NAME = 12
@@ -24,36 +24,11 @@ CHAINS_AHEAD = 12
 BLOCKS_AHEAD = 2
 
 
-@dataclass(frozen=True)
-class Row:
-    """An equation or inequality that a later one may follow from.
-
-    `derived` says that it followed from another. `implied` marks the `f' = 0` that a derivative
-    invites but that nobody wrote. `last_good` is the row before a slip that this one carries.
-    """
-
-    relation: Relation
-    left: Term
-    right: Term
-    span: Span
-    chain: Chain
-    derived: bool = False
-    implied: bool = False
-    inherits: Span | None = None
-    last_good: Row | None = None
-
-
-def terms_of(chain: Chain) -> list[Term]:
-    sides = [chain.links[0].left, *(link.right for link in chain.links)]
-    return [side.term for side in sides if side.term is not None]
-
-
 class Notebook:
     def __init__(self, page: Page, work: int) -> None:
         self.page = page
         self.work = work
-        self.rows: list[Row] = []
-        self.labelled: dict[str, Row] = {}
+        self.rows = Rows()
         self.constrained: frozenset[str] = frozenset()
         self.free: frozenset[str] = frozenset()
         self._by_name: dict[str, list[Fact]] = {}
@@ -81,9 +56,8 @@ class Notebook:
         cited = [f for label in labels for f in self._by_label.get(label, ()) if usable(f)]
         nearby = [*pending, *self._stated_in_words(position), *cited]
         sides = [side.term for side in (link.left, link.right) if side.term is not None]
-        related = filter(
-            usable, self._related([*sides, *terms_of(chain)[:1], *self._last_row()], nearby)
-        )
+        sides += [*terms_of(chain)[:1], *([self.rows.last.both_sides] if self.rows.last else [])]
+        related = filter(usable, self._related(sides, nearby))
         return Setting(
             chain.assumptions,
             Budget(self.work),
@@ -98,22 +72,6 @@ class Notebook:
             subject=subject,
             unknown=chain.unknown or self._unknown(position),
         )
-
-    def setting_after_proof(self, position: int, link: Link) -> Setting | None:
-        """For a theorem's statement, once its proof is read. None if that says nothing of it."""
-        setting = self.setting(position, link, with_goals=True)
-        results = [
-            f for f in setting.facts if f.left == link.left.term and f.span.start > link.span.start
-        ]
-        others = [fact for fact in setting.facts if fact.left != link.left.term]
-        return replace(setting, facts=[*results, *others], cues=frozenset()) if results else None
-
-    def add_row(self, row: Row) -> None:
-        self.rows.append(row)
-        self.labelled.update(dict.fromkeys(row.chain.labels, row))
-
-    def _last_row(self) -> list[Term]:
-        return [side for row in self.rows[-1:] for side in (row.left, row.right)]
 
     def _related(self, terms: Sequence[Term], known: Sequence[Fact]) -> list[Fact]:
         """The facts about these terms' symbols, and about the symbols of those, latest first."""
@@ -156,11 +114,12 @@ class Notebook:
             if len(displays) > BLOCKS_AHEAD + 1 or (fact := self._preview(at)) is None:
                 continue
             name = _defined_name(fact.left)
-            explains = Cue.WHERE in later.cues and name in wanted
-            if explains or (name in fresh and fresh != wanted and not lone_equation):
+            if (explains(later) and name in wanted) or (
+                name in fresh and fresh != wanted and not lone_equation
+            ):
                 wanted |= names(fact.right)
                 yield fact
-            elif name in fresh and self.rows and not names(fact.right) & fresh:
+            elif name in fresh and self.rows.last and not names(fact.right) & fresh:
                 yield fact
 
     def _preview(self, position: int) -> Fact | None:
@@ -178,12 +137,9 @@ class Notebook:
         """The symbol that the run goes on to isolate, or else x."""
         chain = self.page.chains[position]
         present = build.group(*terms_of(chain)).symbols
-        if not self.rows or (
-            len(chain.links) > 1
-            and not is_name(terms_of(chain)[0] if terms_of(chain) else build.ONE)
-        ):
+        if self.rows.last is None:
             return None
-        before = build.group(*self._last_row()).symbols
+        before = self.rows.last.both_sides.symbols
         for later in [chain, *(later for _, later in self._ahead(position))]:
             left = later.links[0].left.term
             if left is not None and left.op is Op.POWER:
@@ -236,7 +192,7 @@ class Notebook:
             between, link = outcomes[low:high], links[high - 1]
             one, other = sides[left], sides[right]
             assert one is not None and other is not None
-            trivial = all(each.code is Code.IDENTITY and not each.facts for each in between)
+            trivial = all(each.is_always_true for each in between)
             if one == other or (trivial and not is_quantity(one)):
                 self._by_label.update(
                     {label: [] for label in chain.labels if label not in self._by_label}

@@ -13,6 +13,7 @@ from derive.algebra.terms import Op, Term
 from derive.decide.facts import Fact, is_name
 from derive.decide.proof import Proof
 from derive.decide.refute import Counterexample
+from derive.decide.rows import Row
 from derive.decide.variants import Search
 from derive.meaning.claims import Cue, Edit, Side
 from derive.results import Code, Verdict
@@ -35,7 +36,10 @@ class Repair:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A step that holds is `tested` here, and becomes `proved` through its `proof`."""
+    """A step that holds is `tested` here, and becomes `proved` through its `proof`.
+
+    `facts` are the equations that it uses, and `source` the row that it was compared with.
+    """
 
     verdict: Verdict
     code: Code
@@ -47,10 +51,16 @@ class Outcome:
     repair: Repair | None = None
     fault: Span | None = None
     warning: str | None = None
+    source: Row | None = None
 
     @property
     def holds(self) -> bool:
         return self.verdict is Verdict.TESTED
+
+    @property
+    def is_always_true(self) -> bool:
+        """An identity that needs nothing from the page, and so tells nothing about it."""
+        return self.code is Code.IDENTITY and not self.facts
 
     @property
     def is_wrong(self) -> bool:

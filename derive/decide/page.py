@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.algebra import build
@@ -9,13 +10,13 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.chains import ChainJudge, Decision, Quote
-from derive.decide.inequalities import ORDERS
-from derive.decide.notebook import EQUALITIES, Notebook, Row
+from derive.decide.notebook import Notebook
 from derive.decide.openings import definition_of
 from derive.decide.outcome import Outcome, unchecked
-from derive.decide.sides import Comparison, in_either_layout
+from derive.decide.rows import EQUALITIES, ORDERS, Row, explains
 from derive.decide.steps import as_step
-from derive.meaning.claims import Chain, Cue, Link, Page
+from derive.decide.theorems import compare_with_proof
+from derive.meaning.claims import Chain, Cue, Link, Page, Relation
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
 
 
@@ -45,12 +46,17 @@ class _PageJudge:
             if (mended := decisions[0].mended) is not None:
                 self.notebook.record_correction(chain, mended)
             self.decisions.update((decision.link, decision) for decision in decisions)
-            self._remember_row(chain, decisions)
+            if row := _as_row(chain, decisions):
+                self.notebook.rows.add(row)
             outcomes = [decision.outcome for decision in decisions]
             self.notebook.record(chain, outcomes, [decision.taint for decision in decisions])
         for position, chain in enumerate(self.page.chains):
-            if Cue.THEOREM in chain.cues:
-                self._compare_with_proof(position, chain)
+            stated = self.decisions[chain.links[0]]
+            is_open = stated.outcome.verdict is Verdict.GIVEN and not stated.quoted
+            if Cue.THEOREM in chain.cues and is_open:
+                with suppress(OverBudget, RecursionError):
+                    outcome = compare_with_proof(position, self.notebook) or stated.outcome
+                    self.decisions[stated.link] = replace(stated, outcome=outcome)
         steps = {link: d.quoted or as_step(d) for link, d in self.decisions.items()}
         shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
         return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
@@ -79,81 +85,19 @@ class _PageJudge:
         self.settled[definition.link] = replace(
             outcome, code=Code.WRONG_DEFINITION, message=message, facts=()
         )
+        if not outcome.repair.unique:
+            message = (
+                f"it fails as written, but the slip seems to be on line {definition.span.line}"
+            )
+            return replace(
+                decision, outcome=unchecked(Code.AMBIGUOUS, message), inherits=definition.span
+            )
         condition = f"line {definition.span.line} is corrected"
         message = f"it holds once {plain(definition.left)} is corrected"
         mended = Outcome(
             Verdict.TESTED, Code.FOLLOWS, message, outcome.repair.proof, conditions=(condition,)
         )
         return replace(decision, outcome=mended, inherits=definition.span)
-
-    def _remember_row(self, chain: Chain, decisions: list[Decision]) -> None:
-        first, last = decisions[0], decisions[-1]
-        left, right = first.link.left.term, last.link.right.term
-        relations = {link.relation for link in chain.links}
-        if (
-            left is None
-            or right is None
-            or chain.cues & {Cue.SIDE_CONDITION, Cue.THEOREM, Cue.WHERE}
-        ):
-            return
-        if not relations <= EQUALITIES and (len(decisions) > 1 or not relations <= ORDERS):
-            return
-        if (not chain.display and first.outcome.code is Code.DEFINITION) or (
-            not chain.display and relations <= ORDERS
-        ):
-            return
-        implied = left.op is Op.DERIVATIVE and right != build.ZERO
-        if (
-            all(d.outcome.code is Code.IDENTITY and not d.outcome.facts for d in decisions)
-            and not implied
-        ):
-            return
-        if last.outcome.code is Code.PREMISE and len(decisions) > 1:
-            left = last.link.left.term or left
-        source = first.source
-        row = Row(
-            first.link.relation,
-            *((right, build.ZERO) if implied else (left, right)),
-            last.link.span,
-            chain,
-            derived=source is not None,
-            implied=implied,
-            inherits=last.taint,
-            last_good=(source.last_good or source)
-            if source and first.taint and (first.outcome.is_wrong or source.last_good)
-            else None,
-        )
-        self.notebook.add_row(row)
-
-    def _compare_with_proof(self, position: int, chain: Chain) -> None:
-        link = chain.links[0]
-        left, right = link.left, link.right
-        if self.decisions[link].outcome.verdict is not Verdict.GIVEN or self.decisions[link].quoted:
-            return
-        if link.relation not in EQUALITIES or not (
-            left.term and right.term and in_either_layout(left, right)
-        ):
-            return
-        setting = self.notebook.setting_after_proof(position, link)
-        if setting is None:
-            return
-        comparison = Comparison(link.relation, left, right, setting)
-        try:
-            outcome = comparison.holds()
-            if outcome is None:
-                outcome = comparison.diagnose((1,), needs_repair=True)
-        except (OverBudget, RecursionError):
-            return
-        if any(fact.inherits for fact in outcome.facts):
-            return
-        if outcome.holds and all(fact.sound for fact in outcome.facts):
-            self.decisions[link] = Decision(
-                link, replace(outcome, message="it is what the proof arrives at")
-            )
-        elif outcome.is_wrong and outcome.repair:
-            message = f"it is not what the proof arrives at on line {setting.facts[0].span.line}"
-            message += f": {outcome.repair.description}"
-            self.decisions[link] = Decision(link, replace(outcome, message=message))
 
     def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:
         found = [
@@ -178,6 +122,37 @@ class _PageJudge:
             for link, decision in self.decisions.items()
             if decision.outcome.code is Code.DEFINITION and link.left.term and link.right.term
         ]
+
+
+def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
+    """The chain as an equation or inequality that a later one may rearrange."""
+    first, last = decisions[0], decisions[-1]
+    left, right = first.link.left.term, last.link.right.term
+    relations = {link.relation for link in chain.links}
+    is_equation, is_bound = relations <= EQUALITIES, len(decisions) == 1 and relations <= ORDERS
+    in_passing = not chain.display and (is_bound or first.outcome.code is Code.DEFINITION)
+    aside = in_passing or explains(chain) or chain.cues & {Cue.SIDE_CONDITION, Cue.THEOREM}
+    if left is None or right is None or aside or not (is_equation or is_bound):
+        return None
+    if left.op is Op.DERIVATIVE and right != build.ZERO:
+        return Row(
+            Relation.EQUAL,
+            right,
+            build.ZERO,
+            last.link.span,
+            chain,
+            implied=True,
+            inherits=last.taint,
+        )
+    if all(each.outcome.is_always_true for each in decisions):
+        return None
+    if last.outcome.code is Code.PREMISE:
+        left = last.link.left.term or left
+    source = first.outcome.source
+    slipped = source is not None and (first.outcome.is_wrong or (first.taint and source.last_good))
+    good = (source.last_good or source) if source and slipped else None
+    span = last.link.span
+    return Row(first.link.relation, left, right, span, chain, bool(source), False, last.taint, good)
 
 
 def _exempted(step: Step) -> Step:

@@ -85,7 +85,7 @@ def repairs_of_definitions(
             rewrites = tuple(swaps.get(rule, rule) for rule in variant.rewrites)  # type: ignore[call-overload]
             mended = replace(variant, rewrites=rewrites)
             if swaps and passes(test, *terms, mended):
-                yield Repair(((fact.link.right, edit),), definition=fact), mended
+                yield Repair(((fact.link.right, edit),), definition=fact, unique=True), mended
 
 
 def likelier(of_row: Repair | None, of_definition: Repair | None, before: Term) -> Repair | None:
@@ -99,4 +99,8 @@ def likelier(of_row: Repair | None, of_definition: Repair | None, before: Term) 
     mended = of_definition.edits[0][1].term()
     if not vouched and mended is not None and occurs(mended, before):
         return of_definition
-    return replace(of_row, unique=False) if simpler or vouched else of_definition
+    return (
+        replace(of_row, unique=False)
+        if simpler or vouched
+        else replace(of_definition, unique=False)
+    )

@@ -111,6 +111,11 @@ class Comparison:
         if may_be_rounded(self.terms[0], self.right, self.setting):
             message = "the sides agree only if the decimals are rounded; write ≈"
             return unchecked(Code.APPROXIMATION, message)
-        needs_repair |= Cue.DROPS_CONSTANTS in self.setting.cues or len(self._identities) > 1
-        outcomes = [identity.diagnose(editable, needs_repair) for identity in self._identities]
-        return next((outcome for outcome in outcomes if outcome.is_wrong), outcomes[0])
+        needs_repair |= Cue.DROPS_CONSTANTS in self.setting.cues
+        outcomes = []
+        for identity in self._identities:
+            outcomes.append(identity.diagnose(editable, needs_repair))
+            if outcomes[-1].repair:
+                return outcomes[-1]
+        # With no repair, it is wrong only if it is wrong in every sense.
+        return min(outcomes, key=lambda outcome: outcome.is_wrong)

@@ -33,7 +33,7 @@ def as_step(decision: Decision) -> Step:
     link, outcome = decision.link, decision.outcome
     repair, example = outcome.repair, outcome.counterexample
     uses = [fact.span for fact in outcome.facts]
-    uses += [decision.source.span] if decision.source else []
+    uses += [outcome.source.span] if outcome.source else []
     message = outcome.message
     lines = sorted({fact.span.line for fact in outcome.facts})
     if lines and outcome.holds:

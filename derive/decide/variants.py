@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from derive.algebra import build
 from derive.algebra.normal import Normalizer, Undefined
@@ -104,17 +104,20 @@ class Search:
                 heapq.heappush(pending, (rank, next(order), variant))
 
         cited = self._closure(start, self.cited, one_sided=False)
-        offer(cited, -1)
-        offer(self._closure(cited, self.facts, one_sided=True), 0)
+        latest = [start]
+        for variant in (cited, self._closure(cited, self.facts, one_sided=True)):
+            if (variant.left, variant.right) not in seen:
+                seen.add((variant.left, variant.right))
+                latest.append(variant)
+                yield variant
         offer(self._closure(start, self.facts, one_sided=False), 3)
-        variant = start
         for _ in range(most):
-            for child in self._children(variant):
+            for child in chain.from_iterable(map(self._children, latest)):
                 offer(child, 2 * child.distance + len(child.rewrites))
             if not pending:
                 return
-            variant = heapq.heappop(pending)[2]
-            yield variant
+            latest = [heapq.heappop(pending)[2]]
+            yield latest[0]
 
     def _closure(self, variant: Variant, facts: Sequence[Fact], one_sided: bool) -> Variant:
         """Apply definitions until none is left, each at most once, so that cycles end."""

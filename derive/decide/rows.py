@@ -1,0 +1,81 @@
+"""The equations and inequalities that a later row may follow from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.algebra import build
+from derive.algebra.terms import Term
+from derive.decide.facts import is_name
+from derive.meaning.claims import Chain, Cue, Relation
+from derive.source import Span
+
+EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})
+RISING = frozenset({Relation.LESS, Relation.AT_MOST})
+STRICT = frozenset({Relation.LESS, Relation.GREATER})
+ORDERS = RISING | STRICT | {Relation.AT_LEAST}
+ROWS_BACK = 3
+FRESH_START = frozenset({Cue.DEFINES, Cue.WHERE, Cue.NEW_CASE})
+
+
+def terms_of(chain: Chain) -> list[Term]:
+    sides = [chain.links[0].left, *(link.right for link in chain.links)]
+    return [side.term for side in sides if side.term is not None]
+
+
+def explains(chain: Chain) -> bool:
+    """Whether it is a "where" that defines a symbol, rather than one that sets a condition."""
+    left = chain.links[0].left.term
+    return Cue.WHERE in chain.cues and left is not None and is_name(left)
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`derived` says that it followed from another. `implied` marks the `f' = 0` that a derivative
+    invites but that nobody wrote. `last_good` is the row before a slip that this one carries.
+    """
+
+    relation: Relation
+    left: Term
+    right: Term
+    span: Span
+    chain: Chain
+    derived: bool = False
+    implied: bool = False
+    inherits: Span | None = None
+    last_good: Row | None = None
+
+    @property
+    def both_sides(self) -> Term:
+        return build.group(self.left, self.right)
+
+
+class Rows:
+    def __init__(self) -> None:
+        self._rows: list[Row] = []
+        self._labelled: dict[str, Row] = {}
+
+    @property
+    def last(self) -> Row | None:
+        return self._rows[-1] if self._rows else None
+
+    def add(self, row: Row) -> None:
+        self._rows.append(row)
+        self._labelled.update(dict.fromkeys(row.chain.labels, row))
+
+    def sources(self, labels: tuple[str, ...], relations: frozenset[Relation]) -> list[Row]:
+        """The row before, the last good one, those cited, and those that may be gone back to."""
+        recent = [row for row in self._rows[: -ROWS_BACK - 1 : -1] if row.relation in relations]
+        good = [row.last_good for row in recent[:1] if row.last_good]
+        cited = [self._labelled[label] for label in labels if label in self._labelled]
+        found = dict.fromkeys((*recent[:1], *good, *cited, *recent[1:]))
+        return [row for row in found if row.relation in relations]
+
+    def leads_to(self, row: Row, chain: Chain) -> bool:
+        """Whether the page presents the chain as coming from the row."""
+        cited = {*chain.cited, *chain.links[0].cited}.intersection(row.chain.labels)
+        if cited or row.chain.block == chain.block:
+            return True
+        latest = self.last is not None and row in (self.last, self.last.last_good)
+        starts_afresh = chain.cues & FRESH_START and Cue.CONSEQUENCE not in chain.cues
+        return latest and row.chain.section == chain.section and not starts_afresh
