@@ -48,8 +48,10 @@ def derivation(density: Density = univariate_density) -> Derivation:
         )
         .substitute().because("Substitute the densities")
         .integrate().label("one point")
-        .note("With equal variances and priors, the Bayes threshold is midway between the means.")
-        .suppose({**classes.EQUAL_VARIANCES, **EQUAL_PRIORS, threshold: best.last.right})
+        .suppose(classes.EQUAL_VARIANCES)
+        .suppose(EQUAL_PRIORS)
+        .note("The Bayes threshold then lies midway between the means.")
+        .suppose({threshold: best.last.right})
         .simplify().label("equal classes")
         .note("The error then depends only on how many standard deviations separate the means.")
     )  # fmt: skip

@@ -49,7 +49,7 @@ class Operations(Record):
         stated = Words.listing([build.relation("=", *pair) for pair in pairs.items()])
         return self._with(definitions=definitions)._rewrite(
             lambda term, _: build.substitute(term, pairs),
-            Words.of("Suppose now that ") + stated + ". Then",
+            Words.of("Suppose that ") + stated + ". Then",
         )
 
     def expand(self) -> Self:
