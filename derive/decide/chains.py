@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.budget import OverBudget
 from derive.algebra.terms import Op, Term
 from derive.decide.clashes import decide_clash
-from derive.decide.facts import is_name
+from derive.decide.facts import is_name, is_quantity
 from derive.decide.inequalities import decide_bound
 from derive.decide.known import corrected_side
 from derive.decide.notebook import Notebook
@@ -100,7 +100,9 @@ class ChainJudge:
         return Decision(link, unchecked(Code.OVER_LIMIT, f"{reason}; split it into smaller steps"))
 
     def _setting(self, link: Link) -> Setting:
-        return self.notebook.setting(self.position, link, with_goals=bool(self.decisions))
+        # An equation between two expressions would be "proved" by the solution that is its goal.
+        solvable = not self.decisions and not (link.left.term and is_quantity(link.left.term))
+        return self.notebook.setting(self.position, link, with_goals=not solvable)
 
     def _decide(self, link: Link) -> Decision:
         if link in self.settled:

@@ -82,6 +82,13 @@ def remoteness(variant: Variant) -> tuple[int, bool, bool]:
     return variant.distance, not is_certifiable(whole), _has_relatives(names(whole))
 
 
+def is_close(variant: Variant, setting: Setting) -> bool:
+    """Whether the sides mention about the same, once what was substituted has cancelled."""
+    if variant.distance > 1 and variant.facts and not variant.unshared[1]:
+        variant = variant.then(setting.normalizer.simplify)
+    return variant.distance <= 1
+
+
 def is_undefined(before: Term, after: Term, setting: Setting) -> bool:
     """Whether `before` has values, and `after` is shown to have none where it has."""
     normalizer = Normalizer(setting.assumptions, setting.budget)

@@ -41,6 +41,7 @@ class Fact:
     """`left = right`, stated at `span`.
 
     `inherits` is a wrong row that it rests on, and `sound` says that it rests on no unchecked one.
+    `uses` are the facts that it was worked out from. `backwards` is `b = a` for a written `a = b`.
     """
 
     left: Term
@@ -55,11 +56,12 @@ class Fact:
     uses: frozenset[Fact] = frozenset()
     section: int = 0
     always_true: bool = False
+    backwards: bool = False
 
     @property
     def is_special_case(self) -> bool:
-        """Like `μ = 0`, which explains why μ vanishes but must not hide a slip beside it."""
-        return self.left.op is Op.SYMBOL and not self.right.symbols
+        """Like `μ = 0` or `σ₁ = σ`: it explains why a symbol vanishes, but hides no slip."""
+        return self.left.op is Op.SYMBOL and (not self.right.symbols or self.right.op is Op.SYMBOL)
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:

@@ -35,8 +35,9 @@ FEWEST_POINTS = 8
 PROOFS_WITHOUT_A_POINT = 3
 VARIANTS_TO_REPAIR = 2
 POINTS_FOR_EDITS = 6
-REPAIR_WORK = 6_000
-REPAIR_WORK_PER_NODE = 100
+REPAIR_WORK = 3_000
+REPAIR_WORK_PER_NODE = 80
+LIKELY_SLIP_EFFORT = 5
 LARGEST_ROW = 300
 RIVAL_WORK = 30_000
 
@@ -178,15 +179,18 @@ class Identity:
         return example
 
     def _repair_work(self) -> int:
-        return REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
+        work = REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
+        likely = evidence.has_same_cast(self._failures[0].ready, self.setting)
+        return work * LIKELY_SLIP_EFFORT if likely else work
 
     def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:
         """Signs are few, so they are tried under every variant; other edits under the closest."""
         usable = [attempt for attempt in self._failures if evidence.is_comparable(attempt.ready)]
         kinds = evidence.telling_edits(self.terms, self.setting)
-        close = [a for a in usable[:VARIANTS_TO_REPAIR] if a.ready.distance <= 1]
+        close = [a for a in usable[:VARIANTS_TO_REPAIR] if evidence.is_close(a.ready, self.setting)]
         plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
-        plans += [(attempt, set(kinds) - {EditKind.SIGN}) for attempt in close]
+        for chosen in ({EditKind.EXPONENT}, set(kinds) - {EditKind.SIGN, EditKind.EXPONENT}):
+            plans += [(attempt, chosen) for attempt in close]
         for attempt, chosen in plans:
             for mend in self._row_repairs(attempt, editable, chosen):
                 yield attempt, mend

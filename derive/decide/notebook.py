@@ -36,6 +36,7 @@ class Notebook:
         self._order: dict[Fact, int] = {}
         self._retired: set[Fact] = set()
         self._goals: set[Fact] = set()
+        self._supposed: set[Fact] = set()
         self._local: dict[Fact, int] = {}  # a side condition -> its block
         self._seen: set[str] = set()
         self._previews: dict[int, Fact | None] = {}
@@ -51,6 +52,8 @@ class Notebook:
         def usable(fact: Fact) -> bool:
             if fact in self._goals:
                 return with_goals and fact.left != subject and is_name(fact.left)
+            if fact in self._supposed and fact.section != chain.section:
+                return False
             return self._local.get(fact, chain.block) >= chain.block - 1
 
         cited = [f for label in labels for f in self._by_label.get(label, ()) if usable(f)]
@@ -209,6 +212,7 @@ class Notebook:
                 sound=sound and all(used.sound for used in uses),
                 uses=uses,
                 always_true=trivial,
+                backwards=left > right,
                 section=chain.section,
             )
             self._file(fact, chain)
@@ -238,8 +242,10 @@ class Notebook:
             self._by_name.setdefault(key, []).append(fact)
         for label in chain.labels:
             self._by_label.setdefault(label, []).insert(0, fact)
-        if Cue.THEOREM in chain.cues:
+        if Cue.THEOREM in chain.cues and Cue.DEFINES not in chain.cues:
             self._goals.add(fact)
+        if fact.is_special_case and Cue.PREMISE in chain.cues and Cue.DEFINES not in chain.cues:
+            self._supposed.add(fact)
         if Cue.SIDE_CONDITION in chain.cues:
             self._local[fact] = chain.block
 

@@ -56,7 +56,8 @@ class Opening:
         if outcome := comparison.holds() or run.tested() or run.refuted():
             return outcome
         if not is_name(self.left):
-            return self._false_identity(comparison)
+            outcome = self._false_identity(comparison)
+            return (outcome.code is Code.OUTSIDE_FACT and run.left_open()) or outcome
         if self.setting.facts_about(self.left) and not run.is_one_of_several:
             return self._restatement(comparison)
         return run.left_open() or self._new_name(comparison)

@@ -103,13 +103,14 @@ class Run:
         return self._first(rows, lambda row, each: each.diagnose(not self._is_surely_from(row)))
 
     def left_open(self) -> Outcome | None:
-        """For a solution that is plainly meant to follow, and so defines nothing."""
+        """For a row that is plainly meant to follow, and so defines nothing."""
 
         def doubt(row: Row, deduction: Deduction) -> Outcome | None:
             said = row.chain.block == self.chain.block or Cue.CONSEQUENCE in self.chain.cues
-            if not said or is_name(row.left) or deduction.closest is None:
+            if not said or is_name(row.left) or (is_name(self.left) and not deduction.closest):
                 return None
-            message = f"it could not be derived from line {row.span.line}; add the steps between"
+            message = f"it could not be derived from line {row.span.line}"
+            message += "; state the facts that it uses as equations, or add the steps between"
             return unchecked(Code.OUTSIDE_FACT, message)
 
         return self._first(self.linked[:1], doubt)

@@ -12,7 +12,7 @@ from derive.algebra import build
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
-from derive.decide.facts import AVERAGES, Fact, is_quantity
+from derive.decide.facts import AVERAGES, Fact, is_name, is_quantity
 from derive.decide.rules import Rule, heads
 
 MOST_VARIANTS = 40
@@ -125,7 +125,8 @@ class Search:
         for _ in range(MOST_ROUNDS):
             before = variant
             for fact in facts:
-                if fact in used or not (is_quantity(fact.left) or fact in self.cited):
+                undoes = fact.backwards and is_name(fact.right)
+                if fact in used or undoes or not (is_quantity(fact.left) or fact in self.cited):
                     continue
                 for rule in fact.rules:
                     if self._applies(variant, rule, one_sided or fact.is_special_case):
