@@ -33,6 +33,8 @@ TARGETS = {
 }
 BACKENDS = ("numpy", "numba")
 MOST_MEGABYTES = 16
+# No library's own way, and so outside the targets, but the best that a user can write in a line.
+TUNED = "einsum by a hand-picked path"
 random = np.random.default_rng(0)
 
 
@@ -64,13 +66,18 @@ class Problem:
         mixture.precisions_cholesky_ = np.linalg.inv(np.linalg.cholesky(self.covariances)).mT.copy()
         laws = list(map(stats.multivariate_normal, self.means, self.covariances))
         W, w, w0 = quadratic.weights(self.means, self.covariances, self.priors)
-        path = ["einsum_path", (0, 1), (0, 1)]  # without it, einsum does not reach BLAS
-        return {
+
+        def einsum(path: bool | list[object]) -> object:
+            return np.einsum("ni,kij,nj->nk", X, W, X, optimize=path) + X @ w.T + w0
+
+        peers: dict[str, Callable[[], object]] = {
             "QDA": lambda: self.qda.decision_function(X),
             "mixture": lambda: mixture._estimate_weighted_log_prob(X),
             "SciPy": lambda: np.array([law.logpdf(X) for law in laws]).T + log_priors,
-            "einsum": lambda: np.einsum("ni,kij,nj->nk", X, W, X, optimize=path) + X @ w.T + w0,
+            TUNED: partial(einsum, ["einsum_path", (0, 1), (0, 1)]),
         }
+        # Left to choose its own path, einsum misses BLAS, and in many dimensions takes minutes.
+        return peers | ({"einsum": partial(einsum, True)} if X.shape[1] <= 16 else {})
 
 
 def machine_rates() -> tuple[float, float]:
@@ -104,7 +111,7 @@ def quadratic_tables() -> list[list[str]]:
         problem, shape = Problem(n, d, count), f"{n:,}, {d}, {count}"
         peers = problem.peers()
         times = race(peers | problem.ours(quadratic.discriminants))
-        peer = min(peers, key=times.__getitem__)
+        peer = min(peers.keys() - {TUNED}, key=times.__getitem__)
         limits = {
             "dgemm": n * count * d * (d + 1) / flops,
             "memory": 8 * n * (d + count) / bandwidth,
@@ -114,6 +121,7 @@ def quadratic_tables() -> list[list[str]]:
         for name, target in zip(BACKENDS, targets, strict=True):
             share = f"{limits[limit] / times[name]:.0%} of {limit}"
             scores[-1] += [against(times[peer] / times[name], target), share]
+        scores[-1].append(", ".join(f"{times[TUNED] / times[name]:.1f}×" for name in BACKENDS))
         decisions.append([shape])
         for ours, theirs in (
             (quadratic.predict, problem.qda.predict),
@@ -125,7 +133,7 @@ def quadratic_tables() -> list[list[str]]:
         most = max(working_megabytes(run) for f in functions for run in problem.ours(f).values())
         decisions[-1].append(f"{most:.1f} MB{'' if most < MOST_MEGABYTES else ', MISSED'}")
     heading = ["`discriminants`: n, d, K", "Fastest peer", "NumPy", "Share", "Numba", "Share"]
-    print_table(heading, scores)
+    print_table([*heading, "Both against tuned einsum"], scores)
     heading = [f"`{f}`, {name}" for f in ("predict", "posteriors") for name in ("NumPy", "Numba")]
     print_table(["Against QDA: n, d, K", *heading, "Working memory"], decisions)
     return scores + decisions

@@ -310,7 +310,8 @@ def _evaluate(
                 finish(scores, 0)
         return scores
     scores = np.empty((count, n if keep else 0))
-    width, work = form.width + d, form.work
+    ready = points.dtype == np.float64 and points.flags.c_contiguous and points.flags.aligned
+    width, work = form.width + (0 if ready else 2 * d), form.work
     if finish:
         width, work = width + 2 * count + 2, work and work + 4 * count
     threads, rows = _plan(n, width, work, form.most_rows)

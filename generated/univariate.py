@@ -51,7 +51,7 @@ def boundaries(
 
     One point comes as (point, NaN). None, as for identical classes or a prior of 0, is (NaN, NaN).
     """
-    classes = _checked(mu1, sigma1, mu2, sigma2, prior1, prior2)
+    classes = _named(mu1, sigma1, mu2, sigma2, prior1, prior2)
     lower, upper = _blockwise(_boundaries, classes, [(), ()], width=28, work=100)
     return lower, upper
 
@@ -104,11 +104,14 @@ def classify(
     return _blockwise(kernel, {"x": points}, [()], width=2, work=1, dtype=bool)[0]
 
 
-def _checked(*values: ArrayLike) -> dict[str, Array]:
+def _named(*values: ArrayLike) -> dict[str, Array]:
     names = ("mu1", "sigma1", "mu2", "sigma2", "prior1", "prior2")
-    classes = {name: _real(name, value) for name, value in zip(names, values, strict=True)}
+    return {name: _real(name, value) for name, value in zip(names, values, strict=True)}
+
+
+def _checked(*values: ArrayLike) -> dict[str, Array]:
+    classes, least = _named(*values), {}
     _batch(classes)
-    least = {}
     for name, array in classes.items():
         least[name], most = (array.min(), array.max()) if array.size else (1, 1)
         if not (math.isfinite(least[name]) and math.isfinite(most)):
@@ -157,12 +160,13 @@ def _compare(
     wide = np.maximum(sigma1, sigma2)
     ratio = narrow / wide
     slack = (wide - narrow) / wide
-    side_case = side > 0
-    origin = np.where(side_case, mu1, mu2)
+    origin = np.where(side > 0, mu1, mu2)
     separation = side * (mu2 - mu1)
-    narrow_peak = np.where(side_case, prior1, prior2)
-    wide_peak = ratio * np.where(side_case, prior2, prior1)
-    excess = narrow_peak * slack + ratio * side * (prior1 - prior2)
+    signed1 = side * prior1
+    signed2 = side * prior2
+    narrow_peak = np.maximum(signed1, -signed2)
+    wide_peak = ratio * np.maximum(signed2, -signed1)
+    excess = narrow_peak * slack + ratio * (signed1 - signed2)
     log1p_value = np.log1p(np.abs(excess) / np.minimum(narrow_peak, wide_peak))
     level = 2 * np.copysign(log1p_value, excess)
     return _Pair(side, narrow, wide, ratio, slack, origin, separation, level)
@@ -223,6 +227,7 @@ def _crossings(pair: _Pair) -> tuple[Array, Array]:
 
 
 def _boundaries(lower: Array, upper: Array, *classes: Array) -> None:
+    _checked(*classes)  # here, while the block is in cache
     near, far = _crossings(_compare(*classes))
     if (endless := np.isinf(near) | np.isinf(far)).any():
         near = np.where(np.isinf(near), np.nan, near)

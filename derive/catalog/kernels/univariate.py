@@ -23,6 +23,7 @@ narrow, wide = sympy.symbols("narrow wide", positive=True)
 side, ratio, slack, origin, separation, level = sympy.symbols(
     "side ratio slack origin separation level", real=True
 )
+signed1, signed2 = sympy.symbols("signed1 signed2", real=True)
 narrow_peak, wide_peak, excess, delta, curvature, z, odds = sympy.symbols(
     "narrow_peak wide_peak excess delta curvature z odds", real=True
 )
@@ -113,9 +114,12 @@ def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
         **_UNITS,
         origin: Piecewise((mu1, side > 0), (mu2, True)),
         separation: side * (mu2 - mu1),
-        narrow_peak: Piecewise((prior1, side > 0), (prior2, True)),
-        wide_peak: ratio * Piecewise((prior2, side > 0), (prior1, True)),
-        excess: narrow_peak * slack + side * (prior1 - prior2) * ratio,
+        # Priors are not negative, so a maximum picks one exactly, and without a branch.
+        signed1: side * prior1,
+        signed2: side * prior2,
+        narrow_peak: Max(signed1, -signed2),
+        wide_peak: ratio * Max(signed2, -signed1),
+        excess: narrow_peak * slack + (signed1 - signed2) * ratio,
         level: (prior_weight * log_peaks + (prior_weight - sigma_weight) * log(ratio))
         / square_weight,
     }
