@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from derive.algebra.terms import BINDERS, Op, Shape, Term
@@ -26,6 +27,7 @@ class ShapeError(ValueError):
         self.operands = operands
 
 
+@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Term:
     return Term(Op.NUMBER, data=Fraction(value))
 

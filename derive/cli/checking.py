@@ -20,6 +20,7 @@ from derive.files import replace_file
 from derive.project.fixes import Change, Safety, plan_changes
 from derive.project.run import Options, check_paths, check_string
 from derive.project.settings import SettingsError, SettingsFinder
+from derive.project.workers import collect_garbage_rarely
 from derive.report import terminal
 from derive.report.findings import exit_status, printable, summary
 from derive.results import FileReport
@@ -48,6 +49,7 @@ class Request:
 
     def carry_out(self) -> int:
         self._refuse_conflicts()
+        collect_garbage_rarely()
         if self.watch:
             return self._keep_checking()
         try:

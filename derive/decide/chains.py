@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.budget import OverBudget
+from derive.algebra.normal import Undefined
 from derive.algebra.terms import Op, Term
 from derive.decide.clashes import decide_clash
 from derive.decide.facts import is_name, is_quantity
@@ -93,6 +94,9 @@ class ChainJudge:
                 if decision.outcome.is_wrong and link not in self.settled
                 else decision
             )
+        except (build.ShapeError, Undefined) as fault:
+            message = f"once the definitions are put in, {fault}; state the shapes and ranges meant"
+            return Decision(link, unchecked(Code.AMBIGUOUS, message))
         except OverBudget as limit:
             reason = str(limit)
         except RecursionError:
@@ -171,7 +175,13 @@ class ChainJudge:
     def _clash(self, link: Link) -> Outcome:
         on_row = (1,) if self.decisions else (1, 0)
         setting = self._setting(link)
-        return decide_clash(link, on_row, setting, lambda *sides: bool(self._holds(link, *sides)))
+        return decide_clash(
+            link,
+            on_row,
+            self.chain.display,
+            setting,
+            lambda *sides: bool(self._holds(link, *sides)),
+        )
 
     def _opening(self, link: Link) -> Decision:
         outcome = Opening(self.position, link, self.notebook, self._setting(link)).decide()

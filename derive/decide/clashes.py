@@ -18,7 +18,11 @@ MOST_REPAIRS_TRIED = 12
 
 
 def decide_clash(
-    link: Link, on_row: tuple[int, ...], setting: Setting, holds: Callable[[Side, Side], bool]
+    link: Link,
+    on_row: tuple[int, ...],
+    displayed: bool,
+    setting: Setting,
+    holds: Callable[[Side, Side], bool],
 ) -> Outcome:
     """`on_row` are the sides that stand on this row. `holds` decides the step with other sides."""
     sides = link.left, link.right
@@ -30,11 +34,13 @@ def decide_clash(
     else:
         assert link.left.term is not None and link.right.term is not None
         shapes = [build.describe_shape(side.term.shape) for side in sides if side.term]
+        if shapes[0] == shapes[1]:
+            shapes[1] = "one of another size"
         message, fault = f"the left side is {shapes[0]} and the right side is {shapes[1]}", None
         whole = build.group(link.left.term, link.right.term)
         declared = all("#" not in repr(symbol.shape) for symbol in whole.symbols)
         sized = all(side.term and side.term.shape for side in sides)
-        firm = declared and sized and not whole.has(Op.CALL, Op.DERIVATIVE, Op.MATRIX)
+        firm = displayed and declared and sized and not whole.has(Op.CALL, Op.DERIVATIVE, Op.MATRIX)
     if faulty and faulty[0] not in on_row:
         return unchecked(Code.SHAPE_CLASH, f"the row before has no meaning: {message}")
     found = list(islice(_repairs(sides, tuple(faulty[:1]) or on_row, setting, holds), 2))

@@ -163,6 +163,8 @@ class Deduction:
         variant = self.closest
         if variant is None or variant.distance or self.unknown is None or self.unknown.shape:
             return None
+        if self._forward.lost:
+            return None
         known, budget = self.setting.assumptions, self.setting.budget
         found = self._first_proof(
             lambda v: prove_implies(self.before, self.after, known, v, budget)
@@ -210,15 +212,9 @@ class Deduction:
 
     def lost_root(self) -> Outcome | None:
         variant, unknown = self.closest, self.unknown
-        if (
-            variant is None
-            or unknown is None
-            or unknown.shape
-            or variant.distance > 1
-            or not self.picks_one_root()
-        ):
+        if variant is None or unknown is None or unknown.shape or variant.distance > 1:
             return None
-        if not self._forward.kept or not self._forward.lost:
+        if not self._forward.kept or not self._forward.lost or not self.picks_one_root():
             return None
         values = [root.value(unknown) for root in self._forward.lost]
         name = plain(unknown)
@@ -242,9 +238,17 @@ class Deduction:
             return None
         if mend is None and build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL):
             return None
+        if mend is None and self._picks_a_branch(variant):
+            message = f"it gives only some solutions of line {self.line}; say which range is meant"
+            return unchecked(Code.UNSTATED_CONDITION, message)
         message = f"it does not follow from line {self.line}"
         message += f": {mend.description}" if mend else ""
         return self._wrong(variant, Code.DOES_NOT_FOLLOW, message, mend)
+
+    def _picks_a_branch(self, variant: Variant) -> bool:
+        """As taking an arctangent does."""
+        backward = self._solutions(_pair(variant.right), _pair(variant.left), POINTS_TO_COMPARE)
+        return bool(backward.kept) and not backward.lost
 
     def _undefined(self, variant: Variant) -> Outcome | None:
         before = _pair(variant.left)

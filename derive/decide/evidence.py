@@ -65,6 +65,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
         or frozenset().union(*variant.unshared) - free_names(sides, setting)
         or present & setting.constrained
         or any(tied)
+        or not all(fact.sound for fact in variant.facts)
         or _has_relatives(present)
     )
 

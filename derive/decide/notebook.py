@@ -201,6 +201,8 @@ class Notebook:
                     {label: [] for label in chain.labels if label not in self._by_label}
                 )
                 continue
+            if left > right and _is_antiderivative(other):
+                continue
             uses = frozenset(fact for each in between for fact in each.facts)
             fact = Fact(
                 one, other, link.span, chain.assumptions, self.page.indices, chain.labels, link
@@ -248,6 +250,13 @@ class Notebook:
             self._supposed.add(fact)
         if Cue.SIDE_CONDITION in chain.cues:
             self._local[fact] = chain.block
+
+
+def _is_antiderivative(term: Term) -> bool:
+    """It is known only up to a constant, so it cannot define the symbol that it is equated to."""
+    return term.has(Op.INTEGRAL) and any(
+        part.op is Op.INTEGRAL and len(part.args) == 2 for part in term.walk()
+    )
 
 
 def _keys(term: Term) -> frozenset[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.budget import OverBudget
+from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.chains import ChainJudge, Decision, Quote
@@ -54,7 +55,7 @@ class _PageJudge:
             stated = self.decisions[chain.links[0]]
             is_open = stated.outcome.verdict is Verdict.GIVEN and not stated.quoted
             if Cue.THEOREM in chain.cues and is_open:
-                with suppress(OverBudget, RecursionError):
+                with suppress(OverBudget, RecursionError, build.ShapeError, Undefined):
                     outcome = compare_with_proof(position, self.notebook) or stated.outcome
                     self.decisions[stated.link] = replace(stated, outcome=outcome)
         steps = {link: d.quoted or as_step(d) for link, d in self.decisions.items()}

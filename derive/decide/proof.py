@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
@@ -14,7 +13,13 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import close, resolve
 from derive.decide.conditions import domain_conditions, stated_conditions
-from derive.decide.residuals import Comparison, Equation, like_signed_residuals, multiples
+from derive.decide.residuals import (
+    Equation,
+    Residuals,
+    like_signed_residuals,
+    multiples,
+    residual_pairs,
+)
 from derive.results import Step, Verdict
 
 # Either replacements, applied until nothing changes, or a function that applies them.
@@ -112,8 +117,8 @@ def prove_equivalent(
     """
 
     def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Sequence[str] | None:
-        comparison = Comparison((terms[0], terms[1]), (terms[2], terms[3]), normalizer)
-        for shared, lost, gained in comparison.unshared_factors():
+        residuals = Residuals((terms[0], terms[1]), (terms[2], terms[3]), normalizer)
+        for shared, lost, gained in residuals.unshared_factors():
             unknowns = build.group(*shared).symbols
             if unknown is not None and unknown in unknowns:
                 unknowns = frozenset([unknown])
@@ -134,14 +139,14 @@ def prove_implies(
     """That every solution of the first equation solves the second, which may have more."""
 
     def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Sequence[str] | None:
-        comparison = Comparison((terms[0], terms[1]), (terms[2], terms[3]), normalizer)
-        if any(not lost for _, lost, _ in comparison.unshared_factors()):
+        residuals = Residuals((terms[0], terms[1]), (terms[2], terms[3]), normalizer)
+        if any(not lost for _, lost, _ in residuals.unshared_factors()):
             return ()
         if any(term.shape for term in terms):
             return None
         squares = (build.power(terms[0], build.TWO), build.power(terms[1], build.TWO))
-        comparison = Comparison(squares, (terms[2], terms[3]), normalizer)
-        return () if any(not lost for _, lost, _ in comparison.unshared_factors()) else None
+        residuals = Residuals(squares, (terms[2], terms[3]), normalizer)
+        return () if any(not lost for _, lost, _ in residuals.unshared_factors()) else None
 
     return _prove((*first, *second), argument, assumptions, definitions, budget)
 
@@ -157,7 +162,7 @@ def prove_same_order(
 
     def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Sequence[str] | None:
         pairs = (terms[0], terms[1]), (terms[2], terms[3])
-        for one, other in product(*(like_signed_residuals(pair, normalizer) for pair in pairs)):
+        for one, other in residual_pairs(*pairs, normalizer):
             if not normalizer.is_zero(other) and normalizer.sign(build.divide(one, other)) == 1:
                 return ()
         return None

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
+from functools import cache
+from itertools import islice, product
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
@@ -47,11 +48,19 @@ def like_signed_residuals(equation: Equation, normalizer: Normalizer) -> Iterato
                 logs = [build.function("log", build.multiply(direction, s)) for s in (left, right)]
                 if build.ZERO not in (left, right):
                     yield build.multiply(direction, build.subtract(*logs))
-            squares = [build.power(side, build.TWO) for side in (left, right)]
-            yield build.multiply(direction, build.subtract(*squares))
+            if any(map(normalizer.is_root, build.group(left, right).walk())):
+                squares = [build.power(side, build.TWO) for side in (left, right)]
+                yield build.multiply(direction, build.subtract(*squares))
 
 
-class Comparison:
+def residual_pairs(first: Equation, second: Equation, normalizer: Normalizer) -> Iterator[Equation]:
+    """A residual of each, the plain ones first: most steps need no other."""
+    yield residual(first), residual(second)
+    each = (like_signed_residuals(equation, normalizer) for equation in (first, second))
+    yield from islice(product(*each), 1, None)
+
+
+class Residuals:
     """Finds what must not vanish for two equations to have the same solutions."""
 
     def __init__(self, first: Equation, second: Equation, normalizer: Normalizer) -> None:
@@ -86,11 +95,9 @@ class Comparison:
         if one.shape or other.shape:
             yield from self._matrix_factors(one, other)
             return
-        zeros = [
-            [self._zeros(each) for each in like_signed_residuals(equation, self.normalizer)]
-            for equation in (self.first, self.second)
-        ]
-        for before, after in product(*zeros):
+        zeros = cache(self._zeros)
+        for one, other in residual_pairs(self.first, self.second, self.normalizer):
+            before, after = zeros(one), zeros(other)
             if before & after:
                 yield before & after, before - after, after - before
 

@@ -6,6 +6,7 @@ methods would run the caller's script again.
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -121,7 +122,13 @@ def _start() -> subprocess.Popen[bytes]:
     )
 
 
+def collect_garbage_rarely() -> None:
+    """For a process of our own. Checking makes millions of small objects, and few cycles."""
+    gc.set_threshold(100_000)
+
+
 def serve() -> None:
+    collect_garbage_rarely()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     with suppress(EOFError):
         while True:
