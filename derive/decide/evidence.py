@@ -90,6 +90,15 @@ def is_close(variant: Variant, setting: Setting) -> bool:
     return variant.distance <= 1
 
 
+def surely_differ(left: Term, right: Term, setting: Setting) -> bool:
+    """Catches a difference too small for the balls, like that of 1 + e⁻⁵⁰⁰ from 1."""
+    if left.shape or right.shape or not is_certifiable(left, right):
+        return False
+    with suppress(Undefined):
+        return setting.normalizer.sign(build.subtract(left, right)) is not None
+    return False
+
+
 def is_undefined(before: Term, after: Term, setting: Setting) -> bool:
     """Whether `before` has values, and `after` is shown to have none where it has."""
     normalizer = Normalizer(setting.assumptions, setting.budget)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -104,6 +104,8 @@ class Identity:
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             facts = attempt.variant.facts
             return Outcome(Verdict.TESTED, self.goal.code, self.goal.claim, proof, facts)
+        if evidence.surely_differ(*attempt.sides, self.setting):
+            return None
         for result in found:
             if result is Agreement.DIFFERENT:
                 return None
@@ -180,7 +182,7 @@ class Identity:
 
     def _repair_work(self) -> int:
         work = REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
-        likely = evidence.has_same_cast(self._failures[0].ready, self.setting)
+        likely = not (self._failures[0].ready.distance or evidence.leans_on_elsewhere(self.setting))
         return work * LIKELY_SLIP_EFFORT if likely else work
 
     def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:
@@ -189,8 +191,8 @@ class Identity:
         kinds = evidence.telling_edits(self.terms, self.setting)
         close = [a for a in usable[:VARIANTS_TO_REPAIR] if evidence.is_close(a.ready, self.setting)]
         plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
-        for chosen in ({EditKind.EXPONENT}, set(kinds) - {EditKind.SIGN, EditKind.EXPONENT}):
-            plans += [(attempt, chosen) for attempt in close]
+        others = {EditKind.EXPONENT}, set(kinds) - {EditKind.SIGN, EditKind.EXPONENT}
+        plans += product(close, others)
         for attempt, chosen in plans:
             for mend in self._row_repairs(attempt, editable, chosen):
                 yield attempt, mend

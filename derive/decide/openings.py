@@ -15,7 +15,7 @@ from derive.decide.outcome import Outcome, Setting, given, unchecked
 from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison
-from derive.meaning.claims import Cue, Link, Relation
+from derive.meaning.claims import Cue, EditKind, Link, Relation
 from derive.results import Code
 
 PREMISE = given(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
@@ -97,10 +97,15 @@ class Opening:
         if self.cues & _SUPPOSES and Cue.UNIVERSAL not in self.cues and not (computed and alike):
             return PREMISE
         claimed = Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1 or computed
+        if not claimed and not self.right.symbols and not self.setting.facts_about(self.left):
+            return PREMISE
         looks_claimed = claimed or (alike and len(self.left.symbols) > 1)
         outcome = comparison.diagnose((1, 0), needs_repair=not looks_claimed)
         if outcome.is_wrong:
-            return PREMISE if not computed and self._is_solved_below() else outcome
+            # Any tie between two classes is "mended" by giving both the same index.
+            edits = outcome.repair.edits if outcome.repair and not claimed else ()
+            is_tie = any(edit.kind is EditKind.INDEX for _, edit in edits)
+            return PREMISE if is_tie or (not computed and self._is_solved_below()) else outcome
         last = self.notebook.rows.last
         in_run = last and last.derived and self.notebook.rows.leads_to(last, self.chain)
         stepping = self.cues & _DERIVES or computed or in_run or self.setting.facts_about(self.left)

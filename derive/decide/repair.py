@@ -18,6 +18,8 @@ from derive.meaning.claims import Edit, EditKind, Side
 from derive.numeric.values import NoValue
 
 MOST_EDITS = 600
+EDIT_WORK = 6
+NODES_PER_UNIT = 8
 MOST_EDITS_TO_PAIR = 40
 EVERY_KIND = frozenset(EditKind)
 # No property of the symbols, such as symmetry or a shared law, could explain these away.
@@ -31,7 +33,7 @@ def edited(side: Side, kinds: Collection[EditKind], budget: Budget) -> Iterator[
     seen = {side.term}
     for edit in islice(side.edits(kinds), MOST_EDITS):
         if (term := edit.term()) is not None and term not in seen:
-            budget.spend(10)
+            budget.spend(EDIT_WORK + term.size // NODES_PER_UNIT)
             seen.add(term)
             yield edit, term
 
