@@ -52,7 +52,7 @@ def boundaries(
     One point comes as (point, NaN). None, as for identical classes or a prior of 0, is (NaN, NaN).
     """
     classes = _named(mu1, sigma1, mu2, sigma2, prior1, prior2)
-    lower, upper = _blockwise(_boundaries, classes, [(), ()], width=28, work=100)
+    lower, upper = _blockwise(_boundaries, classes, [(), ()], width=24, work=100)
     return lower, upper
 
 
@@ -167,8 +167,11 @@ def _compare(
     narrow_peak = np.maximum(signed1, -signed2)
     wide_peak = ratio * np.maximum(signed2, -signed1)
     excess = narrow_peak * slack + ratio * (signed1 - signed2)
-    log1p_value = np.log1p(np.abs(excess) / np.minimum(narrow_peak, wide_peak))
-    level = 2 * np.copysign(log1p_value, excess)
+    rise = np.abs(excess) / np.minimum(narrow_peak, wide_peak)
+    grown = 1 + rise
+    kept = np.minimum(2, grown) - 1
+    total = (np.minimum(1, rise) - kept) / grown + np.log(grown)
+    level = 2 * np.copysign(total, excess)
     return _Pair(side, narrow, wide, ratio, slack, origin, separation, level)
 
 

@@ -23,7 +23,7 @@ narrow, wide = sympy.symbols("narrow wide", positive=True)
 side, ratio, slack, origin, separation, level = sympy.symbols(
     "side ratio slack origin separation level", real=True
 )
-signed1, signed2 = sympy.symbols("signed1 signed2", real=True)
+signed1, signed2, rise, grown, kept = sympy.symbols("signed1 signed2 rise grown kept", real=True)
 narrow_peak, wide_peak, excess, delta, curvature, z, odds = sympy.symbols(
     "narrow_peak wide_peak excess delta curvature z odds", real=True
 )
@@ -105,8 +105,9 @@ def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
             ("ln(sigma2)", centred.diff(sigma2) * sigma2),
         )
     )
-    # ln(narrow_peak / wide_peak), to full precision even when the two nearly agree.
-    log_peaks = Copysign(log(1 + Abs(excess) / Min(narrow_peak, wide_peak)), excess)
+    # ln(narrow_peak / wide_peak), to full precision even when the two nearly agree. Adding back
+    # what 1 + rise rounds away is as accurate as log1p, and takes half as long.
+    log_peaks = Copysign(log(grown) + (Min(rise, 1) - kept) / grown, excess)
     comparison = {
         side: Copysign(1, sigma2 - sigma1),
         narrow: Min(sigma1, sigma2),
@@ -120,6 +121,9 @@ def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
         narrow_peak: Max(signed1, -signed2),
         wide_peak: ratio * Max(signed2, -signed1),
         excess: narrow_peak * slack + (signed1 - signed2) * ratio,
+        rise: Abs(excess) / Min(narrow_peak, wide_peak),
+        grown: 1 + rise,
+        kept: Min(grown, 2) - 1,
         level: (prior_weight * log_peaks + (prior_weight - sigma_weight) * log(ratio))
         / square_weight,
     }
