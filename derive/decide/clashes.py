@@ -8,10 +8,10 @@ from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.terms import Op
-from derive.decide.outcome import Outcome, Repair, Setting, unchecked
+from derive.decide.outcome import Outcome, Repair, Setting, unchecked, wrong
 from derive.decide.repair import edited
 from derive.meaning.claims import Cue, EditKind, Link, Side
-from derive.results import Code, Verdict
+from derive.results import Code
 
 RESHAPING = frozenset({EditKind.TRANSPOSE, EditKind.ORDER, EditKind.INVERSE, EditKind.FUNCTION})
 MOST_REPAIRS_TRIED = 12
@@ -22,7 +22,7 @@ def decide_clash(
     on_row: tuple[int, ...],
     displayed: bool,
     setting: Setting,
-    holds: Callable[[Side, Side], bool],
+    holds: Callable[[Side, Side], Outcome | None],
 ) -> Outcome:
     """`on_row` are the sides that stand on this row. `holds` decides the step with other sides."""
     sides = link.left, link.right
@@ -50,15 +50,14 @@ def decide_clash(
             unchecked(Code.AMBIGUOUS, f"as we read it, {message}; {advice}"), fault=fault
         )
     mend = replace(found[0], unique=len(found) == 1) if found else None
-    message += f": {mend.description}" if mend else ""
-    return Outcome(Verdict.WRONG, Code.SHAPE_CLASH, message, repair=mend, fault=fault)
+    return replace(wrong(Code.SHAPE_CLASH, message, repair=mend), fault=fault)
 
 
 def _repairs(
     sides: tuple[Side, Side],
     editable: tuple[int, ...],
     setting: Setting,
-    holds: Callable[[Side, Side], bool],
+    holds: Callable[[Side, Side], Outcome | None],
 ) -> Iterator[Repair]:
     for at in editable:
         other = sides[1 - at].term

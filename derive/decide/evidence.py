@@ -29,16 +29,18 @@ LONGEST_QUOTE = 30
 
 def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
     """The names that the page lets take any value."""
-    symbols = build.group(*terms).symbols
-    declared = {name_of(s) for s in symbols if Trait.REAL in setting.assumptions.stated(s)}
-    return setting.free | declared
+    return frozenset(
+        name_of(symbol)
+        for symbol in build.group(*terms).symbols
+        if name_of(symbol) in setting.free or Trait.REAL in setting.assumptions.stated(symbol)
+    )
 
 
 def is_declared(variant: Variant, setting: Setting) -> bool:
     """Whether the page gives the range of every symbol, so that a failure anywhere in it counts."""
     whole = build.group(variant.left, variant.right)
     ranged = {name_of(s) for s in whole.symbols if setting.assumptions.stated(s) & _RANGES}
-    return names(whole) <= ranged | setting.free
+    return names(whole) <= ranged | free_names([whole], setting)
 
 
 def leans_on_elsewhere(setting: Setting) -> bool:
@@ -63,7 +65,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
     return not (
         leans_on_elsewhere(setting)
         or frozenset().union(*variant.unshared) - free_names(sides, setting)
-        or present & setting.constrained
+        or not setting.constrained.isdisjoint(present)
         or any(tied)
         or not all(fact.sound for fact in variant.facts)
         or _has_relatives(present)

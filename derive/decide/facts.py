@@ -13,7 +13,7 @@ from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.decide.rules import Rule, occurs
-from derive.meaning.claims import Link
+from derive.meaning.claims import Chain, Link
 from derive.source import Span
 
 AVERAGES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)
@@ -49,12 +49,11 @@ class Fact:
     span: Span
     assumptions: Assumptions
     indices: frozenset[Term] = frozenset()
-    labels: tuple[str, ...] = ()
     link: Link | None = None
+    chain: Chain | None = None
     inherits: Span | None = None
     sound: bool = True
     uses: frozenset[Fact] = frozenset()
-    section: int = 0
     always_true: bool = False
     backwards: bool = False
 

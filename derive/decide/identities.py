@@ -11,7 +11,7 @@ from derive.algebra.terms import Op, Term
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempt, Attempts, sample
 from derive.decide.conditions import domain_conditions, stated_conditions
-from derive.decide.outcome import Outcome, Repair, Setting, unchecked
+from derive.decide.outcome import Outcome, Repair, Setting, holding, unchecked, wrong
 from derive.decide.proof import Proof, prove_equal
 from derive.decide.refute import (
     Counterexample,
@@ -26,7 +26,7 @@ from derive.meaning.claims import EditKind, Side
 from derive.numeric.compare import Agreement
 from derive.numeric.quadrature import with_quadrature
 from derive.numeric.sampling import Style
-from derive.results import Code, Verdict
+from derive.results import Code
 
 POINTS_BEFORE_A_PROOF = 3
 POINTS_WITHOUT_A_PROOF = 24
@@ -102,8 +102,7 @@ class Identity:
         if Agreement.DIFFERENT in results:
             return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
-            facts = attempt.variant.facts
-            return Outcome(Verdict.TESTED, self.goal.code, self.goal.claim, proof, facts)
+            return holding(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
         if evidence.surely_differ(*attempt.sides, self.setting):
             return None
         for result in found:
@@ -118,8 +117,7 @@ class Identity:
         conditions = stated_conditions([*self.terms, *attempt.sides], assumptions)
         conditions += domain_conditions(self.terms, assumptions)
         message = f"{self.goal.claim} {how}, but no proof was found"
-        facts = attempt.variant.facts
-        return Outcome(Verdict.TESTED, self.goal.code, message, None, facts, tuple(conditions))
+        return holding(self.goal.code, message, attempt.variant.facts, conditions=conditions)
 
     def _by_quadrature(self, attempt: Attempt) -> Agreement:
         whole = build.group(*attempt.sides)
@@ -157,10 +155,10 @@ class Identity:
         code, message = Code.NOT_EQUAL, self.goal.denial
         if undefined:
             code, message = Code.UNDEFINED, "this row has no value where the one before has"
-        detail = mend.description if mend else evidence.gap(*attempt.sides, self.setting)
-        message += f": {detail}" if detail and (mend or self.goal is EXACTLY) else ""
-        facts = attempt.variant.facts
-        return Outcome(Verdict.WRONG, code, message, None, facts, (), example, mend)
+        elif mend is None and self.goal is EXACTLY:
+            gap = evidence.gap(*attempt.sides, self.setting)
+            message += f": {gap}" if gap else ""
+        return wrong(code, message, attempt.variant.facts, example, mend)
 
     def _depends_on_range(self, attempt: Attempt) -> Outcome:
         positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))

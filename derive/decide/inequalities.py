@@ -11,7 +11,7 @@ from derive.calculus.resolve import resolve
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempts, sample
 from derive.decide.conditions import stated_conditions
-from derive.decide.outcome import Outcome, Repair, Setting
+from derive.decide.outcome import Outcome, Repair, Setting, holding, wrong
 from derive.decide.proof import prove_greater, prove_same_order
 from derive.decide.refute import Counterexample, agreement, is_certifiable, sides_at, values_at
 from derive.decide.residuals import Equation
@@ -22,7 +22,7 @@ from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
 from derive.numeric.sampling import Style
 from derive.numeric.values import NoValue
-from derive.results import Code, Verdict
+from derive.results import Code
 from derive.source import Replacement
 
 _REVERSED = {
@@ -69,7 +69,7 @@ def _reversal(link: Link) -> Repair:
 def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Outcome:
     conditions = tuple(stated_conditions([variant.left, variant.right], setting.assumptions))
     message += " at every point tried, but no proof was found"
-    return Outcome(Verdict.TESTED, code, message, None, variant.facts, conditions)
+    return holding(code, message, variant.facts, conditions=conditions)
 
 
 def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
@@ -85,7 +85,7 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
         if order(attempt.point, attempt.sides) != -1:
             proof = prove_greater(*pair, strict, setting.assumptions, variant, setting.budget)
             if proof:
-                return Outcome(Verdict.TESTED, Code.IDENTITY, "it holds", proof, variant.facts)
+                return holding(Code.IDENTITY, "it holds", variant.facts, proof)
         elif not claimed or refuted or not evidence.has_same_cast(ready, setting):
             continue
         if not is_certifiable(*attempt.sides):
@@ -116,9 +116,7 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
                 values_at(failing[0], shown), sides_at(failing[0], (shown[0], shown[1]))
             )
             mend = _reversal(link) if backwards else None
-            message = mend.description if mend else "the inequality fails"
-            code = Code.FALSE_INEQUALITY
-            refuted = Outcome(Verdict.WRONG, code, message, None, ready.facts, (), example, mend)
+            refuted = wrong(Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend)
     return refuted
 
 
@@ -134,7 +132,7 @@ def decide_order(
 
     def proved(row: Equation, variant: Variant) -> Outcome | None:
         proof = prove_same_order(before, row, setting.assumptions, variant, setting.budget)
-        return proof and Outcome(Verdict.TESTED, Code.FOLLOWS, message, proof, variant.facts)
+        return proof and holding(Code.FOLLOWS, message, variant.facts, proof)
 
     for variant in variants:
         if outcome := proved(after, variant):
@@ -155,10 +153,8 @@ def decide_order(
     shown = second[:: -1 if link.relation in RISING else 1]
     summary = f"line {line} holds, but here {sides_at(failing[0], (shown[0], shown[1]))}"
     example = Counterexample(values_at(failing[0], (*first, *second)), summary)
-    message = f"it does not follow from line {line}" + (f": {mend.description}" if mend else "")
-    return Outcome(
-        Verdict.WRONG, Code.FALSE_INEQUALITY, message, None, variant.facts, (), example, mend
-    )
+    message = f"it does not follow from line {line}"
+    return wrong(Code.FALSE_INEQUALITY, message, variant.facts, example, mend)
 
 
 def _repair(

@@ -11,15 +11,13 @@ from derive.decide.equations import Deduction
 from derive.decide.facts import is_name
 from derive.decide.inequalities import decide_bound, decide_order, larger_first
 from derive.decide.notebook import Notebook
-from derive.decide.outcome import Outcome, Setting, given, unchecked
+from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given
 from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison
 from derive.meaning.claims import Cue, EditKind, Link, Relation
 from derive.results import Code
 
-PREMISE = given(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
-UNEXPLAINED_BOUND = unchecked(Code.OUTSIDE_FACT, "the bound needs a fact that is not on the page")
 _DERIVES = frozenset({Cue.CONSEQUENCE, Cue.UNIVERSAL, Cue.DROPS_CONSTANTS})
 _SUPPOSES = frozenset({Cue.PREMISE, Cue.DEFINES, Cue.WHERE})
 
@@ -76,7 +74,9 @@ class Opening:
         derived = bool(self.cues & _DERIVES)
         afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
         known = self.setting.facts_about(self.left)
-        nearby = self.chain.display and any(fact.section == self.chain.section for fact in known)
+        nearby = self.chain.display and self.chain.section in {
+            f.chain.section for f in known if f.chain
+        }
         is_value = self.right.op is Op.NUMBER and not (derived and self.chain.display)
         renamed = definition_of(self.link)
         if Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL:

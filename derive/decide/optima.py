@@ -6,13 +6,13 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.decide import repair
 from derive.decide.inequalities import MOST_VARIANTS, many_points, order
-from derive.decide.outcome import Outcome, Setting
+from derive.decide.outcome import Outcome, Setting, holding, wrong
 from derive.decide.proof import Proof, prove_same_order
 from derive.decide.refute import Counterexample, is_certifiable, values_at
 from derive.decide.residuals import Equation
 from derive.decide.variants import Variant
 from derive.meaning.claims import Side
-from derive.results import Code, Verdict
+from derive.results import Code
 
 _DIRECTIONS = {"argmax": 1, "argmin": -1}
 
@@ -43,7 +43,7 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Outcome | None:
     for variant in variants:
         if proof := prove(_ranking(first, variant), _ranking(second, variant)):
             message = "both objectives rank the candidates alike"
-            return Outcome(Verdict.TESTED, Code.UP_TO_CONSTANT, message, proof, variant.facts)
+            return holding(Code.UP_TO_CONSTANT, message, variant.facts, proof)
     variant = min(variants, key=lambda each: each.distance)
     wanted, found = _ranking(first, variant), _ranking(second, variant)
     points = many_points((*wanted, *found), setting) if is_certifiable(*wanted, *found) else []
@@ -64,9 +64,8 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Outcome | None:
     mend = next((mend for mend, _, _ in repairs), None)
     if mend is None and not prove(wanted, (found[1], found[0])):
         return None
-    detail = mend.description if mend else "a maximum has become a minimum, or the reverse"
     example = Counterexample(
         values_at(failing[0], (*wanted, *found)), "they prefer different candidates"
     )
-    message = f"the objectives rank the candidates differently: {detail}"
-    return Outcome(Verdict.WRONG, Code.NOT_EQUAL, message, None, variant.facts, (), example, mend)
+    message = f"the objectives rank the candidates {'differently' if mend else 'in reverse'}"
+    return wrong(Code.NOT_EQUAL, message, variant.facts, example, mend)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,6 +75,31 @@ def given(code: Code, message: str) -> Outcome:
     return Outcome(Verdict.GIVEN, code, message)
 
 
+def holding(
+    code: Code,
+    message: str,
+    facts: Sequence[Fact],
+    proof: Proof | None = None,
+    conditions: Sequence[str] = (),
+) -> Outcome:
+    return Outcome(Verdict.TESTED, code, message, proof, tuple(facts), tuple(conditions))
+
+
+def wrong(
+    code: Code,
+    message: str,
+    facts: Sequence[Fact] = (),
+    example: Counterexample | None = None,
+    repair: Repair | None = None,
+) -> Outcome:
+    message += f": {repair.description}" if repair else ""
+    return Outcome(Verdict.WRONG, code, message, None, tuple(facts), (), example, repair)
+
+
+PREMISE = given(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
+UNEXPLAINED_BOUND = unchecked(Code.OUTSIDE_FACT, "the bound needs a fact that is not on the page")
+
+
 @dataclass(frozen=True)
 class Setting:
     """What the page says round a step.
@@ -91,8 +116,8 @@ class Setting:
     pending: Sequence[Fact] = ()
     cites_elsewhere: bool = False
     cues: frozenset[Cue] = frozenset()
-    constrained: frozenset[str] = frozenset()
-    free: frozenset[str] = frozenset()
+    constrained: Set[str] = frozenset()
+    free: Set[str] = frozenset()
     indices: frozenset[Term] = frozenset()
     subject: Term | None = None
     unknown: Term | None = None

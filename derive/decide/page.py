@@ -10,10 +10,11 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.decide.chains import ChainJudge, Decision, Quote
+from derive.decide.chains import ChainJudge, Quote
+from derive.decide.decision import Decision
 from derive.decide.notebook import Notebook
 from derive.decide.openings import definition_of
-from derive.decide.outcome import Outcome, unchecked
+from derive.decide.outcome import Outcome, holding, unchecked
 from derive.decide.rows import EQUALITIES, ORDERS, Row, explains
 from derive.decide.steps import as_step
 from derive.decide.theorems import compare_with_proof
@@ -44,13 +45,10 @@ class _PageJudge:
     def judge(self) -> Judgement:
         for position, chain in enumerate(self.page.chains):
             decisions = [self._blame(decision) for decision in self._decide(position, chain)]
-            if (mended := decisions[0].mended) is not None:
-                self.notebook.record_correction(chain, mended)
             self.decisions.update((decision.link, decision) for decision in decisions)
             if row := _as_row(chain, decisions):
                 self.notebook.rows.add(row)
-            outcomes = [decision.outcome for decision in decisions]
-            self.notebook.record(chain, outcomes, [decision.taint for decision in decisions])
+            self.notebook.record(chain, decisions)
         for position, chain in enumerate(self.page.chains):
             stated = self.decisions[chain.links[0]]
             is_open = stated.outcome.verdict is Verdict.GIVEN and not stated.quoted
@@ -95,9 +93,7 @@ class _PageJudge:
             )
         condition = f"line {definition.span.line} is corrected"
         message = f"it holds once {plain(definition.left)} is corrected"
-        mended = Outcome(
-            Verdict.TESTED, Code.FOLLOWS, message, outcome.repair.proof, conditions=(condition,)
-        )
+        mended = holding(Code.FOLLOWS, message, (), outcome.repair.proof, [condition])
         return replace(decision, outcome=mended, inherits=definition.span)
 
     def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:

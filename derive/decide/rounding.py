@@ -7,12 +7,12 @@ from fractions import Fraction
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.decide.attempts import Attempt, Attempts
-from derive.decide.outcome import Outcome, Setting, unchecked
+from derive.decide.outcome import Outcome, Setting, holding, unchecked, wrong
 from derive.decide.refute import Counterexample, is_certifiable, sides_at
 from derive.meaning.claims import Side
 from derive.numeric.point import Point
 from derive.numeric.values import NoValue, entries
-from derive.results import Code, Verdict
+from derive.results import Code
 
 MOST_PLACES = 30
 # A whole number after ≈ may be rounded to tens or more: 1234 ≈ 1200.
@@ -81,7 +81,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     facts = attempt.variant.facts
     if error <= slack / 2 * (1 + 1e-9) or (approximate and error < slack * (1 - 1e-9)):
         message = "the two sides agree to the digits that are printed"
-        return Outcome(Verdict.TESTED, Code.ROUNDED, message, facts=facts)
+        return holding(Code.ROUNDED, message, facts)
     summary = sides_at(point, attempt.sides)
     carried = min(_slack(point, exact, None) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
@@ -89,7 +89,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
         return unchecked(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
     message = f"the numbers differ by more than rounding: {summary}"
     example = Counterexample({}, summary)
-    return Outcome(Verdict.WRONG, Code.NOT_EQUAL, message, facts=facts, counterexample=example)
+    return wrong(Code.NOT_EQUAL, message, facts, example)
 
 
 def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
+from derive.decide.equation_faults import diagnose, lost_root
 from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
 from derive.decide.notebook import Notebook
@@ -92,7 +93,7 @@ class Run:
             return outcome or (deduction.picks_one_root() if self.is_one_of_several else None)
 
         return self._first(list(self.deductions), prove) or self._first(
-            self.linked[:1], lambda _, each: each.lost_root() or each.gained_root()
+            self.linked[:1], lambda _, each: lost_root(each) or each.gained_root()
         )
 
     def tested(self) -> Outcome | None:
@@ -100,7 +101,7 @@ class Run:
 
     def refuted(self) -> Outcome | None:
         rows = [] if self.is_one_of_several else list(filter(self._is_no_premise, self.linked))
-        return self._first(rows, lambda row, each: each.diagnose(not self._is_surely_from(row)))
+        return self._first(rows, lambda row, each: diagnose(each, not self._is_surely_from(row)))
 
     def left_open(self) -> Outcome | None:
         """For a row that is plainly meant to follow, and so defines nothing."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.decide.chains import Decision
+from derive.decide.decision import Decision
 from derive.decide.outcome import Repair
 from derive.meaning.claims import Link
 from derive.results import Step
