@@ -71,9 +71,7 @@ class ChainJudge:
         try:
             decision = self._decide(link)
             holds = partial(self._holds, link)
-            withdrawn = decision.outcome.is_wrong and doubt(
-                self.chain, link, decision.outcome, holds
-            )
+            withdrawn = doubt(self.chain, link, decision.outcome, holds)
             return Decision(link, withdrawn) if withdrawn else decision
         except (build.ShapeError, Undefined) as fault:
             message = f"once the definitions are put in, {fault}; state the shapes and ranges meant"
@@ -98,7 +96,15 @@ class ChainJudge:
             return Decision(link, outcome, inherited(outcome))
         if link.left.problem or link.right.problem or not in_either_layout(link.left, link.right):
             on_row = (1,) if self.decisions else (1, 0)
-            return Decision(link, decide_clash(link, on_row, self.chain.display, setting, holds))
+            outcome = decide_clash(link, on_row, self.chain.display, setting, holds)
+            if (
+                link.left.problem
+                and outcome.is_wrong
+                and (slip := self.decisions and self.decisions[-1].taint)
+            ):
+                message = f"it carries on the clash of shapes from line {slip.line}"
+                return Decision(link, unchecked(Code.SHAPE_CLASH, message), slip)
+            return Decision(link, outcome)
         if self.decisions:
             return later.decide()
         outcome = Opening(self.position, link, self.notebook, setting).decide()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 from derive.algebra import build
@@ -36,18 +35,34 @@ def class_indices(subject: Term | None) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(index for index in indices if index.op is Op.SYMBOL))
 
 
-def variable_choices(setting: Setting, right: Term) -> Iterator[tuple[Term, ...]]:
+def variable_choices(setting: Setting, left: Term, right: Term) -> list[tuple[Term, ...]]:
     """What the chain is a function of, likeliest first."""
+    present = left.symbols | right.symbols
     subject = setting.subject
-    choices = [(setting.unknown,)] if setting.unknown else []
     classes = tuple(index for index in class_indices(subject) if index in right.symbols)
-    for part in subject.walk() if subject is not None and not classes else ():
-        if part.op in (Op.CALL, Op.PROBABILITY):
-            groups = part.args if part.op is Op.PROBABILITY else [build.group(*part.args[1:])]
-            choices += [tuple(sorted(group.symbols, key=repr)) for group in groups]
-            break
-    present = [tuple(s for s in choice if s in right.symbols) for choice in [classes, *choices]]
-    yield from [choice for choice in present if choice] or [tuple(sorted(right.symbols, key=repr))]
+    groups = [] if classes or subject is None else _arguments(subject)
+    choices = [classes, (setting.unknown,), *(sorted(g.symbols, key=repr) for g in groups)]
+    found = [
+        tuple(symbol for symbol in choice if symbol and symbol in present) for choice in choices
+    ]
+    return [choice for choice in found if choice] or [tuple(sorted(right.symbols, key=repr))]
+
+
+def _arguments(subject: Term) -> list[Term]:
+    """`p(y | θ)` may be a density in y or a likelihood in θ, but `p(θ | y)` is about θ."""
+    for part in subject.walk():
+        if part.op is Op.CALL:
+            return [build.group(*part.args[1:])]
+        if part.op is Op.PROBABILITY:
+            events, conditions = part.args
+            has_parameter = any(_is_parameter(symbol.data) for symbol in events.symbols)
+            return [events] if has_parameter else [events, conditions]
+    return []
+
+
+def _is_parameter(name: str) -> bool:
+    """Greek letters and weights are parameters; other Latin letters are data."""
+    return name == "w" or (name.startswith("\\") and name[1:].isalpha())
 
 
 def moved(term: Term, variables: tuple[Term, ...], setting: Setting) -> Term:

@@ -1,4 +1,4 @@
-"""Reasons to withdraw an alarm: the page may mean something under which the step holds."""
+"""Reasons to withdraw a verdict: the page may mean something other than what we read."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from derive.algebra.terms import Op
+from derive.algebra import build
+from derive.algebra.chance import random_symbols
+from derive.algebra.printing import plain
+from derive.algebra.terms import Op, Term
 from derive.decide.outcome import Outcome, unchecked
 from derive.meaning.claims import Chain, Cue, EditKind, Link, Side
 from derive.results import Code
@@ -15,14 +18,31 @@ OTHER_READINGS_TRIED = 6
 
 
 def doubt(
-    chain: Chain, link: Link, alarm: Outcome, holds: Callable[[Side, Side], Outcome | None]
+    chain: Chain, link: Link, outcome: Outcome, holds: Callable[[Side, Side], Outcome | None]
 ) -> Outcome | None:
-    if Cue.UNREAD_CONDITION in chain.cues and not _is_plain_sign_slip(alarm):
+    """What to say instead of `outcome`, if anything."""
+    mean = _mean_of_nothing_random(link, chain) if outcome.holds or outcome.is_wrong else None
+    if mean and (outcome.is_wrong or mean.has(Op.CALL)):
+        message = f"nothing in {plain(mean)} is known to be random; say what is"
+        return unchecked(Code.AMBIGUOUS, message)
+    if not outcome.is_wrong:
+        return None
+    if Cue.UNREAD_CONDITION in chain.cues and not _is_plain_sign_slip(outcome):
         message = "it fails in general, but the prose sets a condition that we could not read"
         return unchecked(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
     for description, left, right in islice(link.other_readings(), OTHER_READINGS_TRIED):
         if holds(replace(link.left, term=left), replace(link.right, term=right)):
             return unchecked(Code.AMBIGUOUS, f"it holds only if {description}; say which is meant")
+    return None
+
+
+def _mean_of_nothing_random(link: Link, chain: Chain) -> Term | None:
+    """A `Var(p)` that we would work out as 0, where the page more likely means something else."""
+    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
+    for part in whole.walk() if whole.has(Op.EXPECTATION, Op.COVARIANCE) else ():
+        is_mean = part.op in (Op.EXPECTATION, Op.COVARIANCE)
+        if is_mean and not any(random_symbols(arg, chain.assumptions) for arg in part.args):
+            return part
     return None
 
 

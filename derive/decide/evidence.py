@@ -11,12 +11,15 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.decide.facts import is_name
+from derive.decide.attempts import sample
+from derive.decide.facts import is_name, is_quantity
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.refute import is_certifiable
 from derive.decide.repair import ARITHMETIC, EVERY_KIND
 from derive.decide.variants import Variant, name_of, names
 from derive.meaning.claims import Cue, EditKind
+from derive.numeric.values import NoValue
+from derive.numeric.values import Undefined as OutsideDomain
 from derive.results import Code
 
 OPAQUE = (
@@ -25,6 +28,7 @@ OPAQUE = (
 )
 _RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
 LONGEST_QUOTE = 30
+POINTS_FOR_RANGE = 5
 
 
 def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
@@ -50,7 +54,18 @@ def leans_on_elsewhere(setting: Setting) -> bool:
 def is_closed(variant: Variant, setting: Setting) -> bool:
     """Whether nothing off the page, or on it but unread, could make the sides agree."""
     whole = build.group(variant.left, variant.right)
-    return not whole.has(*OPAQUE) and has_same_cast(variant, setting)
+    direct = all(is_quantity(fact.left) and not fact.backwards for fact in variant.facts)
+    plain_algebra = not whole.has(*OPAQUE, Op.CASES) and not _may_total_one(whole, setting)
+    return direct and plain_algebra and has_same_cast(variant, setting)
+
+
+def _may_total_one(term: Term, setting: Setting) -> bool:
+    """Weights are summed, or a family is summed beside one of its members."""
+    sums = [part for part in term.walk() if part.op is Op.SUM] if term.has(Op.SUM) else []
+    summed = {s for each in sums for s in each.args[0].symbols if each.args[1] in s.args}
+    singled_out = {s.data for s in term.symbols - summed if s.args}
+    holds = setting.assumptions.holds
+    return any(s.data in singled_out or holds(s, Trait.PROBABILITY) for s in summed)
 
 
 def has_same_cast(variant: Variant, setting: Setting) -> bool:
@@ -98,6 +113,23 @@ def surely_differ(left: Term, right: Term, setting: Setting) -> bool:
         return False
     with suppress(Undefined):
         return setting.normalizer.sign(build.subtract(left, right)) is not None
+    return False
+
+
+def narrows_range(left: Term, right: Term, setting: Setting) -> bool:
+    """Whether the right side lacks a value for some of what the page calls any real number."""
+    real = {s for s in right.symbols if setting.assumptions.stated(s) == {Trait.REAL}}
+    for point in (
+        sample((left,), setting, POINTS_FOR_RANGE)
+        if real and right.has(Op.FUNCTION, Op.POWER)
+        else ()
+    ):
+        try:
+            point.value(right)
+        except NoValue as fault:
+            part = fault.term
+            if isinstance(fault, OutsideDomain) and part and part.symbols and part.symbols <= real:
+                return True
     return False
 
 

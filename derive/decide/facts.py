@@ -56,6 +56,7 @@ class Fact:
     uses: frozenset[Fact] = frozenset()
     always_true: bool = False
     backwards: bool = False
+    defines: bool = False
 
     @property
     def is_special_case(self) -> bool:

@@ -99,7 +99,7 @@ class Identity:
     def _confirmed(self, left: Term, right: Term, attempt: Attempt) -> Outcome | None:
         found = self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.VARIED)
         results = list(islice(found, POINTS_BEFORE_A_PROOF))
-        if Agreement.DIFFERENT in results:
+        if Agreement.DIFFERENT in results or evidence.narrows_range(*attempt.sides, self.setting):
             return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             return holding(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
@@ -135,10 +135,12 @@ class Identity:
 
     def diagnose(self, editable: Sequence[int], needs_repair: bool = False) -> Outcome:
         """`editable` are the sides that stand on the row, likeliest first."""
-        if self._holds_in_part and not evidence.is_declared(
-            self._holds_in_part.ready, self.setting
-        ):
-            return self._depends_on_range(self._holds_in_part)
+        partly = self._holds_in_part
+        if partly and evidence.narrows_range(*partly.sides, self.setting):
+            message = "the right side has no value for part of the stated range; narrow the range"
+            return unchecked(Code.UNSTATED_CONDITION, message)
+        if partly and not evidence.is_declared(partly.ready, self.setting):
+            return self._depends_on_range(partly)
         if not self._failures:
             return unchecked(Code.UNSUPPORTED, "a side has no value once it is worked out")
         found = next(self.setting.budget.within(self._repair_work(), self._repairs(editable)), None)
@@ -163,7 +165,7 @@ class Identity:
     def _depends_on_range(self, attempt: Attempt) -> Outcome:
         positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
         where = "for positive values" if Agreement.DIFFERENT not in positive else "in some range"
-        message = f"it holds {where} only; state the range of its symbols"
+        message = f"the sides agree {where}, but not everywhere; state the range of its symbols"
         return unchecked(Code.UNSTATED_CONDITION, message)
 
     def _counterexample(self, attempt: Attempt) -> Counterexample | None:

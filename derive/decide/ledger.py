@@ -79,6 +79,7 @@ class Ledger:
                 uses=uses,
                 always_true=always_true,
                 backwards=left > right,
+                defines=left < right and outcomes[0].code is Code.DEFINITION,
             )
 
     def _retire(self, name: Term) -> None:

@@ -121,21 +121,27 @@ class Opening:
                 return deduction.proved() is not None
         return False
 
+    def _without_itself(self) -> Setting:
+        """A supposed inequality is among the assumptions, and must not prove itself."""
+        known = self.setting.assumptions
+        others = tuple(e for e in known.inequalities if set(e.args) != {self.left, self.right})
+        return replace(self.setting, assumptions=replace(known, inequalities=others))
+
     def _inequality(self) -> Outcome:
         if not self.chain.display and len(self.chain.links) < 3 and Cue.UNIVERSAL not in self.cues:
             return PREMISE
-        rows, refuted = self.notebook.rows, None
+        rows, refuted, setting = self.notebook.rows, None, self._without_itself()
         for row in rows.sources((*self.link.cited, *self.chain.cited), ORDERS)[:2]:
             if self.link.relation in STRICT and row.relation not in STRICT:
                 continue
             before = larger_first(row.relation, row.left, row.right)
-            outcome = decide_order(before, row.span.line, self.link, self.setting, not row.derived)
+            outcome = decide_order(before, row.span.line, self.link, setting, not row.derived)
             if outcome and outcome.holds:
                 return replace(outcome, source=row)
             if outcome and not refuted and rows.leads_to(row, self.chain):
                 refuted = replace(outcome, source=row)
         claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
-        outcome = decide_bound(self.link, self.setting, claimed)
+        outcome = decide_bound(self.link, setting, claimed)
         if outcome and outcome.holds:
             return outcome
         return (

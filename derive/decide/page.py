@@ -12,6 +12,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.chains import ChainJudge, Quote
 from derive.decide.decision import Decision
+from derive.decide.facts import is_name
 from derive.decide.notebook import Notebook
 from derive.decide.openings import definition_of
 from derive.decide.outcome import Outcome, holding, unchecked
@@ -141,7 +142,8 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
             implied=True,
             inherits=last.taint,
         )
-    if all(each.outcome.is_always_true for each in decisions):
+    false_identity = first.outcome.is_wrong and not first.outcome.source and not is_name(left)
+    if false_identity or all(each.outcome.is_always_true for each in decisions):
         return None
     if last.outcome.code is Code.PREMISE:
         left = last.link.left.term or left

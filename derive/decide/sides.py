@@ -8,12 +8,12 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.decide import constants
+from derive.decide import constants, evidence
 from derive.decide.identities import EXACTLY, Goal, Identity
 from derive.decide.optima import decide_optimum
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.rounding import decide_rounding, may_be_rounded
-from derive.decide.variants import Variant
+from derive.decide.variants import Variant, names
 from derive.meaning.claims import Cue, Edit, Relation, Side
 from derive.results import Code
 
@@ -46,8 +46,13 @@ class Comparison:
         self.terms = left.term, right.term
         self.setting = setting
         layouts = in_either_layout(left, right)
+        goals = self._goals()
+        if goals != [EXACTLY]:  # symbols are meant to vanish here
+            setting = replace(
+                setting, free=names(left.term) | evidence.free_names(self.terms, setting)
+            )
         self._identities = [
-            Identity(left, side, setting, goal) for goal in self._goals() for side in layouts
+            Identity(left, side, setting, goal) for goal in goals for side in layouts
         ]
         self._settled: Outcome | None = None
 
@@ -59,7 +64,7 @@ class Comparison:
             return [EXACTLY]
         if self.terms[0].shape:
             return [EXACTLY]
-        choices = constants.variable_choices(self.setting, self.terms[1])
+        choices = constants.variable_choices(self.setting, *self.terms)
         return [constants.up_to_constant(each, self.setting, as_factor) for each in choices]
 
     def holds(self) -> Outcome | None:
@@ -83,7 +88,7 @@ class Comparison:
             classes and self.setting.subject and self.setting.subject.op is Op.CALL
         ):
             return None
-        variables = next(constants.variable_choices(self.setting, self.terms[1]))
+        variables = constants.variable_choices(self.setting, *self.terms)[0]
         goal = constants.up_to_constant(variables, self.setting, as_factor=False)
         return Identity(self.left, self.right, self.setting, goal)
 

@@ -41,7 +41,9 @@ def _at(
     point: Point, true: Equation, other: Equation, unknown: Term | None, setting: Setting
 ) -> Solutions:
     """Only a lost root in the unknown counts: one in another symbol may be a special case."""
-    for variable in movable(true, unknown)[:VARIABLES_TRIED]:
+    # An equation that holds on a whole region has no roots to compare.
+    isolated = satisfies(point, true) is not Agreement.EQUAL
+    for variable in movable(true, unknown)[: VARIABLES_TRIED * isolated]:
         by_result: dict[Agreement, list[Point]] = {result: [] for result in Agreement}
         with suppress(NoValue):
             for root in solutions_of(true, variable, point, setting.budget):

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain, count
 
 from derive.algebra import build
+from derive.algebra.chance import random_symbols
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
@@ -90,11 +91,11 @@ class Search:
         self.normalizer = normalizer
 
     def variants(self, left: Term, right: Term, most: int = MOST_VARIANTS) -> Iterator[Variant]:
-        start = Variant(left, right)
+        start = self._with_dependence_shown(Variant(left, right))
         yield start
         if not self.facts:
             return
-        seen = {(left, right)}
+        seen = {(start.left, start.right)}
         order = count()
         pending: list[tuple[int, int, Variant]] = []
 
@@ -105,7 +106,7 @@ class Search:
 
         cited = self._closure(start, self.cited, one_sided=False)
         latest = [start]
-        for variant in (cited, self._closure(cited, self.facts, one_sided=True)):
+        for variant in self._likeliest(cited):
             if (variant.left, variant.right) not in seen:
                 seen.add((variant.left, variant.right))
                 latest.append(variant)
@@ -118,6 +119,35 @@ class Search:
                 return
             latest = [heapq.heappop(pending)[2]]
             yield latest[0]
+
+    def _likeliest(self, cited: Variant) -> Iterator[Variant]:
+        yield cited
+        yield (unfolded := self._closure(cited, self.facts, one_sided=True))
+        if build.group(unfolded.left, unfolded.right).has(Op.DERIVATIVE):
+            # In ∂a/∂z, z can be replaced only once the derivative is taken.
+            unfolded = self._closure(unfolded, self.facts, one_sided=False)
+            taken = unfolded.then(lambda term: resolve(term, self.normalizer))
+            yield self._closure(taken, self.facts, one_sided=False)
+
+    def _with_dependence_shown(self, variant: Variant) -> Variant:
+        """After `z = wx`, z is no constant under d/dw. A model `y = wx + ε` says no such thing."""
+        whole = build.group(variant.left, variant.right)
+        slopes = (
+            [p for p in whole.walk() if p.op is Op.DERIVATIVE] if whole.has(Op.DERIVATIVE) else []
+        )
+        definitions = [
+            fact
+            for fact in (self.facts if slopes else ())
+            if fact.defines and not random_symbols(fact.right, self.normalizer.assumptions)
+        ]
+        for body, variable in (slope.args for slope in slopes):
+            dependent = set(variable.symbols)
+            for fact in reversed(definitions):
+                dependent.update([fact.left] if fact.right.symbols & dependent else ())
+            hidden = [fact for fact in definitions if fact.left in dependent - variable.symbols]
+            if body.op is not Op.SYMBOL and any(fact.left in body.symbols for fact in hidden):
+                variant = self._closure(variant, hidden, one_sided=False)
+        return variant
 
     def _closure(self, variant: Variant, facts: Sequence[Fact], one_sided: bool) -> Variant:
         """Apply definitions until none is left, each at most once, so that cycles end."""
