@@ -41,6 +41,8 @@ def add_up(body: Term, index: Term, low: Term, high: Term, context: Context) -> 
         raise Stuck  # the normal form writes it out
     if is_infinite(low) or (high != INFINITY and context.sign(minus(plus(high, 1), low)) == -1):
         raise Stuck
+    if low == ONE and high.op is Op.SYMBOL and _is_only_a_subscript(index, body):
+        raise Stuck  # the range is standard, and the normal form takes out the constants
     k = fresh(body, index, low, high)
     body = put(body, index, k)
     series = _Series(k, low, high, context)
@@ -52,6 +54,11 @@ def add_up(body: Term, index: Term, low: Term, high: Term, context: Context) -> 
         written = any(inner.data in _GAMMAS for inner in part.walk() if inner.op is Op.FUNCTION)
         parts += [part] if written else addends(series.context.simplify(part), k)
     return plus(build.filled(0, body.shape), *map(series.closed_or_standard, parts))
+
+
+def _is_only_a_subscript(index: Term, body: Term) -> bool:
+    holders = [part for part in body.walk() if index in part.args]
+    return bool(holders) and all(part.op in (Op.SYMBOL, Op.ENTRY) for part in holders)
 
 
 class _Series:

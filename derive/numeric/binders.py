@@ -194,7 +194,9 @@ def _limit(scope: Scope, term: Term) -> Value:
         raise NotEvaluable("it takes a limit in a vector or matrix")
     else:
         gap = _weight(scope, (term.data, fingerprint(target))) / 4
-        node = target - gap if term.data == "-" else target + gap
+        # A two-sided limit is taken from the left at every other point, if the body allows.
+        from_left = scope.draws.number % 2 and BOUND not in scope.draws.retries
+        node = target - gap if term.data == "-" or (from_left and not term.data) else target + gap
     return scope.bind(variable, node).value(body)
 
 

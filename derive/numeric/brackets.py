@@ -16,6 +16,7 @@ Function = Callable[[Scalar], Scalar | None]
 
 _SIZES = "1 2 3 1/2 4 1/3 2/3 3/2 1/4 3/4 5 7 10 1/10 9/10 20 50 1/100 200 1000 1/10000 100000 1e9"
 _GRID = [fmpq(0), *(exact(Fraction(size)) * side for size in _SIZES.split() for side in (1, -1))]
+_PROBES = fmpq(1, 3), fmpq(2, 3)
 MOST_STEPS = 90
 EDGE_STEPS = 14
 DIP_STEPS = 6
@@ -46,6 +47,22 @@ def roots_of(function: Function) -> Iterator[Scalar]:
             root = _refined(function, low, high)
             if root is not None:
                 yield root
+
+
+def root_of_line(function: Function) -> list[Scalar] | None:
+    """The root, if any, of a function that is affine where it has values. None if unsure."""
+    first, second = (function(number) for number in _PROBES)
+    if first is None or second is None or not sign(second - first):
+        return None
+    root = _PROBES[0] - first * (_PROBES[1] - _PROBES[0]) / (second - first)
+    near = _rational(root) if sign(root) else fmpq(0)
+    if near is not None and near.height_bits() < 64 and _is_root(function, near):
+        return [near]
+    value = function(root)
+    if value is None:
+        return []
+    is_small = not sign(value) and abs(value) < abs(second - first) * 2.0**-100
+    return [root] if is_small else None
 
 
 def _sign(function: Function, number: Scalar) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from hashlib import blake2b
 from typing import Any
 
@@ -18,9 +18,11 @@ from derive.numeric.values import Scalar, Undefined, Value, integer
 
 # The name under which all sizes and indices are redrawn together.
 SIZES = "#"
+MOST_KEPT = 50_000
+_DRAWN: dict[Any, Scalar] = {}
 
 
-class Style(Enum):
+class Style(IntEnum):
     VARIED = auto()
     POSITIVE = auto()
     SIMPLE = auto()
@@ -47,6 +49,8 @@ _ROUND = (
     (Spread.LARGE, -1),
     (Spread.UNIT, 1),
 )
+# What is added to the sizes at some points.
+_STRETCHES = {13: 12, 27: 40, 37: 150}
 _SECOND_TRIES = (Spread.UNIT, Spread.MODERATE, Spread.UNIT, Spread.WIDE, Spread.LARGE)
 _SIMPLEST = tuple(
     fmpq(*pair) for pair in ((0, 1), (1, 1), (2, 1), (3, 1), (1, 2), (-1, 1), (1, 3), (-2, 1))
@@ -116,6 +120,20 @@ class Draws:
         return self.scalar(name, key, traits, entry=True)
 
     def scalar(self, name: str, key: Any, traits: frozenset[Trait], entry: bool = False) -> Scalar:
+        """The steps of a page ask for the same values again and again, so these are kept."""
+        scale = self.survey.largest_constant
+        if self.style is not Style.SIMPLE and self._manner(name)[0] is not Spread.LARGE:
+            scale = 0
+        tries = self.retries.get(name, 0)
+        address = self.style, self.number, tries, scale, name, repr(key), traits, entry
+        found = _DRAWN.get(address)
+        if found is None:
+            if len(_DRAWN) >= MOST_KEPT:
+                _DRAWN.clear()
+            found = _DRAWN[address] = self._scalar(name, key, traits, entry)
+        return found
+
+    def _scalar(self, name: str, key: Any, traits: frozenset[Trait], entry: bool) -> Scalar:
         if Trait.BINARY in traits:
             return fmpq(self.uniform(name, key) < 0.5)
         if self.style is Style.SIMPLE:
@@ -196,23 +214,37 @@ class Draws:
             return max(2 + (tries > 5), min(indices, 4))
         return max(3 - (self.number + tries // 3) % 2, min(indices, 4))
 
+    def _stretch(self) -> int:
+        """A false bound, such as n! ≤ 10ⁿ, may hold for every small n."""
+        is_cheap = self.survey.cost_is_linear and SIZES not in self.retries
+        return _STRETCHES.get(self.number, 0) if is_cheap else 0
+
+    def _rank(self, symbol: Kind, indices: tuple[Any, ...], is_size: bool) -> int:
+        """Its place in a shuffled order, in which p, p₀ and p₁ each have their own."""
+        survey = self.survey
+        numbered = survey.numbered_sizes if is_size else set()
+        families = {other for other, role in survey.roles.items() if (role is Role.SIZE) == is_size}
+        own = (symbol, indices) if (symbol, indices) in numbered else (symbol, ())
+        peers = {own, *numbered, *((other, ()) for other in families - dict(numbered).keys())}
+        tall_first = self.number % 3 == 0 and SIZES not in self.retries
+
+        def place(peer: tuple[Kind, tuple[int, ...]]) -> tuple[bool, float]:
+            return tall_first and peer[0] in survey.row_counts, self.uniform(
+                SIZES, peer[0], *peer[1]
+            )
+
+        offset = 0 if own[1] else sum(index for index in indices if isinstance(index, int))
+        return sorted(peers, key=place).index(own) + offset
+
     def whole(self, symbol: Kind, indices: tuple[Any, ...]) -> int:
         """The value of a symbol that has a role."""
         roles, smallest = self.survey.roles, self.smallest_size()
         is_size = roles[symbol] is Role.SIZE
-        peers = [other for other, role in roles.items() if (role is Role.SIZE) == is_size]
-        tall_first = self.number % 3 == 0 and SIZES not in self.retries
-        peers.sort(
-            key=lambda other: (
-                tall_first and other in self.survey.row_counts,
-                self.uniform(SIZES, other),
-            )
-        )
-        rank = peers.index(symbol) + sum(index for index in indices if isinstance(index, int))
+        rank = self._rank(symbol, indices, is_size)
         if is_size and self.style is Style.SIMPLE:
             return smallest + (rank % 2 if self.number % 4 == 3 or SIZES in self.retries else 0)
         if is_size:
-            return smallest + rank % 4 + (self.number % 5 == 4)
+            return smallest + rank % 4 + (self.number % 5 == 4) + self._stretch()
         if self.survey.compares_indices and self.number % 3 == 2:
             rank = 0
         shift = 0 if self.style is Style.SIMPLE and self.number < 8 else self.number // 2 + 1

@@ -97,6 +97,13 @@ class Point:
                 pinned[term.key] = value
         return Point(scope.draws, scope.budget, scope.rules, given, pinned)
 
+    def scope_with(self, variable: Term, value: Value) -> Scope:
+        """The scope of `with_values`, which keeps what the variable does not affect if it can."""
+        is_plain = variable.op is Op.SYMBOL and kind(variable) not in self.scope.draws.survey.roles
+        if is_plain and not self._pinned:
+            return self.scope.bind(variable, exact(value))
+        return self.with_values({variable: value}).scope
+
     def with_rules(self, rules: Mapping[Op, Rule]) -> Point:
         """The same values, with some operations computed another way."""
         scope = self.scope

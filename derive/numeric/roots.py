@@ -9,7 +9,7 @@ from flint import fmpq
 from derive.algebra.assumptions import Trait
 from derive.algebra.budget import Budget
 from derive.algebra.terms import Op, Term
-from derive.numeric.brackets import roots_of
+from derive.numeric.brackets import root_of_line, roots_of
 from derive.numeric.compare import Agreement, compare
 from derive.numeric.draws import permits, scalar_traits
 from derive.numeric.point import Point
@@ -29,6 +29,7 @@ from derive.numeric.values import (
 __all__ = ["solutions"]
 
 _RIGID = frozenset({Trait.ORTHONORMAL, Trait.IDEMPOTENT})
+_LINEAR = frozenset({Op.DIVIDE, Op.SUM, Op.TRANSPOSE, Op.TRACE})
 MOST_UNKNOWNS = 64
 
 
@@ -40,6 +41,23 @@ def solutions(residual: Term, variable: Term, point: Point, budget: Budget) -> I
     search = _Search(residual, variable, point, budget).solutions()
     while (found := precise(next)(search, None)) is not None:
         yield found
+
+
+def _is_affine(term: Term, variable: Term) -> bool:
+    """By its form alone. Other members of the variable's family count as the variable."""
+    if term.op is variable.op and (term == variable or term.op is Op.SYMBOL):
+        return True
+    moving = [arg for arg in term.args if _mentions(arg, variable)]
+    if term.op is Op.ADD or not moving:
+        return all(_is_affine(arg, variable) for arg in moving)
+    in_place = term.op is Op.MULTIPLY or (term.op in _LINEAR and moving[0] is term.args[0])
+    return in_place and len(moving) == 1 and _is_affine(moving[0], variable)
+
+
+def _mentions(term: Term, variable: Term) -> bool:
+    if variable.op is Op.SYMBOL:
+        return any(symbol.data == variable.data for symbol in term.symbols)
+    return term.has(variable.op) and variable in term.walk()
 
 
 class _Search:
@@ -67,9 +85,7 @@ class _Search:
     def _at(self, value: Value) -> list[Scalar] | None:
         self.budget.spend(2)
         try:
-            return entries(
-                self.point.with_values({self.variable: value}).scope.value(self.residual)
-            )
+            return entries(self.point.scope_with(self.variable, value).value(self.residual))
         except (Undefined, Indeterminate):
             return None
 
@@ -95,7 +111,8 @@ class _Search:
             cells = self._at(place(number))
             return None if cells is None else cells[position]
 
-        for root in roots_of(function):
+        roots = root_of_line(function) if _is_affine(self.residual, self.variable) else None
+        for root in roots_of(function) if roots is None else roots:
             if self.residual.shape is None or self._vanishes(place(root)):
                 yield place(root)
 

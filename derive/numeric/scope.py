@@ -174,6 +174,8 @@ def _symbol(scope: Scope, symbol: Term) -> Value:
 def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
     draws, survey = scope.draws, scope.draws.survey
     name, indices, shape = address
+    if shape is None and (choices := survey.choices(symbol)):
+        return scope.value(draws.pick(choices, name, indices, outcome))
     if shape is None and not outcome and kind(symbol) in survey.roles:
         return fmpq(draws.whole(kind(symbol), indices))
     law = law_of(symbol, survey.assumptions)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 
+from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.terms import BINDERS, Op, Term
 
@@ -27,12 +28,20 @@ def kind(symbol: Term) -> Kind:
     return symbol.data, len(symbol.args)
 
 
+@cache
+def _with_implied(stated: frozenset[Trait]) -> frozenset[Trait]:
+    some = build.symbol("x")
+    known = Assumptions({some: stated})
+    return frozenset(trait for trait in Trait if known.holds(some, trait))
+
+
 class Survey:
     """Shared by the points of one step. It grows when they are asked about new symbols."""
 
     def __init__(self, terms: Iterable[Term], assumptions: Assumptions) -> None:
         self.assumptions = assumptions
         self.roles: dict[Kind, Role] = {}
+        self.numbered_sizes: set[tuple[Kind, tuple[int, ...]]] = set()
         self.seen: set[Kind] = set()
         self.row_counts: set[Kind] = set()
         self.ranges: dict[Term, tuple[Term, ...]] = {}
@@ -41,7 +50,9 @@ class Survey:
         self.largest_index: int | None = None
         self.compares_indices = False
         self.conditions_on_chance = False
+        self.cost_is_linear = True  # in the sizes
         self._names: dict[int, frozenset[str]] = {}
+        self._is_random: dict[int, bool] = {}
         self._traits: dict[tuple[int, tuple[object, ...]], frozenset[Trait]] = {}
         self.terms = tuple(terms)
         self.inequalities = self._touching(self.terms)
@@ -61,7 +72,11 @@ class Survey:
         return found
 
     def is_random(self, symbol: Term) -> bool:
-        return Trait.RANDOM in self.assumptions.stated(symbol) or symbol.data in self._with_laws
+        found = self._is_random.get(symbol.key)
+        if found is None:
+            stated = Trait.RANDOM in self.assumptions.stated(symbol)
+            found = self._is_random[symbol.key] = stated or symbol.data in self._with_laws
+        return found
 
     @cached_property
     def _with_laws(self) -> frozenset[str]:
@@ -77,14 +92,20 @@ class Survey:
                 and other.data == symbol.data
                 and tuple(index.number for index in other.args) == indices
             ]
-            self._traits[symbol.key, indices] = frozenset(
-                trait
-                for one in alike
-                if self.assumptions.stated(one)
-                for trait in Trait
-                if self.assumptions.holds(one, trait)
-            )
+            stated = frozenset().union(*map(self.assumptions.stated, alike))
+            self._traits[symbol.key, indices] = _with_implied(stated)
         return self._traits[symbol.key, indices]
+
+    def choices(self, symbol: Term) -> tuple[Term, ...]:
+        """The numbers listed in `y ∈ {−1, 1}`, if that is assumed."""
+        for relation in self.inequalities:
+            if relation.data == "∈" and relation.args[1].op is Op.TUPLE:
+                member, listed = relation.args
+                whole_family = all(index.op is Op.SYMBOL for index in member.args)
+                alike = member.op is Op.SYMBOL and whole_family and kind(member) == kind(symbol)
+                if (alike or member == symbol) and not listed.symbols:
+                    return listed.args
+        return ()
 
     def _touching(self, terms: Iterable[Term]) -> tuple[Term, ...]:
         pending = list(self.assumptions.inequalities)
@@ -124,6 +145,7 @@ class Survey:
                 self._note_operation(term, free)
 
     def _note_shape(self, rows: Term, columns: Term) -> None:
+        self.cost_is_linear = False
         for size in (rows, columns):
             self._assign(size, Role.SIZE, size.symbols)
         if rows.op is columns.op is Op.SYMBOL and rows != columns:
@@ -131,6 +153,8 @@ class Survey:
 
     def _note_operation(self, term: Term, free: frozenset[Term]) -> None:
         args = term.args
+        if term.op in BINDERS and (args[0].has(*BINDERS) or not is_formula(args[0], args[1])):
+            self.cost_is_linear = False
         if term.op in (Op.SUM, Op.PRODUCT) and len(args) == 4:
             if not any(end.has(*BINDERS) for end in args[2:]):
                 self.ranges.setdefault(args[1], args[2:])
@@ -162,11 +186,20 @@ class Survey:
             if term in free and term.shape is None and not continuous & self.traits(term):
                 self.seen.add(kind(term))
                 self.roles[kind(term)] = max(role, self.roles.get(kind(term), role))
+                if role is Role.SIZE and all(index.op is Op.NUMBER for index in term.args):
+                    self.numbered_sizes.add((kind(term), tuple(int(i.data) for i in term.args)))
         elif term.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER):
             if role is Role.SIZE and term.op is Op.MULTIPLY and (term.args[0].number or 0) < 0:
                 role = Role.PART
             for arg in term.args:
                 self._assign(arg, role, free)
+
+
+def is_formula(body: Term, index: Term) -> bool:
+    """Whether the terms of a sum follow from the index alone, with no values to draw."""
+    return not body.has(Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE) and not any(
+        symbol.args and index in symbol.symbols for symbol in body.symbols
+    )
 
 
 def conditions_of(moment: Term) -> tuple[Term, ...]:

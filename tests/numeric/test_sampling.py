@@ -4,19 +4,23 @@ import sys
 
 import pytest
 
+from derive.algebra import build
 from derive.algebra.budget import Budget
 from derive.numeric.point import show
 from derive.numeric.roots import solutions
 from derive.numeric.sampling import Style, points
 from tests.numeric.shorthand import (
+    absolute,
     arrays,
     assume,
     chance,
     exp,
     eye,
+    factorial,
     function,
     half,
     law,
+    limit,
     log,
     norm,
     scalars,
@@ -128,3 +132,37 @@ def test_vector_roots():
     assert len(roots(v.t * u - log(a), u, known)) == 1
     assert len(roots(u.t * u - 100, u, known)) == 4
     assert roots(S + eye(d), S, known) == []
+
+
+def test_a_two_sided_limit_is_approached_from_each_side_that_has_values():
+    jump = limit(absolute(x) / x, x, 0)
+    assert {show(point.value(term(jump))) for point in sample(jump)} == {"1", "-1"}
+    assert len(sample(limit(x * log(x), x, 0))) == 10
+
+
+def test_sizes_grow_where_that_is_cheap():
+    for growing in (factorial(n) / 10**n, total(1 / i, i, 1, n) / 5):
+        assert any(point.value(term(growing)) > 1 for point in sample(growing, count=48))
+    assert all(point.value(term(n)) < 9 for point in sample(total(x[i], i, 1, n), count=48))
+
+
+def test_a_symbol_takes_only_the_values_listed_for_it():
+    signs = build.relation("∈", term(y[i]), build.group(term(-1), term(1)))
+    found = sample(total(y[i], i, 1, n), assume([signs]))
+    assert len(found) == 10
+    assert {show(point.value(term(y[k]))) for point in found for k in (1, 2)} == {"1", "-1"}
+
+
+def test_an_affine_equation_is_solved_without_a_search():
+    residual = total(exp(y[i]) * (x[i] - a), i, 1, n)
+    for point in sample(residual):
+        budget = Budget(20)
+        (root,) = solutions(term(residual), term(a), point, budget)
+        assert root.value(term(residual)).contains(0)
+
+
+def test_numbered_sizes_are_ordered_like_any_others():
+    (design,), (contrast,) = arrays("X", n, p), arrays("C", p, p[1])
+    found = sample((contrast.t * (design.t * design) ** -1 * contrast) ** -1, count=24)
+    assert len(found) >= 20
+    assert all(point.holds(term(p[1] < p)) for point in found)
