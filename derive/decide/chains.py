@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
 from derive.decide.clashes import decide_clash
@@ -127,11 +128,14 @@ class ChainJudge:
                 return replace(unchecked(problem.code, problem.message), fault=problem.span)
         return None
 
-    def _holds(self, link: Link, left: Side, right: Side) -> Outcome | None:
+    def _holds(
+        self, link: Link, left: Side, right: Side, known: Assumptions | None = None
+    ) -> Outcome | None:
         """The link with other sides, confirmed or not. It is never diagnosed."""
         if left.term is None or right.term is None or not in_either_layout(left, right):
             return None
         other, setting = replace(link, left=left, right=right), self._setting(link)
+        setting = replace(setting, assumptions=known or setting.assumptions)
         if link.relation in ORDERS:
             outcome = decide_bound(other, setting, claimed=False)
         else:

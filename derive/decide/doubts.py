@@ -7,21 +7,27 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.algebra import build
+from derive.algebra.assumptions import Trait
 from derive.algebra.chance import random_symbols
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide.outcome import Outcome, unchecked
-from derive.meaning.claims import Chain, Cue, EditKind, Link, Side
+from derive.meaning.claims import Chain, Cue, EditKind, Link
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
 
 
 def doubt(
-    chain: Chain, link: Link, outcome: Outcome, holds: Callable[[Side, Side], Outcome | None]
+    chain: Chain, link: Link, outcome: Outcome, holds: Callable[..., Outcome | None]
 ) -> Outcome | None:
-    """What to say instead of `outcome`, if anything."""
-    mean = _mean_of_nothing_random(link, chain) if outcome.holds or outcome.is_wrong else None
+    """What to say instead of `outcome`, if anything.
+
+    `holds` confirms the link with other sides, and optionally other assumptions.
+    """
+    mean = (
+        _mean_of_nothing_random(link, chain, outcome) if outcome.holds or outcome.is_wrong else None
+    )
     if mean and (outcome.is_wrong or mean.has(Op.CALL)):
         message = f"nothing in {plain(mean)} is known to be random; say what is"
         return unchecked(Code.AMBIGUOUS, message)
@@ -33,15 +39,34 @@ def doubt(
     for description, left, right in islice(link.other_readings(), OTHER_READINGS_TRIED):
         if holds(replace(link.left, term=left), replace(link.right, term=right)):
             return unchecked(Code.AMBIGUOUS, f"it holds only if {description}; say which is meant")
+    square = _not_known_symmetric(link, chain) if outcome.repair is None else []
+    symmetric = {symbol.data: frozenset({Trait.POSITIVE_DEFINITE}) for symbol in square}
+    known = replace(chain.assumptions, traits={**chain.assumptions.traits, **symmetric})
+    if square and holds(link.left, link.right, known):
+        listed = ", ".join(map(plain, square))
+        message = f"it holds if {listed} is symmetric, which the page does not say; say so"
+        return unchecked(Code.UNSTATED_CONDITION, message)
     return None
 
 
-def _mean_of_nothing_random(link: Link, chain: Chain) -> Term | None:
+def _not_known_symmetric(link: Link, chain: Chain) -> list[Term]:
+    """The square matrices of the step, except those that the page calls arbitrary."""
+    symbols = build.group(*(side.term for side in (link.left, link.right) if side.term)).symbols
+    return [
+        symbol
+        for symbol in sorted(symbols, key=repr)
+        if symbol.shape and symbol.shape[0] == symbol.shape[1]
+        if not any(chain.assumptions.holds(symbol, t) for t in (Trait.SYMMETRIC, Trait.REAL))
+    ]
+
+
+def _mean_of_nothing_random(link: Link, chain: Chain, outcome: Outcome) -> Term | None:
     """A `Var(p)` that we would work out as 0, where the page more likely means something else."""
+    fixed = {fact.left for fact in outcome.facts if not fact.right.symbols}
     whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
     for part in whole.walk() if whole.has(Op.EXPECTATION, Op.COVARIANCE) else ():
         is_mean = part.op in (Op.EXPECTATION, Op.COVARIANCE)
-        if is_mean and not any(random_symbols(arg, chain.assumptions) for arg in part.args):
+        if is_mean and random_symbols(build.group(*part.args), chain.assumptions) <= fixed:
             return part
     return None
 

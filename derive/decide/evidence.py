@@ -59,6 +59,11 @@ def is_closed(variant: Variant, setting: Setting) -> bool:
     return direct and plain_algebra and has_same_cast(variant, setting)
 
 
+def has_estimates(variant: Variant) -> bool:
+    """An undefined θ̂ solves some equation that the page does not show."""
+    return any("\\hat" in name for name in names(build.group(variant.left, variant.right)))
+
+
 def _may_total_one(term: Term, setting: Setting) -> bool:
     """Weights are summed, or a family is summed beside one of its members."""
     sums = [part for part in term.walk() if part.op is Op.SUM] if term.has(Op.SUM) else []

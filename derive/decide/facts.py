@@ -75,8 +75,7 @@ class Fact:
             left, right = left.args[0], build.function("exp", right)
         elif left.op is Op.POWER and is_name(left) and self._can_take_root(left):
             left, right = left.args[0], build.power(right, build.number(1 / left.args[1].data))
-        rule = Rule(left, right, self._variables(left, right))
-        return () if rule(right) is not right else (rule,)
+        return () if occurs(left, right) else (Rule(left, right, self._variables(left, right)),)
 
     def _can_take_root(self, power: Term) -> bool:
         base, exponent = power.args[0], power.args[1].data
@@ -99,7 +98,9 @@ class Fact:
             events = [event for event in pattern.args[0].args if event.op is Op.RELATION]
             arguments.update(event.args[-1] for event in events)
         plain = {symbol for symbol in arguments & result.symbols if not symbol.args}
-        return frozenset((subscripts & self.indices) | plain)
+        return frozenset(
+            {i for i in subscripts if i in self.indices or i in result.symbols} | plain
+        )
 
     @cached_property
     def solved_rules(self) -> tuple[Rule, ...]:

@@ -145,7 +145,7 @@ class Identity:
             return unchecked(Code.UNSUPPORTED, "a side has no value once it is worked out")
         found = next(self.setting.budget.within(self._repair_work(), self._repairs(editable)), None)
         attempt, mend = found or (self._holds_in_part or self._failures[0], None)
-        if mend is None and (needs_repair or not evidence.is_closed(attempt.ready, self.setting)):
+        if mend is None and (needs_repair or not self._is_beyond_excuse(attempt)):
             return evidence.unexplained(attempt.ready, self.setting)
         mend = mend and self._best_repair(attempt, editable, mend)
         example = self._counterexample(attempt)
@@ -161,6 +161,16 @@ class Identity:
             gap = evidence.gap(*attempt.sides, self.setting)
             message += f": {gap}" if gap else ""
         return wrong(code, message, attempt.variant.facts, example, mend)
+
+    def _is_beyond_excuse(self, attempt: Attempt) -> bool:
+        """With no repair to go by, the step must also fail with every definition put in."""
+        if not evidence.is_closed(attempt.ready, self.setting):
+            return False
+        unfolded = self.setting.search.unfolded(*self.terms)
+        if unfolded is None or evidence.has_estimates(unfolded):
+            return False
+        found = {each.agreement for each in self._attempts.under(unfolded)}
+        return attempt is self._holds_in_part or Agreement.EQUAL not in found
 
     def _depends_on_range(self, attempt: Attempt) -> Outcome:
         positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
@@ -182,7 +192,7 @@ class Identity:
 
     def _repair_work(self) -> int:
         work = REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
-        likely = not (self._failures[0].ready.distance or evidence.leans_on_elsewhere(self.setting))
+        likely = not self._failures[0].ready.distance
         return work * LIKELY_SLIP_EFFORT if likely else work
 
     def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:

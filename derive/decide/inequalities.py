@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from derive.algebra import build
@@ -144,11 +144,19 @@ def decide_order(
     first, second = ((row.args[0], row.args[1]) for row in (variant.left, variant.right))
     if not is_certifiable(*first, *second):
         return None
+
+    def failures(points: Iterable[Point]) -> list[Point]:
+        return [point for point in points if (order(point, first), order(point, second)) == (1, -1)]
+
     found = many_points((*first, *second), setting)
-    inside = [point for point in found if order(point, first) == 1]
-    failing = [point for point in inside if order(point, second) == -1]
+    failing = failures(found)
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
-    if mend is None and (not failing or needs_repair or not evidence.is_declared(variant, setting)):
+    if mend is None and (needs_repair or not evidence.is_closed(variant, setting)):
+        return None
+    if mend is None and not evidence.is_declared(variant, setting):
+        # Where the page gives no signs, a failure counts only among positive values.
+        failing = failures(sample((*first, *second), setting, POINTS, Style.POSITIVE))
+    if not failing:
         return None
     shown = second[:: -1 if link.relation in RISING else 1]
     summary = f"line {line} holds, but here {sides_at(failing[0], (shown[0], shown[1]))}"
@@ -174,7 +182,7 @@ def _repair(
         return all(order(point, first) == order(point, row) for point in found)
 
     sides = link.left, link.right
-    kinds = repair.ARITHMETIC
+    kinds = evidence.telling_edits(first, setting)
     for mend, left, right in repair.repairs_of_row(
         sides, (1, 0), variant, test, kinds, setting.budget
     ):

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
-from derive.algebra.terms import Term
 from derive.decide.decision import Decision
 from derive.decide.facts import Fact, is_name
 from derive.decide.ledger import Ledger
@@ -21,9 +20,11 @@ class Notebook:
     def __init__(self, page: Page, work: int) -> None:
         self.page = page
         self.work = work
-        self.rows = Rows()
+        self.equations = Rows()
+        self.bounds = Rows()
         self._ledger = Ledger(page.indices)
         self._lookahead = Lookahead(page)
+        self._displays_before = _displays_before(page)
         self._seen: set[str] = set()
         self._constrained: set[str] = set()
         self._free: set[str] = set()
@@ -35,7 +36,7 @@ class Notebook:
 
     def setting(self, position: int, link: Link, with_goals: bool) -> Setting:
         """`with_goals` admits what a theorem defines, but never what it says of the subject."""
-        chain, before = self.page.chains[position], self.rows.last
+        chain, before = self.page.chains[position], self.equations.last
         subject, labels = chain.links[0].left.term, (*link.cited, *chain.cited)
         pending = list(self._lookahead.definitions(position, self._seen, in_run=bool(before)))
         worded = [f for said, f in self._in_words.items() if said.first <= position <= said.last]
@@ -46,7 +47,7 @@ class Notebook:
             build.group(*terms, *([before.both_sides] if before else []))
         )
         facts = dict.fromkeys((*pending, *worded, *cited, *related))
-        usable = [fact for fact in facts if _is_in_force(fact, chain, subject, with_goals)]
+        usable = [fact for fact in facts if self._is_in_force(fact, chain, with_goals)]
         return Setting(
             chain.assumptions,
             Budget(self.work),
@@ -73,16 +74,26 @@ class Notebook:
             self._constrained |= names(build.group(*terms[:1]))
         self._ledger.record(chain, decisions)
 
+    def _is_in_force(self, fact: Fact, chain: Chain, with_goals: bool) -> bool:
+        stated = fact.chain
+        if stated is None:
+            return True
+        if Cue.SIDE_CONDITION in stated.cues:
+            leads_up = not stated.display and stated.block > self._displays_before[chain.block]
+            return leads_up or stated.block == chain.block
+        if Cue.DEFINES in stated.cues:
+            return True
+        if Cue.THEOREM in stated.cues:
+            return with_goals and fact.left != chain.links[0].left.term and is_name(fact.left)
+        supposed = fact.is_special_case and Cue.PREMISE in stated.cues
+        return not supposed or stated.section == chain.section
 
-def _is_in_force(fact: Fact, chain: Chain, subject: Term | None, with_goals: bool) -> bool:
-    stated = fact.chain
-    if stated is None:
-        return True
-    if Cue.SIDE_CONDITION in stated.cues:
-        return stated.block >= chain.block - 1
-    if Cue.DEFINES in stated.cues:
-        return True
-    if Cue.THEOREM in stated.cues:
-        return with_goals and fact.left != subject and is_name(fact.left)
-    supposed = fact.is_special_case and Cue.PREMISE in stated.cues
-    return not supposed or stated.section == chain.section
+
+def _displays_before(page: Page) -> dict[int, int]:
+    """For each block, the last one before it that is a display."""
+    found: dict[int, int] = {}
+    last = -1
+    for chain in page.chains:
+        found.setdefault(chain.block, last)
+        last = chain.block if chain.display else last
+    return found

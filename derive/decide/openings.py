@@ -67,7 +67,8 @@ class Opening:
             outcome = comparison.diagnose((1,), needs_repair=True)
             if outcome.is_wrong:
                 return outcome
-        return definition_of(self.link) if self.link.relation in EQUALITIES else PREMISE
+        defines = self.link.relation in EQUALITIES and self.left not in self.right.symbols
+        return definition_of(self.link) if defines else PREMISE
 
     def _restatement(self, comparison: Comparison) -> Outcome:
         """A name that the page has given a value before gets another."""
@@ -81,6 +82,8 @@ class Opening:
         renamed = definition_of(self.link)
         if Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL:
             renamed = PREMISE
+        if is_name(self.right) and self.setting.facts_about(self.right) and self.left.op is Op.CALL:
+            return PREMISE
         if is_value or not (derived or (nearby and not afresh)):
             return renamed
         outcome = comparison.diagnose((1,), needs_repair=afresh or not derived)
@@ -94,7 +97,14 @@ class Opening:
             return PREMISE
         computed = self.left.has(Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT) or not self.left.symbols
         alike = self.chain.display and self.left.symbols == self.right.symbols
-        if self.cues & _SUPPOSES and Cue.UNIVERSAL not in self.cues and not (computed and alike):
+        defined = self.left.op is Op.DERIVATIVE and bool(
+            self.setting.facts_about(self.left.args[0])
+        )
+        if (
+            self.cues & _SUPPOSES
+            and Cue.UNIVERSAL not in self.cues
+            and not (computed and (alike or defined))
+        ):
             return PREMISE
         claimed = Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1 or computed
         if not claimed and not self.right.symbols and not self.setting.facts_about(self.left):
@@ -106,8 +116,8 @@ class Opening:
             edits = outcome.repair.edits if outcome.repair and not claimed else ()
             is_tie = any(edit.kind is EditKind.INDEX for _, edit in edits)
             return PREMISE if is_tie or (not computed and self._is_solved_below()) else outcome
-        last = self.notebook.rows.last
-        in_run = last and last.derived and self.notebook.rows.leads_to(last, self.chain)
+        last = self.notebook.equations.last
+        in_run = last and last.derived and self.notebook.equations.leads_to(last, self.chain)
         stepping = self.cues & _DERIVES or computed or in_run or self.setting.facts_about(self.left)
         return outcome if stepping or outcome.code is not Code.OUTSIDE_FACT else PREMISE
 
@@ -130,15 +140,20 @@ class Opening:
     def _inequality(self) -> Outcome:
         if not self.chain.display and len(self.chain.links) < 3 and Cue.UNIVERSAL not in self.cues:
             return PREMISE
-        rows, refuted, setting = self.notebook.rows, None, self._without_itself()
-        for row in rows.sources((*self.link.cited, *self.chain.cited), ORDERS)[:2]:
+        rows, refuted, setting = self.notebook.bounds, None, self._without_itself()
+        for row in rows.sources(self.chain)[:2]:
             if self.link.relation in STRICT and row.relation not in STRICT:
                 continue
             before = larger_first(row.relation, row.left, row.right)
             outcome = decide_order(before, row.span.line, self.link, setting, not row.derived)
             if outcome and outcome.holds:
                 return replace(outcome, source=row)
-            if outcome and not refuted and rows.leads_to(row, self.chain):
+            if (
+                outcome
+                and not refuted
+                and (row.chain.display or Cue.CONSEQUENCE in self.cues)
+                and rows.leads_to(row, self.chain)
+            ):
                 refuted = replace(outcome, source=row)
         claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
         outcome = decide_bound(self.link, setting, claimed)

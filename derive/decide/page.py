@@ -48,7 +48,9 @@ class _PageJudge:
             decisions = [self._blame(decision) for decision in self._decide(position, chain)]
             self.decisions.update((decision.link, decision) for decision in decisions)
             if row := _as_row(chain, decisions):
-                self.notebook.rows.add(row)
+                (self.notebook.bounds if row.relation in ORDERS else self.notebook.equations).add(
+                    row
+                )
             self.notebook.record(chain, decisions)
         for position, chain in enumerate(self.page.chains):
             stated = self.decisions[chain.links[0]]
@@ -128,9 +130,13 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     left, right = first.link.left.term, last.link.right.term
     relations = {link.relation for link in chain.links}
     is_equation, is_bound = relations <= EQUALITIES, len(decisions) == 1 and relations <= ORDERS
-    in_passing = not chain.display and (is_bound or first.outcome.code is Code.DEFINITION)
-    aside = in_passing or explains(chain) or chain.cues & {Cue.SIDE_CONDITION, Cue.THEOREM}
-    if left is None or right is None or aside or not (is_equation or is_bound):
+    if left is None or right is None or not (is_equation or is_bound) or Cue.THEOREM in chain.cues:
+        return None
+    qualifies = not chain.display or Cue.SIDE_CONDITION in chain.cues
+    if is_bound and qualifies and not (left.symbols and right.symbols):
+        return None
+    in_passing = not chain.display and first.outcome.code is Code.DEFINITION
+    if is_equation and (in_passing or explains(chain) or Cue.SIDE_CONDITION in chain.cues):
         return None
     if left.op is Op.DERIVATIVE and right != build.ZERO:
         return Row(
@@ -150,8 +156,13 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     source = first.outcome.source
     slipped = source is not None and (first.outcome.is_wrong or (first.taint and source.last_good))
     good = (source.last_good or source) if source and slipped else None
-    span = last.link.span
-    return Row(first.link.relation, left, right, span, chain, bool(source), False, last.taint, good)
+    return Row(
+        *(first.link.relation, left, right, last.link.span, chain),
+        defines=is_name(left) and first.outcome.code is not Code.PREMISE,
+        derived=source is not None,
+        inherits=last.taint,
+        last_good=good,
+    )
 
 
 def _exempted(step: Step) -> Step:

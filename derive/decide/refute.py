@@ -24,6 +24,7 @@ from derive.numeric.values import NoValue, show
 SIMPLE_POINTS = 16
 WIDE_POINTS = 24
 ROOTS_PER_POINT = 4
+WORK_PER_SEARCH = 5_000
 SEARCHES_FOR_A_SMALL_ROOT = 12
 
 
@@ -107,8 +108,10 @@ def movable(equation: Equation, unknown: Term | None) -> list[Term]:
     return sorted(free, key=lambda atom: (atom != unknown, text.count(repr(atom))))
 
 
-def solutions_of(equation: Equation, variable: Term, point: Point, budget: Budget) -> list[Point]:
-    return list(islice(solutions(residual(equation), variable, point, budget), ROOTS_PER_POINT))
+def solutions_of(
+    equation: Equation, variable: Term, point: Point, budget: Budget
+) -> Iterator[Point]:
+    return islice(solutions(residual(equation), variable, point, budget), ROOTS_PER_POINT)
 
 
 def counterexample_to_equivalent(
@@ -134,23 +137,33 @@ def solution_that_fails(
 ) -> Counterexample | None:
     """`source` names the row that holds, or is None if that is the row being checked."""
     terms = (*true, *false)
-    best: Counterexample | None = None
-    searches = SEARCHES_FOR_A_SMALL_ROOT
-    with suppress(NoValue, OverBudget):
+
+    def examples() -> Iterator[Counterexample | None]:
+        """None after each search, so that the caller can stop between them."""
         for point in candidates(terms, assumptions, budget) if is_certifiable(*terms) else ():
             for variable in movable(true, unknown)[:3]:
-                searches -= 1
-                for root in solutions_of(true, variable, point, budget):
-                    if satisfies(root, false) is not Agreement.DIFFERENT:
-                        continue
-                    sides = sides_at(root, false)
-                    summary = f"{source} holds, but here {sides}"
-                    summary = (
-                        summary if source else f"this row holds, but in the one before {sides}"
-                    )
-                    example = Counterexample(values_at(root, terms), summary)
-                    best = min(best or example, example, key=_effort)
-            if best and (searches <= 0 or _effort(best) <= 2 * len(best.values)):
+                for root in budget.within(
+                    WORK_PER_SEARCH, solutions_of(true, variable, point, budget)
+                ):
+                    if satisfies(root, false) is Agreement.DIFFERENT:
+                        lead = (
+                            f"{source} holds, but here"
+                            if source
+                            else "this row holds, but before it"
+                        )
+                        yield Counterexample(
+                            values_at(root, terms), f"{lead} {sides_at(root, false)}"
+                        )
+                yield None
+
+    best, searches = None, 0
+    with suppress(NoValue, OverBudget):
+        for example in examples():
+            searches += example is None
+            best = min(filter(None, (best, example)), key=_effort, default=None)
+            if best and (
+                searches >= SEARCHES_FOR_A_SMALL_ROOT or _effort(best) <= 2 * len(best.values)
+            ):
                 break
     return best
 

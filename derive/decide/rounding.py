@@ -79,7 +79,9 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     if right.last_digit is None and rounded.op is Op.NUMBER:
         slack = 1.0
     facts = attempt.variant.facts
-    if error <= slack / 2 * (1 + 1e-9) or (approximate and error < slack * (1 - 1e-9)):
+    # After an equals sign, a coarse rounding such as 0.75 to 0.8 is as likely a slip.
+    rounds = error <= slack / 2 * (1 + 1e-9) and error < LOOSE_SHARE * size
+    if rounds or (approximate and error < slack * (1 - 1e-9)):
         message = "the two sides agree to the digits that are printed"
         return holding(Code.ROUNDED, message, facts)
     summary = sides_at(point, attempt.sides)

@@ -31,7 +31,8 @@ def explains(chain: Chain) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Row:
-    """`derived` says that it followed from another. `implied` marks the `f' = 0` that a derivative
+    """`defines` says that it gives a name its value, and `derived` that it followed from another.
+    `implied` marks the `f' = 0` that a derivative
     invites but that nobody wrote. `last_good` is the row before a slip that this one carries.
     """
 
@@ -40,6 +41,7 @@ class Row:
     right: Term
     span: Span
     chain: Chain
+    defines: bool = False
     derived: bool = False
     implied: bool = False
     inherits: Span | None = None
@@ -51,6 +53,8 @@ class Row:
 
 
 class Rows:
+    """A run of equations, or one of inequalities."""
+
     def __init__(self) -> None:
         self._rows: list[Row] = []
         self._labelled: dict[str, Row] = {}
@@ -63,19 +67,21 @@ class Rows:
         self._rows.append(row)
         self._labelled.update(dict.fromkeys(row.chain.labels, row))
 
-    def sources(self, labels: tuple[str, ...], relations: frozenset[Relation]) -> list[Row]:
+    def sources(self, chain: Chain) -> list[Row]:
         """The row before, the last good one, those cited, and those that may be gone back to."""
-        recent = [row for row in self._rows[: -ROWS_BACK - 1 : -1] if row.relation in relations]
+        recent = self._rows[: -ROWS_BACK - 1 : -1]
         good = [row.last_good for row in recent[:1] if row.last_good]
-        cited = [self._labelled[label] for label in labels if label in self._labelled]
-        found = dict.fromkeys((*recent[:1], *good, *cited, *recent[1:]))
-        return [row for row in found if row.relation in relations]
+        cited = [self._labelled[label] for label in _cited(chain) if label in self._labelled]
+        return list(dict.fromkeys((*recent[:1], *good, *cited, *recent[1:])))
 
     def leads_to(self, row: Row, chain: Chain) -> bool:
         """Whether the page presents the chain as coming from the row."""
-        cited = {*chain.cited, *chain.links[0].cited}.intersection(row.chain.labels)
-        if cited or row.chain.block == chain.block:
+        if row.chain.block == chain.block or set(_cited(chain)) & set(row.chain.labels):
             return True
         latest = self.last is not None and row in (self.last, self.last.last_good)
         starts_afresh = chain.cues & FRESH_START and Cue.CONSEQUENCE not in chain.cues
         return latest and row.chain.section == chain.section and not starts_afresh
+
+
+def _cited(chain: Chain) -> tuple[str, ...]:
+    return *chain.links[0].cited, *chain.cited

@@ -12,7 +12,7 @@ from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
 from derive.decide.notebook import Notebook
 from derive.decide.outcome import Outcome, Setting, given, unchecked
-from derive.decide.rows import EQUALITIES, Row
+from derive.decide.rows import Row
 from derive.decide.variants import names
 from derive.meaning.claims import Cue, Link, Relation
 from derive.results import Code
@@ -32,7 +32,9 @@ class Run:
         self.left, self.right = link.left.term, link.right.term
         self.setting = setting
         self.deductions = dict(self._deductions(notebook))
-        self.linked = [row for row in self.deductions if notebook.rows.leads_to(row, self.chain)]
+        self.linked = [
+            row for row in self.deductions if notebook.equations.leads_to(row, self.chain)
+        ]
         nearby = notebook.page.chains[max(0, position - NEIGHBOURS) : position + NEIGHBOURS + 1]
         # As in `x = 1 or x = 2`.
         self.is_one_of_several = any(
@@ -45,7 +47,7 @@ class Run:
     def _deductions(self, notebook: Notebook) -> Iterator[tuple[Row, Deduction]]:
         if self.link.relation is not Relation.EQUAL or Cue.THEOREM in self.chain.cues:
             return
-        for row in notebook.rows.sources((*self.link.cited, *self.chain.cited), EQUALITIES):
+        for row in notebook.equations.sources(self.chain):
             if (not row.implied or self._sets_to_zero()) and self._may_rearrange(row):
                 facts = [fact for fact in self.setting.facts if self._helps(fact, row)]
                 cited = [fact for fact in self.setting.cited if fact in facts]
@@ -66,7 +68,8 @@ class Run:
     def _may_rearrange(self, row: Row) -> bool:
         """`y = ...` rearranges only a row that holds y and is not already solved for it."""
         if not is_name(self.left):
-            return True
+            # After a definition, putting it in decides the row, and far more cheaply.
+            return not row.defines
         name = self.left.args[0] if self.left.op is Op.POWER else self.left
         if row.left == self.left and not row.implied:
             return name in row.right.symbols
@@ -108,7 +111,7 @@ class Run:
 
         def doubt(row: Row, deduction: Deduction) -> Outcome | None:
             said = row.chain.block == self.chain.block or Cue.CONSEQUENCE in self.chain.cues
-            if not said or is_name(row.left) or (is_name(self.left) and not deduction.closest):
+            if not said or row.defines or (is_name(self.left) and not deduction.closest):
                 return None
             message = f"it could not be derived from line {row.span.line}"
             message += "; state the facts that it uses as equations, or add the steps between"
@@ -123,7 +126,7 @@ class Run:
 
     def _is_surely_from(self, row: Row) -> bool:
         """Without a repair to show it, only a run in progress is held to follow."""
-        if row.implied or is_name(row.left):
+        if row.implied or row.defines:
             return False
         together = row.chain.block == self.chain.block
         if together and (row.derived or len(names(row.both_sides)) not in SYSTEM_SIZES):

@@ -120,6 +120,17 @@ class Search:
             latest = [heapq.heappop(pending)[2]]
             yield latest[0]
 
+    def unfolded(self, left: Term, right: Term) -> Variant | None:
+        """With every definition put in, unless one is left that could not be."""
+        variant = self._closure(Variant(left, right), self.facts, one_sided=False)
+        left_over = (
+            self._applies(variant, rule, fact.is_special_case)
+            for fact in self.facts
+            if is_name(fact.left) and not fact.backwards
+            for rule in fact.rules
+        )
+        return None if any(left_over) else variant
+
     def _likeliest(self, cited: Variant) -> Iterator[Variant]:
         yield cited
         yield (unfolded := self._closure(cited, self.facts, one_sided=True))
