@@ -59,6 +59,21 @@ def _with_bare_argument(
     return over(put(body, x, over(minus(x, intercept), slope)), slope), low, high
 
 
+def _switches(body: Term) -> Iterator[tuple[Term, Term]]:
+    """Each function with two branches, and the term whose sign picks one."""
+    for part in body.walk():
+        if part.op is Op.FUNCTION and part.data in ("sign", "abs"):
+            yield part, part.args[0]
+        elif part.op is Op.FUNCTION and part.data in ("max", "min") and len(part.args) == 2:
+            yield part, minus(*part.args)
+
+
+def _branch(function: Term, sign: int) -> Term:
+    if function.data == "sign":
+        return build.number(sign)
+    return function.args[(sign > 0) != (function.data == "max")]
+
+
 class _Integral:
     """Integrates over one range. `direction` is -1 if the limits were given high to low."""
 
@@ -72,13 +87,12 @@ class _Integral:
     def parts(self, body: Term) -> list[Term]:
         if self.low == self.high:
             return []
-        signs = {
-            part: build.number(sign)
-            for part in body.walk()
-            if part.op is Op.FUNCTION and part.data == "sign"
-            if (sign := self.context.sign(part.args[0]))
+        branches = {
+            part: _branch(part, sign)
+            for part, switch in _switches(body)
+            if part.data != "abs" and (sign := self.context.sign(switch))
         }
-        return addends(self.context.simplify(build.substitute(body, signs)), self.x)
+        return addends(self.context.simplify(build.substitute(body, branches)), self.x)
 
     def closed_or_standard(self, part: Term) -> Term:
         with self.context.attempt():
@@ -146,13 +160,9 @@ class _Integral:
         return finite(function)
 
     def _split_at_kink(self, part: Term, _: Product) -> Term:
-        for inner in part.walk():
-            if (
-                inner.op is Op.FUNCTION
-                and inner.data in ("sign", "abs")
-                and self.x in inner.symbols
-            ):
-                intercept, slope = line(inner.args[0], self.x, self.context)
+        for _inner, switch in _switches(part):
+            if self.x in switch.symbols:
+                intercept, slope = line(switch, self.x, self.context)
                 kink = self.outer.simplify(over(times(-1, intercept), slope))
                 inside = self.outer.at_most(self.low, kink) and self.outer.at_most(kink, self.high)
                 if inside and kink not in (self.low, self.high):

@@ -207,13 +207,28 @@ class _Asymptotics:
 
     def _of_product(self, term: Term) -> _Growth:
         pieces = take_apart(term, self.t, self.context)
-        parts = []
+        gammas = {base: power for base, power in pieces.powers.items() if self._is_factorial(base)}
+        parts = [self._of_factorials(gammas)]
         for base, power in pieces.powers.items():
+            if base in gammas:
+                continue
             growth = self._of_base(base)
             if self.context.sign(power) != 1:
                 self._sign(growth.size)  # 1 / (c t + 1) does not tend to 0 if c is 0
             parts.append(growth**power)
         return reduce(_Growth.__mul__, parts, _Growth(pieces.constant) * self._exp(pieces.exponent))
+
+    def _is_factorial(self, base: Term) -> bool:
+        """Whether it is Γ(t + a)."""
+        is_gamma = base.op is Op.FUNCTION and base.data == "gamma"
+        return is_gamma and self.t not in self.context.simplify(minus(base.args[0], self.t)).symbols
+
+    def _of_factorials(self, powers: dict[Term, Term]) -> _Growth:
+        """Γ(t + a) grows like Γ(t) tᵃ, and the Γ(t) must cancel."""
+        if not self.context.is_zero(plus(*powers.values())):
+            raise Stuck
+        shifts = (times(power, minus(base.args[0], self.t)) for base, power in powers.items())
+        return _Growth(ONE, power=self.context.simplify(plus(*shifts)))
 
     def _exp(self, exponent: Term) -> _Growth:
         result = _Growth(ONE)

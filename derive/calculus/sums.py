@@ -29,6 +29,7 @@ from derive.calculus.notation import (
     total,
 )
 from derive.calculus.products import addends, coefficients, factors_of
+from derive.calculus.rational_series import rational_series
 
 MOST_TERMS_SPLIT_OFF = 4
 _GAMMAS = frozenset({"gamma", "factorial", "binomial", "beta"})
@@ -47,6 +48,8 @@ def add_up(body: Term, index: Term, low: Term, high: Term, context: Context) -> 
     body = put(body, index, k)
     series = _Series(k, low, high, context)
     if high == INFINITY:  # the parts of a series may each diverge, so they are moved together
+        with context.attempt():
+            return rational_series(body, k, low)
         return series.closed_or_standard(body)
     parts = []
     for part in body.args if body.op is Op.ADD else (body,):

@@ -114,6 +114,12 @@ INTEGRALS = [
     (integral(x, x, 0, x), x**2 / 2),
 ]
 OTHERS = [
+    (total(1 / k**2, k, 1, oo), pi**2 / 6),
+    (total(1 / k - 1 / (k + 2), k, 1, oo), 3 * half),
+    (total(1 / (k**2 * (k + 1)), k, 2, oo), pi**2 / 6 - 3 * half),
+    (limit(binomial(n, k) * (a / n) ** k, n, oo), a**k / factorial(k)),
+    (integral(function("max")(0, x) * exp(-(x**2) / 2), x, -oo, oo), 1),
+    (integral(function("min")(x, a) * exp(-x), x, 0, oo), 1 - exp(-a)),
     (integral(x * BELL, x, X), m),
     (integral(density(x, law("exponential", b)), x, -oo, -a), 0),
     (total(chance([x, y]), x, build.symbol(r"\mathcal{X}")), chance([y])),
@@ -309,3 +315,12 @@ def test_the_variable_of_integration_does_not_inherit_a_free_symbols_sign():
 def test_a_density_is_not_written_out_beyond_its_support():
     convolution = integral(f(x) * density(t - x, law("exponential", b)), x, -oo, oo)
     assert resolve(term(convolution), Normalizer(KNOWN)).has(Op.DENSITY)
+
+
+@pytest.mark.parametrize(
+    "series",
+    [total(1 / k, k, 1, oo), total(k / (k + 1) ** 2, k, 1, oo), total(1 / (k - 3) ** 2, k, 1, oo)],
+    ids=repr,
+)
+def test_a_rational_series_that_diverges_or_meets_a_pole_stays_open(series):
+    assert close(term(series), Normalizer(KNOWN)).has(Op.SUM)
