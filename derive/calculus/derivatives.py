@@ -5,6 +5,7 @@ A matrix variable is differentiated as if its entries were free, even if it is s
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from derive.algebra import build
@@ -15,6 +16,7 @@ from derive.calculus.differentials import Differential, delta
 from derive.calculus.notation import fresh, is_zero, minus, over, plus, put, times
 
 _AVERAGES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION)
+_LABELLED = re.compile(r"(.+)_\{[a-z]\}")
 
 
 def differentiate(
@@ -36,7 +38,24 @@ def differentiate(
         raise Stuck from None
 
 
+def _may_be_a_member(variable: Term, body: Term) -> bool:
+    """Whether a name with a letter for a label, like a_c, may be one of the body's aᵢ."""
+    labelled = _LABELLED.fullmatch(variable.data)
+    return labelled is not None and any(
+        symbol.data == labelled[1] and any(index.number is None for index in symbol.args)
+        for symbol in body.symbols
+    )
+
+
+def _has_mean_of(member: Term, body: Term) -> bool:
+    """x̄ moves with each xᵢ."""
+    mean = rf"\bar{{{member.data}}}"
+    return bool(member.args) and any(symbol.data == mean for symbol in body.symbols)
+
+
 def _in_symbol(body: Term, variable: Term, context: Context, dependents: frozenset[Term]) -> Term:
+    if _may_be_a_member(variable, body) or _has_mean_of(variable, body):
+        raise Stuck
     direction = fresh(body, variable, like=variable) if variable.shape else ONE
     change = Differential(variable, direction, context, dependents).of(body)
     change = _sifted(change, variable.args, context)

@@ -234,7 +234,9 @@ def _offset(body: Term, k: Term, context: Context) -> int:
     others = [part.args[0] for part in body.walk() if part.op in (Op.POWER, Op.FUNCTION)]
     for places in (subscripts, others):
         plain = [p for p in places if k in p.symbols and (p == k or p.op is Op.ADD) and not p.shape]
-        gaps = [context.simplify(minus(place, k)).number for place in plain]
-        if whole := [int(gap) for gap in gaps if gap is not None and gap % 1 == 0]:
+        gaps = [context.simplify(minus(place, k)) for place in plain]
+        if whole := [int(gap.data) for gap in gaps if gap.op is Op.NUMBER and gap.data % 1 == 0]:
             return min(whole)
+        if places is subscripts and gaps and all(k not in gap.symbols for gap in gaps):
+            return min(map(_constant_part, gaps))  # as in t + k + c
     return 0

@@ -114,6 +114,7 @@ INTEGRALS = [
     (integral(x, x, 0, x), x**2 / 2),
 ]
 OTHERS = [
+    (total(p**k * r[t + k + 1], k, 0, oo), r[t + 1] + p * total(p**k * r[t + k + 2], k, 0, oo)),
     (total(1 / k**2, k, 1, oo), pi**2 / 6),
     (total(1 / k - 1 / (k + 2), k, 1, oo), 3 * half),
     (total(1 / (k**2 * (k + 1)), k, 2, oo), pi**2 / 6 - 3 * half),
