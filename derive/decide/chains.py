@@ -72,7 +72,13 @@ class ChainJudge:
         try:
             decision = self._decide(link)
             holds = partial(self._holds, link)
-            withdrawn = doubt(self.chain, link, decision.outcome, holds)
+            source = decision.outcome.source
+            in_stride = (
+                self.decisions[-1].outcome.holds
+                if self.decisions
+                else bool(source and source.derived)
+            )
+            withdrawn = doubt(self.chain, link, decision.outcome, in_stride, holds)
             return Decision(link, withdrawn) if withdrawn else decision
         except (build.ShapeError, Undefined) as fault:
             message = f"once the definitions are put in, {fault}; state the shapes and ranges meant"

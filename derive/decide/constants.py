@@ -98,7 +98,7 @@ def up_to_constant(variables: tuple[Term, ...], setting: Setting, as_factor: boo
         f"the two sides are equal up to {dropped}",
         f"they differ by more than {dropped}",
     )
-    return Goal(Code.UP_TO_CONSTANT, claim, denial, finish, prove)
+    return Goal(Code.UP_TO_CONSTANT, claim, denial, variables, finish, prove)
 
 
 def dropped_terms(left: Term, right: Term, setting: Setting) -> Term | None:
@@ -139,4 +139,4 @@ def as_antiderivatives(variable: Term) -> Goal:
         return prove_equal(left, right, setting.assumptions, unfold, setting.budget)
 
     claim, denial = "both sides have the same derivative", "the sides have different derivatives"
-    return Goal(Code.UP_TO_CONSTANT, claim, denial, slope, prove)
+    return Goal(Code.UP_TO_CONSTANT, claim, denial, (variable,), slope, prove)

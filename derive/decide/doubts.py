@@ -12,6 +12,7 @@ from derive.algebra.chance import random_symbols
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide.outcome import Outcome, unchecked
+from derive.decide.repair import ARITHMETIC
 from derive.meaning.claims import Chain, Cue, EditKind, Link
 from derive.results import Code
 
@@ -19,10 +20,15 @@ OTHER_READINGS_TRIED = 6
 
 
 def doubt(
-    chain: Chain, link: Link, outcome: Outcome, holds: Callable[..., Outcome | None]
+    chain: Chain,
+    link: Link,
+    outcome: Outcome,
+    in_stride: bool,
+    holds: Callable[..., Outcome | None],
 ) -> Outcome | None:
     """What to say instead of `outcome`, if anything.
 
+    `in_stride` says that the row before held.
     `holds` confirms the link with other sides, and optionally other assumptions.
     """
     mean = (
@@ -33,7 +39,7 @@ def doubt(
         return unchecked(Code.AMBIGUOUS, message)
     if not outcome.is_wrong:
         return None
-    if Cue.UNREAD_CONDITION in chain.cues and not _is_plain_sign_slip(outcome):
+    if Cue.UNREAD_CONDITION in chain.cues and _special_case_may_explain(outcome, in_stride):
         message = "it fails in general, but the prose sets a condition that we could not read"
         return unchecked(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
     for description, left, right in islice(link.other_readings(), OTHER_READINGS_TRIED):
@@ -65,22 +71,28 @@ def _mean_of_nothing_random(link: Link, chain: Chain, outcome: Outcome) -> Term 
     fixed = {fact.left for fact in outcome.facts if not fact.right.symbols}
     whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
     for part in whole.walk() if whole.has(Op.EXPECTATION, Op.COVARIANCE) else ():
-        is_mean = part.op in (Op.EXPECTATION, Op.COVARIANCE)
-        if is_mean and random_symbols(build.group(*part.args), chain.assumptions) <= fixed:
-            return part
+        if part.op in (Op.EXPECTATION, Op.COVARIANCE):
+            used = [fact.right for fact in outcome.facts if fact.left.symbols & part.symbols]
+            if random_symbols(build.group(*part.args, *used), chain.assumptions) <= fixed:
+                return part
     return None
 
 
-def _is_plain_sign_slip(alarm: Outcome) -> bool:
-    """A special case makes terms vanish or coincide; it does not turn one + into a −.
+def _special_case_may_explain(alarm: Outcome, in_stride: bool) -> bool:
+    """A special case makes symbols vanish or coincide.
 
-    The exception is an even function, so the sign must stand outside every unknown call.
+    It cannot excuse plain arithmetic, or turn one + into a − unless that is inside an even
+    function. Nor does it set in halfway down a sound run while every symbol stays.
     """
-    if alarm.code is not Code.NOT_EQUAL or not alarm.repair or len(alarm.repair.edits) > 1:
+    if alarm.counterexample is not None and not alarm.counterexample.values:
         return False
+    if not alarm.repair or len(alarm.repair.edits) > 1 or alarm.code is Code.FALSE_INEQUALITY:
+        return True
     side, edit = alarm.repair.edits[0]
+    if in_stride and alarm.repair.keeps_symbols and edit.kind in ARITHMETIC:
+        return False
     before, after = (
         {part for part in term.walk() if part.op is Op.CALL} if term else None
         for term in (side.term, edit.term())
     )
-    return edit.kind is EditKind.SIGN and before == after
+    return edit.kind is not EditKind.SIGN or before != after or alarm.code is not Code.NOT_EQUAL

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from derive.algebra import build
+from derive.algebra.printing import plain
 from derive.algebra.terms import Term
 from derive.calculus.resolve import resolve
 from derive.decide.conditions import stated_conditions
@@ -125,10 +126,18 @@ class Deduction:
         if self.closest is None or self.forward.lost or not self.forward.kept:
             return None
         forward, backward = (self.solutions(way, POINTS_WITHOUT_A_PROOF) for way in (1, -1))
-        if forward.lost or len(forward.kept) < FEWEST_SOLUTIONS:
+        # Whatever is true at a few isolated roots would pass as their consequence.
+        if (
+            forward.lost
+            or len(forward.kept) < FEWEST_SOLUTIONS
+            or len(backward.lost) >= len(backward.kept)
+        ):
             return None
         rows = [self.closest.left, self.closest.right]
         conditions = stated_conditions(rows, self.setting.assumptions)
+        # A matrix drawn at random is invertible, so the test says nothing of the others.
+        square = (s for s in build.group(*rows).symbols if s.shape and s.shape[0] == s.shape[1])
+        conditions += sorted(f"{plain(symbol)} is invertible" for symbol in square)
         message = (
             f"{len(forward.kept)} solutions of line {self.line} solve it, but no proof was found"
         )

@@ -27,6 +27,7 @@ OPAQUE = (
     *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
 )
 _RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
+_DECORATION = re.compile(r"\\(?:bar|hat|tilde)\{(.*)\}_?|_\{.\}$")
 LONGEST_QUOTE = 30
 POINTS_FOR_RANGE = 5
 
@@ -95,7 +96,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
 def _has_relatives(present: frozenset[str]) -> bool:
     """A reader takes n to be the total of the nᵢ, and x̄ or x̂ to come from the xᵢ."""
     families = {name.removesuffix("_") for name in present if name.endswith("_")}
-    plain_letters = {re.sub(r"\\(bar|hat|tilde)\{(.*)\}_?", r"\2", name) for name in present}
+    plain_letters = {_DECORATION.sub(r"\1", name) for name in present}
     return bool(families & plain_letters)
 
 

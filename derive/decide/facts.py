@@ -31,6 +31,11 @@ def is_name(term: Term) -> bool:
     return term.op in _NAMES
 
 
+def can_define(left: Term | None, right: Term | None) -> bool:
+    """`x = rx(1 − x)` has a name on the left, but is an equation to solve."""
+    return left is not None and is_name(left) and not (right and occurs(left, right))
+
+
 def is_quantity(term: Term) -> bool:
     """A name, or one operation whose value an equation may state, such as `E[X]`."""
     return is_name(term) or term.op in _QUANTITIES

@@ -21,7 +21,7 @@ from derive.decide.refute import (
     sides_at,
     values_at,
 )
-from derive.decide.variants import Rewrite, Variant
+from derive.decide.variants import Rewrite, Variant, names
 from derive.meaning.claims import EditKind, Side
 from derive.numeric.compare import Agreement
 from derive.numeric.quadrature import with_quadrature
@@ -53,6 +53,7 @@ class Goal:
     code: Code = Code.IDENTITY
     claim: str = "the two sides are equal"
     denial: str = "the two sides are not equal"
+    variables: tuple[Term, ...] = ()
     finish: Rewrite | None = None
     prove: Callable[[Term, Term, Variant, Setting], Proof | None] = _prove_exactly
 
@@ -67,6 +68,9 @@ class Identity:
         assert left.term is not None and right.term is not None
         self.sides = left, right
         self.terms = left.term, right.term
+        if goal.variables:  # and then any other symbol is meant to vanish
+            free = names(left.term) | evidence.free_names(self.terms, setting)
+            setting = replace(setting, variables=goal.variables, free=free)
         self.setting = setting
         self.goal = goal
         self.variant: Variant | None = None  # the one under which it held

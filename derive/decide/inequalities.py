@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from derive.algebra import build
@@ -56,6 +57,13 @@ def many_points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
     return [*simple, *sample(terms, setting, POINTS)]
 
 
+def _without(pair: Equation, setting: Setting) -> Setting:
+    """An inequality that the page states is among its assumptions, and must not prove itself."""
+    known = setting.assumptions
+    others = tuple(each for each in known.inequalities if set(each.args) != set(pair))
+    return replace(setting, assumptions=replace(known, inequalities=others))
+
+
 def _reversal(link: Link) -> Repair:
     sign = _REVERSED[link.relation]
     description = "the inequality should point the other way"
@@ -76,7 +84,7 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
     """`claimed` says that the row is no premise. None if it is neither confirmed nor refuted."""
     assert link.left.term is not None and link.right.term is not None
     pair = larger_first(link.relation, link.left.term, link.right.term)
-    strict = link.relation in STRICT
+    strict, setting = link.relation in STRICT, _without(pair, setting)
     refuted = None
     for attempt in islice(Attempts(setting).of(*pair), MOST_VARIANTS):
         variant, ready = attempt.variant, attempt.ready
@@ -126,7 +134,7 @@ def decide_order(
     """Whether the row follows from `before`, whose first side is the larger."""
     assert link.left.term is not None and link.right.term is not None
     after = larger_first(link.relation, link.left.term, link.right.term)
-    rows = build.group(*before), build.group(*after)
+    rows, setting = (build.group(*before), build.group(*after)), _without(after, setting)
     variants = [v for v in setting.search.variants(*rows, MOST_VARIANTS) if not all(v.unshared)]
     message = f"it follows from line {line}"
 

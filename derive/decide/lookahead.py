@@ -7,7 +7,7 @@ from collections.abc import Iterator, Set
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.decide.equations import undecorated
-from derive.decide.facts import Fact, is_name
+from derive.decide.facts import Fact, can_define
 from derive.decide.rows import EQUALITIES, Row, explains, terms_of
 from derive.decide.variants import name_of, names
 from derive.meaning.claims import Chain, Cue, Page
@@ -33,7 +33,7 @@ class Lookahead:
         """
         chain = self.page.chains[position]
         terms = terms_of(chain)
-        is_equation = not any(map(is_name, terms[:1]))
+        is_equation = not can_define(chain.links[0].left.term, chain.links[0].right.term)
         wanted = set(names(build.group(*terms[not is_equation :])))
         fresh = wanted - seen
         may_be_defined = fresh != wanted and not (is_equation and len(chain.links) == 1)
@@ -53,8 +53,10 @@ class Lookahead:
         if chain not in self._definitions:
             link, fact = chain.links[0], None
             left, right = link.left.term, link.right.term
-            if link.relation in EQUALITIES and left and right and is_name(left):
-                fact = Fact(left, right, link.span, chain.assumptions, self.page.indices, link)
+            if link.relation in EQUALITIES and left and right and can_define(left, right):
+                fact = Fact(
+                    left, right, link.span, chain.assumptions, self.page.indices, link, chain
+                )
             self._definitions[chain] = fact
         return self._definitions[chain]
 

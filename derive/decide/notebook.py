@@ -47,7 +47,9 @@ class Notebook:
             build.group(*terms, *([before.both_sides] if before else []))
         )
         facts = dict.fromkeys((*pending, *worded, *cited, *related))
-        usable = [fact for fact in facts if self._is_in_force(fact, chain, with_goals)]
+        usable = [
+            fact for fact in facts if fact in pending or self._is_in_force(fact, chain, with_goals)
+        ]
         return Setting(
             chain.assumptions,
             Budget(self.work),

@@ -8,16 +8,19 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.equations import Deduction
-from derive.decide.facts import is_name
+from derive.decide.facts import can_define, is_name
 from derive.decide.inequalities import decide_bound, decide_order, larger_first
 from derive.decide.notebook import Notebook
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given
 from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison
+from derive.decide.variants import dimensions_in
 from derive.meaning.claims import Cue, EditKind, Link, Relation
 from derive.results import Code
 
+MANY_SYMBOLS = 3
+_CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _DERIVES = frozenset({Cue.CONSEQUENCE, Cue.UNIVERSAL, Cue.DROPS_CONSTANTS})
 _SUPPOSES = frozenset({Cue.PREMISE, Cue.DEFINES, Cue.WHERE})
 
@@ -43,22 +46,30 @@ class Opening:
     def decide(self) -> Outcome:
         if self.link.relation in ORDERS:
             return self._inequality()
-        if explains(self.chain) or (is_name(self.left) and self.link.relation is Relation.DEFINED):
+        is_new = explains(self.chain) and not self.setting.facts_about(self.left)
+        if is_new or (is_name(self.left) and self.link.relation is Relation.DEFINED):
             return definition_of(self.link)
         run = Run(self.position, self.link, self.notebook, self.setting)
         if run.deductions:
             outright = self._comparison(replace(self.setting, facts=(), cited=()))
             if outcome := outright.holds() or run.proved():
                 return outcome
-        comparison = self._comparison(self.setting)
+        comparison = self._comparison(self._without_own_solution())
         if outcome := comparison.holds() or run.tested() or run.refuted():
             return outcome
-        if not is_name(self.left):
+        if not can_define(self.left, self.right):
             outcome = self._false_identity(comparison)
             return (outcome.code is Code.OUTSIDE_FACT and run.left_open()) or outcome
         if self.setting.facts_about(self.left) and not run.is_one_of_several:
             return self._restatement(comparison)
         return run.left_open() or self._new_name(comparison)
+
+    def _without_own_solution(self) -> Setting:
+        """With no "where", an `x = 2` below an equation solves it, and must not prove it."""
+        if can_define(self.left, self.right):
+            return self.setting
+        guessed = [f for f in self.setting.pending if not (f.chain and explains(f.chain))]
+        return replace(self.setting, facts=[f for f in self.setting.facts if f not in guessed])
 
     def _new_name(self, comparison: Comparison) -> Outcome:
         """Bayes' rule and the named densities give some names a meaning from the start."""
@@ -67,13 +78,13 @@ class Opening:
             outcome = comparison.diagnose((1,), needs_repair=True)
             if outcome.is_wrong:
                 return outcome
-        defines = self.link.relation in EQUALITIES and self.left not in self.right.symbols
-        return definition_of(self.link) if defines else PREMISE
+        return definition_of(self.link) if self.link.relation in EQUALITIES else PREMISE
 
     def _restatement(self, comparison: Comparison) -> Outcome:
         """A name that the page has given a value before gets another."""
         derived = bool(self.cues & _DERIVES)
         afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
+        derived |= self.left.op is Op.CALL and all(f.left != self.left for f in self.setting.facts)
         known = self.setting.facts_about(self.left)
         nearby = self.chain.display and self.chain.section in {
             f.chain.section for f in known if f.chain
@@ -86,40 +97,58 @@ class Opening:
             return PREMISE
         if is_value or not (derived or (nearby and not afresh)):
             return renamed
-        outcome = comparison.diagnose((1,), needs_repair=afresh or not derived)
+        # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
+        restates = derived or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
+        outcome = comparison.diagnose((1,), needs_repair=afresh or not restates)
         # In a new case only the old formula with the new values put in says anything.
         substituted = outcome.is_wrong and len(outcome.facts) > 1
         return renamed if afresh and not substituted else outcome
 
     def _false_identity(self, comparison: Comparison) -> Outcome:
         """Most equations that are no identity were never meant as one."""
-        if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):
+        if self._is_supposed():
             return PREMISE
-        computed = self.left.has(Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT) or not self.left.symbols
-        alike = self.chain.display and self.left.symbols == self.right.symbols
-        defined = self.left.op is Op.DERIVATIVE and bool(
-            self.setting.facts_about(self.left.args[0])
-        )
-        if (
-            self.cues & _SUPPOSES
-            and Cue.UNIVERSAL not in self.cues
-            and not (computed and (alike or defined))
-        ):
+        claimed = self._works_out or Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1
+        known = self.setting.facts_about(self.left)
+        if not claimed and not self.right.symbols and not known:
             return PREMISE
-        claimed = Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1 or computed
-        if not claimed and not self.right.symbols and not self.setting.facts_about(self.left):
-            return PREMISE
-        looks_claimed = claimed or (alike and len(self.left.symbols) > 1)
+        looks_claimed = claimed or (self._is_alike and len(self.left.symbols) > 1)
         outcome = comparison.diagnose((1, 0), needs_repair=not looks_claimed)
         if outcome.is_wrong:
             # Any tie between two classes is "mended" by giving both the same index.
             edits = outcome.repair.edits if outcome.repair and not claimed else ()
             is_tie = any(edit.kind is EditKind.INDEX for _, edit in edits)
-            return PREMISE if is_tie or (not computed and self._is_solved_below()) else outcome
+            return (
+                PREMISE if is_tie or (not self._works_out and self._is_solved_below()) else outcome
+            )
         last = self.notebook.equations.last
         in_run = last and last.derived and self.notebook.equations.leads_to(last, self.chain)
-        stepping = self.cues & _DERIVES or computed or in_run or self.setting.facts_about(self.left)
-        return outcome if stepping or outcome.code is not Code.OUTSIDE_FACT else PREMISE
+        is_step = self.cues & _DERIVES or self._works_out or in_run or known
+        return outcome if is_step or outcome.code is not Code.OUTSIDE_FACT else PREMISE
+
+    @property
+    def _works_out(self) -> bool:
+        """Whether the left side is there to compute: a derivative, integral, series or number."""
+        is_series = self.left.has(Op.SUM) and not any(symbol.args for symbol in self.left.symbols)
+        return is_series or self.left.has(*_CALCULUS) or not self.left.symbols
+
+    @property
+    def _is_alike(self) -> bool:
+        sizes = dimensions_in(build.group(self.left, self.right))
+        return self.chain.display and self.left.symbols - sizes == self.right.symbols - sizes
+
+    def _is_supposed(self) -> bool:
+        """A nearby "let" does not make a premise of something worked out in its own letters."""
+        if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):
+            return True
+        if not self.cues & _SUPPOSES or Cue.UNIVERSAL in self.cues:
+            return False
+        if self.left.op is Op.DERIVATIVE and self.setting.facts_about(self.left.args[0]):
+            return False
+        own_letters = self._is_alike or (
+            self.right.symbols and self.right.symbols <= self.left.symbols
+        )
+        return not (self._works_out and own_letters)
 
     def _is_solved_below(self) -> bool:
         """An equation that the next row rearranges is there to be solved."""
@@ -131,21 +160,20 @@ class Opening:
                 return deduction.proved() is not None
         return False
 
-    def _without_itself(self) -> Setting:
-        """A supposed inequality is among the assumptions, and must not prove itself."""
-        known = self.setting.assumptions
-        others = tuple(e for e in known.inequalities if set(e.args) != {self.left, self.right})
-        return replace(self.setting, assumptions=replace(known, inequalities=others))
-
     def _inequality(self) -> Outcome:
         if not self.chain.display and len(self.chain.links) < 3 and Cue.UNIVERSAL not in self.cues:
             return PREMISE
-        rows, refuted, setting = self.notebook.bounds, None, self._without_itself()
+        rows, refuted, setting = self.notebook.bounds, None, self.setting
         for row in rows.sources(self.chain)[:2]:
             if self.link.relation in STRICT and row.relation not in STRICT:
                 continue
             before = larger_first(row.relation, row.left, row.right)
-            outcome = decide_order(before, row.span.line, self.link, setting, not row.derived)
+            together = (
+                row.chain.block == self.chain.block and len(row.both_sides.symbols) > MANY_SYMBOLS
+            )
+            outcome = decide_order(
+                before, row.span.line, self.link, setting, not (row.derived or together)
+            )
             if outcome and outcome.holds:
                 return replace(outcome, source=row)
             if (

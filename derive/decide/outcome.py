@@ -22,11 +22,15 @@ from derive.source import Span
 
 @dataclass(frozen=True)
 class Repair:
-    """Edits that make a step hold. With a `definition`, they are to that fact's right side."""
+    """Edits that make a step hold. With a `definition`, they are to that fact's right side.
+
+    `keeps_symbols` says that no symbol comes or goes in the step.
+    """
 
     edits: tuple[tuple[Side, Edit], ...]
     definition: Fact | None = None
     unique: bool = False
+    keeps_symbols: bool = False
     proof: Proof | None = None
 
     @property
@@ -121,6 +125,7 @@ class Setting:
     indices: frozenset[Term] = frozenset()
     subject: Term | None = None
     unknown: Term | None = None
+    variables: Sequence[Term] = ()
 
     def facts_about(self, term: Term) -> list[Fact]:
         """Those that gave a value to this name or quantity before."""
@@ -138,4 +143,4 @@ class Setting:
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.facts, self.cited, self.normalizer)
+        return Search(self.facts, self.cited, self.normalizer, self.variables)

@@ -12,7 +12,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.chains import ChainJudge, Quote
 from derive.decide.decision import Decision
-from derive.decide.facts import is_name
+from derive.decide.facts import can_define, is_name
 from derive.decide.notebook import Notebook
 from derive.decide.openings import definition_of
 from derive.decide.outcome import Outcome, holding, unchecked
@@ -158,7 +158,7 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     good = (source.last_good or source) if source and slipped else None
     return Row(
         *(first.link.relation, left, right, last.link.span, chain),
-        defines=is_name(left) and first.outcome.code is not Code.PREMISE,
+        defines=can_define(left, right) and first.outcome.code is not Code.PREMISE,
         derived=source is not None,
         inherits=last.taint,
         last_good=good,

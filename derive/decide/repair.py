@@ -61,7 +61,8 @@ def repairs_of_row(
         for edit, term in edited(sides[position], kinds, budget):
             left, right = (other, term) if position else (term, other)
             if passes(test, left, right, variant):
-                yield Repair(((sides[position], edit),)), left, right
+                keeps = not any(variant.unshared)
+                yield Repair(((sides[position], edit),), keeps_symbols=keeps), left, right
 
 
 def repairs_of_both_sides(

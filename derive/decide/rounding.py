@@ -87,7 +87,11 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     summary = sides_at(point, attempt.sides)
     carried = min(_slack(point, exact, None) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
-    if loose or error < slack * (1 - 1e-9) or (approximate and error <= slack + carried):
+    if (
+        loose
+        or error < min(slack * (1 - 1e-9), LOOSE_SHARE * size)
+        or (approximate and error <= slack + carried)
+    ):
         return unchecked(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
     message = f"the numbers differ by more than rounding: {summary}"
     example = Counterexample({}, summary)

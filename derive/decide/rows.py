@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from derive.algebra import build
-from derive.algebra.terms import Term
-from derive.decide.facts import is_name
+from derive.algebra.terms import Op, Term
+from derive.decide.facts import can_define
 from derive.meaning.claims import Chain, Cue, Relation
 from derive.source import Span
 
@@ -25,8 +25,8 @@ def terms_of(chain: Chain) -> list[Term]:
 
 def explains(chain: Chain) -> bool:
     """Whether it is a "where" that defines a symbol, rather than one that sets a condition."""
-    left = chain.links[0].left.term
-    return Cue.WHERE in chain.cues and left is not None and is_name(left)
+    link = chain.links[0]
+    return Cue.WHERE in chain.cues and can_define(link.left.term, link.right.term)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,11 @@ class Rows:
     def add(self, row: Row) -> None:
         self._rows.append(row)
         self._labelled.update(dict.fromkeys(row.chain.labels, row))
+
+    def last_function(self) -> Row | None:
+        """The latest of the recent rows that gives a formula for `f(x)` or its log."""
+        recent = self._rows[: -ROWS_BACK - 1 : -1]
+        return next((row for row in recent if row.defines and row.left.has(Op.CALL)), None)
 
     def sources(self, chain: Chain) -> list[Row]:
         """The row before, the last good one, those cited, and those that may be gone back to."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
+from derive.calculus.resolve import resolve
 from derive.decide.equation_faults import diagnose, lost_root
 from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
@@ -20,6 +22,9 @@ from derive.results import Code
 # Two rows in this many letters may be a system of equations, rather than a run.
 SYSTEM_SIZES = (2, 3)
 NEIGHBOURS = 3
+_SEEKS_OPTIMUM = re.compile(
+    r"differentiat|derivative|gradient|m(ax|in)im|first.order|stationary", re.IGNORECASE
+)
 
 
 class Run:
@@ -31,9 +36,14 @@ class Run:
         self.link = link
         self.left, self.right = link.left.term, link.right.term
         self.setting = setting
-        self.deductions = dict(self._deductions(notebook))
+        stationary = list(self._stationary_rows(notebook.equations.last_function()))
+        self.deductions = dict(
+            self._deductions([*notebook.equations.sources(self.chain), *stationary])
+        )
         self.linked = [
-            row for row in self.deductions if notebook.equations.leads_to(row, self.chain)
+            row
+            for row in self.deductions
+            if row in stationary or notebook.equations.leads_to(row, self.chain)
         ]
         nearby = notebook.page.chains[max(0, position - NEIGHBOURS) : position + NEIGHBOURS + 1]
         # As in `x = 1 or x = 2`.
@@ -44,10 +54,24 @@ class Run:
             for other in nearby
         )
 
-    def _deductions(self, notebook: Notebook) -> Iterator[tuple[Row, Deduction]]:
+    def _stationary_rows(self, function: Row | None) -> Iterator[Row]:
+        """After "maximise", the row may come from a derivative that the page does not show."""
+        if function is None or not _SEEKS_OPTIMUM.search(self.chain.lead_in):
+            return
+        present = build.group(self.left, self.right).symbols
+        meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
+        for variable in sorted(meant & function.left.symbols & function.right.symbols, key=repr):
+            if variable.op is Op.SYMBOL and not function.right.shape:
+                normalizer = self.setting.normalizer
+                slope = normalizer.simplify(
+                    resolve(build.derivative(function.right, variable), normalizer)
+                )
+                yield replace(function, left=slope, right=build.ZERO, defines=False, implied=True)
+
+    def _deductions(self, rows: list[Row]) -> Iterator[tuple[Row, Deduction]]:
         if self.link.relation is not Relation.EQUAL or Cue.THEOREM in self.chain.cues:
             return
-        for row in notebook.equations.sources(self.chain):
+        for row in rows:
             if (not row.implied or self._sets_to_zero()) and self._may_rearrange(row):
                 facts = [fact for fact in self.setting.facts if self._helps(fact, row)]
                 cited = [fact for fact in self.setting.cited if fact in facts]
@@ -61,7 +85,9 @@ class Run:
         return is_quantity(fact.left) and not is_circular
 
     def _sets_to_zero(self) -> bool:
-        said = self.chain.cues & {Cue.PREMISE, Cue.CONSEQUENCE}
+        said = self.chain.cues & {Cue.PREMISE, Cue.CONSEQUENCE} or _SEEKS_OPTIMUM.search(
+            self.chain.lead_in
+        )
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
         return bool(said or build.ZERO in (self.left, self.right)) and not differentiates
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.decide import constants, evidence
+from derive.decide import constants
 from derive.decide.identities import EXACTLY, Goal, Identity
 from derive.decide.optima import decide_optimum
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.rounding import decide_rounding, may_be_rounded
-from derive.decide.variants import Variant, names
+from derive.decide.variants import Variant
 from derive.meaning.claims import Cue, Edit, Relation, Side
 from derive.results import Code
 
@@ -46,14 +46,10 @@ class Comparison:
         self.terms = left.term, right.term
         self.setting = setting
         layouts = in_either_layout(left, right)
-        goals = self._goals()
-        if goals != [EXACTLY]:  # symbols are meant to vanish here
-            setting = replace(
-                setting, free=names(left.term) | evidence.free_names(self.terms, setting)
-            )
         self._identities = [
-            Identity(left, side, setting, goal) for goal in goals for side in layouts
+            Identity(left, side, setting, goal) for goal in self._goals() for side in layouts
         ]
+        self._dropping_failed: Identity | None = None
         self._settled: Outcome | None = None
 
     def _goals(self) -> list[Goal]:
@@ -97,7 +93,7 @@ class Comparison:
         outcome = identity and identity.holds()
         said = Cue.DROPS_CONSTANTS in self.setting.cues
         if identity is None or outcome is None or identity.variant is None:
-            self._identities += [identity] if identity and said else []
+            self._dropping_failed = identity if said else None
             return None
         variant: Variant = identity.variant
         dropped = constants.dropped_terms(variant.left, variant.right, self.setting)
@@ -116,6 +112,10 @@ class Comparison:
         if may_be_rounded(self.terms[0], self.right, self.setting):
             message = "the sides agree only if the decimals are rounded; write ≈"
             return unchecked(Code.APPROXIMATION, message)
+        if self._dropping_failed:
+            outcome = self._dropping_failed.diagnose(editable, needs_repair)
+            if outcome.is_wrong:
+                return outcome
         needs_repair |= Cue.DROPS_CONSTANTS in self.setting.cues
         outcomes = []
         for identity in self._identities:

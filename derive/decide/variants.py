@@ -19,6 +19,7 @@ from derive.decide.rules import Rule, heads
 MOST_VARIANTS = 40
 MOST_ROUNDS = 6
 LARGEST_TERM = 6_000
+_OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT)
 
 Rewrite = Callable[[Term], Term]
 
@@ -28,11 +29,19 @@ def name_of(symbol: Term) -> str:
     return symbol.data + "_" * bool(symbol.args)
 
 
+def _subscripts(term: Term) -> set[Term]:
+    return {index for symbol in term.symbols for index in symbol.args}
+
+
 def names(term: Term) -> frozenset[str]:
     """The letters that a term depends on, whatever their indices."""
-    indices = {index for symbol in term.symbols for index in symbol.args}
-    found = frozenset(map(name_of, term.symbols - indices))
+    found = frozenset(map(name_of, term.symbols - _subscripts(term)))
     return frozenset(name for name in found if not name.startswith("#"))
+
+
+def dimensions_in(term: Term) -> frozenset[Term]:
+    """The symbols that give the sizes of its vectors and matrices."""
+    return build.group(*(size for symbol in term.symbols for size in symbol.shape or ())).symbols
 
 
 @dataclass(frozen=True)
@@ -66,8 +75,7 @@ class Variant:
         left, right = names(self.left), names(self.right)
         if left == right:
             return frozenset(), frozenset()
-        shapes = [s.shape for s in self.left.symbols | self.right.symbols if s.shape]
-        sizes = names(build.group(*(size for shape in shapes for size in shape)))
+        sizes = {name_of(size) for size in dimensions_in(build.group(self.left, self.right))}
         return left - right - sizes, right - left - sizes
 
     @cached_property
@@ -83,9 +91,19 @@ class Variant:
 
 
 class Search:
-    """`facts` come most relevant first, and `cited` are those that the step itself names."""
+    """`facts` come most relevant first, and `cited` are those that the step itself names.
 
-    def __init__(self, facts: Sequence[Fact], cited: Sequence[Fact], normalizer: Normalizer):
+    `variables` are what the step is a function of, if it holds only up to a constant.
+    """
+
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        cited: Sequence[Fact],
+        normalizer: Normalizer,
+        variables: Sequence[Term] = (),
+    ):
+        self.variables = variables
         self.facts = list(dict.fromkeys((*cited, *facts)))
         self.cited = cited
         self.normalizer = normalizer
@@ -106,7 +124,7 @@ class Search:
 
         cited = self._closure(start, self.cited, one_sided=False)
         latest = [start]
-        for variant in self._likeliest(cited):
+        for variant in map(self._with_dependence_shown, self._likeliest(cited)):
             if (variant.left, variant.right) not in seen:
                 seen.add((variant.left, variant.right))
                 latest.append(variant)
@@ -118,7 +136,7 @@ class Search:
             if not pending:
                 return
             latest = [heapq.heappop(pending)[2]]
-            yield latest[0]
+            yield self._with_dependence_shown(latest[0])
 
     def unfolded(self, left: Term, right: Term) -> Variant | None:
         """With every definition put in, unless one is left that could not be."""
@@ -134,6 +152,8 @@ class Search:
     def _likeliest(self, cited: Variant) -> Iterator[Variant]:
         yield cited
         yield (unfolded := self._closure(cited, self.facts, one_sided=True))
+        defining = [fact for fact in self.facts if fact.left.op in (Op.SYMBOL, Op.CALL)]
+        yield self._closure(unfolded, defining, one_sided=False)
         if build.group(unfolded.left, unfolded.right).has(Op.DERIVATIVE):
             # In ∂a/∂z, z can be replaced only once the derivative is taken.
             unfolded = self._closure(unfolded, self.facts, one_sided=False)
@@ -141,24 +161,35 @@ class Search:
             yield self._closure(taken, self.facts, one_sided=False)
 
     def _with_dependence_shown(self, variant: Variant) -> Variant:
-        """After `z = wx`, z is no constant under d/dw. A model `y = wx + ε` says no such thing."""
+        """After `z = wx`, z is no constant under d/dw or ∫dw. A model `y = wx + ε` says no such."""
         whole = build.group(variant.left, variant.right)
-        slopes = (
-            [p for p in whole.walk() if p.op is Op.DERIVATIVE] if whole.has(Op.DERIVATIVE) else []
-        )
-        definitions = [
-            fact
-            for fact in (self.facts if slopes else ())
-            if fact.defines and not random_symbols(fact.right, self.normalizer.assumptions)
-        ]
-        for body, variable in (slope.args for slope in slopes):
-            dependent = set(variable.symbols)
-            for fact in reversed(definitions):
-                dependent.update([fact.left] if fact.right.symbols & dependent else ())
-            hidden = [fact for fact in definitions if fact.left in dependent - variable.symbols]
+        scopes = [(whole, variable) for variable in self.variables]
+        if whole.has(*_OVER_A_VARIABLE):
+            scopes += [(p.args[0], p.args[1]) for p in whole.walk() if p.op in _OVER_A_VARIABLE]
+        for body, variable in scopes if self._definitions else ():
+            dependent = {symbol.data for symbol in variable.symbols - _subscripts(variable)}
+            hidden = []
+            for fact in reversed(self._definitions):
+                uses = {symbol.data for symbol in fact.right.symbols - fact.left.symbols}
+                if uses & dependent and fact.left.data not in dependent:
+                    dependent.add(fact.left.data)
+                    hidden.append(fact)
             if body.op is not Op.SYMBOL and any(fact.left in body.symbols for fact in hidden):
-                variant = self._closure(variant, hidden, one_sided=False)
+                variant = self._closure(variant, hidden[::-1], one_sided=False)
         return variant
+
+    @cached_property
+    def _definitions(self) -> list[Fact]:
+        return [
+            fact
+            for fact in self.facts
+            if fact.defines and fact.left.op is Op.SYMBOL and not self._is_model(fact)
+        ]
+
+    def _is_model(self, fact: Fact) -> bool:
+        known = self.normalizer.assumptions
+        summands = fact.right.args if fact.right.op is Op.ADD else ()
+        return any(part.op is Op.SYMBOL and random_symbols(part, known) for part in summands)
 
     def _closure(self, variant: Variant, facts: Sequence[Fact], one_sided: bool) -> Variant:
         """Apply definitions until none is left, each at most once, so that cycles end."""
