@@ -18,8 +18,9 @@ from derive.numeric.values import Scalar, Undefined, Value, integer
 
 # The name under which all sizes and indices are redrawn together.
 SIZES = "#"
-MOST_KEPT = 50_000
-_DRAWN: dict[Any, Scalar] = {}
+MOST_KEPT = 30_000
+MOST_ENTRIES_KEPT = 64
+_DRAWN: dict[Any, Value] = {}
 
 
 class Style(IntEnum):
@@ -111,6 +112,27 @@ class Draws:
     ) -> Value:
         if shape is None:
             return self.scalar(name, key, scalar_traits(traits))
+        if shape[0] * shape[1] > MOST_ENTRIES_KEPT:
+            return self._matrix(name, key, traits, shape)
+        return self._kept(self._matrix, name, key, traits, shape)
+
+    def _kept(
+        self, draw: Callable[..., Value], name: str, key: Any, traits: frozenset[Trait], form: Any
+    ) -> Value:
+        """The steps of a page ask for the same values again and again."""
+        is_scaled = self.style is Style.SIMPLE or self._manner(name)[0] is Spread.LARGE
+        scale, tries = self.survey.largest_constant * is_scaled, self.retries.get(name, 0)
+        address = self.style, self.number, tries, scale, name, repr(key), traits, form
+        found = _DRAWN.get(address)
+        if found is None:
+            if len(_DRAWN) >= MOST_KEPT:
+                _DRAWN.clear()
+            found = _DRAWN[address] = draw(name, key, traits, form)
+        return found
+
+    def _matrix(
+        self, name: str, key: Any, traits: frozenset[Trait], shape: tuple[int, int]
+    ) -> Value:
         return structured(traits, shape, lambda tag, wanted: self._entry(name, (key, tag), wanted))
 
     def _entry(self, name: str, key: Any, traits: frozenset[Trait]) -> Scalar:
@@ -120,18 +142,7 @@ class Draws:
         return self.scalar(name, key, traits, entry=True)
 
     def scalar(self, name: str, key: Any, traits: frozenset[Trait], entry: bool = False) -> Scalar:
-        """The steps of a page ask for the same values again and again, so these are kept."""
-        scale = self.survey.largest_constant
-        if self.style is not Style.SIMPLE and self._manner(name)[0] is not Spread.LARGE:
-            scale = 0
-        tries = self.retries.get(name, 0)
-        address = self.style, self.number, tries, scale, name, repr(key), traits, entry
-        found = _DRAWN.get(address)
-        if found is None:
-            if len(_DRAWN) >= MOST_KEPT:
-                _DRAWN.clear()
-            found = _DRAWN[address] = self._scalar(name, key, traits, entry)
-        return found
+        return self._kept(self._scalar, name, key, traits, entry)
 
     def _scalar(self, name: str, key: Any, traits: frozenset[Trait], entry: bool) -> Scalar:
         if Trait.BINARY in traits:

@@ -6,6 +6,7 @@ import pytest
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
+from derive.numeric import draws
 from derive.numeric.point import show
 from derive.numeric.roots import solutions
 from derive.numeric.sampling import Style, points
@@ -166,3 +167,16 @@ def test_numbered_sizes_are_ordered_like_any_others():
     found = sample((contrast.t * (design.t * design) ** -1 * contrast) ** -1, count=24)
     assert len(found) >= 20
     assert all(point.holds(term(p[1] < p)) for point in found)
+
+
+@pytest.mark.parametrize("style", Style)
+def test_points_do_not_depend_on_what_was_sampled_before(style, monkeypatch):
+    def values(expression):
+        found = sample(expression, style=style)
+        return [show(point.value(term(expression))) for point in found]
+
+    monkeypatch.setattr(draws, "_DRAWN", {})
+    fresh = values(a + u.t * S * u)
+    monkeypatch.setattr(draws, "_DRAWN", {})
+    values(log(a - 900) + u.t * S * u)
+    assert values(a + u.t * S * u) == fresh
