@@ -57,6 +57,7 @@ _SPELT_OUT: Mapping[str, Callable[..., Term]] = {
 }
 LINEAR = frozenset({Op.TRANSPOSE, Op.TRACE, Op.DIAGONAL, Op.VECTORISE})
 HIGHEST_MATRIX_POWER = 12
+_LETTER = re.compile(r"\\?[A-Za-z]+")
 _PARTIALS = re.compile(r"\\partial_\{([\d,]+)\} (.*)")
 
 
@@ -114,8 +115,16 @@ class Differential:
         return (
             any(symbol.data in names for symbol in term.symbols)
             or term.has(Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE)
+            or (term.has(Op.CALL) and any(map(self._is_parametrised, term.walk())))
             or (bool(self.dependents) and not self.dependents.isdisjoint(term.walk()))
         )
+
+    def _is_parametrised(self, term: Term) -> bool:
+        """h_θ(x) changes with θ. In f_x(x, y) the label only tells one function from another."""
+        name = self.variable.data
+        if term.op is not Op.CALL or any(symbol.data == name for symbol in term.symbols):
+            return False
+        return name in _LETTER.findall(term.args[0].data.partition("_")[2])
 
     def _moves(self, *terms: Term) -> bool:
         for term in terms:
@@ -126,7 +135,7 @@ class Differential:
 
     def _of(self, term: Term) -> Term:
         args = term.args
-        if term in self.dependents:
+        if term in self.dependents or self._is_parametrised(term):
             raise Stuck
         match term.op:
             case Op.SYMBOL:

@@ -118,6 +118,12 @@ def _weight(scope: Scope, key: Any) -> fmpq:
     return fmpq(200 + int(700 * uniform(scope.draws.number, key)), 1009)
 
 
+def _past_kinks(scope: Scope) -> int:
+    """How much further out to put a node, since min(k, 100) is k at all the near ones."""
+    survey = scope.draws.survey
+    return survey.largest_constant if survey.has_kinks and scope.draws.number % 2 else 0
+
+
 def _series(scope: Scope, term: Term) -> list[tuple[fmpq, Value]]:
     body, variable, *limits = term.args
     low, high = map(scope.extended, limits)
@@ -125,7 +131,7 @@ def _series(scope: Scope, term: Term) -> list[tuple[fmpq, Value]]:
     start, direction = (high, -1) if type(low) is float else (low, 1)
     if type(start) is float:
         start = fmpq(1)
-    steps = (0, 1, 2 + scope.draws.number % 4)
+    steps = (0, 1, 2 + scope.draws.number % 4 + _past_kinks(scope))
     nodes = [(step, scope.bind(variable, start + direction * step)) for step in steps]
     return [(_weight(scope, (key, step)), node.value(body)) for step, node in nodes]
 
@@ -185,7 +191,7 @@ def _limit(scope: Scope, term: Term) -> Value:
     body, variable, point = term.args
     target = scope.extended(point)
     if type(target) is float:
-        node = fmpq(5 + scope.draws.number % 5) * sign(target)
+        node = fmpq(5 + scope.draws.number % 5 + _past_kinks(scope)) * sign(target)
     elif term.op is Op.AT:
         node = target
         if point.shape != variable.shape:

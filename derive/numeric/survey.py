@@ -12,6 +12,7 @@ from derive.algebra.terms import BINDERS, Op, Term
 
 # Stands among the names of a term whose value depends on chance.
 CHANCE = "~"
+_KINKS = frozenset({"abs", "sign", "max", "min"})
 
 Kind = tuple[str, int]
 
@@ -50,6 +51,7 @@ class Survey:
         self.largest_index: int | None = None
         self.compares_indices = False
         self.conditions_on_chance = False
+        self.has_kinks = False
         self.cost_is_linear = True  # in the sizes
         self._names: dict[int, frozenset[str]] = {}
         self._is_random: dict[int, bool] = {}
@@ -153,6 +155,7 @@ class Survey:
 
     def _note_operation(self, term: Term, free: frozenset[Term]) -> None:
         args = term.args
+        self.has_kinks |= term.op is Op.CASES or (term.op is Op.FUNCTION and term.data in _KINKS)
         if term.op in BINDERS and (args[0].has(*BINDERS) or not is_formula(args[0], args[1])):
             self.cost_is_linear = False
         if term.op in (Op.SUM, Op.PRODUCT) and len(args) == 4:
@@ -170,6 +173,11 @@ class Survey:
             self._assign(args[1], Role.SIZE, free)
         elif term.op is Op.CASES:
             self.compares_indices = True
+        elif term.op is Op.RELATION and term.data in ("=", "≠"):
+            # What a sum's index is compared with, as i in j ≠ i, must be able to equal it.
+            if all(arg.op is Op.SYMBOL and not arg.args for arg in args) and set(args) - free:
+                for index in args:
+                    self._assign(index, Role.INDEX, free)
         elif term.op in (Op.EXPECTATION, Op.COVARIANCE) and conditions_of(term):
             self.conditions_on_chance = True
         elif term.op is Op.FUNCTION and term.data == "kronecker_delta":

@@ -230,6 +230,7 @@ def test_rules_with_unknown_parts(left, right):
         diff(trace(A ** Fraction(1, 2)), A),
         diff(binder(Op.OPTIMUM, "max")(x * y, y), x),
         diff(a * x + b, a + b),
+        diff(T(build.symbol("f_{t}"))(x) ** 2, t),
         diff(total(exp(x[i]), i, 1, n), build.symbol("x_{c}")),
         diff(x[i] - build.symbol(r"\bar{x}"), x[i]),
     ],

@@ -24,6 +24,7 @@ from tests.numeric.shorthand import (
     limit,
     log,
     norm,
+    oo,
     scalars,
     term,
     total,
@@ -180,3 +181,17 @@ def test_points_do_not_depend_on_what_was_sampled_before(style, monkeypatch):
     monkeypatch.setattr(draws, "_DRAWN", {})
     values(log(a - 900) + u.t * S * u)
     assert values(a + u.t * S * u) == fresh
+
+
+@pytest.mark.parametrize(
+    "over", [lambda body: total(body / 2**i, i, 0, oo), lambda body: limit(body / i, i, oo)]
+)
+def test_stand_ins_reach_past_a_far_kink(over):
+    gap = over(function("min")(i, 100)) - over(i)
+    assert any(point.value(term(gap)) < 0 for point in sample(gap))
+
+
+def test_a_sum_that_skips_one_index_leaves_a_term_out():
+    others = build.cases(term(x[i]), build.relation("≠", term(i), term(c)), term(0))
+    gap = total(x[i], i) - total(others, i)
+    assert all(point.value(term(gap)) != 0 for point in sample(gap))
