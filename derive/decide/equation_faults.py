@@ -12,8 +12,9 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.decide import evidence, repair
 from derive.decide.equations import Deduction, rows_of
-from derive.decide.outcome import Outcome, Repair, unchecked, wrong
+from derive.decide.outcome import Outcome, Repair, holding, unchecked, wrong
 from derive.decide.refute import satisfies, solution_that_fails
+from derive.decide.rounding import is_within_rounding
 from derive.decide.solution_sets import carry_over
 from derive.decide.variants import Variant
 from derive.numeric.compare import Agreement
@@ -39,6 +40,18 @@ def lost_root(step: Deduction) -> Outcome | None:
     always_the_same = all(value == values[0] for value in values)
     lost = f"the solution {name} = {show(values[0])}" if always_the_same else "a solution"
     return _refuted(step, variant, Code.LOST_ROOT, f"it loses {lost} of line {step.line}", None)
+
+
+def rounded(step: Deduction) -> Outcome | None:
+    """The row follows, but for the rounding of its decimals."""
+    digits = [side.last_digit for side in step.sides if side.last_digit]
+    if step.closest is None or not digits or not step.forward.lost:
+        return None
+    _, after = rows_of(step.closest)
+    if not all(is_within_rounding(root, *after) for root in step.forward.lost):
+        return None
+    message = f"it follows from line {step.line}, to the digits that are printed"
+    return holding(Code.ROUNDED, message, step.closest.facts)
 
 
 def diagnose(step: Deduction, needs_repair: bool) -> Outcome | None:

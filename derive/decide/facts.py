@@ -33,7 +33,9 @@ def is_name(term: Term) -> bool:
 
 def can_define(left: Term | None, right: Term | None) -> bool:
     """`x = rx(1 − x)` has a name on the left, but is an equation to solve."""
-    return left is not None and is_name(left) and not (right and occurs(left, right))
+    if left is None or not is_name(left):
+        return False
+    return not (right and occurs(left.args[0] if left.op is Op.POWER else left, right))
 
 
 def is_quantity(term: Term) -> bool:

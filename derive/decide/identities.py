@@ -144,10 +144,17 @@ class Identity:
             message = "the right side has no value for part of the stated range; narrow the range"
             return unchecked(Code.UNSTATED_CONDITION, message)
         if partly and not evidence.is_declared(partly.ready, self.setting):
-            return self._depends_on_range(partly)
+            message = "it fails for some values; if the page does not mean those, state the range"
+            return unchecked(Code.UNSTATED_CONDITION, message)
         if not self._failures:
             return unchecked(Code.UNSUPPORTED, "a side has no value once it is worked out")
-        found = next(self.setting.budget.within(self._repair_work(), self._repairs(editable)), None)
+        if self.goal is EXACTLY and self._holds_with_names_fixed():
+            message = (
+                "it holds only if a symbol is held constant that was defined from the variable"
+            )
+            return unchecked(Code.AMBIGUOUS, f"{message}; give the constant a letter of its own")
+        repairs = self.setting.budget.within(self._repair_work(), self._repairs(editable))
+        found = next(repairs, None)
         attempt, mend = found or (self._holds_in_part or self._failures[0], None)
         if mend is None and (needs_repair or not self._is_beyond_excuse(attempt)):
             return evidence.unexplained(attempt.ready, self.setting)
@@ -166,6 +173,13 @@ class Identity:
             message += f": {gap}" if gap else ""
         return wrong(code, message, attempt.variant.facts, example, mend)
 
+    def _holds_with_names_fixed(self) -> bool:
+        """As the M step of EM means it."""
+        if any(not attempt.variant.rewrites for attempt in self._failures):
+            return False
+        as_written = self._attempts.under(Variant(*self.terms))
+        return any(attempt.agreement is Agreement.EQUAL for attempt in as_written)
+
     def _is_beyond_excuse(self, attempt: Attempt) -> bool:
         """With no repair to go by, the step must also fail with every definition put in."""
         if not evidence.is_closed(attempt.ready, self.setting):
@@ -174,13 +188,10 @@ class Identity:
         if unfolded is None or evidence.has_estimates(unfolded):
             return False
         found = {each.agreement for each in self._attempts.under(unfolded)}
+        if not evidence.is_declared(attempt.ready, self.setting):  # it may hold in a narrower range
+            points = map(with_quadrature, sample(attempt.sides, self.setting, FEWEST_POINTS))
+            found.update(agreement(point, *attempt.sides) for point in points)
         return attempt is self._holds_in_part or Agreement.EQUAL not in found
-
-    def _depends_on_range(self, attempt: Attempt) -> Outcome:
-        positive = set(self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.POSITIVE))
-        where = "for positive values" if Agreement.DIFFERENT not in positive else "in some range"
-        message = f"the sides agree {where}, but not everywhere; state the range of its symbols"
-        return unchecked(Code.UNSTATED_CONDITION, message)
 
     def _counterexample(self, attempt: Attempt) -> Counterexample | None:
         setting = self.setting

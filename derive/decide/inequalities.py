@@ -74,6 +74,11 @@ def _reversal(link: Link) -> Repair:
     return Repair(((Side(link.sign, link.sign.text, link.sign.text, None), edit),), unique=True)
 
 
+def is_reversal(outcome: Outcome) -> bool:
+    """Whether the repair is to the relation sign, which has no term."""
+    return outcome.repair is not None and outcome.repair.edits[0][0].term is None
+
+
 def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Outcome:
     conditions = tuple(stated_conditions([variant.left, variant.right], setting.assumptions))
     message += " at every point tried, but no proof was found"

@@ -68,7 +68,8 @@ class Ledger:
             idle = terms[left] == terms[right] or (always_true and not is_quantity(terms[left]))
             if idle or (left > right and _is_antiderivative(terms[right])):
                 continue
-            uses = frozenset(fact for outcome in outcomes for fact in outcome.facts)
+            direct = [fact for outcome in outcomes for fact in outcome.facts]
+            uses = frozenset(direct).union(*(_special_cases(fact) for fact in direct))
             checked = all(outcome.verdict is not Verdict.UNCHECKED for outcome in outcomes)
             link = between[-1].link
             yield Fact(
@@ -95,6 +96,11 @@ class Ledger:
             self._by_name.setdefault(letter, []).append(fact)
         for label in fact.chain.labels if fact.chain else ():
             self.by_label.setdefault(label, []).insert(0, fact)
+
+
+def _special_cases(fact: Fact) -> Iterator[Fact]:
+    """Those behind a fact. Whatever is worked out from it ends when they do."""
+    return (used for used in fact.uses if used.is_special_case or used.chain is None)
 
 
 def _is_antiderivative(term: Term) -> bool:

@@ -34,6 +34,8 @@ class Notebook:
             for chain in page.chains[said.first : said.first + 1]
         }
 
+        self._ends = {fact: said.last for said, fact in self._in_words.items()}
+
     def setting(self, position: int, link: Link, with_goals: bool) -> Setting:
         """`with_goals` admits what a theorem defines, but never what it says of the subject."""
         chain, before = self.page.chains[position], self.equations.last
@@ -48,7 +50,10 @@ class Notebook:
         )
         facts = dict.fromkeys((*pending, *worded, *cited, *related))
         usable = [
-            fact for fact in facts if fact in pending or self._is_in_force(fact, chain, with_goals)
+            fact
+            for fact in facts
+            if fact in pending or self._is_in_force(fact, chain, with_goals)
+            if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
         ]
         return Setting(
             chain.assumptions,
@@ -75,6 +80,11 @@ class Notebook:
         elif first.left.term is None or first.right.term is None:
             self._constrained |= names(build.group(*terms[:1]))
         self._ledger.record(chain, decisions)
+
+    def _has_expired(self, fact: Fact, position: int) -> bool:
+        """Whether it belongs to a special case that the page has left."""
+        end = fact.chain.holds_until if fact.chain else self._ends.get(fact)
+        return end is not None and position > end
 
     def _is_in_force(self, fact: Fact, chain: Chain, with_goals: bool) -> bool:
         stated = fact.chain

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.equations import Deduction
 from derive.decide.facts import can_define, is_name
-from derive.decide.inequalities import decide_bound, decide_order, larger_first
+from derive.decide.inequalities import decide_bound, decide_order, is_reversal, larger_first
 from derive.decide.notebook import Notebook
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given
 from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
@@ -126,11 +127,16 @@ class Opening:
         is_step = self.cues & _DERIVES or self._works_out or in_run or known
         return outcome if is_step or outcome.code is not Code.OUTSIDE_FACT else PREMISE
 
-    @property
+    @cached_property
     def _works_out(self) -> bool:
         """Whether the left side is there to compute: a derivative, integral, series or number."""
         is_series = self.left.has(Op.SUM) and not any(symbol.args for symbol in self.left.symbols)
-        return is_series or self.left.has(*_CALCULUS) or not self.left.symbols
+        if is_series or self.left.has(*_CALCULUS) or not self.left.symbols:
+            return True
+        unfolded = (
+            None if self.right.symbols else self.setting.search.unfolded(self.left, self.right)
+        )
+        return unfolded is not None and not unfolded.left.symbols and not self.cues & _SUPPOSES
 
     @property
     def _is_alike(self) -> bool:
@@ -155,6 +161,12 @@ class Opening:
         for chain in self.notebook.page.chains[self.position + 1 : self.position + 2]:
             link, left = chain.links[0], chain.links[0].left.term
             if left and link.right.term and link.relation is Relation.EQUAL:
+                if (
+                    left.op is Op.SYMBOL
+                    and left in self.left.symbols
+                    and chain.block == self.chain.block
+                ):
+                    return True
                 setting = replace(self.setting, unknown=left if left.op is Op.SYMBOL else None)
                 deduction = Deduction((self.left, self.right), 0, link.left, link.right, setting)
                 return deduction.proved() is not None
@@ -176,12 +188,10 @@ class Opening:
             )
             if outcome and outcome.holds:
                 return replace(outcome, source=row)
-            if (
-                outcome
-                and not refuted
-                and (row.chain.display or Cue.CONSEQUENCE in self.cues)
-                and rows.leads_to(row, self.chain)
-            ):
+            # After other words, such as "to be safe take", it may be a stronger bound by choice.
+            said = Cue.CONSEQUENCE in self.cues or row.chain.block == self.chain.block
+            turned = outcome is not None and row.chain.display and is_reversal(outcome)
+            if outcome and not refuted and (said or turned) and rows.leads_to(row, self.chain):
                 refuted = replace(outcome, source=row)
         claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
         outcome = decide_bound(self.link, setting, claimed)

@@ -33,15 +33,19 @@ def _gap(point: Point, first: Term, second: Term) -> float:
     return max(map(abs, _values(point, build.subtract(first, second))))
 
 
-def _slack(point: Point, term: Term, finest: Fraction | None) -> float:
-    """How far the value moves if each decimal in it is off by one in its last place."""
+def _slack(
+    point: Point, term: Term, finest: Fraction | None = None, coarsest: Fraction = Fraction(1)
+) -> float:
+    """How far the value moves if each decimal in it is off by one in its last place.
+
+    `finest` is that place for a term that is one number, whose trailing zeros count.
+    """
     total = 0.0
     for part in term.walk():
-        if part.op is Op.NUMBER and (place := _place(part.data) or (part is term and finest)):
-            step = min(place, finest) if finest and part is term else place
-            total += _gap(
-                point, term, build.substitute(term, {part: build.number(part.data + step)})
-            )
+        place = (part is term and finest) or (part.op is Op.NUMBER and _place(part.data))
+        if part.op is Op.NUMBER and place and place <= coarsest:
+            moved = build.substitute(term, {part: build.number(part.data + place)})
+            total += _gap(point, term, moved)
     return total
 
 
@@ -85,7 +89,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
         message = "the two sides agree to the digits that are printed"
         return holding(Code.ROUNDED, message, facts)
     summary = sides_at(point, attempt.sides)
-    carried = min(_slack(point, exact, None) / 2, LOOSE_SHARE * size)
+    carried = min(_slack(point, exact) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
     if (
         loose
@@ -98,16 +102,19 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     return wrong(Code.NOT_EQUAL, message, facts, example)
 
 
+def is_within_rounding(point: Point, left: Term, right: Term) -> bool:
+    """Only decimals of two places or more count as rounded: 0.5 is a half."""
+    difference = build.subtract(left, right)
+    try:
+        slack = _slack(point, difference, coarsest=Fraction(1, 100))
+        return _gap(point, left, right) < slack / 2
+    except (NoValue, build.ShapeError):
+        return False
+
+
 def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
     """Whether rounded coefficients, as in `x/3 = 0.333x`, could explain a mismatch."""
-    if right.term is None or right.last_digit is None or right.last_digit > Fraction(1, 100):
+    if right.term is None or right.last_digit is None:
         return False
-    for attempt in Attempts(setting).of(left, right.term):
-        try:
-            if attempt.point and not all(attempt.ready.unshared):
-                slack = _slack(attempt.point, attempt.ready.right, None)
-                if _gap(attempt.point, *attempt.sides) < slack / 2:
-                    return True
-        except (NoValue, build.ShapeError):
-            continue
-    return False
+    attempts = Attempts(setting).of(left, right.term)
+    return any(each.point and is_within_rounding(each.point, *each.sides) for each in attempts)

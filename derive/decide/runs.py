@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
 from derive.calculus.resolve import resolve
-from derive.decide.equation_faults import diagnose, lost_root
+from derive.decide.equation_faults import diagnose, lost_root, rounded
 from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
 from derive.decide.notebook import Notebook
@@ -22,9 +21,6 @@ from derive.results import Code
 # Two rows in this many letters may be a system of equations, rather than a run.
 SYSTEM_SIZES = (2, 3)
 NEIGHBOURS = 3
-_SEEKS_OPTIMUM = re.compile(
-    r"differentiat|derivative|gradient|m(ax|in)im|first.order|stationary", re.IGNORECASE
-)
 
 
 class Run:
@@ -36,15 +32,10 @@ class Run:
         self.link = link
         self.left, self.right = link.left.term, link.right.term
         self.setting = setting
-        stationary = list(self._stationary_rows(notebook.equations.last_function()))
-        self.deductions = dict(
-            self._deductions([*notebook.equations.sources(self.chain), *stationary])
-        )
-        self.linked = [
-            row
-            for row in self.deductions
-            if row in stationary or notebook.equations.leads_to(row, self.chain)
-        ]
+        rows = notebook.equations
+        implied = list(self._implied_rows(rows.last_function()))
+        self.deductions = dict(self._deductions([*rows.sources(self.chain), *implied]))
+        self.linked = [r for r in self.deductions if r in implied or rows.leads_to(r, self.chain)]
         nearby = notebook.page.chains[max(0, position - NEIGHBOURS) : position + NEIGHBOURS + 1]
         # As in `x = 1 or x = 2`.
         self.is_one_of_several = any(
@@ -54,19 +45,20 @@ class Run:
             for other in nearby
         )
 
-    def _stationary_rows(self, function: Row | None) -> Iterator[Row]:
-        """After "maximise", the row may come from a derivative that the page does not show."""
-        if function is None or not _SEEKS_OPTIMUM.search(self.chain.lead_in):
+    def _implied_rows(self, function: Row | None) -> Iterator[Row]:
+        """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
+        if function is None or function.right.shape:
             return
-        present = build.group(self.left, self.right).symbols
-        meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
-        for variable in sorted(meant & function.left.symbols & function.right.symbols, key=repr):
-            if variable.op is Op.SYMBOL and not function.right.shape:
-                normalizer = self.setting.normalizer
-                slope = normalizer.simplify(
-                    resolve(build.derivative(function.right, variable), normalizer)
-                )
-                yield replace(function, left=slope, right=build.ZERO, defines=False, implied=True)
+        cues, normalizer = self.chain.cues, self.setting.normalizer
+        zeros = [function.right] if Cue.PREMISE in cues else []
+        if Cue.STATIONARY in cues:
+            present = build.group(self.left, self.right).symbols
+            meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
+            variables = sorted(meant & function.left.symbols & function.right.symbols, key=repr)
+            slopes = (build.derivative(function.right, variable) for variable in variables)
+            zeros = [normalizer.simplify(resolve(slope, normalizer)) for slope in slopes]
+        for zero in zeros:
+            yield replace(function, left=zero, right=build.ZERO, defines=False, implied=True)
 
     def _deductions(self, rows: list[Row]) -> Iterator[tuple[Row, Deduction]]:
         if self.link.relation is not Relation.EQUAL or Cue.THEOREM in self.chain.cues:
@@ -85,9 +77,7 @@ class Run:
         return is_quantity(fact.left) and not is_circular
 
     def _sets_to_zero(self) -> bool:
-        said = self.chain.cues & {Cue.PREMISE, Cue.CONSEQUENCE} or _SEEKS_OPTIMUM.search(
-            self.chain.lead_in
-        )
+        said = self.chain.cues & {Cue.PREMISE, Cue.CONSEQUENCE, Cue.STATIONARY}
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
         return bool(said or build.ZERO in (self.left, self.right)) and not differentiates
 
@@ -126,7 +116,9 @@ class Run:
         )
 
     def tested(self) -> Outcome | None:
-        return self._first(self.linked, lambda _, deduction: deduction.tested())
+        return self._first(
+            self.linked, lambda _, deduction: deduction.tested() or rounded(deduction)
+        )
 
     def refuted(self) -> Outcome | None:
         rows = [] if self.is_one_of_several else list(filter(self._is_no_premise, self.linked))

@@ -104,6 +104,11 @@ class Comparison:
             return unchecked(Code.UNSTATED_CONDITION, f"{outcome.message}; {advice}")
         return replace(outcome, message=f"{outcome.message}: {plain(dropped)} was dropped")
 
+    def _only_rescaled(self) -> bool:
+        variables = tuple(sorted(self.terms[1].symbols, key=repr))
+        goal = constants.up_to_constant(variables, self.setting, as_factor=True)
+        return Identity(self.left, self.right, self.setting, goal).holds() is not None
+
     def diagnose(self, editable: Sequence[int], needs_repair: bool = False) -> Outcome:
         if self._settled is not None:
             return self._settled
@@ -112,6 +117,9 @@ class Comparison:
         if may_be_rounded(self.terms[0], self.right, self.setting):
             message = "the sides agree only if the decimals are rounded; write ≈"
             return unchecked(Code.APPROXIMATION, message)
+        if self._dropping_failed and self._only_rescaled():
+            message = "the sides differ by a constant factor; write ∝ if that is meant"
+            return unchecked(Code.UNSTATED_CONDITION, message)
         if self._dropping_failed:
             outcome = self._dropping_failed.diagnose(editable, needs_repair)
             if outcome.is_wrong:
