@@ -32,5 +32,6 @@ class Decision:
 
 def inherited(outcome: Outcome) -> Span | None:
     """A slip behind the facts or the row that a step holds by."""
-    behind = [*outcome.facts, *([outcome.source] if outcome.source else [])]
-    return next((each.inherits for each in behind if each.inherits and outcome.holds), None)
+    slips = [fact.inherits for fact in outcome.facts]
+    slips += [outcome.source.inherits] if outcome.source else []
+    return next(filter(None, slips), None) if outcome.holds else None

@@ -58,7 +58,7 @@ def diagnose(step: Deduction, needs_repair: bool) -> Outcome | None:
     """None if the row may simply be a new statement."""
     variant = step.closest
     if variant is None or not step.forward.lost:
-        return variant and _undefined(step, variant)
+        return _undefined(step, variant) if variant else None
     mend = _repair(step, variant, step.forward.lost)
     if mend is None:
         opaque = build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL)
@@ -89,7 +89,7 @@ def _refuted(
     example = solution_that_fails(
         *rows_of(variant), known, step.unknown, budget, f"line {step.line}"
     )
-    return example and wrong(code, message, variant.facts, example, mend)
+    return wrong(code, message, variant.facts, example, mend) if example else None
 
 
 def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair | None:

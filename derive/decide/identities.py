@@ -19,6 +19,7 @@ from derive.decide.refute import (
     counterexample_to_equal,
     is_certifiable,
     sides_at,
+    stand_ins_suffice,
     values_at,
 )
 from derive.decide.variants import Rewrite, Variant, names
@@ -107,7 +108,9 @@ class Identity:
             return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             return holding(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
-        if evidence.surely_differ(*attempt.sides, self.setting):
+        if evidence.surely_differ(*attempt.sides, self.setting) or not stand_ins_suffice(
+            *attempt.sides
+        ):
             return None
         for result in found:
             if result is Agreement.DIFFERENT:
@@ -182,7 +185,10 @@ class Identity:
 
     def _is_beyond_excuse(self, attempt: Attempt) -> bool:
         """With no repair to go by, the step must also fail with every definition put in."""
-        if not evidence.is_closed(attempt.ready, self.setting):
+        ready = attempt.ready
+        if ready.unshared[0]:  # a symbol that cancels has not vanished
+            ready = ready.then(self.setting.normalizer.simplify)
+        if not evidence.is_closed(ready, self.setting):
             return False
         unfolded = self.setting.search.unfolded(*self.terms)
         if unfolded is None or evidence.has_estimates(unfolded):

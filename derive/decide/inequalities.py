@@ -12,11 +12,13 @@ from derive.calculus.resolve import resolve
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempts, sample
 from derive.decide.conditions import stated_conditions
+from derive.decide.equations import rows_of
 from derive.decide.outcome import Outcome, Repair, Setting, holding, wrong
 from derive.decide.proof import prove_greater, prove_same_order
 from derive.decide.refute import Counterexample, agreement, is_certifiable, sides_at, values_at
 from derive.decide.residuals import Equation
-from derive.decide.rows import RISING, STRICT
+from derive.decide.rows import RISING, STRICT, Row
+from derive.decide.solution_sets import carry_over
 from derive.decide.variants import Variant
 from derive.meaning.claims import Edit, EditKind, Link, Relation, Side
 from derive.numeric.compare import Agreement
@@ -33,6 +35,7 @@ _REVERSED = {
     Relation.AT_LEAST: "\\le ",
 }
 POINTS = 48
+POINTS_ON_THE_EDGE = 6
 SIMPLE_POINTS = 24
 FEWEST_POINTS = 24
 MOST_VARIANTS = 6
@@ -133,19 +136,18 @@ def decide_bound(link: Link, setting: Setting, claimed: bool) -> Outcome | None:
     return refuted
 
 
-def decide_order(
-    before: Equation, line: int, link: Link, setting: Setting, needs_repair: bool
-) -> Outcome | None:
-    """Whether the row follows from `before`, whose first side is the larger."""
+def decide_order(row: Row, link: Link, setting: Setting, needs_repair: bool) -> Outcome | None:
+    """Whether the link follows from the inequality in `row`."""
+    before, line = larger_first(row.relation, row.left, row.right), row.span.line
     assert link.left.term is not None and link.right.term is not None
     after = larger_first(link.relation, link.left.term, link.right.term)
     rows, setting = (build.group(*before), build.group(*after)), _without(after, setting)
     variants = [v for v in setting.search.variants(*rows, MOST_VARIANTS) if not all(v.unshared)]
     message = f"it follows from line {line}"
 
-    def proved(row: Equation, variant: Variant) -> Outcome | None:
-        proof = prove_same_order(before, row, setting.assumptions, variant, setting.budget)
-        return proof and holding(Code.FOLLOWS, message, variant.facts, proof)
+    def proved(pair: Equation, variant: Variant) -> Outcome | None:
+        proof = prove_same_order(before, pair, setting.assumptions, variant, setting.budget)
+        return holding(Code.FOLLOWS, message, variant.facts, proof) if proof else None
 
     for variant in variants:
         if outcome := proved(after, variant):
@@ -154,21 +156,28 @@ def decide_order(
         return None
     variant = min(variants, key=lambda each: each.distance)
     variant = variant.then(lambda term: resolve(term, setting.normalizer))
-    first, second = ((row.args[0], row.args[1]) for row in (variant.left, variant.right))
+    first, second = rows_of(variant)
     if not is_certifiable(*first, *second):
         return None
 
     def failures(points: Iterable[Point]) -> list[Point]:
-        return [point for point in points if (order(point, first), order(point, second)) == (1, -1)]
+        inside = {1} if row.relation in STRICT else {0, 1}
+        return [p for p in points if order(p, first) in inside and order(p, second) == -1]
 
     found = many_points((*first, *second), setting)
-    failing = failures(found)
+    # A bound that has moved only a little shows at the edge of the one before.
+    edge = carry_over(first, second, None, setting, POINTS_ON_THE_EDGE).lost
+    failing = failures((*found, *edge))
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
     if mend is None and (needs_repair or not evidence.is_closed(variant, setting)):
         return None
     if mend is None and not evidence.is_declared(variant, setting):
         # Where the page gives no signs, a failure counts only among positive values.
-        failing = failures(sample((*first, *second), setting, POINTS, Style.POSITIVE))
+        positive = sample((*first, *second), setting, POINTS, Style.POSITIVE)
+        signed = all(
+            setting.normalizer.sign(s) for s in build.group(*first, *second).symbols if not s.shape
+        )
+        failing = failing if signed else failures(positive)
     if not failing:
         return None
     shown = second[:: -1 if link.relation in RISING else 1]

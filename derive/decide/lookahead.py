@@ -60,8 +60,10 @@ class Lookahead:
             self._definitions[chain] = fact
         return self._definitions[chain]
 
-    def unknown(self, position: int, row_before: Row) -> Term | None:
+    def unknown(self, position: int, row_before: Row | None) -> Term | None:
         """The symbol that the run goes on to isolate, or else x."""
+        if row_before is None:
+            return None
         chain = self.page.chains[position]
         present, before = build.group(*terms_of(chain)).symbols, row_before.both_sides.symbols
         for later in (chain, *self._after(position)):

@@ -67,7 +67,7 @@ class Notebook:
             free=self._free,
             indices=self.page.indices,
             subject=subject,
-            unknown=chain.unknown or (before and self._lookahead.unknown(position, before)),
+            unknown=chain.unknown or self._lookahead.unknown(position, before),
         )
 
     def record(self, chain: Chain, decisions: Sequence[Decision]) -> None:

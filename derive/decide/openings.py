@@ -10,7 +10,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.equations import Deduction
 from derive.decide.facts import can_define, is_name
-from derive.decide.inequalities import decide_bound, decide_order, is_reversal, larger_first
+from derive.decide.inequalities import decide_bound, decide_order, is_reversal
 from derive.decide.notebook import Notebook
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given
 from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
@@ -175,28 +175,32 @@ class Opening:
     def _inequality(self) -> Outcome:
         if not self.chain.display and len(self.chain.links) < 3 and Cue.UNIVERSAL not in self.cues:
             return PREMISE
-        rows, refuted, setting = self.notebook.bounds, None, self.setting
+        from_row = self._from_earlier_bound()
+        if from_row and from_row.holds:
+            return from_row
+        claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
+        outright = decide_bound(self.link, self.setting, claimed)
+        if outright and outright.holds:
+            return outright
+        left_open = UNEXPLAINED_BOUND if Cue.CONSEQUENCE in self.cues else PREMISE
+        return from_row or outright or left_open
+
+    def _from_earlier_bound(self) -> Outcome | None:
+        rows, refuted = self.notebook.bounds, None
         for row in rows.sources(self.chain)[:2]:
             if self.link.relation in STRICT and row.relation not in STRICT:
                 continue
-            before = larger_first(row.relation, row.left, row.right)
-            together = (
-                row.chain.block == self.chain.block and len(row.both_sides.symbols) > MANY_SYMBOLS
-            )
-            outcome = decide_order(
-                before, row.span.line, self.link, setting, not (row.derived or together)
-            )
-            if outcome and outcome.holds:
+            together = row.chain.block == self.chain.block
+            is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
+            outcome = decide_order(row, self.link, self.setting, needs_repair=not is_run)
+            if outcome is None:
+                continue
+            if outcome.holds:
                 return replace(outcome, source=row)
             # After other words, such as "to be safe take", it may be a stronger bound by choice.
-            said = Cue.CONSEQUENCE in self.cues or row.chain.block == self.chain.block
-            turned = outcome is not None and row.chain.display and is_reversal(outcome)
-            if outcome and not refuted and (said or turned) and rows.leads_to(row, self.chain):
-                refuted = replace(outcome, source=row)
-        claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
-        outcome = decide_bound(self.link, setting, claimed)
-        if outcome and outcome.holds:
-            return outcome
-        return (
-            refuted or outcome or (UNEXPLAINED_BOUND if Cue.CONSEQUENCE in self.cues else PREMISE)
-        )
+            said = together or Cue.CONSEQUENCE in self.cues
+            if rows.leads_to(row, self.chain) and (
+                said or (row.chain.display and is_reversal(outcome))
+            ):
+                refuted = refuted or replace(outcome, source=row)
+        return refuted

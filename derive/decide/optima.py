@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.decide import repair
@@ -39,7 +41,8 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Outcome | None:
     def prove(one: Equation, other: Equation) -> Proof | None:
         return prove_same_order(one, other, setting.assumptions, budget=setting.budget)
 
-    variants = list(setting.search.variants(first.args[0], second.args[0], MOST_VARIANTS))
+    search = replace(setting, variables=first.args[1:]).search
+    variants = list(search.variants(first.args[0], second.args[0], MOST_VARIANTS))
     for variant in variants:
         if proof := prove(_ranking(first, variant), _ranking(second, variant)):
             message = "both objectives rank the candidates alike"

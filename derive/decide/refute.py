@@ -77,6 +77,19 @@ def _has_true_values(*terms: Term) -> bool:
     )
 
 
+def stand_ins_suffice(*terms: Term) -> bool:
+    """A few nodes stand in for an integral or limit. They can miss a kink, and hide a 0·∞."""
+    whole = build.group(*terms)
+    for part in whole.walk() if whole.has(Op.INTEGRAL, Op.LIMIT) else ():
+        limits = sum(arg.has(Op.LIMIT) for arg in part.args) + (part.op is Op.LIMIT)
+        if limits > 1 and part.op not in (Op.ADD, Op.TUPLE):
+            return False
+        inside = part.args[0].walk() if part.op is Op.INTEGRAL else ()
+        if any(each.op is Op.FUNCTION and each.data in ("min", "max") for each in inside):
+            return False
+    return True
+
+
 def is_certifiable(*terms: Term) -> bool:
     """Whether a difference in the computed values shows a difference in the terms."""
     return _has_true_values(*terms) and not build.group(*terms).has(Op.OPTIMUM)

@@ -90,7 +90,7 @@ class Comparison:
 
     def _with_terms_dropped(self) -> Outcome | None:
         identity = self._dropping()
-        outcome = identity and identity.holds()
+        outcome = identity.holds() if identity else None
         said = Cue.DROPS_CONSTANTS in self.setting.cues
         if identity is None or outcome is None or identity.variant is None:
             self._dropping_failed = identity if said else None
@@ -121,7 +121,8 @@ class Comparison:
             message = "the sides differ by a constant factor; write ∝ if that is meant"
             return unchecked(Code.UNSTATED_CONDITION, message)
         if self._dropping_failed:
-            outcome = self._dropping_failed.diagnose(editable, needs_repair)
+            by_class = bool(constants.class_indices(self.setting.subject))
+            outcome = self._dropping_failed.diagnose(editable, needs_repair or not by_class)
             if outcome.is_wrong:
                 return outcome
         needs_repair |= Cue.DROPS_CONSTANTS in self.setting.cues

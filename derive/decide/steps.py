@@ -47,8 +47,8 @@ def as_step(decision: Decision) -> Step:
         message,
         latex=_row(link, expanded=True),
         conditions=tuple(dict.fromkeys(outcome.conditions)),
-        counterexample=example and example.values,
-        evaluation=example and example.summary,
+        counterexample=example.values if example else None,
+        evaluation=example.summary if example else None,
         fault=_fault(repair) if repair else outcome.fault,
         fix=_row(link, repair) if repair else None,
         edits=tuple(each for _, edit in repair.edits for each in edit.replacements)

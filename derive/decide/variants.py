@@ -19,7 +19,7 @@ from derive.decide.rules import Rule, heads
 MOST_VARIANTS = 40
 MOST_ROUNDS = 6
 LARGEST_TERM = 6_000
-_OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT)
+_OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.OPTIMUM)
 
 Rewrite = Callable[[Term], Term]
 
