@@ -189,4 +189,6 @@ def _wants_operand(node: Node) -> bool:
         node = node.children[0]
     if node.kind is Kind.MARK:
         return node.text in words.OPERATORS or (node.text in words.JOINS and node.text != "*")
+    if node.core.text in ("argmax", "argmin"):
+        return True
     return node.kind is Kind.WORD and "\\" + node.text in words.FUNCTIONS

@@ -44,6 +44,9 @@ class Rewriter:
         ]
         if any(start <= token.start < token.end <= end for token in neighbours):
             return False
+        made = all(token.from_macro for token in node.tokens[node.first : node.last][:2])
+        if made and any(t.from_macro and (t.start == start or t.end == end) for t in neighbours):
+            return False
         depth = 0
         for character in self._typed(start, end).replace(r"\{", "").replace(r"\}", ""):
             depth += (character == "{") - (character == "}")

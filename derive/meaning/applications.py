@@ -227,6 +227,9 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
     usage, count = drafter.usage, len(inside.items)
     if head.lowers or head.bold or (count > 1 and set(inside.core.text) != {","}):
         return None
+    undefined = count == 1 and head.label not in usage.defined and all(map(_is_power, head.uppers))
+    if undefined and (term := _named_in_prose(drafter, head.stem, inside)):
+        return drafter.raised(term, head.uppers)
     about_gamma = r"\Gamma" in usage.words or usage.says("gamma|beta|dirichlet|wishart")
     name = None
     if head.stem == r"\Gamma" and count == 1:
@@ -245,6 +248,21 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
     if name is None or any(not _is_power(upper) for upper in head.uppers):
         return None
     return drafter.raised(build.function(name, *map(drafter.term, inside.items)), head.uppers)
+
+
+def _named_in_prose(drafter: Drafter, stem: str, inside: Node) -> Term | None:
+    """The logit, the logistic σ and the Gaussian tail Q, where the page gives no formula."""
+    says = drafter.usage.says
+    if stem == r"\mathrm{logit}":
+        p = drafter.term(inside)
+        odds = build.divide(p, build.add(build.ONE, drafts.negative(p)))
+        return build.function("log", odds)
+    if stem in conventions.SIGMOIDS or (stem == r"\sigma" and says("sigmoid|logistic")):
+        decay = build.function("exp", drafts.negative(drafter.term(inside)))
+        return build.divide(build.ONE, build.add(build.ONE, decay))
+    if stem == "Q" and says("gaussian|normal") and says(r"\btail|q-function|@ ?-? ?function"):
+        return build.function("normal_cdf", drafts.negative(drafter.term(inside)))
+    return None
 
 
 def _call(drafter: Drafter, head: Spelling, inside: Node) -> Term:

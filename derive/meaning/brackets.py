@@ -10,7 +10,7 @@ from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
 from derive.meaning import chance, drafts, integrals
-from derive.meaning.spelling import letter_of, spell
+from derive.meaning.spelling import is_capital, letter_of, spell
 from derive.meaning.usage import is_transpose_mark
 
 if TYPE_CHECKING:
@@ -104,6 +104,8 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     if core.text in vocabulary.BARS:
         if lower.core.text in ("2", "F"):
             return drafter.raised(build.norm(drafter.term(inside)), uppers)
+        if core.text != "|" and (weight := spell(lower)) and is_capital(weight.letter):
+            return _weighted_norm(drafter, drafter.term(inside), lower, uppers)
         order = build.symbol(f"\\|\\cdot\\|_{{{lower.core.latex}}}")
         if core.text == "|" or lower.core.text not in ("0", "1", r"\infty", "p", "q", "*"):
             raise lower.unreadable("a norm with this subscript is not read")
@@ -113,6 +115,17 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     if evaluated and len(inside.items) == 1:
         return integrals.evaluated(drafter, drafter.term(inside), lower, upper)
     return None
+
+
+def _weighted_norm(drafter: Drafter, vector: Term, lower: Node, uppers: Sequence[Node]) -> Term:
+    """`\\|v\\|_W`, whose square is vᵀWv, though some mean the inverse of W."""
+    weight = drafter.term(lower)
+    if weight.op is Op.SYMBOL and drafter.otherwise("norm", "the norm weighted by the inverse"):
+        weight = build.power(weight, build.MINUS_ONE)
+    square = drafts.times(drafts.transposed(vector), weight, vector)
+    if uppers and uppers[0].core.text == "2":
+        return square
+    return drafter.raised(build.sqrt(square), uppers)
 
 
 def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:

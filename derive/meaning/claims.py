@@ -41,6 +41,7 @@ class Cue(Enum):
     SIDE_CONDITION = auto()  # only qualifies another chain: "for i = 1, ..., n", "if x > 0"
     OUTSIDE_FACT = auto()  # the sentence links to, cites or names a result from elsewhere
     THEOREM = auto()  # the conclusion of a theorem whose proof follows
+    STATIONARY = auto()  # differentiate, maximise, the first-order condition
     NEW_CASE = auto()  # now, instead, case 2: earlier values of its symbol may no longer hold
 
 
@@ -136,6 +137,7 @@ class Chain:
     `block` numbers the formula or display that it starts in; displays with no words between them
     share a number. `section` counts headings. `cited` are the labels in the sentence before.
     `unknown` is what the prose solves for, and `lead_in` that prose, for known results.
+    `holds_until` is the position of the last chain of the special case that this one sets up.
     """
 
     links: tuple[Link, ...]
@@ -148,6 +150,7 @@ class Chain:
     cited: tuple[str, ...] = ()
     unknown: Term | None = None
     lead_in: str = ""
+    holds_until: int | None = None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 from derive.algebra import build
@@ -13,6 +14,7 @@ from derive.algebra.terms import Op, Term
 from derive.meaning import conventions, facts, phrases
 from derive.meaning.evidence import subterms
 from derive.meaning.facts import Fact, Scope
+from derive.meaning.formulas import Formula
 from derive.meaning.prose import Sentence
 from derive.meaning.randomness import plain_name
 from derive.meaning.reading import Reading
@@ -20,6 +22,7 @@ from derive.meaning.spelling import BOLD, letter_in
 from derive.source import Span
 
 _MOST_MEMBERS = 6
+_HAS_PROPERTY = re.compile(r"@ (?:has|have|is|are) $")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Conditions:
                 self._seen.setdefault(term, run.position)
         self._terms = list(self._seen)
         self._members: dict[str, list[Term]] = {}
+        self._candidates: dict[str, frozenset[str]] = {}
         self._declared: dict[Sentence, list[Term]] = defaultdict(list)
         for declaration, draft in reading.declared:
             self._declared[declaration.sentence].append(draft)
@@ -84,9 +88,9 @@ class Conditions:
                 members = [term for term in self._playing(role) if self._seen[term] <= last]
                 pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]
                 self.equalities += [Worded(*pair, sentence.span, scope) for pair in pairs]
-                read |= bool(members)
+                read = True
                 if not members and not sentence.level and not self._declared[sentence]:
-                    self.unread.append(Unread(scope))
+                    self._doubt(scope, self._could_play(role))
         if sentence.level:
             if (
                 phrases.RESTRICTING_TITLES.search(words)
@@ -94,33 +98,70 @@ class Conditions:
                 and sentence.section > 1
             ):
                 self.unread.append(Unread(scope))
-        elif phrases.UNREAD_PROPERTIES.search(words) and not _has_equation(sentence):
-            names = frozenset(
-                plain_name(draft)
-                for formula in sentence.formulas
-                if not formula.display
-                for draft in self.reading.subjects(formula)
-                if draft.op is Op.SYMBOL
-            )
-            last = contexts.section_end(sentence) if names else scope.last
-            self.unread.append(Unread(Scope(sentence.first, last), names))
-        elif condition and not read and not self._is_stated(sentence, words, condition):
-            self.unread.append(
-                Unread(Scope(sentence.first, min(scope.last, contexts.case_end(sentence))))
-            )
+        elif (found := phrases.UNREAD_PROPERTIES.search(words)) and not _has_equation(sentence):
+            self._property(sentence, words, found, scope)
+        elif condition and not read:
+            scope = Scope(sentence.first, min(scope.last, contexts.case_end(sentence)))
+            self._condition(sentence, words, condition, scope)
 
-    def _is_stated(self, sentence: Sentence, words: str, condition: re.Match[str]) -> bool:
-        """Whether the clause is put in symbols, declares something, or only says what we do."""
+    def _doubt(self, scope: Scope, names: frozenset[str]) -> None:
+        if names:
+            self.unread.append(Unread(scope, names))
+
+    def _named_in(self, formulas: Sequence[Formula]) -> frozenset[str]:
+        inline = (formula for formula in formulas if not formula.display)
+        drafts = (draft for formula in inline for draft in self.reading.subjects(formula))
+        return frozenset(plain_name(draft) for draft in drafts if draft.op is Op.SYMBOL)
+
+    def _property(self, sentence: Sentence, words: str, found: re.Match[str], scope: Scope) -> None:
+        if phrases.DESCRIBES_SURFACE.search(words):
+            return
+        whole = Scope(sentence.first, self.reading.contexts.section_end(sentence))
+        roles = [
+            r for r, said in phrases.PROPERTY_ROLES.items() if said.match(words, found.start())
+        ]
+        if roles and not phrases.UNREAD_PROPERTIES.search(words, found.end()):
+            players = frozenset(map(plain_name, self._playing(roles[0])))
+            self._doubt(scope, players)
+            if not self._has_moments and not _HAS_PROPERTY.search(words[: found.start()]):
+                return
+        names = self._named_in(sentence.formulas)
+        self.unread.append(Unread(whole if names else scope, names))
+
+    def _condition(
+        self, sentence: Sentence, words: str, condition: re.Match[str], scope: Scope
+    ) -> None:
+        """A clause that narrows something, unless it is put in symbols or declares one."""
         rest = words[condition.end() :]
-        if phrases.PROCEDURE.match(rest) or not rest.strip(" :"):
-            return True
         clause = re.split(r"(?<!@ ),|,(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
+        if phrases.PROCEDURE.match(rest) or not phrases.NARROWS.search(f"{condition[0]} {clause}"):
+            return
         before = words[: condition.end()].count("@")
         formulas = sentence.formulas[before : before + clause.count("@")]
         related = any(formula.display or formula.last >= formula.first for formula in formulas)
-        return (
-            related or sentence.span in self._spans or bool(formulas and self._declared[sentence])
-        )
+        if related or sentence.span in self._spans or (formulas and self._declared[sentence]):
+            return
+        self.unread.append(Unread(scope, self._named_in(formulas)))
+
+    @cached_property
+    def _has_moments(self) -> bool:
+        return any(term.op in (Op.EXPECTATION, Op.COVARIANCE) for term in self._terms)
+
+    def _could_play(self, role: str) -> frozenset[str]:
+        """The families and usual letters that the prose has given no other role."""
+        if role not in self._candidates:
+            symbols = [term for term in self._terms if term.op is Op.SYMBOL]
+            names = {
+                plain_name(symbol)
+                for symbol in symbols
+                if symbol.args
+                or "_" in symbol.data
+                or letter_in(symbol.data) in conventions.LIKELY_LETTERS[role]
+            }
+            others = (term for other in phrases.EQUAL_ROLES for term in self._playing(other))
+            taken = {plain_name(term) for term in others}
+            self._candidates[role] = frozenset(names - taken - {"x", "y"})
+        return self._candidates[role]
 
     def _moments(self, sentence: Sentence, words: str) -> Iterator[Worded]:
         """ "X has mean m and variance v", where no distribution is named."""

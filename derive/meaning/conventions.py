@@ -6,6 +6,8 @@ from derive.algebra.assumptions import Trait
 from derive.latex.vocabulary import by_spelling, commands, listed
 
 INDEX_LETTERS = frozenset("ijkl") | commands("ell")
+# These are indices on a letter that also takes another index.
+CLASS_LETTERS = frozenset("cdgmnrsty")
 FUNCTION_LETTERS = frozenset("fghFG") | commands("phi varphi psi ell")
 RANDOM_LETTERS = frozenset("XYZUVWxyz") | commands("epsilon varepsilon xi")
 MATRIX_LETTERS = commands("Sigma Lambda Omega")
@@ -29,6 +31,11 @@ SCALAR_TRAITS = {r"\sigma": POSITIVE, r"\pi": CHANCE}
 MATRIX_TRAITS = {r"\Sigma": DEFINITE, r"\Lambda": DEFINITE}
 # The letters that play a role when the prose gives it to no symbol.
 ROLE_LETTERS = {"spread": (r"\sigma", r"\Sigma"), "prior": (r"\pi",), "mean": (r"\mu",)}
+LIKELY_LETTERS = {
+    "spread": frozenset("svSC") | commands("tau"),
+    "prior": frozenset("pq") | commands("alpha"),
+    "mean": frozenset("ab"),
+}
 
 FUNCTIONS = by_spelling(
     {
@@ -55,6 +62,7 @@ MOMENTS = by_spelling(
 PROBABILITIES = by_spelling(
     {"p": r"p P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathrm{pr}", "q": "q"}
 )
+SIGMOIDS = frozenset(rf"\mathrm{{{name}}}" for name in ("sigm", "sigmoid", "expit", "logistic"))
 INDICATORS = frozenset({"I", "1", r"\mathbb{I}", r"\chi"})
 
 FAMILIES = by_spelling(

@@ -19,6 +19,10 @@ _UNKNOWN = re.compile(
     r"|threshold|roots? in|quadratic in|unknown) +\ue000(\d+)"
 )
 _EXPLAINS = re.compile(r"@ ?,? where( @ ?,?( and)?)*$")
+# A finished sentence of this kind says nothing of the display after it.
+_DECLARES = re.compile(r"(?:now |also )?(?:let|suppose|assume) (?:that )?@(?!.*(?:follow|below))")
+_VALUES = re.compile(r"(?:for|if|when) @ ?(?:,|and) @")  # opens a worked example
+_LEADS_ON = re.compile(r"(?:with|here)\b.*(?:@|,) \w+ \w+")  # with x = 1 the score is
 _REMEMBERED = 400
 
 
@@ -46,6 +50,7 @@ class Context:
     cited: tuple[str, ...] = ()
     unknown: Formula | None = None
     lead_in: str = ""
+    opening: Formula | None = None  # the first of the displays that share it
 
 
 class Contexts:
@@ -59,6 +64,7 @@ class Contexts:
         self._section_starts: dict[int, int] = {}
         self._read()
         self._ends = self._scopes()
+        self._case_ends = self._special_cases()
 
     def of(self, formula: Formula) -> Context:
         return self._contexts[formula]
@@ -76,6 +82,26 @@ class Contexts:
     def passage_end(self, sentence: Sentence) -> int:
         """The last run of the sentence, or of the displays that it leads up to."""
         return self._ends[sentence][2]
+
+    def special_case_end(self, sentence: Sentence) -> int | None:
+        """The last run under a heading that names a case, or before the prose generalises."""
+        return self._case_ends[sentence]
+
+    def _special_cases(self) -> dict[Sentence, int | None]:
+        ends: dict[Sentence, int | None] = {}
+        general = None
+        for sentence in reversed(self._text.sentences):
+            ends[sentence] = general
+            if phrases.GENERALISES.match(self.words[sentence]):
+                general = sentence.first - 1
+        titled = None
+        for sentence in self._text.sentences:
+            if sentence.level:
+                names_case = phrases.CASE_TITLES.search(self.words[sentence])
+                titled = self.section_end(sentence) if names_case else None
+            limits = [end for end in (ends[sentence], titled) if end is not None]
+            ends[sentence] = min(limits, default=None)
+        return ends
 
     def _read(self) -> None:
         passage: list[Sentence] = []  # the sentences since the last display
@@ -123,12 +149,21 @@ class Contexts:
                     lead = passage[-2]
                     before = lead.text
                 context = self._context(sentence, lead, before, formula)
+                if lead is not sentence and (declares := _DECLARES.match(context.words)):
+                    context.words = context.words[declares.end() :]
+                    context.cues -= {Cue.DEFINES, Cue.PREMISE}
+                    context.cues |= cues_in(context.words) - {Cue.DEFINES}
+                if _VALUES.match(self.words[sentence]) and _is_assignment(formula):
+                    context.cues.discard(Cue.SIDE_CONDITION)
                 if after_display and phrases.WHERE.match(context.words.removeprefix("and ")):
                     context.cues.add(Cue.WHERE)
                 elif after_display and context.words == "and" and shown:
                     context.cues |= shown.cues
                 elif (
-                    shown and len(passage) == 1 and phrases.WHERE.match(context.words)
+                    shown
+                    and len(passage) == 1
+                    and phrases.WHERE.match(context.words)
+                    and not (formula.display and _LEADS_ON.match(context.words))
                 ) or _EXPLAINS.search(context.words):
                     context.cues.add(Cue.WHERE)
                 if formula.display:
@@ -154,7 +189,12 @@ class Contexts:
         if lead.cites:
             cues.add(Cue.OUTSIDE_FACT)
         context = Context(
-            sentence, words, cues, references(before), lead_in=_readable(before, lead)
+            sentence,
+            words,
+            cues,
+            references(before),
+            lead_in=_readable(before, lead),
+            opening=formula,
         )
         if solved := _UNKNOWN.search(before.lower()):
             context.unknown = lead.formulas[int(solved[1])]
@@ -213,6 +253,10 @@ class Contexts:
             if not words.startswith("@") or not sentence.formulas[0].display:
                 passage = sentence.first - 1
         return ends
+
+
+def _is_assignment(formula: Formula) -> bool:
+    return any(sign.token.text == "=" for run in formula.runs for sign in run.signs)
 
 
 def _readable(text: str, sentence: Sentence) -> str:

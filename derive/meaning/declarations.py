@@ -21,6 +21,7 @@ _RANGE = re.compile(
     r"(?:(?:is|are|be|lies?) )?(?:(?:either )?(0 or 1)|(?:strictly )?between 0 and 1) "
 )
 _LONGEST_PHRASE = 8
+_NAMING = frozenset({"write", "writing", "use", "using"})
 
 
 @dataclass
@@ -167,9 +168,14 @@ class _Words:
         while self.word(at) in ("must", "will", "to", "also", "both", "all", "now", "here"):
             at += 1
         verb = self.word(at)
-        elided = verb in ("a", "an", "the") and not phrases.COPULAS.isdisjoint(
-            self.words[: group[0]]
+        earlier = self.words[: group[0]]
+        if verb == "for" and not _NAMING.isdisjoint(earlier):  # write S for the covariance
+            at += 1
+            verb = self.word(at)
+        elided = verb in ("a", "an", "the", "its", "their") and (
+            "with" in earlier[-1:] or not (phrases.COPULAS | _NAMING).isdisjoint(earlier)
         )
+        governed &= not (elided and "with" in earlier[-1:])
         if (governed and not relative) or not (
             elided or verb in phrases.COPULAS or verb == "follows"
         ):
@@ -186,7 +192,7 @@ class _Words:
             at += 1
         singular = (
             verb in ("is", "denotes")
-            or elided
+            or (elided and not self.word(at - 1).endswith("s"))
             or (verb == "be" and self.word(first) in ("a", "an"))
         )
         yield from self._declare(group[-1:] if singular else group, first, at, at)

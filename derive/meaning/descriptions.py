@@ -10,7 +10,7 @@ from derive.algebra.assumptions import Trait
 from derive.latex.tree import Kind, Node
 from derive.meaning import phrases
 from derive.meaning.kinds import COLUMN, MATRIX, SCALAR
-from derive.meaning.spelling import unscripted
+from derive.meaning.spelling import signed_terms, unscripted
 
 _NUMERIC_SIZE = re.compile(r"(\d{1,4})(?:x|×|-by-)(\d{1,4})|(\d{1,4})-(?:dimensional|vectors?)")
 _NUMBER_SETS = {
@@ -59,6 +59,13 @@ def describe(phrase: str, following: str = "") -> Description:
     return description
 
 
+def listed_numbers(braces: Node) -> Sequence[Node]:
+    """The members of a set such as `\\{-1, +1\\}`, if all of them are numbers."""
+    items = braces.children[0].items
+    plain = (body.kind is Kind.NUMBER for item in items for _, body in signed_terms(item))
+    return items if len(items) > 1 and all(plain) else ()
+
+
 def describe_set(space: Node) -> Description:
     base, lower, upper = unscripted(space)
     description = Description()
@@ -94,7 +101,7 @@ def describe_set(space: Node) -> Description:
             sign = Trait.POSITIVE if ends[0] == "1" else Trait.NONNEGATIVE
             description.traits |= {Trait.INTEGER, sign}
         elif base.text == r"\{":
-            description.roles.add("unread")
+            description.roles.add("choice" if listed_numbers(base) and not upper else "unread")
         elif ends == ["0", "1"]:
             description.traits.add(Trait.PROBABILITY)
         elif ends == ["0", r"\infty"]:

@@ -163,6 +163,8 @@ class Drafter:
             if usage.primes_transpose and upper.core.text == "'":
                 return drafts.transposed(base)
             return derivatives.primed(self, base, upper)
+        if upper.is_mark(r"\circ") and base.op is Op.NUMBER:
+            return build.divide(drafts.times(base, build.PI), build.number(180))
         if base == build.E:
             return build.power(base, self.term(upper))
         (sign, body), *others = signed_terms(upper)

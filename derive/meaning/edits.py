@@ -12,6 +12,7 @@ from derive.latex.errors import Unreadable
 from derive.latex.rewriting import Change, Rewriter
 from derive.latex.tree import Node
 from derive.meaning.claims import Edit, EditKind
+from derive.meaning.conventions import DIMENSION_LETTERS
 from derive.meaning.drafting import Drafter
 from derive.meaning.formulas import Expression
 from derive.meaning.shaping import Misfit, Shaper
@@ -19,6 +20,7 @@ from derive.meaning.slips import Slip, Slips, index_places
 from derive.source import Replacement, Span
 
 _MOST_INDICES = 6
+_MOST_COUNTS = 2
 _MOST_EXCHANGES = 24
 
 
@@ -37,14 +39,19 @@ def edits_of(
     slips = Slips(side.tree, editor.is_array, "'" if usage.primes_transpose else usage.transpose)
     trees = [other.tree for other in (side, *neighbours) if other.tree]
     indices = list(dict.fromkeys(node.text for tree in trees for _, node in index_places(tree)))
+    sizes = usage.counts | DIMENSION_LETTERS & {size.data for size in shaper.declared_sizes}
+    written = {token.text for other in (side, *neighbours) for token in other.tokens}
+    counts = sorted(sizes & written) or sorted(sizes)
     wanted = set(EditKind if kinds is None else kinds)
     sources = [
         ({EditKind.SIGN}, slips.signs()),
+        ({EditKind.SIGN, EditKind.FACTOR}, slips.whole_side()),
         ({EditKind.EXPONENT, EditKind.TRANSPOSE, EditKind.INVERSE}, slips.exponents()),
         ({EditKind.FACTOR, EditKind.EXPONENT}, slips.numbers()),
         ({EditKind.INDEX}, slips.indices(indices[:_MOST_INDICES])),
         ({EditKind.ORDER}, slips.orders()),
         ({EditKind.FUNCTION}, slips.functions("ln" if "ln" in usage.words else "log")),
+        ({EditKind.FACTOR}, slips.symbols(counts[:_MOST_COUNTS])),
     ]
     families: dict[str, list[Slip]] = defaultdict(list)
     for slip in chain.from_iterable(source for gives, source in sources if gives & wanted):

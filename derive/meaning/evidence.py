@@ -108,10 +108,17 @@ class Evidence:
             self.firm[key_of(term)] = SCALAR
 
     def _matrix(self, term: Term) -> None:
-        """Capitals that are inverted, stand between bars or follow a transpose."""
+        """Capitals that are inverted, stand between bars, under a trace or after a transpose."""
         suspects: Sequence[Term] = ()
         if term.op is Op.DETERMINANT or (term.op is Op.POWER and term.args[1] == build.MINUS_ONE):
             suspects = term.args[:1]
+        if (
+            term.op in (Op.TRACE, Op.DETERMINANT)
+            and not term.data
+            and term.args[0].op is Op.MULTIPLY
+        ):
+            factors = term.args[0].args
+            suspects = factors if all(factor.op is Op.SYMBOL for factor in factors) else ()
         elif term.op is Op.MULTIPLY and term.has(Op.TRANSPOSE):
             suspects = [
                 b for a, b in zip(term.args, term.args[1:-1], strict=False) if a.op is Op.TRANSPOSE

@@ -10,7 +10,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.calculus.distributions import FAMILIES
-from derive.latex.tree import Node
+from derive.latex.tree import Kind, Node
 from derive.meaning import conventions, phrases
 from derive.meaning.claims import Cue
 from derive.meaning.cues import Contexts, own_cues
@@ -70,7 +70,9 @@ def scope_of_run(run: Run, contexts: Contexts) -> Scope | None:
         local = Cue.SIDE_CONDITION in own or Cue.THEOREM in context.cues
         return Scope(formula.first, formula.last if local else contexts.case_end(context.sentence))
     supposed = context.cues & {Cue.DEFINES, Cue.WHERE} or re.search("assum|suppos", context.words)
-    if Cue.CONSEQUENCE in own or (formula.display and not supposed):
+    opens = context.opening is formula and run is formula.runs[0]
+    listed = Cue.WHERE in context.cues or not _shares_letters(run, context.opening)
+    if Cue.CONSEQUENCE in own or (formula.display and not (supposed and (opens or listed))):
         return None
     plain = all(spell(item) or not item.children for tree in run.trees for item in _operands(tree))
     if not (plain or supposed or context.cues & {Cue.PREMISE, Cue.SIDE_CONDITION}):
@@ -86,7 +88,20 @@ def scope_of_run(run: Run, contexts: Contexts) -> Scope | None:
         and not re.search(r"(since|because|as|for|with|where)( @| and|,)*$", context.words)
     ):
         return Scope(run.position + 1, scope.last)
+    if formula.display and not plain and Cue.WHERE not in context.cues:
+        return Scope(run.position + 1, scope.last)  # or it would confirm itself
     return Scope(context.sentence.first, scope.last)
+
+
+def _shares_letters(run: Run, opening: Formula | None) -> bool:
+    """A later row in the letters of a supposed inequality is a step from it."""
+
+    def letters(of: Run) -> set[str]:
+        return {part.text for tree in of.trees for part in tree.walk() if part.kind is Kind.LETTER}
+
+    first = opening.runs[0] if opening and opening.runs else None
+    ordered = first is not None and any(sign.token.text in _TURNED for sign in first.signs)
+    return bool(first and ordered and letters(run) & letters(first))
 
 
 def _operands(tree: Node) -> Sequence[Node]:
@@ -188,7 +203,7 @@ def _positive_factors(term: Term) -> Iterator[Term]:
 
 
 def independence(
-    sentence: Sentence, words: str, subjects: dict[Formula, list[Term]]
+    sentence: Sentence, words: str, subjects: dict[Formula, list[Term]], last: int = FOR_EVER
 ) -> Iterator[Fact]:
     """ "X and Y are independent", or "independent observations" before a law for `x_i`."""
     found = phrases.INDEPENDENCE.search(words)
@@ -200,7 +215,7 @@ def independence(
         max(before - 3, 0) : before + (leading[0].count("@") if leading else 0)
     ]
     symbols = [s for formula in near for s in subjects.get(formula, ()) if s.op is Op.SYMBOL]
-    scope = Scope(sentence.first)
+    scope = Scope(sentence.first, last)
     indexed = {s.data: s for s in symbols if s.args and not all(i.op is Op.NUMBER for i in s.args)}
     for name, symbol in indexed.items():
         yield Fact(symbol, scope, sentence.span, independent=frozenset({name}))

@@ -256,7 +256,9 @@ class _Attempt:
         """Settle what is still open, and return the keys made arrays by convention alone."""
         solver, usage = self.solver, self.evidence.usage
         matrices = not self.evidence.plain and (
-            usage.says("matri[xc]") or MATRIX in solver.domains.values()
+            usage.says("matri[xc]")
+            or usage.signs["inverted product"] > 0
+            or MATRIX in solver.domains.values()
         )
         scalars = {key for key in keys if solver.domain(key) & SCALAR}
         # Where matrices are set in bold, a plain capital is not one.

@@ -9,6 +9,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.meaning import drafts
+from derive.meaning.conventions import OPTIMA
 from derive.meaning.derivatives import is_derivative
 from derive.meaning.series import index_letter
 from derive.meaning.spelling import (
@@ -137,13 +138,13 @@ def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> 
 
 
 def regrouped(drafter: Drafter, node: Node) -> list[tuple[str, Node]]:
-    """A sum's terms, with those that an integral or a Σ in an earlier one reaches taken into it."""
+    """A sum's terms, each with the later ones that its integral, argmax or Σ reaches."""
     terms = signed_terms(node)
     grouped: list[tuple[str, Node]] = []
     at = 0
     while at < len(terms):
         sign, body = terms[at]
-        merged = _integrand(terms, at) or _summand(drafter, terms, at)
+        merged = _integrand(terms, at) or _objective(terms, at) or _summand(drafter, terms, at)
         body, at = merged or (body, at + 1)
         grouped.append((sign, body))
     return _evaluated_together(drafter, grouped)
@@ -201,6 +202,27 @@ def _integrand(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] |
             after = terms[later][1].factors[closing:]
             return _enclosed(terms[at : later + 1], starts[-1] + 1, after), later + 1
     return None
+
+
+def _objective(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] | None:
+    """`\\arg\\max_k a_k + b` takes all that follows, and `\\max_k` the terms that hold k."""
+    items = terms[at][1].factors
+    start = next((n for n, item in enumerate(items) if _is_optimum(item)), None)
+    if start is None:
+        return None
+    chooses = unscripted(items[0])[0].text.lower().startswith("arg")
+    index, last = index_letter(items[start]), at
+    for later in range(at + 1, min(at + 50, len(terms))):
+        body = terms[later][1]
+        if any(map(_is_optimum, body.factors)):
+            break
+        last = later if chooses or mentions(body, index) else last
+    return (_enclosed(terms[at : last + 1], start + 1, ()), last + 1) if last > at else None
+
+
+def _is_optimum(item: Node) -> bool:
+    base, lower, _ = unscripted(item)
+    return base.kind is Kind.WORD and base.text.lower() in OPTIMA and lower is not None
 
 
 def _summand(

@@ -71,6 +71,8 @@ class Knowledge:
         self._ending = sorted(live, key=lambda fact: fact.scope.last)[::-1]
         self._about: dict[Subject, list[Fact]] = defaultdict(list)
         self._others: dict[Fact, Term] = {}
+        self._inequalities: dict[frozenset[Term], Term] = {}
+        self._rivals: dict[frozenset[Term], dict[Fact, Term]] = defaultdict(dict)
         self._traits: dict[Subject, frozenset[Trait]] = {}
         self._shapes: dict[Subject, Term] = {}
         self._current = Assumptions()
@@ -118,12 +120,16 @@ class Knowledge:
                 for subject in self._subjects(fact):
                     touched.add(subject)
                     self._about[subject] = [*self._unlike(fact, self._about[subject]), fact]
+            elif fact.law is None and not fact.independent:
+                others |= self._compare(fact, holds=True)
             elif term := self.typed(fact.subject):
                 self._others = {f: self._others[f] for f in self._unlike(fact, list(self._others))}
                 self._others[fact], others = term, True
         while self._ending and self._ending[-1].scope.last < position:
             fact = self._ending.pop()
             others |= self._others.pop(fact, None) is not None
+            if fact.subject.op is Op.RELATION:
+                others |= self._compare(fact, holds=False)
             for subject in self._subjects(fact) if fact.traits or fact.denied else ():
                 touched.add(subject)
                 self._about[subject] = [
@@ -139,6 +145,24 @@ class Knowledge:
         if changed or others:
             self._update(changed)
         return self._current
+
+    def _compare(self, fact: Fact, *, holds: bool) -> bool:
+        """Start or end an inequality. Of those between the same two terms, the latest counts."""
+        term = self.typed(fact.subject)
+        if term is None or any(arg.shape for arg in term.args):
+            return False
+        pair = frozenset(term.args)
+        rivals = self._rivals[pair]
+        if holds:
+            rivals[fact] = term
+        else:
+            rivals.pop(fact, None)
+        before = self._inequalities.get(pair)
+        if rivals:
+            self._inequalities[pair] = next(reversed(rivals.values()))
+        else:
+            self._inequalities.pop(pair, None)
+        return before != self._inequalities.get(pair)
 
     @staticmethod
     def _unlike(fact: Fact, earlier: list[Fact]) -> list[Fact]:
@@ -158,7 +182,6 @@ class Knowledge:
         return [f for f in earlier if f.scope.last > fact.scope.last or content(f) != content(fact)]
 
     def _update(self, traits_changed: bool) -> None:
-        inequalities: dict[frozenset[Term], Term] = {}
         laws: dict[Term, Term] = {}
         stated_at: dict[Term, int] = {}
         independent = set()
@@ -167,16 +190,13 @@ class Knowledge:
                 independent.add(
                     frozenset(plain_name(Term(Op.SYMBOL, (), n)) for n in fact.independent)
                 )
-            elif fact.law is None:
-                inequalities[frozenset(term.args)] = term
-            elif (law := self.typed(fact.law)) is not None:
+            elif fact.law and (law := self.typed(fact.law)) is not None:
                 rival = stated_at.get(term) == fact.scope.first and laws.get(term) != law
                 laws[term], stated_at[term] = law, fact.scope.first
                 if rival:
                     del laws[term]
         old = self._current
-        scalar = (t for t in inequalities.values() if not any(arg.shape for arg in t.args))
-        new = tuple(scalar), laws, frozenset(independent)
+        new = tuple(self._inequalities.values()), laws, frozenset(independent)
         if traits_changed or new != (old.inequalities, old.laws, old.independent):
             self._current = Assumptions(dict(self._traits) if traits_changed else old.traits, *new)
 

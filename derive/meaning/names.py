@@ -70,7 +70,8 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
         return f"\\mathrm{{{word}}}", []
     indices: list[Term] = []
     if core.is_mark("*", "+", "-", r"\dagger", r"\perp", r"\circ"):
-        if is_capital(spelled.letter) and core.text in ("+", "-", r"\dagger"):
+        named = spelled.stem in drafter.usage.signed and core.text != r"\dagger"
+        if is_capital(spelled.letter) and core.text in ("+", "-", r"\dagger") and not named:
             raise core.unreadable("a generalised inverse or adjoint is not read")
         label = core.text
     elif core.is_mark("'") and not drafter.usage.primes_transpose:

@@ -10,7 +10,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
 from derive.meaning import directives, notices
-from derive.meaning.claims import Chain, Cue, Equality, Page, Relation
+from derive.meaning.claims import Chain, Cue, Equality, Link, Page, Relation
 from derive.meaning.conditions import Conditions, Unread, Worded
 from derive.meaning.cues import own_cues
 from derive.meaning.declarations import listed_length
@@ -57,9 +57,10 @@ def read_page(
         if directives.is_exemption(directive):
             _exempt(directive.span, position, runs, chains)
     instructed = [Worded(left, right, d.span, Scope()) for left, right, d in suppositions.worded]
+    worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))
     return Page(
         tuple(chains),
-        tuple(_equalities([*conditions.equalities, *instructed], regions, len(runs))),
+        tuple(equality for equality in worded if not _is_spelled_out(equality, chains)),
         frozenset(map(build.symbol, reading.usage.indices)),
         tuple(warnings),
         symbol_notes(reading, regions),
@@ -116,7 +117,20 @@ def _chain(
         context.cited,
         region.knowledge.typed(solved[0]) if len(solved) == 1 else None,
         context.lead_in,
+        _special_case_end(run, links, reading),
     )
+
+
+def _special_case_end(run: Run, links: Sequence[Link], reading: Reading) -> int | None:
+    """`σ_1 = σ_2`, `a = 0` or `Σ = σ² I` lasts until its case is closed."""
+    left, right = links[0].left.term, links[-1].right.term
+    if not left or not right or left.op is not Op.SYMBOL or links[0].relation is not Relation.EQUAL:
+        return None
+    simple = right.op in (Op.SYMBOL, Op.NUMBER) or (
+        right.op is not Op.ADD and right.has(Op.IDENTITY)
+    )
+    contexts = reading.contexts
+    return contexts.special_case_end(contexts.of(run.formula).sentence) if simple else None
 
 
 def _equalities(
@@ -130,6 +144,17 @@ def _equalities(
                 left, right = map(region.knowledge.typed, (equality.left, equality.right))
                 if left and right and left.shape == right.shape and left != right:
                     yield Equality(left, right, equality.span, first, last)
+
+
+def _is_spelled_out(equality: Equality, chains: Sequence[Chain]) -> bool:
+    """Whether "equal means" is followed at once by `μ_1 = μ_2`, which is then no step."""
+    return any(
+        link.relation is Relation.EQUAL
+        and not chain.display
+        and {link.left.term, link.right.term} == {equality.left, equality.right}
+        for chain in chains[equality.first : equality.first + 1]
+        for link in chain.links
+    )
 
 
 def _exempt(comment: Span, position: int, runs: Sequence[Run], chains: list[Chain]) -> None:

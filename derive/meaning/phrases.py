@@ -43,6 +43,7 @@ NOUNS = _table(
         "matrix|matrices|hessian|jacobian": Sense(MATRIX),
         "row vector": Sense(ROW),
         "(?<!row )vector|eigenvector": Sense(COLUMN),
+        "gradient": Sense(role="gradient"),
         "scalar|(real )?number|real|angle|random variable|eigenvalue": Sense(SCALAR),
         "(?<!-)(covariance|scatter|dispersion)( matrix| matrices| structure)?": Sense(
             0, DEFINITE, "spread"
@@ -54,7 +55,9 @@ NOUNS = _table(
         "precision( parameter)?": Sense(0, POSITIVE | DEFINITE),
         "standard (deviation|error)": Sense(SCALAR, POSITIVE, "spread"),
         "(?<!log )(?<!log-)prior( probability| probabilities)?": Sense(0, CHANCE, "prior"),
-        "(?<!log )(?<!log-)(probability|probabilities|prevalence|proportion)": Sense(0, CHANCE),
+        "(?<!log )(?<!log-)(probability|probabilities|prevalence|proportion|fraction)": Sense(
+            0, CHANCE
+        ),
         "mixing (weight|coefficient)|responsibility|responsibilities": Sense(0, CHANCE),
         "mean( vector)?|centre|center|centroid": Sense(role="mean"),
         "(learning|decay) rate|step size|temperature|bandwidth|tolerance|radius": Sense(
@@ -99,18 +102,46 @@ ADJECTIVES = _table(
         ),
         "constants?|fixed|deterministic|non-?random|known": Sense(role="constant"),
         "(any|arbitrary|every|all) real|any sign|either sign": _traits(Trait.REAL),
+        "^(three )?(reals?|real numbers?)$": _traits(Trait.REAL),
         "square(?! root)": Sense(role="square"),
     },
     r"\b",
 )
 # Properties that change what is true, and that we have no way to state.
 UNREAD_PROPERTIES = pattern(
-    r"""uncorrelated|centred|centered|zero[ -]mean|mean zero|unit (variance|length|norm)|whitened
-    |standardi[sz]ed|normali[sz]ed|sums? (up )?to (one|1|zero|0)|add up to|triangular|singular\b
-    |skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular
+    r"""uncorrelated|(mean-)?cente?red\b(?! (at|on|a?round) (@|its|their))|zero[ -]mean|mean zero
+    |unit (variance|length|norm)|whitened
+    |standardi[sz]ed(?! moment)|normali[sz]ed|sums? (up )?to (one|1|zero|0)|add up to|triangular
+    |singular\b|skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular
     |stationary(?! point)
-    |one-hot|mutually exclusive|disjoint|unbiased|rank[ -](one|1)|negative[ -](semi|defin)
-    |negligible|isotropic|spherical"""
+    |one-hot|mutually exclusive|disjoint|unbiased(?! sample)|rank[ -](one|1)
+    |negative[ -](semi|defin)|negligible|isotropic|spherical"""
+)
+# These speak of one role only.
+PROPERTY_ROLES = {
+    "spread": pattern("isotropic|spherical|unit variance"),
+    "mean": pattern("zero[ -]mean|mean zero|cente?red (at|on) (zero|the origin)"),
+}
+# How a boundary lies is a result, and ties no symbols.
+DESCRIBES_SURFACE = pattern(
+    r"(boundar|(hyper)?plane|line\b|surface|bisector).*(orthogonal|perpendicular)|perpendicular bis"
+)
+# A condition in words matters only if it narrows the values that symbols can take.
+NARROWS = pattern(
+    r"""equal|same\b|identical|coincide|zero|null\b|one\b|unit|vanish|balanced|uniform|constant
+    |small|large|big\b|great|less\b|exceed|close\b|near|far\b|dominat|tends?\b|grows|limit
+    |positive|negative|sign\b|even\b|odd\b|integer|divisible|multiple|proportional|parallel
+    |twice\b(?! (cont|diff))|half|times\b|symmetr|diagonal|identity|invertible|rank|linear
+    |independen|correlat|conve[rx]|concave|monoton|bounded|optim|m(ax|in)im|correct|true\b
+    |no\b|not\b|only (one|a single)|single|both|common|shared?\b|tied|pooled|\d(?![\d.]*\\?%)
+    |@ (is|are|be|has|have|lies?|belongs?|holds?|satisf|follows?|takes?)"""
+)
+CASE_TITLES = pattern(
+    r"case\b|equal|same\b|shared|common|identical|special|spherical|isotropic|diagonal"
+)
+GENERALISES = re.compile(
+    r"(?:now,? |but )?(?:in general|in the general case|more generally|for (?:a |an )?"
+    r"(?:general|arbitrary|unequal|any other))\b"
 )
 RESTRICTING_TITLES = pattern(
     "uncorrelated|independent features|diagonal|ortho(normal|gonal)|zero[ -]mean|centred|centered"
@@ -165,6 +196,10 @@ CUES = {
         r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
         |in this section|new\b|similarly|again\b|conversely"""
     ),
+    Cue.STATIONARY: pattern(
+        r"""differentiat|derivative|gradient|m(ax|in)imi[sz]|first-order|score equation|stationary
+        |critical point|at the (maximum|minimum|optimum|mode)"""
+    ),
     Cue.OUTSIDE_FACT: pattern(
         r"""(theorem|lemma|corollary|proposition)\b(?! *:|\W*$)
         |(?!bayes)\w+['’]s? (inequality|identity|formula|law|rule)
@@ -182,15 +217,20 @@ DROPS_CONSTANTS = pattern(
     |remov\w+ (the )?(term|const)
     |up to (an? )?(additive |irrelevant )?(const|term)
     |(do|does|did)( not|n't) (depend|involve|affect|matter)
-    |independent of (the class|@)|(same for|common to|shared by) (all|every|each|both)
+    |independent of (the class|@)
+    |((term|factor|constant|part|piece|summand|normali[sz]|determinant|denominator|evidence)[^;]*
+    |(^|since |because |as |but |that )@ (is|are) (the )?)
+    (same for|common to|shared by) (all|every|each|both)
     |class-independent"""
 )
 THEOREM = re.compile(r"\W*(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,60}([:.]|$)")
 PROOF = re.compile(r"\W*(proof|solution|derivation)\b")
 GOAL = pattern(r"(show|prove|verify|check|claim)\w* that|whether")
 CONDITION = pattern(
-    r"""if\b(?! and only)|when\b|whenever|suppos\w+|assum\w+|provided|in the (special |simple )?case
-    |special case|for the case|case \w+ ?[:(]|under the (assumption|condition|null|hypothesis)"""
+    r"""if\b(?! and only)|when\b|whenever|suppos(e|ing)\b|assum(e|ing|ptions?)\b(?! this)
+    |assumed (to|that)|provided|in the (special |simple )?case
+    |(?<!is a )(?<!follows a )(?<!simply a )special case|for the case|case \w+ ?[:(]
+    |under the (assumption|condition|null|hypothesis)"""
 )
 PROCEDURE = re.compile(
     r" ?(that )?(we|you|one)\b(?! (also |further |now )?(assum|suppos|restrict|impos|have|know))"
@@ -206,6 +246,10 @@ CHANGES_DIMENSION = pattern(
 )
 INDEPENDENCE = pattern(
     r"independent(ly)?\b(?! (of (the class|@ *$)|variable))|i\.?i\.?d|random sample"
+)
+DEPENDENCE = pattern(
+    r"""correlated|dependent\b(?! (variable|on\b))|(not|no longer)( \w+){0,3} independent
+    |without( \w+)? independence|drop\w*( \w+){0,3} independence|general case|^in general"""
 )
 
 _SAME = r"(?<!not )(?<!not the )(?<!un)(equal|same|common|shared|identical|one)"
@@ -224,7 +268,9 @@ EQUAL_ROLES = {
 # "Where the classes are equally likely" speaks of posteriors, not priors.
 AT_A_POINT = pattern(r"(where|at which|boundary|points?|threshold|posterior)\b.*equally")
 STANDING = pattern(r"share|ha(ve|s)\b|assum|suppos|let\b|throughout|all\b|both\b")
-STATED_MOMENTS = re.compile(r"@ (?:is|are|be|has|have)\b[^@]{0,60}\bmean @ ?,? and variance @")
+STATED_MOMENTS = re.compile(
+    r"@ (?:is|are|be|has|have)\b[^@]{0,60}\bmean @ ?,? and (?:co)?variance (?:matrix )?@"
+)
 NORMAL_LAW = re.compile(
     r"(normal|gaussian)\b[^@]{0,40}mean (@|zero|0),? and (co)?variance (matrix )?@"
 )

@@ -9,6 +9,9 @@ from derive.algebra.terms import Op, Term
 from derive.meaning import conventions
 from derive.meaning.spelling import BOLD, letter_in
 
+_COUNTERS = conventions.INDEX_LETTERS | {"t"}
+_PEERS = frozenset("uvw")  # with one of them taken for random, the others are no coefficients
+
 
 def plain_name(symbol: Term) -> str:
     return str(symbol.data).removeprefix(BOLD)
@@ -32,16 +35,23 @@ def random_names(
     constant = constant - stated
     dependents = _dependents(rows, constant)
     random = _spread(stated, set(), dependents)
-    declared = bool(random)
+    declared, guessed = bool(random), False
     for body in sorted(dict.fromkeys(bodies), key=lambda body: body.size):
         names = _variables(body) - constant
         likely = {name for name in names if _is_likely(name, declared, name in arrays)}
         if not (names & random or likely):
             likely = {name for name in names if letter_in(name) in conventions.RANDOM_LETTERS}
             if not likely and (not declared or (body.op is Op.SYMBOL and not body.data.islower())):
-                likely = names
+                likely = names - _COUNTERS or _functions(body) or names
+                guessed = True
+        elif guessed and body.op is Op.MULTIPLY:
+            likely |= {name for name in names if letter_in(name) in _PEERS}
         random = _spread(likely, random, dependents)
     return random
+
+
+def _functions(term: Term) -> set[str]:
+    return {plain_name(part.args[0]) for part in term.walk() if part.op is Op.CALL}
 
 
 def _is_likely(name: str, declared: bool, is_matrix: bool) -> bool:

@@ -10,7 +10,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
 from derive.latex.errors import Unreadable
-from derive.latex.tree import Node
+from derive.latex.tree import Kind, Node
 from derive.meaning import chance, directives
 from derive.meaning.cues import Contexts
 from derive.meaning.declarations import Declaration, declarations_in, subjects_of
@@ -147,8 +147,20 @@ class Reading:
                 drafted.error = error
             if drafted.draft and previous and (point := _point_of(previous, drafted.draft)):
                 drafted.draft, drafted.edited = build.density(point, drafted.draft), False
+            if drafted.draft and side is run.sides[0] and (root := self._both_roots(run)):
+                drafted.draft, drafted.edited = root, False
             previous = drafted.draft
         self.drafter.open = {}
+
+    def _both_roots(self, run: Run) -> Term | None:
+        """The x of `x_{1,2} = a \\pm b`."""
+        tree = run.sides[0].tree
+        if not tree or not run.signs or tree.kind is not Kind.SCRIPT or not spell(tree):
+            return None
+        base, lower, upper = tree.children
+        paired = lower.core.latex.replace(" ", "") in ("1,2", "1/2", r"\pm")
+        signed = any(token.text in (r"\pm", r"\mp") for token in run.sides[1].tokens)
+        return self.quietly(base) if paired and signed and not upper else None
 
     def drafts(self, run: Run) -> list[Term | None]:
         return [self.sides[side].draft for side in run.sides]

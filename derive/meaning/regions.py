@@ -115,6 +115,8 @@ def _shape(reading: Reading, declaration: Declaration, draft: Term) -> tuple[int
     kind = description.kind
     if len(sizes) == 2:
         kind = _kind_of(*sizes)
+    elif not kind and "gradient" in description.roles and reading.usage.says("hessian"):
+        kind = COLUMN
     elif not kind and draft.op is Op.SYMBOL and Trait.POSITIVE not in description.traits:
         matrix_only = description.traits & SQUARE_TRAITS - {Trait.INVERTIBLE}
         if (
@@ -244,9 +246,10 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
             )
     if usage.says("gaussian|normal|covariance|discriminant"):
         # A matrix with both its determinant and its inverse on such a page is a covariance.
-        yield from (
-            Fact(s, traits=conventions.DEFINITE) for s, seen in densities.items() if seen == 3
-        )
+        others = _other_matrices(reading, kinds)
+        for symbol, seen in densities.items():
+            if seen == 3 and symbol.data not in others:
+                yield Fact(symbol, traits=conventions.DEFINITE)
     for symbol in symbols:
         if not symbol.args and symbol.data in usage.indices:
             yield Fact(symbol, traits=frozenset({Trait.INTEGER}))
@@ -258,6 +261,22 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
     for term in (term for term in kinds.terms if term.op in (Op.SUM, Op.PRODUCT)):
         if len(term.args) == 4 and term.args[3].op is Op.SYMBOL and term.args[3].args:
             yield Fact(term.args[3], traits=conventions.COUNT)
+
+
+def _other_matrices(reading: Reading, kinds: Kinds) -> set[str]:
+    """Those that are plainly no covariances: called something else, or the L of `L Lᵀ`."""
+    names = {
+        draft.data
+        for declaration, draft in reading.declared
+        if declaration.description.traits & {Trait.INVERTIBLE, Trait.ORTHONORMAL}
+        or "square" in declaration.description.roles
+        if "spread" not in declaration.description.roles
+    }
+    for term in kinds.terms:
+        if term.op is Op.MULTIPLY and term.has(Op.TRANSPOSE):
+            turned = {factor.args[0] for factor in term.args if factor.op is Op.TRANSPOSE}
+            names |= {factor.data for factor in turned.intersection(term.args)}
+    return names
 
 
 def _is_sigma(term: Term) -> bool:
@@ -287,7 +306,7 @@ def _randomness(
     constant |= reading.usage.indices | reading.usage.counts
     arrays = {key.name.removeprefix(BOLD) for key, kind in kinds.kinds.items() if kind == MATRIX}
     random = random_names(kinds.rows, said, constant, arrays)
-    heads = [build.symbol(key.name) for key in kinds.kinds if key.called and r"\hat" in key.name]
+    heads = [build.symbol(key.name) for key in kinds.kinds if key.called]
     for symbol in (*symbols, *heads):
         if plain_name(symbol) in random:
             yield Fact(symbol, traits=frozenset({Trait.RANDOM}))

@@ -165,6 +165,50 @@ class Slips:
                     EditKind.FACTOR, text, term, new, latex, r" \cdot " if dot else " ", term
                 )
 
+    def whole_side(self) -> Iterator[Slip]:
+        """A factor or sign that every term of the side lacks."""
+        root = _shown(self.root)
+        if root.kind is not Kind.SUM or len(root.children) < 2:
+            return
+        one, two = (root.made(Kind.NUMBER, digit) for digit in "12")
+        bracket = root.made(Kind.BRACKET, "(", root)
+        negated = root.made(Kind.SIGNED, "", root.made(Kind.MARK, "-"), bracket)
+        half = root.made(Kind.FRACTION, "", one, two)
+        for kind, lack, latex, new in (
+            (EditKind.SIGN, "a minus sign", "-", root.made(Kind.SUM, "", negated)),
+            (EditKind.FACTOR, "a factor 2", "2", root.made(Kind.PRODUCT, "", two, bracket)),
+            (
+                EditKind.FACTOR,
+                "a factor ½",
+                r"\frac{1}{2}",
+                root.made(Kind.PRODUCT, "", half, bracket),
+            ),
+        ):
+            text = f"the whole of {quoted(root)} lacks {lack}"
+            yield _slip(kind, text, root, new, latex, r"\left(", root, r"\right)")
+
+    def symbols(self, counts: Sequence[str]) -> Iterator[Slip]:
+        """A factor too many, or a term that was not multiplied by the number of terms."""
+        for term, at, factor in self._factors():
+            spare = spell(factor) and self.is_array(factor) is not None
+            if spare and term is not factor and (rest := _without(term, at)):
+                text = f"{quoted(term)} should not have the factor {quoted(factor)}"
+                yield Slip(EditKind.FACTOR, text, (rest,))
+        for term in self.terms:
+            if term in self.raised or term.kind is Kind.MARK:
+                continue
+            items = term.children if term.kind is Kind.PRODUCT else (term,)
+            dot = [term.made(Kind.MARK, r"\cdot")]
+            for count in counts:
+                letter = term.made(Kind.LETTER, count)
+                text = f"{quoted(term)} lacks a factor `{count}`"
+                if term.kind is Kind.NUMBER and term.text == "1":
+                    yield _slip(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
+                    continue
+                new = term.made(Kind.PRODUCT, "", letter, *dot, *items)
+                gap = r" \cdot " if term.tokens[term.first].text.isdigit() else r" \, "
+                yield _slip(EditKind.FACTOR, text, term, new, count, gap, term)
+
     def exponents(self) -> Iterator[Slip]:
         for _, _, factor in self._factors():
             node = _shown(factor)

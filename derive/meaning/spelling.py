@@ -49,7 +49,7 @@ def spell(node: Node) -> Spelling | None:
             if node.children[2]:
                 if accents[-1:] == [r"\bar"] and node.children[2].core.kind is not Kind.BRACKET:
                     return None  # the mean of a power
-                uppers.insert(0, node.children[2])
+                uppers[:0] = _uppers(node.children[2])
         elif node.kind is Kind.POSTFIX and node.text[0] == "'":
             uppers.insert(0, node)
         elif node.kind is Kind.ACCENT:
@@ -61,6 +61,14 @@ def spell(node: Node) -> Spelling | None:
     for accent in reversed(accents):
         stem = f"{accent}{{{stem}}}"
     return Spelling(node, letter, stem, lowers, uppers)
+
+
+def _uppers(upper: Node) -> list[Node]:
+    """The prime of `m^{(1)\\prime}` is on the symbol, not on its counter."""
+    core = upper.core
+    if core.kind is Kind.POSTFIX and core.text == "'" and core.children[0].kind is Kind.BRACKET:
+        return [core.children[0], core]
+    return [upper]
 
 
 def _name(core: Node) -> str:

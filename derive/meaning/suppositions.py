@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from derive.algebra import build
@@ -12,6 +13,7 @@ from derive.documents.model import Directive
 from derive.latex.tree import Kind
 from derive.meaning import directives, facts, phrases
 from derive.meaning.cues import spoken
+from derive.meaning.descriptions import listed_numbers
 from derive.meaning.facts import Fact, Scope
 from derive.meaning.formulas import Run
 from derive.meaning.prose import Sentence
@@ -91,7 +93,7 @@ class Suppositions:
                 yield Fact(left, Scope(), span, independent=frozenset({left.data}))
 
     def _interval(self, run: Run, scope: Scope, span: Span) -> Iterator[Fact]:
-        """`x \\in (a, b)`."""
+        """`x \\in (a, b)`, or `y \\in \\{-1, 1\\}`."""
         subject, space = self.reading.drafts(run)[0], run.sides[-1].tree
         if (
             subject is None
@@ -100,7 +102,11 @@ class Suppositions:
             or run.signs[-1].token.text != r"\in"
         ):
             return
-        if (
+        if space.kind is Kind.BRACKET and space.text == r"\{" and (items := listed_numbers(space)):
+            values = [value for item in items if (value := self.reading.quietly(item))]
+            if len(values) == len(items) and values != [build.ZERO, build.ONE]:
+                yield Fact(build.relation("∈", subject, build.group(*values)), scope, span)
+        elif (
             space.kind is Kind.BRACKET
             and space.text[0] in "(["
             and len(space.children[0].items) == 2
@@ -121,7 +127,9 @@ class Suppositions:
                     )
 
     def _worded_facts(self) -> Iterator[Fact]:
-        for sentence, words in self.reading.contexts.words.items():
+        said = self.reading.contexts.words
+        revoked = [s.first for s, words in said.items() if phrases.DEPENDENCE.search(words)]
+        for sentence, words in said.items():
             if "independent" in words or "iid" in words or "i.i.d" in words or "sample" in words:
                 subjects = {
                     formula: self.reading.subjects(formula)
@@ -138,7 +146,9 @@ class Suppositions:
                         ):
                             subjects.setdefault(formula, []).append(draft)
                 if sentence not in self.reading.contexts.goals:
-                    yield from facts.independence(sentence, words, subjects)
+                    later = bisect_right(revoked, sentence.first)
+                    last = revoked[later] - 1 if later < len(revoked) else facts.FOR_EVER
+                    yield from facts.independence(sentence, words, subjects, last)
             yield from self._worded_law(sentence, words)
 
     def _worded_law(self, sentence: Sentence, words: str) -> Iterator[Fact]:

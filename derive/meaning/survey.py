@@ -38,6 +38,7 @@ class _Surveyor:
         self.usage = usage
         self.lowered: list[tuple[str, Node]] = []
         self.bound: set[str] = set()
+        self.labels: set[str] = set()  # as in `x_c = 5`, which says nothing of other subscripts
         self.closing: dict[str, bool] = defaultdict(bool)  # whether it closes an antiderivative
 
     def run(self, run: Run) -> None:
@@ -81,6 +82,10 @@ class _Surveyor:
             return
         if len(left.factors) == 1:
             self.usage.assigned.add(head.label)
+            lowers = map(letter_of, head.lowers)
+            self.labels.update(letter for letter in lowers if not mentions(right, letter))
+            if any(upper.is_mark("+", "-") for upper in head.uppers) and not _inverts(right):
+                self.usage.signed.add(head.stem)
         elif len(left.factors) == 2 and left.factors[1].kind is Kind.BRACKET and not head.uppers:
             inside = left.factors[1].children[0]
             letters = [spelled.core.text for item in inside.items if (spelled := spell(item))]
@@ -122,6 +127,7 @@ class _Surveyor:
             self.usage.signs["matrix"] += 1
         if spelled.core.text in conventions.OPTIMA:
             self.bound.update(letter_of(lower) for lower in spelled.lowers)
+            self.usage.assigned |= self.bound & {r"\pi"}
         elif spelled.core.text != "lim" and spelled.stem not in conventions.MOMENTS:
             self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
         for upper in spelled.uppers:
@@ -135,7 +141,8 @@ class _Surveyor:
         if base == "e":
             self.usage.signs["exponential"] += 1
         last = signed_terms(upper)[0][1].factors[-1]
-        alone = len(upper.factors) == 1 or bracket_of(upper.factors[0])
+        single = len(signed_terms(upper)) == 1
+        alone = single and (len(upper.factors) == 1 or bracket_of(upper.factors[0]))
         if is_transpose_mark(last) or (alone and letter_of(last) == "T"):
             self.usage.signs["transpose"] += 1
             if last is upper or last.core is upper.core:
@@ -147,6 +154,8 @@ class _Surveyor:
         if not base.is_mark(*_RANGING):
             self.visit(base)
             if upper:
+                self.usage.signs["inverted product"] += _is_inverted_product(base, upper)
+                self.usage.signs["matrix"] += _is_inverted_product(base, upper)
                 self._upper(upper, "")
             return
         for item in lower.items:
@@ -264,6 +273,22 @@ class _Surveyor:
             self.usage.functions.add(head.label)
         self.usage.arguments[head.label].append(inside)
 
+    def _class_indices(self) -> set[str]:
+        """The c of `a_c` beside `a_i`, or of `μ_c` and `β_c` beside `μ_1`."""
+        usage = self.usage
+        bearers: dict[str, set[str]] = defaultdict(set)
+        numbered = set()
+        for letter, lower in self.lowered:
+            bearers[letter_of(lower)].add(letter)
+            numbered.update([letter] * (lower.core.kind is Kind.NUMBER))
+        families = {letter for index in usage.indices for letter in bearers[index]}
+        return {
+            index
+            for index in conventions.CLASS_LETTERS - usage.counts - self.labels
+            if (bearers[index] & families and index not in usage.values)
+            or (index in "cy" and len(bearers[index]) > 1 and bearers[index] & numbered)
+        }
+
     def finish(self) -> Usage:
         usage = self.usage
         for letter, integrated in self.closing.items():
@@ -276,10 +301,23 @@ class _Surveyor:
             for index in letters:
                 if index not in usage.counts and (stepped or index in conventions.INDEX_LETTERS):
                     usage.indices.add(index)
+        usage.indices |= self._class_indices()
         for letter, lower, letters in lowered:
             if usage.indices.intersection(letters):
                 usage.subscripts.add((letter, max(len(lower.factors), len(lower.items))))
         return usage
+
+
+def _is_inverted_product(base: Node, upper: Node) -> bool:
+    """Nobody writes `(AB)^{-1}` of scalars."""
+    bracket = bracket_of(base)
+    factors = bracket.children[0].factors if bracket else ()
+    capitals = len(factors) > 1 and all(letter_of(factor).isupper() for factor in factors)
+    return capitals and upper.core.latex.replace(" ", "") == "-1"
+
+
+def _inverts(node: Node) -> bool:
+    return "^{-1}" in node.latex.replace(" ", "")
 
 
 def _letters(node: Node) -> list[str]:

@@ -36,6 +36,7 @@ class Usage:
         default_factory=lambda: defaultdict(dict)
     )
     subscripts: set[tuple[str, int]] = field(default_factory=set)
+    signed: set[str] = field(default_factory=set)  # capitals given a value as `P^+` or `P^-`
     listed: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)
