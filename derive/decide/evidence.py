@@ -167,16 +167,19 @@ def telling_edits(terms: Sequence[Term], setting: Setting) -> frozenset[EditKind
 
 
 def _listed(letters: Iterable[str]) -> str:
-    return ", ".join(plain(build.symbol(name.removesuffix("_"))) for name in sorted(letters))
+    return ", ".join(
+        plain(build.symbol(name))
+        for name in sorted({letter.removesuffix("_") for letter in letters})
+    )
 
 
 def unexplained(variant: Variant, setting: Setting) -> Outcome:
     """Why the step is left unchecked, and what would help."""
     gone, new = variant.unshared
     whole = build.group(variant.left, variant.right)
-    changes = [f"{_listed(new)} appears"] * bool(new) + [f"{_listed(gone)} vanishes"] * bool(gone)
+    changes = [f"brings in {_listed(new)}"] * bool(new) + [f"drops {_listed(gone)}"] * bool(gone)
     if changes:
-        reason = f"{' and '.join(changes)}, and no equation on the page says why"
+        reason = f"it {' and '.join(changes)}, and no equation on the page says why"
     elif whole.has(Op.INTEGRAL, Op.LIMIT):
         return unchecked(
             Code.UNSUPPORTED, "an integral or limit could not be worked out; try a smaller step"

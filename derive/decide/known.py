@@ -128,7 +128,7 @@ def _refuted(link: Link, stated: Term, references: Sequence[Reference]) -> Step 
         return None
     repairs = [(*repair, each) for each in references for repair in _repairs(link, each)]
     if repairs:
-        _, edit, target, reference = min(repairs, key=lambda repair: repair[0])
+        _, edit, target, reference = min(repairs, key=lambda each: (each[0], len(each[1].latex())))
         step = _wrong(link, stated, target, reference, edit.description, edit.latex())
         spans = [replacement.span for replacement in edit.replacements]
         return step and replace(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -50,9 +50,17 @@ def satisfies(point: Point, equation: Equation) -> Agreement:
     return Agreement.DIFFERENT if found == {Agreement.DIFFERENT} else Agreement.UNKNOWN
 
 
-def values_at(point: Point, terms: Iterable[Term]) -> dict[str, str]:
+def values_at(point: Point, terms: Sequence[Term]) -> dict[str, str]:
+    """Without our own symbols, or the letters that only tell classes apart."""
     described = point.describe(terms)
-    named = {plain(atom): text for atom, text in described.items() if "#" not in str(atom.data)}
+    labels = {index for atom in described if atom.op is Op.SYMBOL for index in atom.args}
+    operands = {
+        arg for part in build.group(*terms).walk() if part.op is not Op.SYMBOL for arg in part.args
+    }
+    shown = [
+        atom for atom in described if "#" not in str(atom.data) and atom not in labels - operands
+    ]
+    named = {plain(atom): described[atom] for atom in shown}
     return dict(sorted(named.items()))
 
 
