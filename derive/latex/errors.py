@@ -9,9 +9,10 @@ from derive.results import Code
 MAX_NESTING = 60
 MAX_DIGITS = 400
 MAX_TOKENS_IN_SIDE = 10_000
+MAX_TOKENS_TO_EDIT = 1_000  # each edit reads the side again
 MAX_TOKENS_FROM_CALL = 10_000
 # All the calls of a page may give this many tokens, and more for each one that was typed.
-MAX_TOKENS_FROM_MACROS = 100_000
+MAX_TOKENS_FROM_MACROS = 20_000
 EXPANSION_PER_TOKEN = 10
 
 

@@ -169,10 +169,14 @@ class Equality:
 
 @dataclass(frozen=True)
 class Page:
-    """`indices` are the letters that stand for any index: what holds of `g_i` holds of `g_j`."""
+    """`indices` are the letters that stand for any index: what holds of `g_i` holds of `g_j`.
+
+    `free` are the symbols that the prose introduces with a range and no role.
+    """
 
     chains: tuple[Chain, ...]
     equalities: tuple[Equality, ...] = ()
     indices: frozenset[Term] = frozenset()
     warnings: tuple[Notice, ...] = ()
     symbols: tuple[SymbolNote, ...] = ()
+    free: frozenset[Term] = frozenset()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
 from derive.algebra import build
@@ -34,9 +33,11 @@ class Dimensions:
         self._seen: dict[Term, Shape] = {}
         self._suggested: list[tuple[Term, Term]] = []
         self._gradients: list[tuple[Shape, Shape]] = []
-        self._families: dict[tuple[str, int], list[Key]] = defaultdict(list)
-        for key in self.kinds:
-            self._families[key.name, len(key.pattern)].append(key)
+        self._from_zero = {
+            (key.name, len(key.pattern))
+            for key, kind in self.kinds.items()
+            if kind == SCALAR and 0 in key.pattern
+        }
 
     def kind(self, key: Key) -> int:
         return self.kinds.get(key) or self.kinds.get(key.generic, SCALAR)
@@ -46,14 +47,13 @@ class Dimensions:
         rank = len(key.pattern)
         if key.called or rank not in (1, 2) or self.kind(key) != SCALAR:
             return None
-        family = [k for k in self._families.get((key.name, rank), ()) if self.kinds[k] == SCALAR]
-        if any(0 in k.pattern for k in family):
+        if (key.name, rank) in self._from_zero:
             return None
         names = [key.name, key.name.upper()] if rank == 2 and len(key.name) == 1 else [key.name]
         for name in names:
             for whole in (Key(BOLD + name, ()), Key(name, ())):
                 if self.kinds.get(whole, SCALAR) & (MATRIX if rank == 2 else COLUMN | ROW) and (
-                    key.generic in family
+                    self.kinds.get(key.generic) == SCALAR
                     or (is_capital(name) is (rank == 2) and self._is_listed(whole))
                 ):
                     return whole

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 from derive.algebra.terms import Term
-from derive.latex.errors import Unreadable
+from derive.latex.errors import MAX_TOKENS_TO_EDIT, Unreadable
 from derive.latex.rewriting import Change, Rewriter
 from derive.latex.tree import Node
 from derive.meaning.claims import Edit, EditKind
@@ -34,6 +34,8 @@ def edits_of(
 ) -> Iterator[Edit]:
     """Single edits, signs first, and then the same edit in all like places."""
     assert side.tree is not None
+    if len(side.tokens) > MAX_TOKENS_TO_EDIT:
+        return
     editor = _Editor(side, side.tree, drafter.branch(), shaper.branch(), finish)
     usage = drafter.usage
     slips = Slips(side.tree, editor.is_array, "'" if usage.primes_transpose else usage.transpose)

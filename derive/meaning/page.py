@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
 from derive.meaning import directives, notices
@@ -28,6 +30,15 @@ __all__ = ["read_page"]
 
 _NEAR = 100  # runs
 _LEAD_IN = 3  # lines
+_INTRODUCES = re.compile(r"(let|suppose|assume|take|for (any|all|every))\b")
+_RANGES = {
+    Trait.REAL,
+    Trait.POSITIVE,
+    Trait.NONNEGATIVE,
+    Trait.NEGATIVE,
+    Trait.NONZERO,
+    Trait.INTEGER,
+}
 _INEQUALITIES = (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
 
 
@@ -64,7 +75,17 @@ def read_page(
         frozenset(map(build.symbol, reading.usage.indices)),
         tuple(warnings),
         symbol_notes(reading, regions),
+        frozenset(_free(reading, regions[0])),
     )
+
+
+def _free(reading: Reading, region: Region) -> Iterator[Term]:
+    """As in "let a and b be positive"."""
+    for declaration, draft in reading.declared:
+        said, words = declaration.description, reading.contexts.words.get(declaration.sentence, "")
+        ranged = said.traits and said.traits <= _RANGES and not said.roles
+        if ranged and _INTRODUCES.match(words) and (symbol := region.knowledge.symbol(draft)):
+            yield symbol
 
 
 def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unread]]:

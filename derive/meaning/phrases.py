@@ -174,6 +174,8 @@ CUES = {
         |critical point|decide|classif(y|ied)\b|assign|decision (rule|surface|region)|is zero
         |agree\b
         |points?\b.{0,20}\b(where|at which)|first-order|normal equations
+        |common (mistake|error|slip)|mistake (is|would be) to|tempt\w+ to|not true that|wrongly
+        |incorrectly|to be safe|suffices to
         |update (rule|step|equation)|intersect|cross\b"""
     ),
     Cue.CONSEQUENCE: pattern(
@@ -194,7 +196,14 @@ CUES = {
     ),
     Cue.NEW_CASE: pattern(
         r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
-        |in this section|new\b|similarly|again\b|conversely"""
+        |in this section|new\b|similarly|again\b|conversely
+        |(add|includ)ing an? (\w+ )?(penalty|prior|ridge)"""
+    ),
+    Cue.UNREAD_CONDITION: pattern(
+        r"""(discard|ignor|reject|exclud|rul)\w+( \w+){1,3} (solution|root)
+        |(non-?trivial|non-?zero|positive|negative|larger|smaller|relevant) (solution|root)
+        |treat\w* (\w+ |@ ){1,2}as (a )?(constant|fixed)|hold\w* @ (fixed|constant)
+        |ignor\w+ (its|the) dependence"""
     ),
     Cue.STATIONARY: pattern(
         r"""differentiat|derivative|gradient|m(ax|in)imi[sz]|first-order|score equation|stationary

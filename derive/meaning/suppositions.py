@@ -87,10 +87,20 @@ class Suppositions:
         if left is None and tree and tree.kind is Kind.LIST:
             left, scope = self.reading.quietly(tree.children[0]), None  # X | Y ~ law
         if left is not None:
-            yield from facts.laws(left, law, scope, span)
+            yield from facts.laws(left, self._by_rate(run, law), scope, span)
             note = run.signs[-1].token.note.replace(".", "")
             if left.op is Op.SYMBOL and left.args and ("iid" in note or "ind" in note):
                 yield Fact(left, Scope(), span, independent=frozenset({left.data}))
+
+    def _by_rate(self, run: Run, law: Term) -> Term:
+        """`Exp(β)` "with mean β" has the rate 1/β."""
+        if law.op is not Op.DISTRIBUTION or law.data != "exponential":
+            return law
+        for declaration, draft in self.reading.declared:
+            is_mean = "mean" in declaration.description.roles and (draft,) == law.args
+            if is_mean and run.formula in declaration.sentence.formulas:
+                return build.distribution(law.data, build.divide(build.ONE, draft))
+        return law
 
     def _interval(self, run: Run, scope: Scope, span: Span) -> Iterator[Fact]:
         """`x \\in (a, b)`, or `y \\in \\{-1, 1\\}`."""

@@ -281,12 +281,15 @@ class _Surveyor:
         for letter, lower in self.lowered:
             bearers[letter_of(lower)].add(letter)
             numbered.update([letter] * (lower.core.kind is Kind.NUMBER))
+        classes = usage.says("class")
         families = {letter for index in usage.indices for letter in bearers[index]}
         return {
             index
             for index in conventions.CLASS_LETTERS - usage.counts - self.labels
             if (bearers[index] & families and index not in usage.values)
-            or (index in "cy" and len(bearers[index]) > 1 and bearers[index] & numbered)
+            or (
+                index in "cy" and len(bearers[index]) > 1 and (bearers[index] & numbered or classes)
+            )
         }
 
     def finish(self) -> Usage:

@@ -54,6 +54,8 @@ def test_a_condition_that_is_not_read_is_noted(words, row):
         ("The first term is the same for both. So", Cue.DROPS_CONSTANTS, True),
         ("Since $x^2$ is the same for all classes,", Cue.DROPS_CONSTANTS, True),
         ("$$c = d$$\nWith $c = 1$ the distances are", Cue.WHERE, False),
+        ("A common mistake is to write", Cue.PREMISE, True),
+        ("Discarding the trivial solution,", Cue.UNREAD_CONDITION, True),
         ("Set the derivative to zero:", Cue.STATIONARY, True),
     ],
 )
@@ -154,3 +156,17 @@ def test_a_subscript_with_a_value_of_its_own_is_no_index():
 )
 def test_declarations_without_a_verb(words):
     assert Trait.POSITIVE_DEFINITE in traits_at(f"{words}\n$$y = x^T S x$$", "S")
+
+
+def test_symbols_given_a_range_and_no_role_are_free():
+    page = page_of("Let $a$ and $b$ be positive. Let $s$ be the variance. $$c = a b s$$")
+    assert sorted(map(plain, page.free)) == ["a", "b"]
+
+
+def test_an_exponential_law_may_be_given_by_its_mean():
+    page = page_of(r"Let $X \sim \mathrm{Exp}(b)$ with mean $b$. $$E[X] = b$$")
+    assert [plain(law.args[0]) for law in page.chains[-1].assumptions.laws.values()] == ["1/b"]
+
+
+def test_a_very_long_side_is_not_edited():
+    assert not list(side_of(" + ".join(["a"] * 600)).edits())
