@@ -11,13 +11,14 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.decide.attempts import sample
+from derive.decide.attempts import Attempt, sample
 from derive.decide.facts import is_name, is_quantity
 from derive.decide.outcome import Outcome, Setting, unchecked
-from derive.decide.refute import is_certifiable
+from derive.decide.refute import agreement, is_certifiable
 from derive.decide.repair import ARITHMETIC, EVERY_KIND
 from derive.decide.variants import Variant, name_of, names
 from derive.meaning.claims import Cue, EditKind
+from derive.numeric.compare import Agreement
 from derive.numeric.values import NoValue
 from derive.numeric.values import Undefined as OutsideDomain
 from derive.results import Code
@@ -60,9 +61,22 @@ def is_closed(variant: Variant, setting: Setting) -> bool:
     return direct and plain_algebra and has_same_cast(variant, setting)
 
 
-def has_estimates(variant: Variant) -> bool:
+def has_estimates(variant: Variant, setting: Setting) -> bool:
     """An undefined θ̂ solves some equation that the page does not show."""
-    return any("\\hat" in name for name in names(build.group(variant.left, variant.right)))
+    whole = build.group(variant.left, variant.right)
+    return any("\\hat" in name for name in names(whole) - free_names([whole], setting))
+
+
+def idle_names(attempt: Attempt) -> frozenset[str]:
+    """Those that only the left side has, but that cancel there: they have not vanished."""
+    left, gone = attempt.ready.left, attempt.ready.unshared[0]
+    idle = set(gone if attempt.point else ())
+    for symbol in left.symbols:
+        if attempt.point and name_of(symbol) in idle:
+            moved = build.substitute(left, {symbol: build.multiply(build.HALF, symbol)})
+            if moved == left or agreement(attempt.point, left, moved) is not Agreement.EQUAL:
+                idle.discard(name_of(symbol))
+    return frozenset(idle)
 
 
 def _may_total_one(term: Term, setting: Setting) -> bool:
@@ -89,7 +103,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
         or not setting.constrained.isdisjoint(present)
         or any(tied)
         or not all(fact.sound for fact in variant.facts)
-        or _has_relatives(present)
+        or _has_relatives(present - free_names(sides, setting))
     )
 
 

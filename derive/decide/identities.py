@@ -185,13 +185,11 @@ class Identity:
 
     def _is_beyond_excuse(self, attempt: Attempt) -> bool:
         """With no repair to go by, the step must also fail with every definition put in."""
-        ready = attempt.ready
-        if ready.unshared[0]:  # a symbol that cancels has not vanished
-            ready = ready.then(self.setting.normalizer.simplify)
-        if not evidence.is_closed(ready, self.setting):
+        free = evidence.free_names(attempt.sides, self.setting) | evidence.idle_names(attempt)
+        if not evidence.is_closed(attempt.ready, replace(self.setting, free=free)):
             return False
         unfolded = self.setting.search.unfolded(*self.terms)
-        if unfolded is None or evidence.has_estimates(unfolded):
+        if unfolded is None or evidence.has_estimates(unfolded, self.setting):
             return False
         found = {each.agreement for each in self._attempts.under(unfolded)}
         if not evidence.is_declared(attempt.ready, self.setting):  # it may hold in a narrower range

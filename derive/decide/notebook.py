@@ -12,7 +12,7 @@ from derive.decide.ledger import Ledger
 from derive.decide.lookahead import Lookahead
 from derive.decide.outcome import Setting
 from derive.decide.rows import EQUALITIES, Rows, terms_of
-from derive.decide.variants import names
+from derive.decide.variants import name_of, names
 from derive.meaning.claims import Chain, Cue, Link, Page
 
 
@@ -27,7 +27,7 @@ class Notebook:
         self._displays_before = _displays_before(page)
         self._seen: set[str] = set()
         self._constrained: set[str] = set()
-        self._free: set[str] = set()
+        self._free = set(map(name_of, page.free))
         self._in_words = {
             said: Fact(said.left, said.right, said.span, chain.assumptions, page.indices)
             for said in page.equalities

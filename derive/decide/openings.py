@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.decide.equations import Deduction
-from derive.decide.facts import can_define, is_name
+from derive.decide.facts import Fact, can_define, is_name
 from derive.decide.inequalities import decide_bound, decide_order, is_reversal
 from derive.decide.notebook import Notebook
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given
@@ -83,27 +83,32 @@ class Opening:
 
     def _restatement(self, comparison: Comparison) -> Outcome:
         """A name that the page has given a value before gets another."""
-        derived = bool(self.cues & _DERIVES)
-        afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
-        derived |= self.left.op is Op.CALL and all(f.left != self.left for f in self.setting.facts)
         known = self.setting.facts_about(self.left)
-        nearby = self.chain.display and self.chain.section in {
-            f.chain.section for f in known if f.chain
-        }
-        is_value = self.right.op is Op.NUMBER and not (derived and self.chain.display)
-        renamed = definition_of(self.link)
-        if Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL:
-            renamed = PREMISE
-        if is_name(self.right) and self.setting.facts_about(self.right) and self.left.op is Op.CALL:
+        is_call = self.left.op is Op.CALL
+        if is_call and is_name(self.right) and self.setting.facts_about(self.right):
             return PREMISE
-        if is_value or not (derived or (nearby and not afresh)):
+        at_new_point = is_call and all(fact.left != self.left for fact in known)
+        derived = bool(self.cues & _DERIVES) or at_new_point
+        afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
+        cases = [
+            fact for fact in self.setting.facts if fact.is_special_case and self._is_near(fact)
+        ]
+        expected = derived or (
+            self.chain.display and (cases if afresh else any(map(self._is_near, known)))
+        )
+        is_supposed = Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL
+        renamed = PREMISE if is_supposed or (cases and is_call) else definition_of(self.link)
+        if not expected or (self.right.op is Op.NUMBER and not (derived and self.chain.display)):
             return renamed
         # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
         restates = derived or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
         outcome = comparison.diagnose((1,), needs_repair=afresh or not restates)
-        # In a new case only the old formula with the new values put in says anything.
-        substituted = outcome.is_wrong and len(outcome.facts) > 1
-        return renamed if afresh and not substituted else outcome
+        # In a new case, only the old formula with the new values put in says anything.
+        applied = outcome.is_wrong and (at_new_point or any(f in cases for f in outcome.facts))
+        return renamed if afresh and not applied else outcome
+
+    def _is_near(self, fact: Fact) -> bool:
+        return fact.chain is None or fact.chain.section == self.chain.section
 
     def _false_identity(self, comparison: Comparison) -> Outcome:
         """Most equations that are no identity were never meant as one."""
@@ -123,7 +128,8 @@ class Opening:
                 PREMISE if is_tie or (not self._works_out and self._is_solved_below()) else outcome
             )
         last = self.notebook.equations.last
-        in_run = last and last.derived and self.notebook.equations.leads_to(last, self.chain)
+        related = last is not None and last.derived and last.both_sides.symbols & self.left.symbols
+        in_run = last and related and self.notebook.equations.leads_to(last, self.chain)
         is_step = self.cues & _DERIVES or self._works_out or in_run or known
         return outcome if is_step or outcome.code is not Code.OUTSIDE_FACT else PREMISE
 
