@@ -23,6 +23,7 @@ _EXPLAINS = re.compile(r"@ ?,? where( @ ?,?( and)?)*$")
 _DECLARES = re.compile(r"(?:now |also )?(?:let|suppose|assume) (?:that )?@(?!.*(?:follow|below))")
 _VALUES = re.compile(r"(?:for|if|when) @ ?(?:,|and) @")  # opens a worked example
 _LEADS_ON = re.compile(r"(?:with|here)\b.*(?:@|,) \w+ \w+")  # with x = 1 the score is
+_SUBSTITUTES = re.compile(r"substituting @[ ,:]*(?:gives|yields|we get|we have)?[ :]*")
 _REMEMBERED = 400
 
 
@@ -186,6 +187,8 @@ class Contexts:
     ) -> Context:
         words = spoken(before)
         cues = cues_in(words if formula.display else words + " @")
+        if formula.display and _SUBSTITUTES.fullmatch(words):
+            cues = {Cue.CONSEQUENCE}
         if lead.cites:
             cues.add(Cue.OUTSIDE_FACT)
         context = Context(

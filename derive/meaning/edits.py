@@ -11,12 +11,13 @@ from derive.algebra.terms import Term
 from derive.latex.errors import MAX_TOKENS_TO_EDIT, Unreadable
 from derive.latex.rewriting import Change, Rewriter
 from derive.latex.tree import Node
+from derive.meaning.changes import Slip, index_places
 from derive.meaning.claims import Edit, EditKind
 from derive.meaning.conventions import DIMENSION_LETTERS
 from derive.meaning.drafting import Drafter
 from derive.meaning.formulas import Expression
 from derive.meaning.shaping import Misfit, Shaper
-from derive.meaning.slips import Slip, Slips, index_places
+from derive.meaning.slips import Slips
 from derive.source import Replacement, Span
 
 _MOST_INDICES = 6

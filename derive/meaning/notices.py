@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from derive.latex.tree import Kind, Node
+from derive.meaning.changes import index_places
 from derive.meaning.formulas import Expression, Run
-from derive.meaning.slips import index_places
 from derive.meaning.spelling import letter_of
 from derive.meaning.usage import Usage
 from derive.results import Code, Notice

@@ -230,7 +230,11 @@ DROPS_CONSTANTS = pattern(
     |((term|factor|constant|part|piece|summand|normali[sz]|determinant|denominator|evidence)[^;]*
     |(^|since |because |as |but |that )@ (is|are) (the )?)
     (same for|common to|shared by) (all|every|each|both)
-    |class-independent"""
+    |class-independent|equivalent (score|discriminant)|get\w* rid of|irrelevant
+    |plays? no (role|part)
+    |(keep|retain)\w* only|(has|have) no (effect|influence|bearing) on|makes? no difference
+    |(neither\b[^.;]*|not |n't |cannot )(change|var[yi]|differ)\w*( \w+){0,2}[ ]
+    (class|group|winner)"""
 )
 THEOREM = re.compile(r"\W*(theorem|lemma|proposition|corollary|claim)\b[^:.]{0,60}([:.]|$)")
 PROOF = re.compile(r"\W*(proof|solution|derivation)\b")

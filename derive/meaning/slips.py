@@ -3,57 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from derive.latex import vocabulary
 from derive.latex.rewriting import Change, Piece
-from derive.latex.tokens import render
 from derive.latex.tree import Kind, Node
+from derive.meaning.changes import (
+    Slip,
+    index_places,
+    is_transpose,
+    lowered,
+    quoted,
+    reindexed,
+    shown,
+    slip_of,
+    spaced,
+    without,
+)
 from derive.meaning.claims import EditKind
 from derive.meaning.derivatives import is_derivative
-from derive.meaning.spelling import letter_of, peel, spell, unscripted
-from derive.meaning.usage import is_transpose_mark
+from derive.meaning.spelling import peel, spell, unscripted
 
-_LONGEST_QUOTE = 48
 _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
-
-
-@dataclass(frozen=True)
-class Slip:
-    """Slips with one `family` are the same mistake in like places."""
-
-    kind: EditKind
-    description: str
-    changes: tuple[Change, ...]
-    family: str = ""
-
-
-def quoted(node: Node) -> str:
-    latex = render(node.tokens[node.first : min(node.last, node.first + _LONGEST_QUOTE + 1)])
-    return f"`{latex}`" if len(latex) <= _LONGEST_QUOTE else f"`{latex[: _LONGEST_QUOTE - 2]} …`"
-
-
-def _slip(
-    kind: EditKind, text: str, old: Node, new: Node, *pieces: Piece, family: str = ""
-) -> Slip:
-    return Slip(kind, text, (Change(old, new, pieces),), family)
-
-
-def _shown(node: Node) -> Node:
-    """The node without braces, or a font round several factors. A letter keeps its font."""
-    while node.kind is Kind.GROUP and not (node.text in vocabulary.FONTS and spell(node)):
-        node = node.children[0]
-    return node
-
-
-def index_places(root: Node) -> Iterator[tuple[str, Node]]:
-    """Each letter or number that is a subscript, or one of several, with the name it is on."""
-    for node in root.walk():
-        if node.kind is Kind.SCRIPT and (spelled := spell(node.children[0])):
-            lower = node.children[1].core
-            for part in lower.children if lower.kind in (Kind.PRODUCT, Kind.LIST) else (lower,):
-                if part.kind in (Kind.LETTER, Kind.NUMBER) and not part.font:
-                    yield spelled.stem, part
 
 
 class Slips:
@@ -69,7 +40,7 @@ class Slips:
         self._operand(root)
 
     def _operand(self, node: Node) -> None:
-        node = _shown(node)
+        node = shown(node)
         if node.kind in (Kind.LIST, Kind.INFIX, Kind.TABLE):
             for child in node.children:
                 self._operand(child)
@@ -85,8 +56,8 @@ class Slips:
         for _, lower, upper in (layer.children for layer in layers if layer.kind is Kind.SCRIPT):
             if core.kind is Kind.MARK or (core.kind is Kind.BRACKET and lower and upper):
                 self._operand(lower.core.children[-1] if lower.core.kind is Kind.INFIX else lower)
-            if not _is_transpose(upper) and upper.core.kind is not Kind.BRACKET:
-                self.raised.add(_shown(upper))
+            if not is_transpose(upper) and upper.core.kind is not Kind.BRACKET:
+                self.raised.add(shown(upper))
                 self._operand(upper)
         if core.kind in (Kind.SUM, Kind.PRODUCT, Kind.TABLE):
             self._operand(core)
@@ -105,7 +76,7 @@ class Slips:
                 sign, term = signed.children
                 if sign.text == "-" and at == 0:
                     new = replace(signed, children=(sign.made(Kind.EMPTY), term))
-                    yield _slip(
+                    yield slip_of(
                         EditKind.SIGN,
                         f"{quoted(term)} should have no minus sign",
                         signed,
@@ -115,7 +86,7 @@ class Slips:
                 elif sign:
                     other = _OPPOSITE[sign.text]
                     text = f"the sign before {quoted(term)} should be `{other}`"
-                    yield _slip(EditKind.SIGN, text, sign, sign.made(Kind.MARK, other), other)
+                    yield slip_of(EditKind.SIGN, text, sign, sign.made(Kind.MARK, other), other)
         for node in self.operands:
             old = node.children[0] if node.kind is Kind.SUM else node
             if old.kind is Kind.SIGNED and old.children[0]:
@@ -123,7 +94,7 @@ class Slips:
             term = old.children[1] if old.kind is Kind.SIGNED else old
             new = old.made(Kind.SIGNED, "", old.made(Kind.MARK, "-"), term)
             new = new if old.kind is Kind.SIGNED else old.made(Kind.SUM, "", new)
-            yield _slip(EditKind.SIGN, f"{quoted(term)} lacks a minus sign", old, new, "-", term)
+            yield slip_of(EditKind.SIGN, f"{quoted(term)} lacks a minus sign", old, new, "-", term)
 
     def numbers(self) -> Iterator[Slip]:
         for term, at, factor in self._factors():
@@ -131,7 +102,7 @@ class Slips:
                 factor.kind is Kind.FRACTION
                 and all(c.core.kind is Kind.NUMBER for c in factor.children)
             )
-            if numeric and term is not factor and (rest := _without(term, at)):
+            if numeric and term is not factor and (rest := without(term, at)):
                 text = f"{quoted(term)} should not have the factor {quoted(factor)}"
                 yield Slip(EditKind.FACTOR, text, (rest,), f"drop {factor.latex}")
             if factor.kind is Kind.NUMBER and factor.text.isdigit() and len(factor.text) < 10:
@@ -148,7 +119,7 @@ class Slips:
                     ):
                         text = f"the {what} {n} should be {other}"
                         new = factor.made(Kind.NUMBER, str(other))
-                        yield _slip(kind, text, factor, new, str(other), family=text)
+                        yield slip_of(kind, text, factor, new, str(other), family=text)
         for term in self.terms:
             items = term.children if term.kind is Kind.PRODUCT else (term,)
             if items[0].kind is Kind.NUMBER or term.kind is Kind.MARK:
@@ -161,13 +132,13 @@ class Slips:
             ):
                 new = term.made(Kind.PRODUCT, "", factor, *dot, *items)
                 text = f"{quoted(term)} lacks a factor {'2' if factor is two else '½'}"
-                yield _slip(
+                yield slip_of(
                     EditKind.FACTOR, text, term, new, latex, r" \cdot " if dot else " ", term
                 )
 
     def whole_side(self) -> Iterator[Slip]:
         """A factor or sign that every term of the side lacks."""
-        root = _shown(self.root)
+        root = shown(self.root)
         if root.kind is not Kind.SUM or len(root.children) < 2:
             return
         one, two = (root.made(Kind.NUMBER, digit) for digit in "12")
@@ -185,13 +156,13 @@ class Slips:
             ),
         ):
             text = f"the whole of {quoted(root)} lacks {lack}"
-            yield _slip(kind, text, root, new, latex, r"\left(", root, r"\right)")
+            yield slip_of(kind, text, root, new, latex, r"\left(", root, r"\right)")
 
     def symbols(self, counts: Sequence[str]) -> Iterator[Slip]:
         """A factor too many, or a term that was not multiplied by the number of terms."""
         for term, at, factor in self._factors():
             spare = spell(factor) and self.is_array(factor) is not None
-            if spare and term is not factor and (rest := _without(term, at)):
+            if spare and term is not factor and (rest := without(term, at)):
                 text = f"{quoted(term)} should not have the factor {quoted(factor)}"
                 yield Slip(EditKind.FACTOR, text, (rest,))
         for term in self.terms:
@@ -203,15 +174,15 @@ class Slips:
                 letter = term.made(Kind.LETTER, count)
                 text = f"{quoted(term)} lacks a factor `{count}`"
                 if term.kind is Kind.NUMBER and term.text == "1":
-                    yield _slip(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
+                    yield slip_of(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
                     continue
                 new = term.made(Kind.PRODUCT, "", letter, *dot, *items)
                 gap = r" \cdot " if term.tokens[term.first].text.isdigit() else r" \, "
-                yield _slip(EditKind.FACTOR, text, term, new, count, gap, term)
+                yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
 
     def exponents(self) -> Iterator[Slip]:
         for _, _, factor in self._factors():
-            node = _shown(factor)
+            node = shown(factor)
             core = peel(node)[0]
             array = self.is_array(factor)
             if array is None and core.kind is not Kind.BRACKET:
@@ -220,9 +191,9 @@ class Slips:
             name = spelled.stem if spelled else "()"
             if node.kind is Kind.POSTFIX and node.text == "'":
                 text = f"{quoted(node)} should not be transposed"
-                yield _slip(EditKind.TRANSPOSE, text, node, node.children[0], node.children[0])
+                yield slip_of(EditKind.TRANSPOSE, text, node, node.children[0], node.children[0])
             elif node.kind is Kind.SCRIPT and node.children[2]:
-                yield _lowered(node, name)
+                yield lowered(node, name)
             elif (spelled or core.kind is Kind.BRACKET) and node.kind is not Kind.POSTFIX:
                 one = node.made(
                     Kind.SIGNED, "", node.made(Kind.MARK, "-"), node.made(Kind.NUMBER, "1")
@@ -243,7 +214,7 @@ class Slips:
                 for kind, verb, latex, upper in options[not array :]:
                     new = node.made(Kind.SCRIPT, "", base, lower, upper)
                     text = f"{quoted(node)} should be {verb}"
-                    yield _slip(kind, text, node, new, node, latex, family=f"{verb} {name}")
+                    yield slip_of(kind, text, node, new, node, latex, family=f"{verb} {name}")
 
     def indices(self, others: Collection[str]) -> Iterator[Slip]:
         for stem, node in index_places(self.root):
@@ -251,7 +222,7 @@ class Slips:
                 if other != node.text:
                     text = f"the index `{node.text}` of `{stem}` should be `{other}`"
                     yield Slip(
-                        EditKind.INDEX, text, (_reindexed(node, other),), f"{node.text} {other}"
+                        EditKind.INDEX, text, (reindexed(node, other),), f"{node.text} {other}"
                     )
 
     def exchanges(self, most: int) -> Iterator[Slip]:
@@ -265,7 +236,7 @@ class Slips:
                 nodes = [n for on, n in places if n.text in swap and stem in (None, on)]
                 if len({node.text for node in nodes}) == 2:
                     yield Slip(
-                        EditKind.INDEX, text, tuple(_reindexed(n, swap[n.text]) for n in nodes)
+                        EditKind.INDEX, text, tuple(reindexed(n, swap[n.text]) for n in nodes)
                     )
         for at, (stem, node) in enumerate(places):
             for other in [n for on, n in places[at + 1 :] if on == stem and n.text != node.text][
@@ -277,7 +248,7 @@ class Slips:
                 yield Slip(
                     EditKind.INDEX,
                     text,
-                    (_reindexed(node, other.text), _reindexed(other, node.text)),
+                    (reindexed(node, other.text), reindexed(other, node.text)),
                 )
 
     def orders(self) -> Iterator[Slip]:
@@ -290,7 +261,7 @@ class Slips:
                     (Change(before, factor, (factor,)), Change(factor, before, (before,))),
                 )
             if factor.kind is Kind.FRACTION and not is_derivative(factor):
-                top, bottom = map(_shown, factor.children)
+                top, bottom = map(shown, factor.children)
                 changes = Change(top, bottom, (bottom,)), Change(bottom, top, (top,))
                 yield Slip(EditKind.ORDER, f"{quoted(factor)} is upside down", changes)
 
@@ -298,7 +269,7 @@ class Slips:
         for term, at, factor in self._factors():
             base = unscripted(factor)[0]
             if base.kind is Kind.WORD and "\\" + base.text in vocabulary.FUNCTIONS:
-                if rest := _without(term, at):
+                if rest := without(term, at):
                     yield Slip(EditKind.FUNCTION, f"{quoted(factor)} should not be there", (rest,))
             elif factor.kind is Kind.ROOT and not factor.children[1]:
                 inside = factor.children[0].core
@@ -307,12 +278,12 @@ class Slips:
                 pieces: tuple[Piece, ...] = (
                     ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)
                 )
-                yield _slip(
+                yield slip_of(
                     EditKind.FUNCTION, f"{quoted(factor)} should have no root", factor, new, *pieces
                 )
             elif self.is_array(factor) is False and factor.kind is not Kind.NUMBER:
                 new = factor.made(Kind.ROOT, "", factor, factor.made(Kind.EMPTY))
-                yield _slip(
+                yield slip_of(
                     EditKind.FUNCTION,
                     f"{quoted(factor)} lacks a root",
                     factor,
@@ -326,61 +297,7 @@ class Slips:
                     new = term.made(
                         Kind.PRODUCT, "", *items[:at], factor.made(Kind.WORD, log), factor
                     )
-                    pieces = (*_spaced(items[:at]), f"\\{log} ", factor)
-                    yield _slip(
+                    pieces = (*spaced(items[:at]), f"\\{log} ", factor)
+                    yield slip_of(
                         EditKind.FUNCTION, f"{quoted(factor)} lacks a logarithm", term, new, *pieces
                     )
-
-
-def _is_transpose(upper: Node) -> bool:
-    return is_transpose_mark(upper) or letter_of(upper) == "T"
-
-
-def _lowered(node: Node, name: str) -> Slip:
-    """Take the superscript off."""
-    base, lower, upper = node.children
-    new = replace(node, children=(base, lower, node.made(Kind.EMPTY))) if lower else base
-    pieces = (base, "_", lower) if lower else (base,)
-    written = upper.core.latex.replace(" ", "")
-    if _is_transpose(upper) or written == "-1":
-        kind, verb = (
-            (EditKind.INVERSE, "inverted")
-            if written == "-1"
-            else (EditKind.TRANSPOSE, "transposed")
-        )
-        text = f"{quoted(node)} should not be {verb}"
-    else:
-        plain = base.latex + (f"_{lower.latex}" if lower else "")
-        kind = EditKind.EXPONENT
-        text = f"{quoted(node)} should " + (
-            f"be `{plain}`" if len(plain) < 30 else "have no exponent"
-        )
-    return _slip(kind, text, node, new, *pieces, family=f"no {written} on {name}")
-
-
-def _reindexed(node: Node, index: str) -> Change:
-    return Change(node, node.made(Kind.NUMBER if index.isdigit() else Kind.LETTER, index), (index,))
-
-
-def _spaced(items: Sequence[Node]) -> list[Piece]:
-    pieces: list[Piece] = []
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        pieces += [item, r" \, " if following and following.tokens[following.first].spaced else " "]
-    return pieces
-
-
-def _without(term: Node, at: int) -> Change | None:
-    """The product without one factor, and without a dot beside it."""
-    items = list(term.children) if term.kind is Kind.PRODUCT else []
-    start, end = at, at + 1
-    if end < len(items) and items[end].is_mark(r"\cdot", r"\times"):
-        end += 1
-    elif start and end == len(items) and items[start - 1].is_mark(r"\cdot", r"\times", "/"):
-        start -= 1
-    kept = items[:start] + items[end:]
-    if not kept or any(
-        item.is_mark("/") for item in items[max(start - 1, 0) : end + 1] if item in kept
-    ):
-        return None
-    new = replace(term, children=tuple(kept)) if kept[1:] else kept[0]
-    return Change(term, new, tuple(_spaced(kept)[:-1]))

@@ -281,16 +281,16 @@ class _Surveyor:
         for letter, lower in self.lowered:
             bearers[letter_of(lower)].add(letter)
             numbered.update([letter] * (lower.core.kind is Kind.NUMBER))
-        classes = usage.says("class")
-        families = {letter for index in usage.indices for letter in bearers[index]}
-        return {
+        spare = conventions.CLASS_LETTERS - usage.counts - self.labels
+        classes = usage.says("class|group")
+        found = {
             index
-            for index in conventions.CLASS_LETTERS - usage.counts - self.labels
-            if (bearers[index] & families and index not in usage.values)
-            or (
-                index in "cy" and len(bearers[index]) > 1 and (bearers[index] & numbered or classes)
-            )
+            for index in spare.intersection("cgry")
+            if len(bearers[index]) > 1
+            and (classes or (index in "cy" and bearers[index] & numbered))
         }
+        families = {letter for index in usage.indices | found for letter in bearers[index]}
+        return found | {index for index in spare - usage.values if bearers[index] & families}
 
     def finish(self) -> Usage:
         usage = self.usage

@@ -56,6 +56,9 @@ def test_a_condition_that_is_not_read_is_noted(words, row):
         ("$$c = d$$\nWith $c = 1$ the distances are", Cue.WHERE, False),
         ("A common mistake is to write", Cue.PREMISE, True),
         ("Discarding the trivial solution,", Cue.UNREAD_CONDITION, True),
+        ("Neither part changes from group to group, so", Cue.DROPS_CONSTANTS, True),
+        ("An equivalent score is", Cue.DROPS_CONSTANTS, True),
+        ("Substituting $x = 2y$,", Cue.DEFINES, False),
         ("Set the derivative to zero:", Cue.STATIONARY, True),
     ],
 )
@@ -140,6 +143,11 @@ def test_a_letter_on_a_family_is_an_index():
 )
 def test_edits_of_factors(latex, mended):
     assert mended in [edit.latex() for edit in side_of(latex).edits()]
+
+
+def test_the_letters_of_classes_are_indices():
+    page = page_of("For each group, $$L_r = m_r x$$ and so $$L_r - L_t = 0$$")
+    assert sorted(map(plain, page.indices)) == ["r", "t"]
 
 
 def test_a_subscript_with_a_value_of_its_own_is_no_index():
