@@ -10,7 +10,8 @@ from derive.algebra.terms import Op, Term
 from derive.decide.identities import Goal
 from derive.decide.outcome import Setting
 from derive.decide.proof import Proof, prove_equal, prove_free_of
-from derive.decide.variants import Variant
+from derive.decide.variants import Variant, subscripts
+from derive.meaning.conventions import LATIN_PARAMETERS
 from derive.results import Code
 
 # Scaling keeps a value positive, below 1, or positive definite.
@@ -21,25 +22,17 @@ def has_unnamed_constant(term: Term) -> bool:
     return term.has(Op.CONSTANT) and build.UNNAMED_CONSTANT in term.walk()
 
 
-def class_indices(subject: Term | None) -> tuple[Term, ...]:
-    """The k of `g_k(x)`, `g_k`, `P(C_k | x)` or `ln p(x | C_k)`."""
-    if subject is None:
-        return ()
-    if subject.op is Op.FUNCTION:
-        return class_indices(subject.args[0])
-    if subject.op is Op.PROBABILITY:
-        named = [event for group in subject.args for event in group.args]
-    else:
-        named = [subject.args[0] if subject.op is Op.CALL else subject]
-    indices = (index for term in named if term.op is Op.SYMBOL for index in term.args)
-    return tuple(dict.fromkeys(index for index in indices if index.op is Op.SYMBOL))
+def class_indices(subject: Term | None, formula: Term) -> tuple[Term, ...]:
+    """The k of `g_k(x)`, `ln p(x | C_k)` or `p(k | x)`, if the formula has it as a subscript."""
+    shared = subject.symbols & subscripts(formula) if subject else frozenset()
+    return tuple(sorted(shared, key=repr))
 
 
 def variable_choices(setting: Setting, left: Term, right: Term) -> list[tuple[Term, ...]]:
     """What the chain is a function of, likeliest first."""
     present = left.symbols | right.symbols
     subject = setting.subject
-    classes = tuple(index for index in class_indices(subject) if index in right.symbols)
+    classes = class_indices(subject, right)
     groups = [] if classes or subject is None else _arguments(subject)
     choices = [classes, (setting.unknown,), *(sorted(g.symbols, key=repr) for g in groups)]
     found = [
@@ -61,16 +54,15 @@ def _arguments(subject: Term) -> list[Term]:
 
 
 def _is_parameter(name: str) -> bool:
-    """Greek letters and weights are parameters; other Latin letters are data."""
-    return name == "w" or (name.startswith("\\") and name[1:].isalpha())
+    return name in LATIN_PARAMETERS or (name.startswith("\\") and name[1:].isalpha())
 
 
 def moved(term: Term, variables: tuple[Term, ...], setting: Setting) -> Term:
     """The term for another class, or at another value of the variables."""
-    subscripts = {index for symbol in term.symbols for index in symbol.args} | setting.indices
+    indices = subscripts(term) | setting.indices
     others = {
         variable: build.add(variable, build.ONE)
-        if variable in subscripts
+        if variable in indices
         else build.multiply(NUDGE, variable)
         for variable in variables
     }

@@ -18,6 +18,7 @@ from derive.decide.residuals import Equation
 from derive.decide.solution_sets import FEW_POINTS, Solutions, carry_over
 from derive.decide.variants import Variant
 from derive.meaning.claims import Side
+from derive.meaning.conventions import ESTIMATE_FORMS
 from derive.results import Code
 
 MOST_VARIANTS = 8
@@ -28,14 +29,13 @@ PROOF_WORK = 1_000
 PROOF_WORK_PER_NODE = 100
 POINTS_WITHOUT_A_PROOF = 8
 FEWEST_SOLUTIONS = 5
-DECORATIONS = ("\\hat{%s}", "\\tilde{%s}", "\\widehat{%s}", "%s^*", "%s^{*}", "%s_{\\mathrm{")
 
 
 def undecorated(symbol: Term, among: frozenset[Term]) -> Term | None:
     """The θ that `θ̂`, `θ*` or `θ_ML` estimates."""
     for other in sorted(among, key=repr):
         alike = other.args == symbol.args and other.shape == symbol.shape
-        if alike and any(symbol.data.startswith(form % other.data) for form in DECORATIONS):
+        if alike and any(symbol.data.startswith(form % other.data) for form in ESTIMATE_FORMS):
             return other
     return None
 

@@ -87,7 +87,11 @@ class Opening:
         is_call = self.left.op is Op.CALL
         if is_call and is_name(self.right) and self.setting.facts_about(self.right):
             return PREMISE
-        at_new_point = is_call and all(fact.left != self.left for fact in known)
+        # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
+        other_letters = all(
+            arg.op is Op.SYMBOL and len(arg.data) == 1 for arg in self.left.args[1:]
+        )
+        at_new_point = is_call and not other_letters and all(f.left != self.left for f in known)
         derived = bool(self.cues & _DERIVES) or at_new_point
         afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
         cases = [
@@ -102,7 +106,9 @@ class Opening:
             return renamed
         # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
         restates = derived or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
-        outcome = comparison.diagnose((1,), needs_repair=afresh or not restates)
+        # A score keeps its name when terms are dropped from it, whatever words say so.
+        may_drop = is_call and not at_new_point and not self.cues & _DERIVES - {Cue.CONSEQUENCE}
+        outcome = comparison.diagnose((1,), needs_repair=afresh or may_drop or not restates)
         # In a new case, only the old formula with the new values put in says anything.
         applied = outcome.is_wrong and (at_new_point or any(f in cases for f in outcome.facts))
         return renamed if afresh and not applied else outcome

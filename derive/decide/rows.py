@@ -83,6 +83,8 @@ class Rows:
         """Whether the page presents the chain as coming from the row."""
         if row.chain.block == chain.block or set(_cited(chain)) & set(row.chain.labels):
             return True
+        if not chain.display and Cue.CONSEQUENCE not in chain.cues:
+            return False
         latest = self.last is not None and row in (self.last, self.last.last_good)
         starts_afresh = chain.cues & FRESH_START and Cue.CONSEQUENCE not in chain.cues
         return latest and row.chain.section == chain.section and not starts_afresh

@@ -12,6 +12,7 @@ from derive.decide import constants
 from derive.decide.identities import EXACTLY, Goal, Identity
 from derive.decide.optima import decide_optimum
 from derive.decide.outcome import Outcome, Setting, unchecked
+from derive.decide.residuals import scalar_ratio
 from derive.decide.rounding import decide_rounding, may_be_rounded
 from derive.decide.variants import Variant
 from derive.meaning.claims import Cue, Edit, Relation, Side
@@ -46,6 +47,9 @@ class Comparison:
         self.terms = left.term, right.term
         self.setting = setting
         layouts = in_either_layout(left, right)
+        if relation is Relation.PROPORTIONAL and left.term.shape:
+            ratio = scalar_ratio(left.term, right.term, setting.normalizer) or build.ONE
+            layouts = [replace(right, term=build.multiply(ratio, right.term))]
         self._identities = [
             Identity(left, side, setting, goal) for goal in self._goals() for side in layouts
         ]
@@ -77,7 +81,7 @@ class Comparison:
 
     def _dropping(self) -> Identity | None:
         said = Cue.DROPS_CONSTANTS in self.setting.cues
-        classes = constants.class_indices(self.setting.subject)
+        classes = constants.class_indices(self.setting.subject, self.terms[1])
         if self.relation is not Relation.EQUAL or self.terms[0].shape or self.terms[1].shape:
             return None
         if not said and not (
@@ -114,6 +118,8 @@ class Comparison:
             return self._settled
         if self.relation is Relation.APPROXIMATE:
             return unchecked(Code.APPROXIMATION, "an approximation in symbols is never refuted")
+        if self.relation is Relation.PROPORTIONAL and self.terms[0].shape:
+            return unchecked(Code.OUTSIDE_FACT, "no factor between them was found; write it out")
         if may_be_rounded(self.terms[0], self.right, self.setting):
             message = "the sides agree only if the decimals are rounded; write ≈"
             return unchecked(Code.APPROXIMATION, message)
@@ -121,7 +127,7 @@ class Comparison:
             message = "the sides differ by a constant factor; write ∝ if that is meant"
             return unchecked(Code.UNSTATED_CONDITION, message)
         if self._dropping_failed:
-            by_class = bool(constants.class_indices(self.setting.subject))
+            by_class = bool(constants.class_indices(self.setting.subject, self.terms[1]))
             outcome = self._dropping_failed.diagnose(editable, needs_repair or not by_class)
             if outcome.is_wrong:
                 return outcome

@@ -29,13 +29,13 @@ def name_of(symbol: Term) -> str:
     return symbol.data + "_" * bool(symbol.args)
 
 
-def _subscripts(term: Term) -> set[Term]:
+def subscripts(term: Term) -> set[Term]:
     return {index for symbol in term.symbols for index in symbol.args}
 
 
 def names(term: Term) -> frozenset[str]:
     """The letters that a term depends on, whatever their indices."""
-    found = frozenset(map(name_of, term.symbols - _subscripts(term)))
+    found = frozenset(map(name_of, term.symbols - subscripts(term)))
     return frozenset(name for name in found if not name.startswith("#"))
 
 
@@ -167,7 +167,7 @@ class Search:
         if whole.has(*_OVER_A_VARIABLE):
             scopes += [(p.args[0], p.args[1]) for p in whole.walk() if p.op in _OVER_A_VARIABLE]
         for body, variable in scopes if self._definitions else ():
-            dependent = {symbol.data for symbol in variable.symbols - _subscripts(variable)}
+            dependent = {symbol.data for symbol in variable.symbols - subscripts(variable)}
             hidden = []
             for fact in reversed(self._definitions):
                 uses = {symbol.data for symbol in fact.right.symbols - fact.left.symbols}

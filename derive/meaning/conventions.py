@@ -19,6 +19,10 @@ DIMENSION_LETTERS = frozenset("dDnNpkKmM")
 # s_{xy} is s_{yx}.
 SYMMETRIC_IN_SUBSCRIPTS = frozenset("sr") | commands("rho sigma")
 SUPERSCRIPT_NAMES = listed("new old opt true ML MAP MLE OLS LS")
+# A solution for θ may be written θ̂, θ* or θ_ML. Each is a start of a name, with %s for the θ.
+ESTIMATE_FORMS = (r"\hat{%s}", r"\tilde{%s}", r"\widehat{%s}", "%s^*", "%s^{*}", r"%s_{\mathrm{")
+# In p(a | b) these are parameters, as Greek letters are; other Latin letters are data.
+LATIN_PARAMETERS = frozenset("w")
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
 POSITIVE = frozenset({Trait.POSITIVE})
