@@ -43,6 +43,13 @@ def is_quantity(term: Term) -> bool:
     return is_name(term) or term.op in _QUANTITIES
 
 
+def is_antiderivative(term: Term) -> bool:
+    """It is known only up to a constant, so it cannot define the symbol that it is equated to."""
+    return term.has(Op.INTEGRAL) and any(
+        part.op is Op.INTEGRAL and len(part.args) == 2 for part in term.walk()
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Fact:
     """`left = right`, stated at `span`.
@@ -120,6 +127,8 @@ class Fact:
             return tuple(
                 Rule(part, value, self._variables(part, value))
                 for part, value in _solutions(whole, normalizer)
+                if part.op is not Op.SYMBOL
+                or not is_antiderivative(build.group(self.left, self.right))
             )
         except (OverBudget, Undefined, build.ShapeError):
             return ()

@@ -244,10 +244,11 @@ class Identity:
     def _test(self, attempt: Attempt) -> repair.Test:
         """An edit may move the domain away from the point, so a few get points of their own."""
         spare_points = iter(range(POINTS_FOR_EDITS))
+        home = attempt.point or next(sample(attempt.sides[:1], self.setting, 1), None)
 
         def test(left: Term, right: Term, ready: Variant) -> bool:
             sides = ready(left), ready(right)
-            found = agreement(attempt.point, *sides) if attempt.point else Agreement.UNKNOWN
+            found = agreement(home, *sides) if home else Agreement.UNKNOWN
             if found is Agreement.UNKNOWN and next(spare_points, None) is not None:
                 point = next(sample(sides, self.setting, 1), None)
                 found = agreement(point, *sides) if point else found

@@ -8,7 +8,7 @@ from itertools import groupby
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.decide.decision import Decision
-from derive.decide.facts import Fact, is_quantity
+from derive.decide.facts import Fact, is_antiderivative, is_quantity
 from derive.decide.rows import EQUALITIES
 from derive.meaning.claims import Chain, Cue
 from derive.results import Code, Verdict
@@ -66,7 +66,7 @@ class Ledger:
             outcomes = [decision.outcome for decision in between]
             always_true = all(outcome.is_always_true for outcome in outcomes)
             idle = terms[left] == terms[right] or (always_true and not is_quantity(terms[left]))
-            if idle or (left > right and _is_antiderivative(terms[right])):
+            if idle or (left > right and is_antiderivative(terms[right])):
                 continue
             direct = [fact for outcome in outcomes for fact in outcome.facts]
             uses = frozenset(direct).union(*(_special_cases(fact) for fact in direct))
@@ -101,13 +101,6 @@ class Ledger:
 def _special_cases(fact: Fact) -> Iterator[Fact]:
     """Those behind a fact. Whatever is worked out from it ends when they do."""
     return (used for used in fact.uses if used.is_special_case or used.chain is None)
-
-
-def _is_antiderivative(term: Term) -> bool:
-    """It is known only up to a constant, so it cannot define the symbol that it is equated to."""
-    return term.has(Op.INTEGRAL) and any(
-        part.op is Op.INTEGRAL and len(part.args) == 2 for part in term.walk()
-    )
 
 
 def _letters(term: Term) -> frozenset[str]:
