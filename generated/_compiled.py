@@ -14,12 +14,14 @@ from numba.core.codegen import get_host_cpu_features
 from ._forms import Scorer
 from ._support import _MOST_ROWS, Array
 
-# Past this BLAS wins. It does so sooner with AVX-512, which it uses and these loops do not.
+# Past this BLAS wins. It does so sooner with AVX-512, from which it gains more than these loops.
 LARGEST_DIMENSION = 48 if "+avx512f" in get_host_cpu_features() else 128
 
 _TILE = 4
 # The points that all classes score before the next are loaded.
 _RUN = 256
+# The floats in a cache line.
+_LINE = 8
 
 _compile = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
 
@@ -226,7 +228,10 @@ def _score_tiles(
     points: Array, d: int, means: Array, whiteners: Array, peaks: Array, out: Array, start: int
 ) -> None:
     padded = means.shape[1]
-    columns, carried = np.zeros(padded * _RUN), np.zeros(_TILE * _RUN)
+    # Vector loads that straddle two cache lines cost a tenth of the time, so start on a line.
+    memory = np.zeros((_TILE + padded) * _RUN + _LINE)
+    carried = memory[-np.int64(memory.ctypes.data // 8) % _LINE :]
+    columns = carried[_TILE * _RUN :]
     for first in range(0, len(points) // d, _RUN):
         count = min(_RUN, len(points) // d - first)
         for j in range(d):
