@@ -15,7 +15,7 @@ from ._forms import Scorer
 from ._support import _MOST_ROWS, Array
 
 # Past this BLAS wins. It does so sooner with AVX-512, from which it gains more than these loops.
-LARGEST_DIMENSION = 48 if "+avx512f" in get_host_cpu_features() else 128
+LARGEST_DIMENSION = 48 if "+avx512f" in get_host_cpu_features() else 80
 
 _TILE = 4
 # The points that all classes score before the next are loaded.

@@ -67,6 +67,40 @@ class Monomials:
         return score
 
 
+class Pairs:
+    """zᵀW z + wᵀz + w0 at z = x - centre, with each two W = -UᵀU made diagonal on the same axes.
+
+    One full product then does the work of two triangular ones, and BLAS wastes none of it on zeros.
+    """
+
+    most_rows, work = _BLAS_ROWS, 0
+
+    def __init__(self, centre: Array, U: Array, w: Array, w0: Array) -> None:
+        first, second = U[::2], U[np.minimum(np.arange(1, len(U) + 1, 2), len(U) - 1)]
+        relative = np.linalg.solve(first.mT, second.mT)
+        stretches, rotations = np.linalg.eigh(relative @ relative.mT)
+        self.centre, self.constants = centre, w0[:, None]
+        self.axes = np.concatenate([w, *(rotations.mT @ first)]).T.copy()
+        self.diagonals = -np.stack([np.ones_like(stretches), stretches], axis=1)
+        # Rounding errors grow with this ratio.
+        self.spread = (stretches[:, -1] / np.abs(stretches[:, 0])).max()
+        self.width = sum(self.axes.shape) + 2 * len(first)
+
+    def scorer(self, rows: int) -> Scorer:
+        count, d = len(self.constants), len(self.centre)
+        offsets, images = (np.empty((rows, width)) for width in self.axes.shape)
+
+        def score(points: Array, out: Array, start: int) -> None:
+            n = len(points)
+            z = np.subtract(points, self.centre, out=offsets[:n])
+            image = np.matmul(z, self.axes, out=images[:n])
+            scores = np.add(image[:, :count].T, self.constants, out=out[:, start : start + n])
+            squares = np.square(image, out=image)[:, count:].reshape(n, -1, 1, d)
+            scores += np.vecdot(squares, self.diagonals).reshape(n, -1)[:, :count].T
+
+        return score
+
+
 class Squares:
     """peak - ‖whitener z + shift‖² at z = x - centre, for equal runs of classes with one centre.
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._forms import SMALL_MATRIX, Form, Monomials, Squares
+from ._forms import SMALL_MATRIX, Form, Monomials, Pairs, Squares
 from ._support import (
     Array,
     _apply,
@@ -34,6 +34,8 @@ __all__ = ["Model", "discriminants", "estimate", "posteriors", "predict", "prepa
 # and stacked squares by 20 R. These limits keep both under 1e-12.
 _MONOMIAL_REACH = 16
 _STACKED_REACH = 200
+# Two classes share their axes only while the ratio of their variances varies this little.
+_PAIR_SPREAD = 30
 # Up to this many multiplications, setting up blocks costs more than it saves.
 _FEW_OPERATIONS = 40_000
 
@@ -272,9 +274,16 @@ def _numpy_form(
     # Rough costs for a point, in multiplications by BLAS.
     cheaper = terms * (count + 5) < count * d * (0.65 * d + 15) and count * terms <= SMALL_MATRIX
     # A monomial has the units of a variance, so it leaves the range of floats first.
-    moderate = np.abs(np.log10(np.linalg.diagonal(covariances))).max() < 200
+    moderate = np.abs(np.log10(np.linalg.diagonal(covariances))).max() < 100
     if reach <= _MONOMIAL_REACH and cheaper and moderate:
         return Monomials(centre, *_weights(centred_means, covariances, priors))
+    # Pairs cancel as monomials do, but only one of their two factors adds up rounding errors.
+    near = reach * np.linalg.norm(shifts, axis=-1).max() <= _MONOMIAL_REACH**2
+    # These are the sizes at which they were measured to be the faster.
+    if near and moderate and 56 <= d <= 256 and 6 <= count <= 64:
+        pairs = Pairs(centre, whiteners, *_weights(centred_means, covariances, priors)[1:])
+        if pairs.spread <= _PAIR_SPREAD:
+            return pairs
     return Squares(centre[None], whiteners, shifts, peaks)
 
 

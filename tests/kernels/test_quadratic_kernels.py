@@ -81,6 +81,8 @@ def test_scores_against_mpmath(prepare, d, apart, offset):
         (20_003, 4, 5),
         (9001, 17, 4),
         (3001, 67, 3),
+        (3001, 90, 6),
+        (1601, 129, 7),
         (501, 230, 2),
         (700, 2, 300),
         (999, 5, 1),
@@ -102,6 +104,20 @@ def test_tight_classes_whose_scores_cross_zero(prepare, apart):
     found = quadratic.discriminants(prepare(*parameters), X)
     nearest = np.argsort(np.abs(found[:, 0]))[:20]
     assert_accurate(found[nearest], exact_scores(*parameters, X[nearest]))
+
+
+@pytest.mark.parametrize("apart", [1, 15, 150])
+@pytest.mark.parametrize("stretch", [1, 28, 1 / 28, 1e8, 1e-8, 1e180])
+def test_neighbouring_classes_of_unlike_shapes(prepare, stretch, apart):
+    (means, _, priors), _ = problem(1, 90, 6, apart)
+    variances = np.ones_like(means)
+    variances[1::2, 0] = stretch
+    X = (means + np.sqrt(variances) * np.random.default_rng(0).normal(size=(9, 6, 90))).reshape(
+        -1, 90
+    )
+    distances = ((X[:, None] - means) ** 2 / variances + np.log(variances)).sum(axis=-1)
+    model = prepare(means, variances[..., None] * np.eye(90), priors)
+    assert_accurate(quadratic.discriminants(model, X), np.log(priors) - distances / 2)
 
 
 def test_weights_are_the_notes():
@@ -176,11 +192,13 @@ def test_narrow_types_with_a_large_mean(prepare, dtype):
     assert_allclose(quadratic.estimate(X, y)[2][0], np.cov(X[::2].T.astype(float) - 1e7, ddof=0))
 
 
-@pytest.fixture(params=[(9, 2, 1), (5000, 2, 1), (5000, 6, 60), (5000, 6, 1e6)], ids=str)
+@pytest.fixture(
+    params=[(9, 2, 3, 1), (5000, 2, 3, 1), (200, 90, 7, 1), (5000, 6, 3, 60), (5000, 6, 3, 1e6)],
+    ids=["directly", "by monomials", "in pairs", "stacked", "class by class"],
+)
 def case(request):
-    """One problem for each way of scoring: directly, by monomials, stacked, and class by class."""
-    n, d, apart = request.param
-    return problem(n, d, 3, apart)
+    """One problem for each way of scoring."""
+    return problem(*request.param)
 
 
 def test_far_points_have_posteriors(prepare, case):
@@ -190,11 +208,12 @@ def test_far_points_have_posteriors(prepare, case):
 
 def test_a_prior_of_zero_never_wins(prepare, case):
     (means, covariances, _), X = case
-    model = prepare(means, covariances, [0, 0.5, 0.5])
+    priors = np.arange(len(means))
+    model = prepare(means, covariances, priors)
     assert np.all(quadratic.discriminants(model, X)[:, 0] == -np.inf)
     assert np.all(quadratic.predict(model, X) > 0)
     assert np.all(quadratic.posteriors(model, X)[:, 0] == 0)
-    assert quadratic.weights(means, covariances, [0, 1, 1])[2][0] == -np.inf
+    assert quadratic.weights(means, covariances, priors)[2][0] == -np.inf
 
 
 def test_nan_stays_in_its_row(prepare, case):
@@ -203,7 +222,7 @@ def test_nan_stays_in_its_row(prepare, case):
     for function in (quadratic.discriminants, quadratic.posteriors):
         missing = np.isnan(function(prepare(*parameters), X))
         assert missing[-2].all()
-        assert missing.sum() == 3
+        assert missing.sum() == len(parameters[0])
     for value in (np.nan, np.inf):
         X[-2, -1] = value
         with pytest.raises(ValueError, match=f"not finite in row {len(X) - 2}"):

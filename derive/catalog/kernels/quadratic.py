@@ -60,7 +60,7 @@ def rewritings(density: Density) -> Rewritings:
 
 
 def _prove(discriminant: Expression, found: Rewritings) -> None:
-    """The stacked and expanded forms are the two that _forms.py evaluates at x - centre."""
+    """The stacked and expanded forms are those that _forms.py evaluates at x - centre."""
     factor, offset = MatrixSymbol("L", d, d), x - centre
     stacked = {**found.scoring, whitened: whitener * offset + shift}
     for rewriting, steps in (("whitening", found.scoring), ("stacking the classes", stacked)):
