@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
@@ -28,6 +29,7 @@ OPAQUE = (
     *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
 )
 _RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
+_EITHER_SIGN = frozenset({Trait.REAL, Trait.NONZERO})
 _DECORATION = re.compile(r"\\(?:bar|hat|tilde)\{(.*)\}_?|_\{.\}$")
 LONGEST_QUOTE = 30
 POINTS_FOR_RANGE = 5
@@ -137,19 +139,24 @@ def surely_differ(left: Term, right: Term, setting: Setting) -> bool:
 
 
 def narrows_range(left: Term, right: Term, setting: Setting) -> bool:
-    """Whether the right side lacks a value for some of what the page calls any real number."""
-    real = {s for s in right.symbols if setting.assumptions.stated(s) == {Trait.REAL}}
-    for point in (
-        sample((left,), setting, POINTS_FOR_RANGE)
-        if real and right.has(Op.FUNCTION, Op.POWER)
-        else ()
-    ):
-        try:
-            point.value(right)
-        except NoValue as fault:
-            part = fault.term
-            if isinstance(fault, OutsideDomain) and part and part.symbols and part.symbols <= real:
-                return True
+    """Whether the right side lacks a value for some of what the page lets take either sign."""
+    if not right.has(Op.FUNCTION, Op.POWER):
+        return False
+    known, free = setting.assumptions, free_names([right], setting)
+    real = {s for s in right.symbols if name_of(s) in free and known.stated(s) <= _EITHER_SIGN}
+    if not real:
+        return False
+    # Drawn signs may never be negative together, which is where ln(uv) and ln u + ln v part.
+    negative = {symbol.data: frozenset({Trait.NEGATIVE}) for symbol in real}
+    for assumptions in (known, replace(known, traits={**known.traits, **negative})):
+        for point in sample((left,), replace(setting, assumptions=assumptions), POINTS_FOR_RANGE):
+            try:
+                point.value(right)
+            except OutsideDomain as fault:
+                if fault.term and fault.term.symbols and fault.term.symbols <= real:
+                    return True
+            except NoValue:
+                continue
     return False
 
 

@@ -15,6 +15,7 @@ from derive.meaning import conventions, facts, phrases
 from derive.meaning.evidence import subterms
 from derive.meaning.facts import Fact, Scope
 from derive.meaning.formulas import Formula
+from derive.meaning.moments import stated_moments
 from derive.meaning.prose import Sentence
 from derive.meaning.randomness import plain_name
 from derive.meaning.reading import Reading
@@ -68,7 +69,9 @@ class Conditions:
         self._spans = {fact.span for fact in stated}
         for sentence, words in reading.contexts.words.items():
             self._sentence(sentence, words)
-            self.equalities += self._moments(sentence, words)
+            for moment, value, span in stated_moments(reading, sentence, words):
+                if scope := facts.scope_of(sentence, reading.contexts):
+                    self.equalities.append(Worded(moment, value, span, scope))
         self.equalities += self._means()
 
     def _sentence(self, sentence: Sentence, words: str) -> None:
@@ -162,24 +165,6 @@ class Conditions:
             taken = {plain_name(term) for term in others}
             self._candidates[role] = frozenset(names - taken - {"x", "y"})
         return self._candidates[role]
-
-    def _moments(self, sentence: Sentence, words: str) -> Iterator[Worded]:
-        """ "X has mean m and variance v", where no distribution is named."""
-        reading = self.reading
-        found = phrases.STATED_MOMENTS.search(words) if "variance" in words else None
-        scope = facts.scope_of(sentence, reading.contexts) if found else None
-        if not found or not scope or phrases.NORMAL_LAW.search(words):
-            return
-        subject, *values = sentence.formulas[words[: found.start()].count("@") :][:3]
-        trees = [run.sides[0].tree for formula in values for run in formula.runs[:1]]
-        for symbol in reading.subjects(subject)[-1:]:
-            if symbol.op is Op.SYMBOL and letter_in(symbol.data) in conventions.RANDOM_LETTERS:
-                if len(reading.subjects(subject)) > 1 and len(symbol.args) == 1:
-                    symbol = build.symbol(symbol.data, build.symbol("i"))
-                moments = build.expectation(symbol), build.covariance(symbol, symbol)
-                for moment, tree in zip(moments, trees, strict=False):
-                    if tree and (value := reading.quietly(tree)):
-                        yield Worded(moment, value, subject.span, scope)
 
     def _playing(self, role: str) -> list[Term]:
         """The symbols on the page that are variances, priors or means."""

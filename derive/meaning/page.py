@@ -18,6 +18,7 @@ from derive.meaning.cues import own_cues
 from derive.meaning.declarations import listed_length
 from derive.meaning.facts import Scope
 from derive.meaning.formulas import Run
+from derive.meaning.kinds import SCALAR
 from derive.meaning.links import links_of
 from derive.meaning.notes import symbol_notes
 from derive.meaning.randomness import plain_name
@@ -83,7 +84,8 @@ def _free(reading: Reading, region: Region) -> Iterator[Term]:
     """As in "let a and b be positive"."""
     for declaration, draft in reading.declared:
         said, words = declaration.description, reading.contexts.words.get(declaration.sentence, "")
-        ranged = said.traits and said.traits <= _RANGES and not said.roles
+        in_a_set = declaration.run is not None and said.kind == SCALAR
+        ranged = (said.traits or in_a_set) and said.traits <= _RANGES and not said.roles
         if ranged and _INTRODUCES.match(words) and (symbol := region.knowledge.symbol(draft)):
             yield symbol
 

@@ -101,8 +101,8 @@ ADJECTIVES = _table(
             Trait.RANDOM
         ),
         "constants?|fixed|deterministic|non-?random|known": Sense(role="constant"),
-        "(any|arbitrary|every|all) real|any sign|either sign": _traits(Trait.REAL),
-        "^(three )?(reals?|real numbers?)$": _traits(Trait.REAL),
+        "(any|arbitrary|every|all) reals?|any sign|either sign": _traits(Trait.REAL),
+        "^(three |non-?zero )?(reals?|real numbers?)$": _traits(Trait.REAL),
         "square(?! root)": Sense(role="square"),
     },
     r"\b",
@@ -281,8 +281,20 @@ EQUAL_ROLES = {
 # "Where the classes are equally likely" speaks of posteriors, not priors.
 AT_A_POINT = pattern(r"(where|at which|boundary|points?|threshold|posterior)\b.*equally")
 STANDING = pattern(r"share|ha(ve|s)\b|assum|suppos|let\b|throughout|all\b|both\b")
-STATED_MOMENTS = re.compile(
-    r"@ (?:is|are|be|has|have)\b[^@]{0,60}\bmean @ ?,? and (?:co)?variance (?:matrix )?@"
+_LISTED = "@(?:(?: ?,| and| ?, and) @){0,5}"
+_MOMENT = "(?:mean|expectation|expected value|(?:co)?variance|standard deviation)"
+_ONE_EACH = f"{_MOMENT}s {_LISTED}"
+_ONE_FOR_ALL = rf"{_MOMENT}(?: matrix| vector)? (?:@|zero|0\b(?!\.\d))|zero mean"
+MOMENT = pattern(f"(?P<each>{_ONE_EACH})|{_ONE_FOR_ALL}")
+HAS_MOMENTS = pattern(
+    rf"""(?P<subjects>{_LISTED})[ ]
+    (?=(is|are|be|has|have)\b)[^@]{{0,60}}?\b(with|has|have|having)[ ]
+    (?P<moments>(((a|the|common|finite|same|known)[ ]){{0,2}}
+    ({_ONE_EACH}|{_ONE_FOR_ALL})( ?,? and | ?, )?)+)"""
+)
+CONDITIONAL_MOMENT = re.compile(r" ?(given|conditional|under|in|when|if|at|within|only)\b")
+CONCLUDES = pattern(
+    r"(then|so|hence|thus|therefore|consequently)\b|(follows|shows?|prove|see|find|claim) that"
 )
 NORMAL_LAW = re.compile(
     r"(normal|gaussian)\b[^@]{0,40}mean (@|zero|0),? and (co)?variance (matrix )?@"
