@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
-from derive.decide.attempts import Attempt, Attempts
+from derive.decide.attempts import Attempt, Attempts, sample
 from derive.decide.outcome import Outcome, Setting, holding, unchecked, wrong
 from derive.decide.refute import Counterexample, is_certifiable, sides_at
 from derive.meaning.claims import Side
@@ -15,6 +15,8 @@ from derive.numeric.values import NoValue, entries
 from derive.results import Code
 
 MOST_PLACES = 30
+# Unrelated sides can come close at one point.
+ROUNDING_POINTS = 3
 # A whole number after ≈ may be rounded to tens or more: 1234 ≈ 1200.
 LOOSE_SHARE = 0.05
 
@@ -117,4 +119,10 @@ def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
     if right.term is None or right.last_digit is None:
         return False
     attempts = Attempts(setting).of(left, right.term)
-    return any(each.point and is_within_rounding(each.point, *each.sides) for each in attempts)
+    return any(
+        all(
+            is_within_rounding(p, *each.sides) for p in sample(each.sides, setting, ROUNDING_POINTS)
+        )
+        for each in attempts
+        if each.point
+    )

@@ -138,7 +138,8 @@ def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:
         elif layer.text == "!":
             term = build.function("factorial", term)
         elif layer.text == r"\%":
-            term = build.divide(term, build.number(100))
+            plain = term.op is Op.NUMBER  # one number, so that it is rounded as a decimal is
+            term = build.number(term.data / 100) if plain else build.divide(term, build.number(100))
         elif layer.text[0] == "'":
             term = drafter.raised(term, [layer])
         else:

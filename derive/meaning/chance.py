@@ -12,6 +12,7 @@ from derive.latex.errors import Unreadable
 from derive.latex.tokens import Token
 from derive.latex.tree import Kind, Node
 from derive.meaning import conventions
+from derive.meaning.events import NOT
 from derive.meaning.spelling import Spelling, bracket_of, letter_in, spell
 from derive.meaning.usage import Usage
 
@@ -23,10 +24,19 @@ _CHANCE_WORDS = "expect|random|variance|moment|averag|unbiased|distribut|mean"
 
 def _given(drafter: Drafter, inside: Node, separators: str) -> tuple[list[Term], list[Term]]:
     """The items before the first of these separators, and those after it."""
-    items = [drafter.item(item) for item in inside.items]
+    items = [_event(drafter, item) for item in inside.items]
     written = inside.core.text if inside.core.kind is Kind.LIST else ""
     cut = next((n + 1 for n, mark in enumerate(written) if mark in separators), len(items))
     return items[:cut], items[cut:]
+
+
+def _event(drafter: Drafter, node: Node) -> Term:
+    first, *rest = node.factors
+    if len(rest) == 1 and first.is_mark(r"\neg", r"\lnot"):
+        event = drafter.term(rest[0])
+        if event.op is Op.SYMBOL:
+            return build.symbol(NOT + event.data, *event.args)
+    return drafter.item(node)
 
 
 def is_moment(drafter: Drafter, head: Spelling, bracket: Node) -> bool:
@@ -127,8 +137,7 @@ def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "
     expected = len(FAMILIES[family].parameters) if family in FAMILIES else len(parameters)
     if len(point) > 1 or (len(parameters) != expected and not head.core.font):
         return None
-    by_scale = family in ("gamma", "exponential") and drafter.usage.says(r"\bscale param")
-    if len(parameters) != expected or (by_scale and not drafter.usage.says(r"\brate\b")):
+    if len(parameters) != expected or _has_other_parameters(drafter.usage, family, parameters):
         family = head.core.text + "'"
     elif family == "uniform" and drafter.usage.says("discrete uniform"):
         family = "discrete uniform"
@@ -141,6 +150,25 @@ def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "
         parameters[1] = build.power(parameters[1], build.TWO)
     law = build.distribution(family, *parameters)
     return build.density(point[0], law) if point else law
+
+
+def _has_other_parameters(usage: Usage, family: str, parameters: Sequence[Term]) -> bool:
+    """Whether the page may give a scale for our rate, or a standard deviation for our variance."""
+    last = parameters[-1] if parameters else build.ONE
+    letter = letter_in(last.data) if last.op is Op.SYMBOL else ""
+    if last == build.ONE:
+        return False
+    if family in ("gamma", "exponential"):
+        by_scale = usage.says(r"\bscale (param|@|\d)|shape(\W| and )scale")
+        by_mean = family == "exponential" and usage.says(r"(with|has|having) mean (@|\d)")
+        # A letter that is called the mean is turned into a rate with the suppositions.
+        hinted = last.op is Op.NUMBER if by_mean else letter == r"\theta"
+        return (by_scale or hinted) and not usage.says(r"\brate\b")
+    if family == "normal" and (last.op is Op.NUMBER or letter in ("s", r"\tau", r"\lambda")):
+        value = r"( of| is)? (@|\d)"
+        other = usage.says(rf"(standard deviation|\bs\.?d\.?|precision){value}")
+        return other and not usage.says(f"variance{value}")
+    return False
 
 
 def law(drafter: Drafter, node: Node) -> Term:

@@ -12,6 +12,7 @@ from itertools import combinations
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.meaning import conventions, facts, phrases
+from derive.meaning.events import complement_laws
 from derive.meaning.evidence import subterms
 from derive.meaning.facts import Fact, Scope
 from derive.meaning.formulas import Formula
@@ -73,6 +74,9 @@ class Conditions:
                 if scope := facts.scope_of(sentence, reading.contexts):
                     self.equalities.append(Worded(moment, value, span, scope))
         self.equalities += self._means()
+        for term, left, right in complement_laws(self._seen, reading.usage.indices):
+            span = reading.text.runs[self._seen[term]].sides[0].span
+            self.equalities.append(Worded(left, right, span, Scope()))
 
     def _sentence(self, sentence: Sentence, words: str) -> None:
         contexts = self.reading.contexts

@@ -117,10 +117,16 @@ def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:
 
 
 def _last_digit(side: Expression) -> Fraction | None:
-    if side.tree is None or not any(token.text == "." for token in side.tokens):
+    if side.tree is None or not any(token.text in (".", r"\%") for token in side.tokens):
         return None
-    decimals = [n.text for n in side.tree.walk() if n.kind is Kind.NUMBER and "." in n.text]
-    return Fraction(1, 10 ** min(len(d.partition(".")[2]) for d in decimals)) if decimals else None
+    nodes = list(side.tree.walk())
+    percentages = {n.children[0] for n in nodes if n.kind is Kind.POSTFIX and n.text == r"\%"}
+    places = [
+        len(node.text.partition(".")[2]) + 2 * (node in percentages)
+        for node in nodes
+        if node.kind is Kind.NUMBER and ("." in node.text or node in percentages)
+    ]
+    return Fraction(1, 10 ** min(places)) if places else None
 
 
 def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
