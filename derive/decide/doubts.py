@@ -17,6 +17,10 @@ from derive.meaning.claims import Chain, Cue, EditKind, Link
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
+_EXCUSES = {
+    Cue.DISOWNED: "it fails, and the prose seems to say so; if it does, exempt the row",
+    Cue.OTHER_ARITHMETIC: "it fails for real numbers, but the prose names another arithmetic",
+}
 
 
 def doubt(
@@ -39,6 +43,9 @@ def doubt(
         return unchecked(Code.AMBIGUOUS, message)
     if not outcome.is_wrong:
         return None
+    for cue, message in _EXCUSES.items():
+        if cue in chain.cues:
+            return unchecked(Code.AMBIGUOUS, message)
     if Cue.UNREAD_CONDITION in chain.cues and _special_case_may_explain(outcome, in_stride):
         message = "it fails in general, but the prose sets a condition that we could not read"
         return unchecked(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")

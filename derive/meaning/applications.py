@@ -74,6 +74,13 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
         argument, after = factors.bare_argument(at + 1, end)
     if upper and name in conventions.INVERSES and drafter.term(upper) == build.MINUS_ONE:
         name, upper = conventions.INVERSES[name], None
+    whole = argument.op is Op.NUMBER and argument.data.denominator == 1
+    if (
+        whole
+        and name in ("sin", "cos", "tan")
+        and drafter.otherwise("degrees", "angles in degrees")
+    ):
+        argument = drafts.times(build.number(argument.data / 180), build.PI)
     if lower and name != "log":
         raise lower.unreadable(f"`{base.text}` with a subscript is not read")
     term = _logarithm(drafter, base, lower, argument) if name == "log" else _apply(name, argument)

@@ -139,10 +139,12 @@ def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "
         return None
     if len(parameters) != expected or _has_other_parameters(drafter.usage, family, parameters):
         family = head.core.text + "'"
-    elif family == "uniform" and drafter.usage.says("discrete uniform"):
+    elif family == "uniform" and drafter.usage.says(
+        r"discrete uniform|\b(a|fair|the) die\b|\bdice\b"
+    ):
         family = "discrete uniform"
     elif (
-        family == "normal"
+        family in ("normal", "lognormal")
         and parameters[1].op is Op.SYMBOL
         and letter_in(parameters[1].data) == r"\sigma"
         and not drafter.otherwise("σ", "σ as a variance")

@@ -42,6 +42,8 @@ class Cue(Enum):
     OUTSIDE_FACT = auto()  # the sentence links to, cites or names a result from elsewhere
     THEOREM = auto()  # the conclusion of a theorem whose proof follows
     STATIONARY = auto()  # differentiate, maximise, the first-order condition
+    DISOWNED = auto()  # the prose itself calls it false, or a contradiction
+    OTHER_ARITHMETIC = auto()  # modulo 2, in binary, with integer division
     NEW_CASE = auto()  # now, instead, case 2: earlier values of its symbol may no longer hold
 
 

@@ -24,6 +24,7 @@ from derive.meaning.spelling import BOLD, letter_in
 from derive.source import Span
 
 _MOST_MEMBERS = 6
+_EITHER_SIGN = re.compile(r"\s*(\\pm|±)\s*1\s*")
 _HAS_PROPERTY = re.compile(r"@ (?:has|have|is|are) $")
 
 
@@ -98,6 +99,8 @@ class Conditions:
                 read = True
                 if not members and not sentence.level and not self._declared[sentence]:
                     self._doubt(scope, self._could_play(role))
+        if any(_EITHER_SIGN.fullmatch(formula.text) for formula in sentence.formulas):
+            self.unread.append(Unread(scope, self._named_in(sentence.formulas)))
         if sentence.level:
             if (
                 phrases.RESTRICTING_TITLES.search(words)

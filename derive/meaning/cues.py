@@ -130,6 +130,8 @@ class Contexts:
                 and not phrases.NEGATION.match(words)
             ):
                 shown.cues.add(Cue.DROPS_CONSTANTS)
+            if shown and not passage and phrases.DISOWNS_THE_LAST.match(words):
+                shown.cues.add(Cue.DISOWNED)
             passage = [*passage[-3:], sentence]
             shown = self._formulas(sentence, passage, shown)
             if sentence.formulas and sentence.formulas[-1].display:
@@ -171,6 +173,8 @@ class Contexts:
                     self._passage(context, [] if after_display else passage)
             else:
                 context = Context(sentence, "")
+            if phrases.DISOWNS_THE_LAST.match(spoken(sentence.text[match.end() :][:_REMEMBERED])):
+                context.cues.add(Cue.DISOWNED)
             self._contexts[formula] = context
             if formula.display:
                 start, after_display, shown = match.end(), True, context

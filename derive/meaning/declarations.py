@@ -21,6 +21,7 @@ _RANGE = re.compile(
     r"(?:(?:is|are|be|lies?) )?(?:(?:either )?(0 or 1)|(?:strictly )?between 0 and 1) "
 )
 _LONGEST_PHRASE = 8
+_REGARDING = frozenset({"treat", "treating", "regard", "view", "write", "think", "store"})
 _NAMING = frozenset({"write", "writing", "use", "using"})
 
 
@@ -172,6 +173,8 @@ class _Words:
         if verb == "for" and not _NAMING.isdisjoint(earlier):  # write S for the covariance
             at += 1
             verb = self.word(at)
+        if verb == "as" and not _REGARDING.isdisjoint(earlier[-2:]):  # treat x as a row vector
+            verb, governed = "be", False
         elided = verb in ("a", "an", "the", "its", "their") and (
             "with" in earlier[-1:] or not (phrases.COPULAS | _NAMING).isdisjoint(earlier)
         )

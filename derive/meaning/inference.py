@@ -31,6 +31,7 @@ from derive.meaning.spelling import BOLD, is_capital, letter_in
 from derive.meaning.usage import Usage
 
 MOST_PARTS = 30
+_SAYS_ROWS = r"(?<!not )\brow[- ]vector(s| convention)|(vectors|points|samples) (are|as) rows"
 
 
 @dataclass
@@ -98,7 +99,7 @@ def _best(evidence: Evidence) -> _Attempt:
     if best.refused:
         retried = _Attempt(evidence, early=best.refused)
         best = retried if len(retried.refused) < len(best.refused) else best
-    if len(best.refused) > 1:
+    if len(best.refused) > 1 or (best.refused and evidence.usage.says(_SAYS_ROWS)):
         sideways = _Attempt(evidence, vector=ROW)
         best = sideways if 2 * len(sideways.refused) < len(best.refused) else best
     return best

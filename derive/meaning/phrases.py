@@ -205,6 +205,16 @@ CUES = {
         |treat\w* (\w+ |@ ){1,2}as (a )?(constant|fixed)|hold\w* @ (fixed|constant)
         |ignor\w+ (its|the) dependence"""
     ),
+    Cue.DISOWNED: pattern(
+        r"""((false|wrong|incorrect|not the case) (that|to (write|say|claim|conclude))
+        |(often|sometimes|mistakenly) (write|think|believe) that|(do not|don't|never) write
+        |(do not|don't) have|the (contradiction|absurdity))[ :]*@?$"""
+    ),
+    Cue.OTHER_ARITHMETIC: pattern(
+        r"""modulo\b(?! (an? )?(additive |irrelevant )?(const|term))|mod (\d|@)|modular arith
+        |in (binary|octal|hex\w*)(?= ?(,|:|@|$|arith|notation))|(integer|floor) division
+        |boolean (algebra|arith)|(finite|galois) field|floating[ -]point (arith|add)"""
+    ),
     Cue.STATIONARY: pattern(
         r"""differentiat|derivative|gradient|m(ax|in)imi[sz]|first-order|score equation|stationary
         |critical point|at the (maximum|minimum|optimum|mode)"""
@@ -217,6 +227,10 @@ CUES = {
         |appendix|chapter|standard result|according to|law of|earlier|previous"""
     ),
 }
+DISOWNS_THE_LAST = re.compile(
+    r"\W*(but |and )?((which|this|that) )?((is|would be) (clearly |of course |simply )?"
+    r"(wrong|false|incorrect|absurd|impossible|not true|a mistake)\b|(is )?(a )?contradiction)"
+)
 WHERE = pattern(r"where\b|with\b|in which|here\b")
 QUALIFIES = pattern(
     r"for\b|if\b|when|provided|unless|as long as|subject to|s\.t|such that|as\b|given"
@@ -232,6 +246,7 @@ DROPS_CONSTANTS = pattern(
     (same for|common to|shared by) (all|every|each|both)
     |class-independent|equivalent (score|discriminant)|get\w* rid of|irrelevant
     |plays? no (role|part)
+    |(not|n't) (change|move|alter) (the|its) (m(ax|in)imi[sz]er|optim|arg|solution)
     |(keep|retain)\w* only|(has|have) no (effect|influence|bearing) on|makes? no difference
     |(neither\b[^.;]*|not |n't |cannot )(change|var[yi]|differ)\w*( \w+){0,2}[ ]
     (class|group|winner)"""

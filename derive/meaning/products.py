@@ -85,10 +85,22 @@ class Factors:
                 elif item.is_mark(r"\dots"):
                     groups[-1].append(drafts.ELLIPSIS)
                     at += 1
+                elif self._is_mixed_number(at, end):
+                    groups[-1].append(build.add(*map(self.drafter.term, self.items[at : at + 2])))
+                    at += 2
                 else:
                     term, at = self.factor(at, end)
                     groups[-1].append(term)
             return self._whole(groups, self.items[min(at, len(self.items)) - 1])
+
+    def _is_mixed_number(self, at: int, end: int) -> bool:
+        """`3\\frac12` is a product, unless the step holds only as three and a half."""
+        fraction = self.get(at + 1, end)
+        if self.items[at].kind is not Kind.NUMBER or not fraction:
+            return False
+        plain = all(part.core.kind is Kind.NUMBER for part in fraction.children)
+        reading = "a number before a fraction as a mixed number"
+        return fraction.kind is Kind.FRACTION and plain and self.drafter.otherwise("mixed", reading)
 
     def _whole(self, groups: list[list[Term]], last: Node) -> Term:
         if not groups[-1]:
