@@ -15,6 +15,8 @@ from derive.numeric.values import NoValue, entries
 from derive.results import Code
 
 MOST_PLACES = 30
+# A smaller whole number after an equals sign is meant exactly.
+LEAST_ROUNDED = 20
 # Unrelated sides can come close at one point.
 ROUNDING_POINTS = 3
 # A whole number after ≈ may be rounded to tens or more: 1234 ≈ 1200.
@@ -93,6 +95,8 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     summary = sides_at(point, attempt.sides)
     carried = min(_slack(point, exact) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
+    # No decimal could be exact here, so 0.01 for e⁻⁴·⁵ is a rounding, however coarse.
+    loose |= exact.has(Op.FUNCTION) and error <= slack / 2
     if (
         loose
         or error < min(slack * (1 - 1e-9), LOOSE_SHARE * size)
@@ -116,8 +120,10 @@ def is_within_rounding(point: Point, left: Term, right: Term) -> bool:
 
 def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
     """Whether rounded coefficients, as in `x/3 = 0.333x`, could explain a mismatch."""
-    if right.term is None or right.last_digit is None:
+    if right.term is None:
         return False
+    if right.last_digit is None:
+        return _is_rounded_to_whole(left, right.term, setting)
     attempts = Attempts(setting).of(left, right.term)
     return any(
         all(
@@ -126,3 +132,11 @@ def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
         for each in attempts
         if each.point
     )
+
+
+def _is_rounded_to_whole(left: Term, right: Term, setting: Setting) -> bool:
+    """As in `1000/3 = 333`."""
+    if right.op is not Op.NUMBER or right.data.denominator != 1 or abs(right.data) < LEAST_ROUNDED:
+        return False
+    attempts = _numeric_attempts(left, right, setting)
+    return any(each.point and _gap(each.point, *each.sides) <= 0.5 for each in attempts)

@@ -103,7 +103,8 @@ def _is_decimal_point(tokens: list[Token], position: int) -> bool:
     after = tokens[position + 1 : position + 5]
     if not after or after[0].gap or after[0].spaced:
         return False
-    if tokens[position].text == "." and after[0].text.isdigit():
+    repeats = after[0].text in (r"\bar", r"\dot") and tokens[position - 1].text.isdigit()
+    if tokens[position].text == "." and (after[0].text.isdigit() or repeats):
         return True
     digits = [token.text.isdigit() for token in (tokens[position - 1], *after)]
     return tokens[position].text == "," and digits in ([True] * 4, [True] * 4 + [False])

@@ -10,6 +10,7 @@ from derive.algebra.assumptions import Trait
 from derive.latex.tree import Kind, Node
 from derive.meaning import phrases
 from derive.meaning.descriptions import Description, describe, describe_set
+from derive.meaning.factorisations import factors_of
 from derive.meaning.formulas import Formula, Run
 from derive.meaning.kinds import COLUMN, MATRIX, SCALAR
 from derive.meaning.prose import DISPLAY, INLINE, Sentence
@@ -62,6 +63,8 @@ def declarations_in(sentence: Sentence) -> list[Declaration]:
                 declarations.append(
                     Declaration(subject, description, run.sides[0].span, sentence, run)
                 )
+            for subject, description in factors_of(run, sentence.text.lower()):
+                declarations.append(Declaration(subject, description, run.sides[0].span, sentence))
     return declarations
 
 
@@ -155,7 +158,7 @@ class _Words:
         if re.match("(has|have|with) orthonormal col", ahead) or (
             columns and "orthonormal" in self.words[at : at + 6]
         ):
-            description = Description(MATRIX, traits={Trait.ORTHONORMAL}, roles={"tall"})
+            description = Description(MATRIX, traits={Trait.ORTHONORMAL})
             yield from self._each(group[-1:], description)
             return
         if ranged := self._range(at):

@@ -228,6 +228,8 @@ class Drafter:
     def _accented(self, node: Node) -> Term:
         """`\\overline{xy}` is one symbol, with any free indices of what it covers."""
         inside = self.term(node.children[0])
+        if inside.op is Op.NUMBER and inside != build.ZERO and node.text == r"\bar":
+            raise node.unreadable("a repeating decimal is not read")
         indices = [s for s in inside.symbols if not s.args and s.data in self.usage.indices]
         name = f"{node.text}{{{node.children[0].core.latex.replace(' ', '')}}}"
         if set(name) & set("_^"):

@@ -110,13 +110,15 @@ ADJECTIVES = _table(
 # Properties that change what is true, and that we have no way to state.
 UNREAD_PROPERTIES = pattern(
     r"""uncorrelated|(mean-)?cente?red\b(?! (at|on|a?round) (@|its|their))|zero[ -]mean|mean zero
-    |unit (variance|length|norm)|whitened
+    |unit (variance|length|norm)|(length|norm) (one|1)\b|whitened
     |standardi[sz]ed(?! moment)|normali[sz]ed|sums? (up )?to (one|1|zero|0)|add up to|triangular
     |singular\b|skew-|anti-?symmetric|commut(e|ing)|eigen|orthogonal(?! matri)|perpendicular
     |stationary(?! point)
     |one-hot|mutually exclusive|disjoint|unbiased(?! sample)|rank[ -](one|1)
     |negative[ -](semi|defin)|negligible|isotropic|spherical"""
 )
+EIGENDECOMPOSITION = pattern(r"eigen-? ?(value )?decomp|spectral (theorem|decomp)|diagonali[sz]")
+SINGULAR_VALUES = pattern(r"svd\b|singular[ -]value")
 # These speak of one role only.
 PROPERTY_ROLES = {
     "spread": pattern("isotropic|spherical|unit variance"),
@@ -197,7 +199,9 @@ CUES = {
     Cue.NEW_CASE: pattern(
         r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
         |in this section|new\b|similarly|again\b|conversely
-        |(add|includ)ing an? (\w+ )?(penalty|prior|ridge)"""
+        |(add|includ)ing an? (\w+ )?(penalty|prior|ridge)
+        |smoothing|regulari[sz](ing|ation)\b|correction\b|shrink(ing|age)|modif(y|ied)|adjust
+        |(equivalent\w*|same as)\W+(to |we )?m(in|ax)imi[sz]"""
     ),
     Cue.UNREAD_CONDITION: pattern(
         r"""(discard|ignor|reject|exclud|rul)\w+( \w+){1,3} (solution|root)
