@@ -52,13 +52,15 @@ class Assumptions:
     `inequalities` are relations such as `a < b`. `laws` pairs a random symbol with its
     distribution; a letter as index stands for every index. `independent` holds pairs of names,
     or single names whose indexed members are independent of each other. A symbol that is not
-    random is a constant to every expectation.
+    random is a constant to every expectation. `dependences` pair the name of a symbol with that of
+    a variable that it changes with, although no formula shows it.
     """
 
     traits: Mapping[Term | str, frozenset[Trait]] = field(default_factory=dict)
     inequalities: tuple[Term, ...] = ()
     laws: Mapping[Term, Term] = field(default_factory=dict)
     independent: frozenset[frozenset[str]] = frozenset()
+    dependences: frozenset[tuple[str, str]] = frozenset()
 
     def stated(self, symbol: Term) -> frozenset[Trait]:
         nothing: frozenset[Trait] = frozenset()

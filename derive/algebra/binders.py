@@ -45,15 +45,21 @@ def with_standard_variable(term: Term) -> Term:
 
 
 def pull_sum_outside(
-    linearity: Linearity, monomial: Monomial, word: Word, wrap: Callable[[Term], Term]
+    linearity: Linearity,
+    monomial: Monomial,
+    word: Word,
+    wrap: Callable[[Term], Term],
+    varies: Callable[[Term], bool],
 ) -> Term | None:
-    """`wrap(y Σ x)` as `Σ wrap(y x)`, if the core holds a finite sum as a factor."""
+    """`wrap(y Σ x)` as `Σ wrap(y x)`, if the core holds a finite sum of fixed range as a factor."""
     core = linearity.core_term(monomial, word)
     for key, power in (*monomial, *((letter.key, letter.power) for letter in word)):
         atom = linearity.ring.atoms[key]
         if atom.op is not Op.SUM or power < 1 or power % 1 or build.INFINITY in atom.args:
             continue
         body, old, *limits = atom.args
+        if any(map(varies, limits)):
+            continue
         new = (
             old if _names_an_event(body, old) else build.symbol(f"#s{core.key:x}", shape=old.shape)
         )
@@ -150,10 +156,13 @@ class Binders:
         def wrap(inside: Term) -> Term:
             return build.bind(term.op, inside, variable, *limits)
 
+        def varies(part: Term) -> bool:
+            return variable in part.symbols
+
         def of_core(monomial: Monomial, word: Word) -> Words | Term:
             atom = wrap(self.linearity.core_term(monomial, word))
             if term.op is Op.INTEGRAL:
-                simpler = pull_sum_outside(self.linearity, monomial, word, wrap)
+                simpler = pull_sum_outside(self.linearity, monomial, word, wrap, varies)
             else:
                 simpler = self._sift(monomial, atom)
             simpler = simpler or self._length(atom) or with_standard_variable(atom)
@@ -163,7 +172,7 @@ class Binders:
                 self.signs.mark(self.ring.atom(atom), self.signs.of({monomial: 1}))
             return atom
 
-        operator = LinearOperator(lambda atom: variable in atom.symbols, of_core)
+        operator = LinearOperator(varies, of_core)
         return self.linearity.apply(operator, self._form(body))
 
     def _length(self, atom: Term) -> Term | None:

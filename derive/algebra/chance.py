@@ -75,7 +75,7 @@ class Chance:
             if not monomial and not word:
                 return single(())
             core = self.linearity.core_term(monomial, word)
-            simpler = pull_sum_outside(self.linearity, monomial, word, mean)
+            simpler = pull_sum_outside(self.linearity, monomial, word, mean, varies)
             if simpler is None and not conditions:
                 if core.op is Op.EXPECTATION and core.data == term.data == "":
                     simpler = mean(core.args[0])

@@ -7,6 +7,7 @@ density's support. They are handed to the normalizer, which lists them in `assum
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
@@ -98,6 +99,11 @@ def _over_natural_range(term: Term, context: Context) -> Term:
     return result
 
 
+def _said_dependents(body: Term, variable: Term, known: Assumptions) -> set[Term]:
+    pairs = product(body.symbols if known.dependences else (), variable.symbols)
+    return {symbol for symbol, other in pairs if (symbol.data, other.data) in known.dependences}
+
+
 def _hidden_dependent(body: Term, variable: Term, known: Assumptions) -> Term | None:
     """Nobody writes dy/dx, d(log L)/dx or the limit of y for a y or L that is a constant."""
     while body.op in (Op.TRANSPOSE, Op.ENTRY, Op.DERIVATIVE):
@@ -132,8 +138,10 @@ class _Rewriter:
             if part.op is not Op.DERIVATIVE:
                 continue
             body, variable = part.args
+            found = _said_dependents(body, variable, known)
             if hidden := _hidden_dependent(body, variable, known):
-                self.dependents[variable] = self.dependents.get(variable, frozenset()) | {hidden}
+                found.add(hidden)
+            self.dependents[variable] = self.dependents.get(variable, frozenset()) | found
         self._done: dict[tuple[Term, Context, bool], Term] = {}
 
     def visit(self, term: Term, context: Context, alone: bool = False) -> Term:

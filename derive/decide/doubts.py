@@ -41,6 +41,9 @@ def doubt(
     if mean and (outcome.is_wrong or mean.has(Op.CALL)):
         message = f"nothing in {plain(mean)} is known to be random; say what is"
         return unchecked(Code.AMBIGUOUS, message)
+    if outcome.holds and (tall := _inverted_though_tall(link, chain)):
+        message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
+        return unchecked(Code.UNSTATED_CONDITION, message)
     if not outcome.is_wrong:
         return None
     for cue, message in _EXCUSES.items():
@@ -59,6 +62,18 @@ def doubt(
         listed = ", ".join(map(plain, square))
         message = f"it holds if {listed} is symmetric, which the page does not say; say so"
         return unchecked(Code.UNSTATED_CONDITION, message)
+    return None
+
+
+def _inverted_though_tall(link: Link, chain: Chain) -> Term | None:
+    """The X of a step from (XᵀX)⁻¹ to X⁻¹. Nobody writes the first of a square matrix."""
+    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
+    parts = whole.walk() if whole.has(Op.TRANSPOSE) else ()
+    inverted = {p.args[0] for p in parts if p.op is Op.POWER and p.args[1] == build.MINUS_ONE}
+    for matrix in sorted(inverted, key=repr):
+        unsized = matrix.op is Op.SYMBOL and matrix.shape and "#" in repr(matrix.shape)
+        if unsized and build.multiply(build.transpose(matrix), matrix) in inverted:
+            return None if chain.assumptions.holds(matrix, Trait.INVERTIBLE) else matrix
     return None
 
 

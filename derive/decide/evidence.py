@@ -59,8 +59,20 @@ def is_closed(variant: Variant, setting: Setting) -> bool:
     """Whether nothing off the page, or on it but unread, could make the sides agree."""
     whole = build.group(variant.left, variant.right)
     direct = all(is_quantity(fact.left) and not fact.backwards for fact in variant.facts)
-    plain_algebra = not whole.has(*OPAQUE, Op.CASES) and not _may_total_one(whole, setting)
+    plain_algebra = not _has_opaque_gap(variant, setting) and not _may_total_one(whole, setting)
     return direct and plain_algebra and has_same_cast(variant, setting)
+
+
+def _has_opaque_gap(variant: Variant, setting: Setting) -> bool:
+    """An unknown function that both sides add in the same way cannot explain their difference."""
+    whole = build.group(variant.left, variant.right)
+    if not whole.has(*OPAQUE, Op.CASES):
+        return False
+    if whole.has(*set(OPAQUE) - {Op.CALL, Op.PROBABILITY}, Op.CASES):
+        return True
+    with suppress(Undefined, build.ShapeError):
+        return setting.normalizer.simplify(build.subtract(variant.left, variant.right)).has(*OPAQUE)
+    return True
 
 
 def has_estimates(variant: Variant, setting: Setting) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -28,6 +29,11 @@ _SUPPOSES = frozenset({Cue.PREMISE, Cue.DEFINES, Cue.WHERE})
 
 def definition_of(link: Link) -> Outcome:
     return given(Code.DEFINITION, f"it defines {plain(link.left.term or build.ONE)}")
+
+
+def _is_settled(known: Sequence[Fact]) -> bool:
+    values = [fact.right for fact in known]
+    return any(v.op is Op.NUMBER for v in values) and not any(v.symbols for v in values)
 
 
 class Opening:
@@ -103,6 +109,9 @@ class Opening:
         is_supposed = Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL
         renamed = PREMISE if is_supposed or (cases and is_call) else definition_of(self.link)
         if not expected or (self.right.op is Op.NUMBER and not (derived and self.chain.display)):
+            return renamed
+        # A name that was worked out to a number, and is now worked out from others, has moved on.
+        if not self.right.symbols and self.right.op is not Op.NUMBER and _is_settled(known):
             return renamed
         # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
         restates = derived or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS

@@ -161,6 +161,9 @@ class _Words:
             description = Description(MATRIX, traits={Trait.ORTHONORMAL})
             yield from self._each(group[-1:], description)
             return
+        if re.match("(has|have|with|of) unit (length|norm)", ahead):
+            yield from self._each(group[-1:], Description(traits={Trait.ORTHONORMAL}))
+            return
         if ranged := self._range(at):
             yield from self._each(group, Description(traits={ranged}))
             return

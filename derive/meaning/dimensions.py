@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 
 from derive.algebra import build
 from derive.algebra.build import ONE
@@ -141,6 +142,10 @@ class Dimensions:
                 self.match(first, second)
         if any(term.has(Op.DETERMINANT) for term in terms):
             self._normaliser(terms)
+        for first_term, second_term in pairwise(terms):  # |Σ| set equal to a written-out one
+            both = first_term.op is second_term.op is Op.DETERMINANT
+            if both and second_term.args[0].op is Op.MATRIX:
+                self.match(self.shape(first_term.args[0]), self.shape(second_term.args[0]))
 
     def finish(self, identity: Term | None, usual: Term | None) -> None:
         """Apply the weaker evidence: `identity` is the stated size of I, `usual` the page's d."""

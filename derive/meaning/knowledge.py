@@ -59,7 +59,12 @@ class Knowledge:
     """Ask for the runs in order. The same object comes back until something changes."""
 
     def __init__(
-        self, facts: Sequence[Fact], shaper: Shaper, symbols: Sequence[Term], start: int
+        self,
+        facts: Sequence[Fact],
+        shaper: Shaper,
+        symbols: Sequence[Term],
+        start: int,
+        dependences: frozenset[tuple[str, str]],
     ) -> None:
         self._shaper = shaper
         self._families: dict[str, list[Term]] = defaultdict(list)
@@ -75,7 +80,7 @@ class Knowledge:
         self._rivals: dict[frozenset[Term], dict[Fact, Term]] = defaultdict(dict)
         self._traits: dict[Subject, frozenset[Trait]] = {}
         self._shapes: dict[Subject, Term] = {}
-        self._current = Assumptions()
+        self._current = Assumptions(dependences=dependences)
 
     def typed(self, draft: Term) -> Term | None:
         try:
@@ -198,7 +203,8 @@ class Knowledge:
         old = self._current
         new = tuple(self._inequalities.values()), laws, frozenset(independent)
         if traits_changed or new != (old.inequalities, old.laws, old.independent):
-            self._current = Assumptions(dict(self._traits) if traits_changed else old.traits, *new)
+            traits = dict(self._traits) if traits_changed else old.traits
+            self._current = Assumptions(traits, *new, old.dependences)
 
 
 def _combined(facts: list[Fact]) -> frozenset[Trait]:

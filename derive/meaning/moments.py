@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -18,19 +18,16 @@ def stated_moments(
     reading: Reading, sentence: Sentence, words: str
 ) -> Iterator[tuple[Term, Term, Span]]:
     """Each moment that is supposed, with its value. One that is concluded may be the slip."""
-
-    def formulas(start: int, end: int) -> Sequence[Formula]:
-        return sentence.formulas[words.count("@", 0, start) : words.count("@", 0, end)]
-
     for found in () if phrases.NORMAL_LAW.search(words) else phrases.HAS_MOMENTS.finditer(words):
         if phrases.CONCLUDES.search(words, 0, found.start()):
             return
         if phrases.CONDITIONAL_MOMENT.match(words, found.end()):
             continue
-        named = formulas(*found.span("subjects"))
+        named = sentence.formulas_in(words, found.span("subjects"))
         subjects = [symbol for formula in named for symbol in _variables(reading, formula)]
         for moment in phrases.MOMENT.finditer(words, *found.span("moments")):
-            values = [_value(reading, formula) for formula in formulas(*moment.span())]
+            written = sentence.formulas_in(words, moment.span())
+            values = [_value(reading, formula) for formula in written]
             if len(values) < 2 and not moment["each"]:
                 values = (values or [build.ZERO]) * len(subjects)
             if len(values) != len(subjects):

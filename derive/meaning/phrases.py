@@ -71,6 +71,7 @@ NOUNS = _table(
         "integer": _traits(Trait.INTEGER, kind=SCALAR),
         "class|index|indices|component|cluster|iteration": Sense(role="index"),
         "function|mapping|map|kernel|sigmoid": Sense(role="function"),
+        "normali[sz](er|ing constant|ation constant)|partition function": Sense(role="normaliser"),
         "identity( matrix)?": Sense(MATRIX, role="identity"),
         "design matrix": Sense(MATRIX, role="constant"),
         "unit vector": _traits(Trait.ORTHONORMAL),
@@ -78,7 +79,7 @@ NOUNS = _table(
             Trait.ORTHONORMAL, Trait.INVERTIBLE
         ),
         "projection( matrix)?|projector|hat matrix": _traits(Trait.IDEMPOTENT),
-        "noise( term| vector)?|estimator": _traits(Trait.RANDOM),
+        "noise( term| vector)?|estimator|statistic|sample (mean|variance)": _traits(Trait.RANDOM),
         "indicator( variable)?": _traits(Trait.BINARY),
     },
     "s?$",
@@ -96,7 +97,7 @@ ADJECTIVES = _table(
         "orthonormal|orthogonal$": _traits(Trait.ORTHONORMAL),
         "idempotent": _traits(Trait.IDEMPOTENT),
         "binary": _traits(Trait.BINARY),
-        "random|i\\.?i\\.?d|distributed|drawn|sampled": _traits(Trait.RANDOM),
+        "random|i\\.?i\\.?d|distributed|drawn|sampled|poisson$|binomial$": _traits(Trait.RANDOM),
         "independent$|independent(?= (and|random|normal|sample|observation|draw))": _traits(
             Trait.RANDOM
         ),
@@ -200,7 +201,8 @@ CUES = {
         r"""now\b|instead|case\b|next\b|otherwise|alternatively|another|this time|example|part\b
         |in this section|new\b|similarly|again\b|conversely
         |(add|includ)ing an? (\w+ )?(penalty|prior|ridge)
-        |smoothing|regulari[sz](ing|ation)\b|correction\b|shrink(ing|age)|modif(y|ied)|adjust
+        |smoothing|regulari[sz](ing|ation)\b|correction\b|shrink(ing|age)|modify|adjust
+        |(for|at|in) the (second|third|other)\b(?! (term|factor|sum|integral|step|row|line|part))
         |(equivalent\w*|same as)\W+(to |we )?m(in|ax)imi[sz]"""
     ),
     Cue.UNREAD_CONDITION: pattern(
@@ -310,6 +312,11 @@ HAS_MOMENTS = pattern(
     (?=(is|are|be|has|have)\b)[^@]{{0,60}}?\b(with|has|have|having)[ ]
     (?P<moments>(((a|the|common|finite|same|known)[ ]){{0,2}}
     ({_ONE_EACH}|{_ONE_FOR_ALL})( ?,? and | ?, )?)+)"""
+)
+DEPENDS_ON = pattern(
+    rf"""(?P<subjects>{_LISTED})([ ](is|are|be)[ ](\w+[ ]){{0,3}}functions?[ ]of
+    |(([ ](is|are|be)[ ][^@]{{0,50}}?)?[ ]?,?[ ](which|that|and))?[ ](\w+[ ])?depends?[ ]on)
+    [ ](both[ ])?(the[ ]\w+[ ])?(?P<variables>{_LISTED})"""
 )
 CONDITIONAL_MOMENT = re.compile(r" ?(given|conditional|under|in|when|if|at|within|only)\b")
 CONCLUDES = pattern(

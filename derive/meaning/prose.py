@@ -44,6 +44,10 @@ class Sentence:
         self.formulas.append(formula)
         self.first, self.last = min(self.first, formula.first), formula.last
 
+    def formulas_in(self, words: str, span: tuple[int, int]) -> list[Formula]:
+        """Those in a span of the sentence's `words`, where each is an `@`."""
+        return self.formulas[words.count("@", 0, span[0]) : words.count("@", 0, span[1])]
+
 
 @dataclass
 class Text:

@@ -14,6 +14,7 @@ from derive.algebra.terms import Op, Term
 from derive.latex.errors import Unreadable
 from derive.meaning import conventions, facts, phrases
 from derive.meaning.declarations import Declaration
+from derive.meaning.dependence import dependences
 from derive.meaning.dimensions import Dimensions
 from derive.meaning.evidence import Passage
 from derive.meaning.facts import Fact
@@ -65,6 +66,7 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
     numbers = count(1)
     readings = infer(passages, forced, reading.usage)
     ends = [*(kinds.first for kinds in readings[1:]), facts.FOR_EVER]
+    hidden = frozenset(dependences(reading))
     regions: list[Region] = []
     for kinds, end in zip(readings, ends, strict=True):
         if known:
@@ -80,9 +82,8 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
         if regions:
             dimensions.inherit(regions[-1].shaper.dimensions)
         own += _randomness(reading, kinds, symbols, stated)
-        regions.append(
-            Region(kinds.first, shaper, Knowledge(own, shaper, symbols, kinds.first), symbols, own)
-        )
+        knowledge = Knowledge(own, shaper, symbols, kinds.first, hidden)
+        regions.append(Region(kinds.first, shaper, knowledge, symbols, own))
     return regions
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from derive.algebra import build
 from derive.algebra.build import ShapeError
@@ -11,7 +11,7 @@ from derive.meaning import drafts
 from derive.meaning.dimensions import Dimensions, is_anonymous
 from derive.meaning.inference import Kinds
 from derive.meaning.kinds import SCALAR, Key, key_of
-from derive.meaning.spelling import BOLD
+from derive.meaning.spelling import BOLD, letter_in
 
 _BUILDERS: Mapping[Op, Callable[..., Term]] = {
     Op.ADD: build.add,
@@ -134,7 +134,11 @@ def _is_plain(draft: Term, error: ShapeError, declared_sizes: set[Term]) -> bool
         # A plain number added to an array may be meant for each entry.
         if any(not any(symbol.shape for symbol in operand.symbols) for operand in operands):
             return False
-    elif draft.data == drafts.DOT and all(build.ONE in build.dimensions(o) for o in operands):
+        if _is_broadcast(operands):
+            return False
+    elif _scales_entries(operands) or (
+        draft.data == drafts.DOT and all(build.ONE in build.dimensions(o) for o in operands)
+    ):
         return False
     if draft.has(Op.DERIVATIVE, Op.MATRIX, Op.CALL, Op.KRONECKER, Op.FILLED):
         return False
@@ -142,6 +146,23 @@ def _is_plain(draft: Term, error: ShapeError, declared_sizes: set[Term]) -> bool
     fit = outlines[0] == outlines[-1] if draft.op is Op.ADD else outlines[0][1] == outlines[-1][0]
     sizes = {size for operand in operands for size in operand.shape or ()} - {build.ONE}
     return not fit or all(is_anonymous(size) or size in declared_sizes for size in sizes)
+
+
+def _is_broadcast(operands: Sequence[Term]) -> bool:
+    """`X W + b` and `X - \\mu` apply one vector to every row."""
+    matrices = [o for o in operands if o.shape and build.ONE not in o.shape]
+    vectors = [o for o in operands if o not in matrices and len(o.symbols) == 1]
+    # A matrix made of vectors, such as x xᵀ, is no table of data.
+    parts = {symbol for matrix in matrices for symbol in matrix.symbols if symbol.shape}
+    return bool(vectors and parts) and not any(build.ONE in build.dimensions(p) for p in parts)
+
+
+def _scales_entries(operands: Sequence[Term]) -> bool:
+    """In `\\mu + \\sigma \\epsilon`, a vector of scales multiplies entry by entry."""
+    return len({operand.shape for operand in operands}) == 1 and any(
+        operand.op is Op.SYMBOL and letter_in(operand.data) in (r"\sigma", r"\gamma")
+        for operand in operands
+    )
 
 
 def _with_constant_fitted(terms: list[Term]) -> list[Term]:

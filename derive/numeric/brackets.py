@@ -61,7 +61,7 @@ def root_of_line(function: Function) -> list[Scalar] | None:
     value = function(root)
     if value is None:
         return []
-    is_small = not sign(value) and abs(value) < abs(second - first) * 2.0**-100
+    is_small = not sign(value) and abs(value) * 2**100 < abs(second - first)
     return [root] if is_small else None
 
 
