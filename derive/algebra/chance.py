@@ -97,7 +97,9 @@ class Chance:
             body, index, *limits = core.args
             members = random_symbols(body, self.assumptions)
             other = build.substitute(body, {index: build.add(index, build.ONE)})
-            if all(member.args == (index,) for member in members) and self._apart(body, other):
+            fixed = not random_symbols(build.group(*limits), self.assumptions)
+            own = all(member.args == (index,) for member in members)
+            if fixed and own and self._apart(body, other):
                 return build.bind(Op.PRODUCT, mean(body), index, *limits)
         factors = core.args if core.op is Op.MULTIPLY else ()
         for cut in range(1, len(factors)):

@@ -41,6 +41,9 @@ def doubt(
     if mean and (outcome.is_wrong or mean.has(Op.CALL)):
         message = f"nothing in {plain(mean)} is known to be random; say what is"
         return unchecked(Code.AMBIGUOUS, message)
+    if (outcome.holds or outcome.is_wrong) and (pair := _taken_for_constant(link, chain, outcome)):
+        message = f"{pair[0]} changes with {pair[1]}, and no equation says how; give its formula"
+        return unchecked(Code.OUTSIDE_FACT, message)
     if outcome.holds and (tall := _inverted_though_tall(link, chain)):
         message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
         return unchecked(Code.UNSTATED_CONDITION, message)
@@ -62,6 +65,19 @@ def doubt(
         listed = ", ".join(map(plain, square))
         message = f"it holds if {listed} is symmetric, which the page does not say; say so"
         return unchecked(Code.UNSTATED_CONDITION, message)
+    return None
+
+
+def _taken_for_constant(link: Link, chain: Chain, outcome: Outcome) -> tuple[str, str] | None:
+    """A symbol that an integral or limit would move outside, and the variable that forbids it."""
+    dependences = chain.assumptions.dependences
+    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
+    replaced = {fact.left for fact in outcome.facts}
+    for part in whole.walk() if dependences else ():
+        if part.op in (Op.INTEGRAL, Op.LIMIT):
+            for symbol in sorted(part.args[0].symbols - replaced, key=repr):
+                if (symbol.data, part.args[1].data) in dependences:
+                    return plain(symbol), plain(part.args[1])
     return None
 
 

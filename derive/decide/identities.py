@@ -108,9 +108,9 @@ class Identity:
             return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             return holding(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
-        if evidence.surely_differ(*attempt.sides, self.setting) or not stand_ins_suffice(
-            *attempt.sides
-        ):
+        if evidence.surely_differ(*attempt.sides, self.setting):
+            return None
+        if not stand_ins_suffice(attempt.sides, self.setting.assumptions):
             return None
         for result in found:
             if result is Agreement.DIFFERENT:

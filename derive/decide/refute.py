@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from derive.algebra import build
-from derive.algebra.assumptions import Assumptions
+from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.normal import Normalizer
 from derive.algebra.printing import plain
@@ -19,6 +19,7 @@ from derive.numeric.compare import Agreement, compare
 from derive.numeric.point import Point
 from derive.numeric.roots import solutions
 from derive.numeric.sampling import Style, points
+from derive.numeric.survey import conditions_of
 from derive.numeric.values import NoValue, show
 
 SIMPLE_POINTS = 16
@@ -85,9 +86,15 @@ def _has_true_values(*terms: Term) -> bool:
     )
 
 
-def stand_ins_suffice(*terms: Term) -> bool:
-    """A few nodes stand in for an integral or limit. They can miss a kink, and hide a 0·∞."""
+def stand_ins_suffice(terms: Sequence[Term], assumptions: Assumptions) -> bool:
+    """A few nodes stand in for an integral or limit. They can miss a kink, and hide a 0·∞.
+
+    Samples also never meet a condition such as yᵢ = 1 on real numbers, and never show how a
+    condition can tie independent variables together.
+    """
     whole = build.group(*terms)
+    if any(_is_never_sampled(part, assumptions) for part in whole.walk()):
+        return False
     for part in whole.walk() if whole.has(Op.INTEGRAL, Op.LIMIT) else ():
         limits = sum(arg.has(Op.LIMIT) for arg in part.args) + (part.op is Op.LIMIT)
         if limits > 1 and part.op not in (Op.ADD, Op.TUPLE):
@@ -96,6 +103,19 @@ def stand_ins_suffice(*terms: Term) -> bool:
         if any(each.op is Op.FUNCTION and each.data in ("min", "max") for each in inside):
             return False
     return True
+
+
+def _is_never_sampled(part: Term, assumptions: Assumptions) -> bool:
+    if part.op in (Op.EXPECTATION, Op.COVARIANCE):
+        return bool(conditions_of(part) and assumptions.independent)
+    if part.op is not Op.RELATION or part.data not in ("=", "≠"):
+        return False
+    chosen = {known.args[0] for known in assumptions.inequalities if known.data == "∈"}
+    return any(
+        side.op is Op.SYMBOL and side.args and not assumptions.holds(side, Trait.BINARY)
+        for side in part.args
+        if side not in chosen
+    )
 
 
 def is_certifiable(*terms: Term) -> bool:

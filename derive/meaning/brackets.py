@@ -103,13 +103,14 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
         return drafter.raised(mean, uppers)
     if core.text in vocabulary.BARS:
         if lower.core.text in ("2", "F"):
-            return drafter.raised(build.norm(drafter.term(inside)), uppers)
+            order = lower.core.text.removeprefix("F") or None
+            return drafter.raised(Term(Op.NORM, (drafter.term(inside),), order), uppers)
         if core.text != "|" and (weight := spell(lower)) and is_capital(weight.letter):
             return _weighted_norm(drafter, drafter.term(inside), lower, uppers)
-        order = build.symbol(f"\\|\\cdot\\|_{{{lower.core.latex}}}")
+        norm = build.symbol(f"\\|\\cdot\\|_{{{lower.core.latex}}}")
         if core.text == "|" or lower.core.text not in ("0", "1", r"\infty", "p", "q", "*"):
             raise lower.unreadable("a norm with this subscript is not read")
-        return drafter.raised(build.call(order, drafter.term(inside)), uppers)
+        return drafter.raised(build.call(norm, drafter.term(inside)), uppers)
     entry = all(letter_of(part) in drafter.usage.indices for part in lower.factors)
     evaluated = _is_condition(lower) or (upper and not entry and core.text == "[")
     if evaluated and len(inside.items) == 1:

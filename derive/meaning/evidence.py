@@ -76,7 +76,9 @@ class Evidence:
                 keys[key := key_of(term)] = None
                 if op is Op.CALL and len(self.arguments[key]) < 20:
                     self.arguments[key].append(term)
-            elif op in (Op.TRANSPOSE, Op.NORM, Op.TRACE, Op.DETERMINANT) and not term.data:
+            elif op is Op.NORM or (
+                op in (Op.TRANSPOSE, Op.TRACE, Op.DETERMINANT) and not term.data
+            ):
                 self.hints[term.args[0]] += 1
                 marked.update(key_of(s) for s in term.args[0].symbols)
             elif op is Op.MULTIPLY:

@@ -207,7 +207,9 @@ def independence(
 ) -> Iterator[Fact]:
     """ "X and Y are independent", or "independent observations" before a law for `x_i`."""
     found = phrases.INDEPENDENCE.search(words)
-    if not found or phrases.NEGATION.search(words[: found.end()][-30:]) or "conditionally" in words:
+    if not found or phrases.NEGATION.search(words[: found.end()][-30:]):
+        return
+    if phrases.WEAKER_INDEPENDENCE.search(words):
         return
     before = words[: found.start()].count("@")
     leading = re.match(r"(?:\w+ )*?(?:@(?:,| and)* )+", words[found.end() :].lstrip() + " ")

@@ -278,6 +278,10 @@ CHANGES_DIMENSION = pattern(
     |[1-3]-?d\b
     |(scalar|vector|matrix|general) (case|form|notation|version)|single (feature|variable)"""
 )
+WEAKER_INDEPENDENCE = pattern(
+    r"""conditionally|(linearly|pairwise) independent|independent ?,? (given|conditional)
+    |^(given|conditional on|conditioned on) @ ?,"""
+)
 INDEPENDENCE = pattern(
     r"independent(ly)?\b(?! (of (the class|@ *$)|variable))|i\.?i\.?d|random sample"
 )

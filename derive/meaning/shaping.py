@@ -17,7 +17,6 @@ _BUILDERS: Mapping[Op, Callable[..., Term]] = {
     Op.ADD: build.add,
     Op.DIVIDE: build.divide,
     Op.POWER: build.power,
-    Op.NORM: build.norm,
     Op.ENTRY: build.entry,
     Op.KRONECKER: build.kronecker,
     Op.DIAGONAL: build.diagonal,
@@ -188,6 +187,12 @@ def _rarer(draft: Term, args: list[Term]) -> Term:
         if draft.data and (square or not (arrays or first.shape)):
             return build.power(first, build.symbol(draft.data))
         return build.transpose(first)
+    if op is Op.NORM:
+        if draft.data and first.shape and build.ONE not in first.shape:
+            raise ShapeError(
+                "the 2-norm of a matrix is not read; for the Frobenius norm write `_F`"
+            )
+        return build.norm(first)
     if op is Op.DETERMINANT:
         if first.shape is None:
             return build.function("abs", first) if draft.data else first
