@@ -11,7 +11,7 @@ from derive.decide.facts import Fact, is_name
 from derive.decide.ledger import Ledger
 from derive.decide.lookahead import Lookahead
 from derive.decide.outcome import Setting
-from derive.decide.rows import EQUALITIES, Rows, terms_of
+from derive.decide.rows import EQUALITIES, Row, Rows, terms_of
 from derive.decide.variants import name_of, names
 from derive.meaning.claims import Chain, Cue, Link, Page
 
@@ -80,6 +80,14 @@ class Notebook:
         elif first.left.term is None or first.right.term is None:
             self._constrained |= names(build.group(*terms[:1]))
         self._ledger.record(chain, decisions)
+
+    def stands(self, row: Row, position: int) -> bool:
+        """Whether the row still holds, rather than belonging to a case that the page has left."""
+        end = row.chain.holds_until
+        used = (each for fact in row.rests_on for each in (fact, *fact.uses))
+        return (end is None or position <= end) and not any(
+            self._has_expired(fact, position) for fact in used
+        )
 
     def _has_expired(self, fact: Fact, position: int) -> bool:
         """Whether it belongs to a special case that the page has left."""

@@ -156,12 +156,14 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     source = first.outcome.source
     slipped = source is not None and (first.outcome.is_wrong or (first.taint and source.last_good))
     good = (source.last_good or source) if source and slipped else None
+    used = frozenset(fact for each in decisions for fact in each.outcome.facts)
     return Row(
         *(first.link.relation, left, right, last.link.span, chain),
         defines=can_define(left, right) and first.outcome.code is not Code.PREMISE,
         derived=source is not None,
         inherits=last.taint,
         last_good=good,
+        rests_on=used | source.rests_on if source else used,
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
-from derive.decide.facts import can_define
+from derive.decide.facts import Fact, can_define
 from derive.meaning.claims import Chain, Cue, Relation
 from derive.source import Span
 
@@ -34,6 +34,7 @@ class Row:
     """`defines` says that it gives a name its value, and `derived` that it followed from another.
     `implied` marks the `f' = 0` that a derivative
     invites but that nobody wrote. `last_good` is the row before a slip that this one carries.
+    `rests_on` are the facts that it, or the rows that it came from, used.
     """
 
     relation: Relation
@@ -46,6 +47,7 @@ class Row:
     implied: bool = False
     inherits: Span | None = None
     last_good: Row | None = None
+    rests_on: frozenset[Fact] = frozenset()
 
     @property
     def both_sides(self) -> Term:

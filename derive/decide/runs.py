@@ -34,7 +34,8 @@ class Run:
         self.setting = setting
         rows = notebook.equations
         implied = list(self._implied_rows(rows.last_function()))
-        self.deductions = dict(self._deductions([*rows.sources(self.chain), *implied]))
+        sources = [row for row in rows.sources(self.chain) if notebook.stands(row, position)]
+        self.deductions = dict(self._deductions([*sources, *implied]))
         self.linked = [r for r in self.deductions if r in implied or rows.leads_to(r, self.chain)]
         nearby = notebook.page.chains[max(0, position - NEIGHBOURS) : position + NEIGHBOURS + 1]
         # As in `x = 1 or x = 2`.

@@ -91,12 +91,16 @@ class Conditions:
             scope = Scope(sentence.first, contexts.passage_end(sentence))
         read = False
         for role, pattern in phrases.EQUAL_ROLES.items():
-            if pattern.search(words) and not phrases.AT_A_POINT.search(words):
+            if (equal := pattern.search(words)) and not phrases.AT_A_POINT.search(words):
+                read = True
+                if phrases.NOT_SUPPOSED.search(words, 0, equal.start()):
+                    continue
                 last = contexts.section_end(sentence)
                 members = [term for term in self._playing(role) if self._seen[term] <= last]
                 pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]
-                self.equalities += [Worded(*pair, sentence.span, scope) for pair in pairs]
-                read = True
+                end = contexts.special_case_end(sentence)
+                held = Scope(scope.first, scope.last if end is None else min(scope.last, end))
+                self.equalities += [Worded(*pair, sentence.span, held) for pair in pairs]
                 if not members and not sentence.level and not self._declared[sentence]:
                     self._doubt(scope, self._could_play(role))
         if any(_EITHER_SIGN.fullmatch(formula.text) for formula in sentence.formulas):

@@ -93,7 +93,9 @@ class Contexts:
         general = None
         for sentence in reversed(self._text.sentences):
             ends[sentence] = general
-            if phrases.GENERALISES.match(self.words[sentence]):
+            words = self.words[sentence]
+            relaxes = phrases.RELAXES.search(words) and not phrases.IN_PASSING.search(words)
+            if relaxes or phrases.GENERALISES.match(words):
                 general = sentence.first - 1
         titled = None
         for sentence in self._text.sentences:

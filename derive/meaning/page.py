@@ -11,7 +11,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
-from derive.meaning import directives, notices
+from derive.meaning import directives, notices, phrases
 from derive.meaning.claims import Chain, Cue, Equality, Link, Page, Relation
 from derive.meaning.conditions import Conditions, Unread, Worded
 from derive.meaning.cues import own_cues
@@ -153,7 +153,10 @@ def _special_case_end(run: Run, links: Sequence[Link], reading: Reading) -> int 
         right.op is not Op.ADD and right.has(Op.IDENTITY)
     )
     contexts = reading.contexts
-    return contexts.special_case_end(contexts.of(run.formula).sentence) if simple else None
+    context = contexts.of(run.formula)
+    if not run.formula.display and phrases.NOT_SUPPOSED.search(context.words):
+        return run.position
+    return contexts.special_case_end(context.sentence) if simple else None
 
 
 def _equalities(

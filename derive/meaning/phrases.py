@@ -146,6 +146,21 @@ GENERALISES = re.compile(
     r"(?:now,? |but )?(?:in general|in the general case|more generally|for (?:a |an )?"
     r"(?:general|arbitrary|unequal|any other))\b"
 )
+_ROLES = r"((co)?variances?|priors?|means?|standard deviations?|spreads?)( matri\w+)?"
+RELAXES = pattern(
+    rf"""(drop|relax|lift|remov|abandon)\w*( \w+){{0,4}}[ ](assumption|restriction|constraint)
+    |(its|their) own[ ]{_ROLES}|(unequal|different|distinct|separate|class-specific)[ ]
+    (co)?variance
+    |(co)?variances?( matri\w+)?[ ](to |may |can |now )?(differ\b|(are|be) (different|unequal))
+    |no longer (assum|equal|the same|shared)"""
+)
+IN_PASSING = pattern(r"would|could|unlike|whereas|contrast|later|next (lecture|section|week)|not\b")
+# What follows these is mentioned, and not supposed.
+NOT_SUPPOSED = re.compile(
+    r"\b((not|n't|never|no longer|without) (need to )?(assum|suppos|requir)\w*( that)?( the)?"
+    r"|(unlike|in contrast to|instead of|rather than)\b[^;]{0,30}(assum|requir)\w*( that)?"
+    r"|(drop|relax|lift|remov|abandon)\w* (the|our|this) (assumption (of|that)( the)?)?)\s*(an? )?$"
+)
 RESTRICTING_TITLES = pattern(
     "uncorrelated|independent features|diagonal|ortho(normal|gonal)|zero[ -]mean|centred|centered"
 )
@@ -242,7 +257,8 @@ QUALIFIES = pattern(
     r"for\b|if\b|when|provided|unless|as long as|subject to|s\.t|such that|as\b|given"
 )
 DROPS_CONSTANTS = pattern(
-    r"""drop|ignor|omit|discard|neglect|disregard|le(ave|aving|ft) out|absorb
+    r"""drop(?!\w*( \w+){1,4}[ ](assumption|restriction))
+    |ignor|omit|discard|neglect|disregard|le(ave|aving|ft) out|absorb
     |remov\w+ (the )?(term|const)
     |up to (an? )?(additive |irrelevant )?(const|term)
     |(do|does|did)( not|n't) (depend|involve|affect|matter)
