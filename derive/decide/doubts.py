@@ -35,16 +35,17 @@ def doubt(
     `in_stride` says that the row before held.
     `holds` confirms the link with other sides, and optionally other assumptions.
     """
-    mean = (
-        _mean_of_nothing_random(link, chain, outcome) if outcome.holds or outcome.is_wrong else None
-    )
+    if not (outcome.holds or outcome.is_wrong):
+        return None
+    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
+    mean = _mean_of_nothing_random(whole, chain, outcome)
     if mean and (outcome.is_wrong or mean.has(Op.CALL)):
         message = f"nothing in {plain(mean)} is known to be random; say what is"
         return unchecked(Code.AMBIGUOUS, message)
-    if (outcome.holds or outcome.is_wrong) and (pair := _taken_for_constant(link, chain, outcome)):
+    if pair := _taken_for_constant(whole, chain, outcome):
         message = f"{pair[0]} changes with {pair[1]}, and no equation says how; give its formula"
         return unchecked(Code.OUTSIDE_FACT, message)
-    if outcome.holds and (tall := _inverted_though_tall(link, chain)):
+    if outcome.holds and (tall := _inverted_though_tall(whole, chain)):
         message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
         return unchecked(Code.UNSTATED_CONDITION, message)
     if not outcome.is_wrong:
@@ -58,7 +59,7 @@ def doubt(
     for description, left, right in islice(link.other_readings(), OTHER_READINGS_TRIED):
         if holds(replace(link.left, term=left), replace(link.right, term=right)):
             return unchecked(Code.AMBIGUOUS, f"it holds only if {description}; say which is meant")
-    square = _not_known_symmetric(link, chain) if outcome.repair is None else []
+    square = _not_known_symmetric(whole, chain) if outcome.repair is None else []
     symmetric = {symbol.data: frozenset({Trait.POSITIVE_DEFINITE}) for symbol in square}
     known = replace(chain.assumptions, traits={**chain.assumptions.traits, **symmetric})
     if square and holds(link.left, link.right, known):
@@ -68,10 +69,9 @@ def doubt(
     return None
 
 
-def _taken_for_constant(link: Link, chain: Chain, outcome: Outcome) -> tuple[str, str] | None:
+def _taken_for_constant(whole: Term, chain: Chain, outcome: Outcome) -> tuple[str, str] | None:
     """A symbol that an integral or limit would move outside, and the variable that forbids it."""
     dependences = chain.assumptions.dependences
-    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
     replaced = {fact.left for fact in outcome.facts}
     for part in whole.walk() if dependences else ():
         if part.op in (Op.INTEGRAL, Op.LIMIT):
@@ -81,9 +81,8 @@ def _taken_for_constant(link: Link, chain: Chain, outcome: Outcome) -> tuple[str
     return None
 
 
-def _inverted_though_tall(link: Link, chain: Chain) -> Term | None:
+def _inverted_though_tall(whole: Term, chain: Chain) -> Term | None:
     """The X of a step from (XᵀX)⁻¹ to X⁻¹. Nobody writes the first of a square matrix."""
-    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
     parts = whole.walk() if whole.has(Op.TRANSPOSE) else ()
     inverted = {p.args[0] for p in parts if p.op is Op.POWER and p.args[1] == build.MINUS_ONE}
     for matrix in sorted(inverted, key=repr):
@@ -93,21 +92,19 @@ def _inverted_though_tall(link: Link, chain: Chain) -> Term | None:
     return None
 
 
-def _not_known_symmetric(link: Link, chain: Chain) -> list[Term]:
+def _not_known_symmetric(whole: Term, chain: Chain) -> list[Term]:
     """The square matrices of the step, except those that the page calls arbitrary."""
-    symbols = build.group(*(side.term for side in (link.left, link.right) if side.term)).symbols
     return [
         symbol
-        for symbol in sorted(symbols, key=repr)
+        for symbol in sorted(whole.symbols, key=repr)
         if symbol.shape and symbol.shape[0] == symbol.shape[1]
         if not any(chain.assumptions.holds(symbol, t) for t in (Trait.SYMMETRIC, Trait.REAL))
     ]
 
 
-def _mean_of_nothing_random(link: Link, chain: Chain, outcome: Outcome) -> Term | None:
+def _mean_of_nothing_random(whole: Term, chain: Chain, outcome: Outcome) -> Term | None:
     """A `Var(p)` that we would work out as 0, where the page more likely means something else."""
     fixed = {fact.left for fact in outcome.facts if not fact.right.symbols}
-    whole = build.group(*(side.term for side in (link.left, link.right) if side.term))
     for part in whole.walk() if whole.has(Op.EXPECTATION, Op.COVARIANCE) else ():
         if part.op in (Op.EXPECTATION, Op.COVARIANCE):
             used = [fact.right for fact in outcome.facts if fact.left.symbols & part.symbols]

@@ -10,8 +10,8 @@ from derive.latex.rewriting import Change, Piece
 from derive.latex.tokens import render
 from derive.latex.tree import Kind, Node
 from derive.meaning.claims import EditKind
-from derive.meaning.spelling import letter_of, spell
-from derive.meaning.usage import is_transpose_mark
+from derive.meaning.spelling import spell
+from derive.meaning.usage import is_transpose
 
 _LONGEST_QUOTE = 48
 
@@ -52,10 +52,6 @@ def index_places(root: Node) -> Iterator[tuple[str, Node]]:
             for part in lower.children if lower.kind in (Kind.PRODUCT, Kind.LIST) else (lower,):
                 if part.kind in (Kind.LETTER, Kind.NUMBER) and not part.font:
                     yield spelled.stem, part
-
-
-def is_transpose(upper: Node) -> bool:
-    return is_transpose_mark(upper) or letter_of(upper) == "T"
 
 
 def lowered(node: Node, name: str) -> Slip:

@@ -150,8 +150,7 @@ class Conditions:
         clause = re.split(r"(?<!@ ),|,(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
         if phrases.PROCEDURE.match(rest) or not phrases.NARROWS.search(f"{condition[0]} {clause}"):
             return
-        before = words[: condition.end()].count("@")
-        formulas = sentence.formulas[before : before + clause.count("@")]
+        formulas = sentence.formulas_in(words, (condition.end(), condition.end() + len(clause)))
         related = any(formula.display or formula.last >= formula.first for formula in formulas)
         if related or sentence.span in self._spans or (formulas and self._declared[sentence]):
             return

@@ -57,13 +57,14 @@ def subjects_of(formula: Formula) -> list[Node]:
 
 def declarations_in(sentence: Sentence) -> list[Declaration]:
     declarations = list(_Words(sentence).declarations()) if sentence.formulas else []
+    words = sentence.text.lower()
     for formula in sentence.formulas:
         for run in formula.runs:
             for subject, description in _memberships(run):
                 declarations.append(
                     Declaration(subject, description, run.sides[0].span, sentence, run)
                 )
-            for subject, description in factors_of(run, sentence.text.lower()):
+            for subject, description in factors_of(run, words):
                 declarations.append(Declaration(subject, description, run.sides[0].span, sentence))
     return declarations
 

@@ -12,7 +12,7 @@ from derive.meaning.descriptions import Description
 from derive.meaning.formulas import Run
 from derive.meaning.kinds import MATRIX
 from derive.meaning.spelling import spell, unscripted
-from derive.meaning.usage import is_transpose_mark
+from derive.meaning.usage import is_transpose
 
 _OUTER = frozenset("UVQPEW") | commands("Phi Gamma")
 _INNER = frozenset("DS") | commands("Lambda Sigma")
@@ -25,7 +25,7 @@ def factors_of(run: Run, words: str) -> Iterator[tuple[Node, Description]]:
         return
     left, middle, last = tree.factors
     right, _, mark = unscripted(last)
-    if mark is None or not (is_transpose_mark(mark) or mark.core.text == "T"):
+    if mark is None or not is_transpose(mark):
         return
     first, inner, third = (
         spelled.letter if (spelled := spell(node)) else "" for node in (left, middle, right)

@@ -10,7 +10,7 @@ from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.meaning import conventions, drafts
 from derive.meaning.spelling import BOLD, Spelling, is_capital, letter_of, signed_terms, spell
-from derive.meaning.usage import Usage, is_transpose_mark
+from derive.meaning.usage import Usage, is_transpose, is_transpose_mark
 
 if TYPE_CHECKING:
     from derive.meaning.drafting import Drafter
@@ -181,7 +181,7 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
     if stem == r"\pi" and stem not in usage.assigned:
         return build.PI
     if stem == "e":
-        marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or _is_transpose(up)]
+        marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or is_transpose(up)]
         exponent = spelled.uppers and not marks and spelled.uppers[0].core.kind is not Kind.NUMBER
         return build.E if exponent or not (marks or stem in usage.assigned) else None
     if stem in ("i", "j") and stem not in usage.indices and _is_imaginary(usage, spelled):
@@ -194,10 +194,6 @@ def _is_imaginary(usage: Usage, spelled: Spelling) -> bool:
     return (
         said or {"sin", "cos"} <= usage.words or (spelled.stem == "i" and bool(spelled.core.font))
     )
-
-
-def _is_transpose(upper: Node) -> bool:
-    return is_transpose_mark(upper) or letter_of(upper) == "T"
 
 
 def _size(drafter: Drafter, spelled: Spelling) -> list[Term]:

@@ -11,7 +11,6 @@ from derive.latex.tree import Kind, Node
 from derive.meaning.changes import (
     Slip,
     index_places,
-    is_transpose,
     lowered,
     quoted,
     reindexed,
@@ -23,6 +22,7 @@ from derive.meaning.changes import (
 from derive.meaning.claims import EditKind
 from derive.meaning.derivatives import is_derivative
 from derive.meaning.spelling import peel, spell, unscripted
+from derive.meaning.usage import is_transpose
 
 _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 

@@ -7,9 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from derive.latex.tree import Kind, Node
-from derive.meaning.spelling import (
-    unscripted,
-)
+from derive.meaning.spelling import letter_of, unscripted
 
 
 @dataclass
@@ -83,3 +81,7 @@ def is_transpose_mark(node: Node) -> bool:
     core = node.core
     upright = core.kind is Kind.LETTER and core.text in "Tt" and core.font not in ("", "italic")
     return upright or core.is_mark(r"\top") or (core.kind is Kind.WORD and core.text == "tr")
+
+
+def is_transpose(upper: Node) -> bool:
+    return is_transpose_mark(upper) or letter_of(upper) == "T"
