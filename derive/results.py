@@ -52,6 +52,7 @@ class Code(StrEnum):
     # warnings
     ROUND_BRACKETS = "round-brackets"
     GAINED_ROOT = "gained-root"
+    POSSIBLE_SLIP = "possible-slip"
     POSSIBLE_TYPO = "possible-typo"
     BAD_DIRECTIVE = "bad-directive"
     UNUSED_EXEMPTION = "unused-exemption"
@@ -68,7 +69,7 @@ class Step:
     part to underline. `fix` is the corrected row,
     and `expanded_fix` the same without macros; `edits` turn the source into it, and
     `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
-    on, and `inherits` a wrong row among them.
+    on, and `inherits` a wrong row among them. `evidence` is the kind of evidence behind an alarm.
     """
 
     span: Span
@@ -86,6 +87,7 @@ class Step:
     only_repair: bool = False
     uses: tuple[Span, ...] = ()
     inherits: Span | None = None
+    evidence: str | None = None
 
     @property
     def line(self) -> int:
@@ -98,16 +100,37 @@ class Step:
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning. Its `edits` leave the mathematics unchanged."""
+    """A warning. Its `edits` leave the mathematics unchanged.
+
+    A doubt says that a row is probably wrong. Its `suggestion` turns the source into `fix`, and
+    changes the mathematics, so it is offered and never applied. The rest is as in `Step`.
+    """
 
     span: Span
     code: Code
     message: str
     edits: tuple[Replacement, ...] = ()
+    latex: str = ""
+    counterexample: Mapping[str, str] | None = None
+    evaluation: str | None = None
+    fault: Span | None = None
+    fix: str | None = None
+    expanded_fix: str | None = None
+    suggestion: tuple[Replacement, ...] = ()
+    uses: tuple[Span, ...] = ()
+    evidence: str | None = None
 
     @property
     def line(self) -> int:
         return self.span.line
+
+    @property
+    def end_line(self) -> int:
+        return self.span.end_line
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.code in (Code.POSSIBLE_SLIP, Code.POSSIBLE_TYPO)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from derive.project.run import Options, check_paths, check_string
 from derive.project.settings import SettingsError, SettingsFinder
 from derive.project.workers import collect_garbage_rarely
 from derive.report import terminal
-from derive.report.findings import exit_status, printable, summary
+from derive.report.findings import exit_status, printable, repair, summary
 from derive.results import FileReport
 from derive.wording import counted
 
@@ -103,7 +103,8 @@ class Request:
         """Print or apply the corrections, and give back the files where that failed."""
         applied = Safety.ONLY_REPAIR if self.unsafe_fixes else Safety.SAFE
         problems = []
-        for change in plan_changes(reports, Safety.SUGGESTED if self.diff else applied):
+        offered = map(_with_suggestions, reports) if self.diff else reports
+        for change in plan_changes(offered, Safety.SUGGESTED if self.diff else applied):
             if isinstance(change, FileReport):
                 problems.append(change)
             elif self.diff:
@@ -135,6 +136,11 @@ class Request:
                     click.echo(printable(f"Error: {error}"), err=True)
                 click.echo("Watching for changes. Ctrl-C stops.", err=True)
         return status
+
+
+def _with_suggestions(report: FileReport) -> FileReport:
+    """A patch is only an offer, so it may hold what a doubt suggests."""
+    return replace(report, warnings=tuple(replace(x, edits=repair(x)) for x in report.warnings))
 
 
 def _write(change: Change) -> list[FileReport]:

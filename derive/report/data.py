@@ -31,12 +31,24 @@ def _place(span: Span) -> dict[str, Any]:
     return {**cell, "line": span.line, "end_line": span.end_line}
 
 
+def _used(span: Span, by: Step | Notice) -> dict[str, Any]:
+    """A row in another file also names that file."""
+    elsewhere = span.source.path != by.span.source.path
+    return ({"path": span.source.path} if elsewhere else {}) | _place(span)
+
+
 def _finding(finding: Step | Notice) -> dict[str, Any]:
     return {
         **_place(finding.span),
         "column": finding.span.column,
         "code": finding.code,
         "message": finding.message,
+        "latex": finding.latex,
+        "counterexample": None if finding.counterexample is None else dict(finding.counterexample),
+        "evaluation": finding.evaluation,
+        "fix": finding.fix,
+        "uses": [_used(span, finding) for span in finding.uses],
+        "evidence": finding.evidence,
     }
 
 
@@ -44,13 +56,8 @@ def _step(step: Step) -> dict[str, Any]:
     return {
         **_finding(step),
         "verdict": step.verdict,
-        "latex": step.latex,
         "conditions": step.conditions,
-        "counterexample": None if step.counterexample is None else dict(step.counterexample),
-        "evaluation": step.evaluation,
-        "fix": step.fix,
-        "uses": [_place(span) for span in step.uses],
-        "inherits": _place(step.inherits) if step.inherits else None,
+        "inherits": _used(step.inherits, step) if step.inherits else None,
     }
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from derive.results import Code, FileReport, Notice, Step, Verdict
-from derive.source import Span
+from derive.source import Replacement, Span
 from derive.wording import counted
 
 Finding = Step | Notice
@@ -36,7 +36,7 @@ def kind(finding: Finding) -> str:
 
 def focus(finding: Finding) -> Span:
     """The part to point at: the fault if that lies in the row, or else the whole row."""
-    fault, row = finding.fault if isinstance(finding, Step) else None, finding.span
+    fault, row = finding.fault, finding.span
     inside = fault and fault.source is row.source and row.start <= fault.start <= row.end
     return fault if fault and inside else row
 
@@ -62,28 +62,37 @@ def readings(report: FileReport) -> dict[str, str]:
 
 def details(finding: Finding) -> list[tuple[str, str]]:
     """What follows the message, as labelled lines."""
-    if isinstance(finding, Notice):
-        return [("fix", _corrected(finding))] if finding.edits else []
     values = (finding.counterexample or {}).items()
-    inherits = finding.inherits
     lines = [
         ("counterexample", ", ".join(f"{name} = {value}" for name, value in values)),
         ("there" if values else "evaluated", finding.evaluation or ""),
-        ("fix", " ".join((finding.fix or "").split())),
-        ("assuming", "; ".join(finding.conditions)),
-        ("inherits the slip of", place(inherits, finding.span.source.path) if inherits else ""),
+        ("fix", correction(finding)),
     ]
+    if isinstance(finding, Step):
+        lines.append(("assuming", "; ".join(finding.conditions)))
+        if finding.inherits:
+            lines.append(
+                ("inherits the slip of", place(finding.inherits, finding.span.source.path))
+            )
     return [(label, text) for label, text in lines if text]
 
 
-def _corrected(warning: Notice) -> str:
-    edits = sorted(warning.edits, key=lambda edit: edit.span.start)
+def repair(finding: Finding) -> tuple[Replacement, ...]:
+    """The edits that would mend a finding, whether or not they change the mathematics."""
+    return finding.edits or (finding.suggestion if isinstance(finding, Notice) else ())
+
+
+def correction(finding: Finding) -> str:
+    """The corrected row on one line, or "" if there is none."""
+    if finding.fix or isinstance(finding, Step) or not repair(finding):
+        return " ".join((finding.fix or "").split())
+    edits = sorted(repair(finding), key=lambda edit: edit.span.start)
     text = edits[0].span.source.text
-    position, pieces = min(warning.span.start, edits[0].span.start), []
+    position, pieces = min(finding.span.start, edits[0].span.start), []
     for edit in edits:
         pieces += [text[position : edit.span.start], edit.text]
         position = edit.span.end
-    return " ".join("".join([*pieces, text[position : warning.span.end]]).split())
+    return " ".join("".join([*pieces, text[position : finding.span.end]]).split())
 
 
 def full_message(finding: Finding) -> str:

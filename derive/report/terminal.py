@@ -16,9 +16,10 @@ from derive.report.findings import (
     place,
     printable,
     readings,
+    repair,
     summary,
 )
-from derive.results import Code, FileReport, Step, Verdict
+from derive.results import Code, FileReport, Verdict
 from derive.source import Span
 
 _COLOURS = {
@@ -73,7 +74,7 @@ def _in_full(finding: Finding) -> Iterator[str]:
     first = max(row.line, min(fault.line - 2, row.end_line - _MAX_LINES + 1))
     last = min(row.end_line, first + _MAX_LINES - 1)
     # A repair may also change the row's other lines.
-    parts = [edit.span for edit in finding.edits if edit.span.source is row.source]
+    parts = [edit.span for edit in repair(finding) if edit.span.source is row.source]
     for number, line in enumerate(row.source.lines(first, last), start=first):
         here = (part for part in (fault, *parts) if part.line <= number <= part.end_line)
         if line.strip():
@@ -88,7 +89,7 @@ def _in_full(finding: Finding) -> Iterator[str]:
 
 def _notes(finding: Finding, margin: str) -> Iterator[str]:
     notes = details(finding)
-    if isinstance(finding, Step) and finding.uses:
+    if finding.uses:
         used = dict.fromkeys(place(span, finding.span.source.path) for span in finding.uses)
         notes.insert(0, ("checked against", ", ".join(used)))
     for label, text in notes:
