@@ -27,6 +27,7 @@ _MOST_NAMES_LISTED = 20
 # How many formulas after its use a definition may come, with a "where" and without.
 _WHERE_REACH = 8
 _PLAIN_REACH = 2
+_LABELS = (Op.SYMBOL, Op.ENTRY, Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE)
 
 
 class Notes:
@@ -47,6 +48,7 @@ class Notes:
         chosen = [row for row in rows if line is None or row.span.line <= line <= row.span.end_line]
         if not chosen:
             raise CompileError(f"{self._path}: {symbol} is given only on {_lines(rows)}")
+        chosen = [row for row in chosen if not _only_renames(row, self._rows)] or chosen
         if line is not None:
             return chosen[-1]
         formulas = [row for row in chosen if row.right is None or _is_formula(row, row.right)]
@@ -69,6 +71,8 @@ class Notes:
         scope = _Scope(target, self._rows)
         assumptions = target.chain.assumptions
         value, conditions = worked_out(target.value(), assumptions, scope.unfold)
+        if value.op in (Op.SYMBOL, Op.PROBABILITY) and _only_renames(target, self._rows):
+            raise CompileError(f"it is another name for {plain(value)}, which has no formula")
         used = list(scope.used)
         parts = {row.left: scope.unfold(row.value()) for row in used if row.left.op is Op.SYMBOL}
         description = (
@@ -91,7 +95,7 @@ class _Scope:
         first: dict[int, Definition] = {}
         for row in rows:
             known = first.get(row.position)
-            if known is None or (known.right is not None and not known.rules):
+            if known is None or (known.right and (not known.rules or _only_renames(known, rows))):
                 first[row.position] = row
         visible = [row for row in first.values() if self._is_visible(row)]
         visible.sort(key=self._distance)
@@ -150,6 +154,20 @@ def _number(row: Definition) -> Fraction | None:
 def _is_formula(row: Definition, right: Term) -> bool:
     """Not a special value, nor an update such as `w = w - ηg`."""
     return bool(right.symbols) and row.left not in right.walk()
+
+
+def _only_renames(row: Definition, rows: Sequence[Definition]) -> bool:
+    """As in `γ = p(z | x)`, where no row says what that is: the side computes nothing."""
+    right = row.right
+    if right is None or right in arguments_of(row.left):
+        return False
+    label = right.args[0] if right.op is Op.FUNCTION and right.data == "log" else right
+    if label.op not in _LABELS or (label is not right and label.op in (Op.SYMBOL, Op.ENTRY)):
+        return False
+    if label.op in (Op.EXPECTATION, Op.COVARIANCE) and row.chain.assumptions.laws:
+        return False
+    others = (rule for other in rows if other.position != row.position for rule in other.rules)
+    return all(rule(label) is label for rule in others)
 
 
 def _lines(rows: Sequence[Definition]) -> str:

@@ -124,6 +124,20 @@ def test_the_definition_in_scope_is_used(function):
     assert function(text, "h")(x=1, b=1) == 5
 
 
+@pytest.mark.parametrize(
+    "label", [r"p(z=1 \mid x)", "r_1", "h(x)", "E[z]", r"\ln p(x)", r"r_1 = P(z=1 \mid x)"]
+)
+def test_a_chain_gives_the_side_that_computes_something(function, label):
+    text = rf"$$\gamma = {label} = \frac{{a}}{{a+b}}$$" + "\nDefine\n$$u = 2 \\gamma$$"
+    assert function(text, "gamma")(a=1, b=3) == 0.25
+    assert function(text, "u")(a=1, b=3) == 0.5
+
+
+def test_a_name_that_has_a_formula_is_followed(function):
+    assert function("Let\n$$h(x) = x^2$$\nand\n$$y = h(t)$$", "y")(t=3) == 9
+    assert function("$$f(x) = x$$", "f")(x=3) == 3
+
+
 def test_a_point_beside_a_sample_of_the_same_name(function):
     q = function(r"$$q(x) = \sum_{i=1}^n (x - x_i)^2$$", "q")
     assert q(x=[0, 1], x_i=[1, 2, 3]).tolist() == [14, 5]
@@ -147,6 +161,7 @@ def test_a_definition_is_compiled_though_a_later_row_is_wrong(run):
         ("\n$$F = \\int_0^1 e^{\\sin t}\\,dt$$", ["F"], 2, "notes.md:2: cannot compile F"),
         ("$$U = \\odd{u}$$\n$$V = U^2$$", ["V"], 2, "notes.md:1: the formula for U could not"),
         ("$$y = 9^{9^{9^9}} x$$", ["y"], 2, "notes.md:1"),
+        (r"$$\gamma = p(z=1 \mid x)$$", ["gamma"], 2, "another name for p(z = 1 | x)"),
         ("No maths.", ["f"], 2, "do not define f"),
     ],
     ids=lambda value: str(value)[-24:],
