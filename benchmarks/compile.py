@@ -22,7 +22,7 @@ from scipy import stats  # noqa: E402
 from codegen.standalone import Standalone  # noqa: E402
 from derive.algebra.bridge import to_sympy  # noqa: E402
 from derive.compiler.api import compile_formula  # noqa: E402
-from derive.meaning.formula import read_formula  # noqa: E402
+from derive.readings.formula import read_formula  # noqa: E402
 
 POINTS = 1_000_000
 SIGMA = r"\frac{1}{1+e^{-z}}"

@@ -10,7 +10,7 @@ from derive.catalog.known import results_for
 from derive.decide.known import compare_known
 from derive.decide.page import decide_page
 from derive.documents.model import Document
-from derive.meaning.page import read_page
+from derive.readings.page import read_page
 from derive.results import FileReport
 
 

@@ -8,7 +8,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.binders import Binders, with_standard_variable
 from derive.algebra.budget import Budget
-from derive.algebra.chance import Chance, covariance_as_means
+from derive.algebra.expectations import Chance, covariance_as_means
 from derive.algebra.factoring import cancelled, factor
 from derive.algebra.linear import Linearity
 from derive.algebra.matrices import Matrices

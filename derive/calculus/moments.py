@@ -8,7 +8,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.binders import MOST_TERMS_WRITTEN_OUT
 from derive.algebra.build import PI, ZERO, filled, sqrt, transpose
-from derive.algebra.chance import random_symbols
+from derive.algebra.expectations import random_symbols
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate

@@ -19,7 +19,7 @@ from derive.decide.refute import counterexample_to_equal, solution_that_fails
 from derive.derivation.entries import Row
 from derive.derivation.proving import with_values
 from derive.documents import read_text
-from derive.meaning.page import read_page
+from derive.readings.page import read_page
 from derive.typeset.derivation import Derivation
 
 NOTES = ("univariate", "quadratic")

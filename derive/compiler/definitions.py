@@ -8,12 +8,12 @@ from functools import cached_property
 
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue, Link, Page
 from derive.compiler.errors import CompileError, RestsOnWrongStep
 from derive.compiler.formula import arguments_of
 from derive.decide.facts import Fact, is_name
 from derive.decide.notebook import EQUALITIES
 from derive.decide.rules import Rule
-from derive.meaning.claims import Chain, Cue, Link, Page
 from derive.results import Code, Step, Verdict
 from derive.source import Span
 

@@ -12,13 +12,13 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.checker import check_document
+from derive.claims import Cue
 from derive.compiler.definitions import Definition, definitions
 from derive.compiler.errors import CompileError
 from derive.compiler.formula import Formula, arguments_of, worked_out
 from derive.compiler.names import is_called, spelled
 from derive.documents.model import Document
-from derive.meaning.claims import Cue
-from derive.meaning.page import read_page
+from derive.readings.page import read_page
 from derive.results import Code, Verdict
 
 MOST_SUBSTITUTIONS = 200

@@ -10,6 +10,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
+from derive.claims import Chain, Cue, Link, Relation, Side
 from derive.decide.clashes import decide_clash
 from derive.decide.continuations import Continuation
 from derive.decide.decision import Decision, inherited
@@ -23,7 +24,6 @@ from derive.decide.outcome import PREMISE, Outcome, Setting, given, unchecked
 from derive.decide.rows import EQUALITIES, ORDERS
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison, in_either_layout
-from derive.meaning.claims import Chain, Cue, Link, Relation, Side
 from derive.results import Code, Step, Verdict
 
 _COMPARED = EQUALITIES | {Relation.APPROXIMATE, Relation.PROPORTIONAL}

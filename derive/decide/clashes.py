@@ -8,9 +8,9 @@ from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.terms import Op
+from derive.claims import Cue, EditKind, Link, Side
 from derive.decide.outcome import Outcome, Repair, Setting, unchecked, wrong
 from derive.decide.repair import edited
-from derive.meaning.claims import Cue, EditKind, Link, Side
 from derive.results import Code
 
 RESHAPING = frozenset({EditKind.TRANSPOSE, EditKind.ORDER, EditKind.INVERSE, EditKind.FUNCTION})

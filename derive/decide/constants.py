@@ -11,7 +11,7 @@ from derive.decide.identities import Goal
 from derive.decide.outcome import Setting
 from derive.decide.proof import Proof, prove_equal, prove_free_of
 from derive.decide.variants import Variant, subscripts
-from derive.meaning.conventions import LATIN_PARAMETERS
+from derive.notation.conventions import LATIN_PARAMETERS
 from derive.results import Code
 
 # Scaling keeps a value positive, below 1, or positive definite.

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
+from derive.claims import Chain, Cue, Link, Relation, Side
 from derive.decide.decision import Decision, inherited
 from derive.decide.facts import is_name
 from derive.decide.inequalities import decide_bound
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given, unchecked
 from derive.decide.rows import ORDERS
 from derive.decide.sides import Comparison
-from derive.meaning.claims import Chain, Cue, Link, Relation, Side
 from derive.results import Code
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from derive.algebra.terms import Term
+from derive.claims import Link
 from derive.decide.outcome import Outcome
-from derive.meaning.claims import Link
 from derive.results import Step
 from derive.source import Span
 

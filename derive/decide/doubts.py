@@ -8,12 +8,12 @@ from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
-from derive.algebra.chance import random_symbols
+from derive.algebra.expectations import random_symbols
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue, EditKind, Link
 from derive.decide.outcome import Outcome, unchecked
 from derive.decide.repair import ARITHMETIC
-from derive.meaning.claims import Chain, Cue, EditKind, Link
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6

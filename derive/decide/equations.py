@@ -10,6 +10,7 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Term
 from derive.calculus.resolve import resolve
+from derive.claims import Side
 from derive.decide.conditions import stated_conditions
 from derive.decide.outcome import Outcome, Setting, holding
 from derive.decide.proof import Proof, prove_equivalent, prove_implies
@@ -17,8 +18,7 @@ from derive.decide.refute import is_certifiable
 from derive.decide.residuals import Equation
 from derive.decide.solution_sets import FEW_POINTS, Solutions, carry_over
 from derive.decide.variants import Variant
-from derive.meaning.claims import Side
-from derive.meaning.conventions import ESTIMATE_FORMS
+from derive.notation.conventions import ESTIMATE_FORMS
 from derive.results import Code
 
 MOST_VARIANTS = 8

@@ -12,8 +12,8 @@ from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Link
 from derive.decide.rules import Rule, occurs
-from derive.meaning.claims import Chain, Link
 from derive.source import Span
 
 AVERAGES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)

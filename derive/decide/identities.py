@@ -8,6 +8,7 @@ from itertools import islice, product
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import EditKind, Side
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempt, Attempts, sample
 from derive.decide.conditions import domain_conditions, stated_conditions
@@ -23,7 +24,6 @@ from derive.decide.refute import (
     values_at,
 )
 from derive.decide.variants import Rewrite, Variant, names
-from derive.meaning.claims import EditKind, Side
 from derive.numeric.compare import Agreement
 from derive.numeric.quadrature import with_quadrature
 from derive.numeric.sampling import Style

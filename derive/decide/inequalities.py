@@ -9,6 +9,7 @@ from itertools import islice
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
+from derive.claims import Edit, EditKind, Link, Relation, Side
 from derive.decide import evidence, repair
 from derive.decide.attempts import Attempts, sample
 from derive.decide.conditions import stated_conditions
@@ -20,7 +21,6 @@ from derive.decide.residuals import Equation
 from derive.decide.rows import RISING, STRICT, Row
 from derive.decide.solution_sets import carry_over
 from derive.decide.variants import Variant
-from derive.meaning.claims import Edit, EditKind, Link, Relation, Side
 from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
 from derive.numeric.sampling import Style

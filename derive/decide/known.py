@@ -11,10 +11,10 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.printing import Style, latex
 from derive.algebra.terms import Term
+from derive.claims import Chain, Cue, Edit, Link
 from derive.decide.proof import prove_equal, prove_free_of
 from derive.decide.refute import agreement, counterexample_to_equal
 from derive.decide.repair import EVERY_KIND, edited
-from derive.meaning.claims import Chain, Cue, Edit, Link
 from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
 from derive.numeric.sampling import points

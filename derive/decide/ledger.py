@@ -7,10 +7,10 @@ from itertools import groupby
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue
 from derive.decide.decision import Decision
 from derive.decide.facts import Fact, is_antiderivative, is_quantity
 from derive.decide.rows import EQUALITIES
-from derive.meaning.claims import Chain, Cue
 from derive.results import Code, Verdict
 
 # These keep the cost of a step apart from the length of the page.

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Set
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue, Page
 from derive.decide.equations import undecorated
 from derive.decide.facts import Fact, can_define
 from derive.decide.rows import EQUALITIES, Row, explains, terms_of
 from derive.decide.variants import name_of, names
-from derive.meaning.claims import Chain, Cue, Page
 
 CHAINS_AHEAD = 12
 DISPLAYS_AHEAD = 2

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
+from derive.claims import Chain, Cue, Link, Page
 from derive.decide.decision import Decision
 from derive.decide.facts import Fact, is_name
 from derive.decide.ledger import Ledger
@@ -13,7 +14,6 @@ from derive.decide.lookahead import Lookahead
 from derive.decide.outcome import Setting
 from derive.decide.rows import EQUALITIES, Row, Rows, terms_of
 from derive.decide.variants import name_of, names
-from derive.meaning.claims import Chain, Cue, Link, Page
 
 
 class Notebook:

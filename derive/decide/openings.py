@@ -9,6 +9,7 @@ from functools import cached_property
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
+from derive.claims import Cue, EditKind, Link, Relation
 from derive.decide.equations import Deduction
 from derive.decide.facts import Fact, can_define, is_name
 from derive.decide.inequalities import decide_bound, decide_order, is_reversal
@@ -18,7 +19,6 @@ from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison
 from derive.decide.variants import dimensions_in
-from derive.meaning.claims import Cue, EditKind, Link, Relation
 from derive.results import Code
 
 MANY_SYMBOLS = 3

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import Side
 from derive.decide import repair
 from derive.decide.inequalities import MOST_VARIANTS, many_points, order
 from derive.decide.outcome import Outcome, Setting, holding, wrong
@@ -13,7 +14,6 @@ from derive.decide.proof import Proof, prove_same_order
 from derive.decide.refute import Counterexample, is_certifiable, values_at
 from derive.decide.residuals import Equation
 from derive.decide.variants import Variant
-from derive.meaning.claims import Side
 from derive.results import Code
 
 _DIRECTIONS = {"argmax": 1, "argmin": -1}

@@ -10,12 +10,12 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget
 from derive.algebra.normal import Normalizer
 from derive.algebra.terms import Op, Term
+from derive.claims import Cue, Edit, Side
 from derive.decide.facts import Fact, is_name
 from derive.decide.proof import Proof
 from derive.decide.refute import Counterexample
 from derive.decide.rows import Row
 from derive.decide.variants import Search
-from derive.meaning.claims import Cue, Edit, Side
 from derive.results import Code, Verdict
 from derive.source import Span
 

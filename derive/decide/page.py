@@ -10,6 +10,7 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
+from derive.claims import Chain, Cue, Link, Page, Relation
 from derive.decide.chains import ChainJudge, Quote
 from derive.decide.decision import Decision
 from derive.decide.facts import can_define, is_name
@@ -19,7 +20,6 @@ from derive.decide.outcome import Outcome, holding, unchecked
 from derive.decide.rows import EQUALITIES, ORDERS, Row, explains
 from derive.decide.steps import as_step
 from derive.decide.theorems import compare_with_proof
-from derive.meaning.claims import Chain, Cue, Link, Page, Relation
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
 
 

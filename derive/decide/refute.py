@@ -16,10 +16,10 @@ from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.decide.residuals import Equation, branches, residual
 from derive.numeric.compare import Agreement, compare
+from derive.numeric.needs import conditions_of
 from derive.numeric.point import Point
 from derive.numeric.roots import solutions
 from derive.numeric.sampling import Style, points
-from derive.numeric.survey import conditions_of
 from derive.numeric.values import NoValue, show
 
 SIMPLE_POINTS = 16

@@ -10,11 +10,11 @@ from derive.algebra import build
 from derive.algebra.budget import Budget
 from derive.algebra.normal import Undefined
 from derive.algebra.terms import Term
+from derive.claims import Edit, EditKind, Side
 from derive.decide.facts import Fact
 from derive.decide.outcome import Repair
 from derive.decide.rules import occurs
 from derive.decide.variants import Variant
-from derive.meaning.claims import Edit, EditKind, Side
 from derive.numeric.values import NoValue
 
 MOST_EDITS = 600

@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import Side
 from derive.decide.attempts import Attempt, Attempts, sample
 from derive.decide.outcome import Outcome, Setting, holding, unchecked, wrong
 from derive.decide.refute import Counterexample, is_certifiable, sides_at
-from derive.meaning.claims import Side
 from derive.numeric.point import Point
 from derive.numeric.values import NoValue, entries
 from derive.results import Code

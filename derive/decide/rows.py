@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue, Relation
 from derive.decide.facts import Fact, can_define
-from derive.meaning.claims import Chain, Cue, Relation
 from derive.source import Span
 
 EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})

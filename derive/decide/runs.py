@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.terms import Op
 from derive.calculus.resolve import resolve
+from derive.claims import Cue, Link, Relation
 from derive.decide.equation_faults import diagnose, lost_root, rounded
 from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
@@ -15,7 +16,6 @@ from derive.decide.notebook import Notebook
 from derive.decide.outcome import Outcome, Setting, given, unchecked
 from derive.decide.rows import Row
 from derive.decide.variants import names
-from derive.meaning.claims import Cue, Link, Relation
 from derive.results import Code
 
 # Two rows in this many letters may be a system of equations, rather than a run.

@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
+from derive.claims import Cue, Edit, Relation, Side
 from derive.decide import constants
 from derive.decide.identities import EXACTLY, Goal, Identity
 from derive.decide.optima import decide_optimum
@@ -15,7 +16,6 @@ from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.residuals import scalar_ratio
 from derive.decide.rounding import decide_rounding, may_be_rounded
 from derive.decide.variants import Variant
-from derive.meaning.claims import Cue, Edit, Relation, Side
 from derive.results import Code
 
 

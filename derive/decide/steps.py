@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from derive.claims import Link
 from derive.decide.decision import Decision
 from derive.decide.outcome import Repair
-from derive.meaning.claims import Link
 from derive.results import Step
 from derive.source import Span
 

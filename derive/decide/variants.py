@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, count
 
 from derive.algebra import build
-from derive.algebra.chance import random_symbols
+from derive.algebra.expectations import random_symbols
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve

@@ -26,7 +26,7 @@ def read_sides(
     `known` are the subterms of earlier formulas.
     """
     if isinstance(formula, str):
-        from derive.meaning.formula import read_formula
+        from derive.readings.formula import read_formula
 
         symbols = [part for part in known if part.op is Op.SYMBOL]
         sides, found = _in_known_sizes(*read_formula(formula, declarations, symbols), symbols)

@@ -12,8 +12,8 @@ from typing import Any
 from flint import fmpq
 
 from derive.algebra.assumptions import Trait
+from derive.numeric.needs import Kind, Role, Survey
 from derive.numeric.structured import structured
-from derive.numeric.survey import Kind, Role, Survey
 from derive.numeric.values import Scalar, Undefined, Value, integer
 
 # The name under which all sizes and indices are redrawn together.

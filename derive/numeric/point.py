@@ -10,11 +10,11 @@ from flint import arb, ctx, fmpq
 from derive.algebra.budget import Budget
 from derive.algebra.build import filled
 from derive.algebra.terms import BINDERS, Op, Term
-from derive.numeric import arithmetic, binders, chance, unknowns
+from derive.numeric import arithmetic, binders, joint, unknowns
 from derive.numeric.draws import Draws
 from derive.numeric.matrices import as_matrix
+from derive.numeric.needs import CHANCE, Role, kind
 from derive.numeric.scope import RULES, Rule, Scope
-from derive.numeric.survey import CHANCE, Role, kind
 from derive.numeric.values import (
     EXACT_BITS,
     NotEvaluable,
@@ -89,7 +89,7 @@ class Point:
             if term.op is Op.SYMBOL:
                 given[scope.address(term)] = value
             elif term.op is Op.PROBABILITY:
-                given[chance.probability_address(scope, term)] = value
+                given[joint.probability_address(scope, term)] = value
                 pinned[term.key] = value
             elif term.op is Op.CALL:
                 given[unknowns.call_address(scope, term)] = value

@@ -12,8 +12,8 @@ from derive.algebra.terms import Op, Term
 from derive.numeric.brackets import root_of_line, roots_of
 from derive.numeric.compare import Agreement, compare
 from derive.numeric.draws import permits, scalar_traits
+from derive.numeric.needs import kind
 from derive.numeric.point import Point
-from derive.numeric.survey import kind
 from derive.numeric.values import (
     Indeterminate,
     Matrix,

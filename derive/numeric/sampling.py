@@ -15,9 +15,9 @@ from derive.numeric import arithmetic
 from derive.numeric.binders import BOUND
 from derive.numeric.draws import SIZES, Draws, Style, permits
 from derive.numeric.functions import apply
+from derive.numeric.needs import Survey, kind
 from derive.numeric.point import Point
 from derive.numeric.scope import Scope
-from derive.numeric.survey import Survey, kind
 from derive.numeric.values import Indeterminate, Undefined, precise
 
 __all__ = ["Style", "points"]

@@ -13,10 +13,10 @@ from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.build import INFINITY
 from derive.algebra.terms import Op, Term
 from derive.calculus.distributions import family_of, law_of
-from derive.numeric import arithmetic, binders, chance, matrices, unknowns
+from derive.numeric import arithmetic, binders, joint, matrices, unknowns
 from derive.numeric.draws import Draws
 from derive.numeric.functions import certain_sign
-from derive.numeric.survey import CHANCE, kind
+from derive.numeric.needs import CHANCE, kind
 from derive.numeric.values import (
     EXACT_BITS,
     Indeterminate,
@@ -49,7 +49,7 @@ class Scope:
     given: dict[Any, Value]
     parent: Scope | None = None
     changed: str = ""
-    world: chance.World | None = None
+    world: joint.World | None = None
     memo: dict[int, Value] = field(default_factory=dict)
     children: dict[Any, Scope] = field(default_factory=dict)
 
@@ -139,7 +139,7 @@ class Scope:
         child = Scope(self.draws, self.budget, self.rules, {address: value}, self, variable.data)
         return self.children.setdefault((address, value), child) if type(value) is fmpq else child
 
-    def enter(self, world: chance.World) -> Scope:
+    def enter(self, world: joint.World) -> Scope:
         return Scope(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
 
     def gives_calls(self) -> bool:
@@ -147,7 +147,7 @@ class Scope:
             return self.parent.gives_calls()
         return any(address[0] is Op.CALL for address in self.given)
 
-    def lookup(self, address: Any, random: bool = False) -> Value | chance.World | None:
+    def lookup(self, address: Any, random: bool = False) -> Value | joint.World | None:
         """The nearest value given for an address or, if nearer, the world that decides it."""
         scope: Scope | None = self
         while scope is not None:
@@ -163,7 +163,7 @@ def _symbol(scope: Scope, symbol: Term) -> Value:
     draws = scope.draws
     address = scope.address(symbol)
     found = scope.lookup(address, draws.survey.is_random(symbol))
-    if found is not None and not isinstance(found, chance.World):
+    if found is not None and not isinstance(found, joint.World):
         return found
     outcome = found.outcome(*address[:2]) if found else ()
     if (address, outcome) not in draws.cache:
@@ -183,7 +183,7 @@ def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
     if law and family and law.data != "normal":
         low, high = map(scope.extended, family.support(*law.args))
         if shape is not None:
-            return chance.shares(draws, name, (indices, outcome), shape[0], high, family.discrete)
+            return joint.shares(draws, name, (indices, outcome), shape[0], high, family.discrete)
         if type(low) is not float:
             return draws.between(low, high, name, (indices, outcome), family.discrete)
     return draws.value(name, (indices, outcome), survey.traits(symbol, indices), shape)
@@ -200,6 +200,6 @@ RULES: Mapping[Op, Rule] = {
     Op.TUPLE: _not_a_number,
     **arithmetic.RULES,
     **binders.RULES,
-    **chance.RULES,
+    **joint.RULES,
     **unknowns.RULES,
 }

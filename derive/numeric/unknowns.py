@@ -9,7 +9,7 @@ from flint import arb, fmpq
 
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
-from derive.numeric import chance
+from derive.numeric import joint
 from derive.numeric.binders import NODES, any_value
 from derive.numeric.draws import Draws, Style, scalar_traits, uniform
 from derive.numeric.structured import structured
@@ -85,7 +85,7 @@ def call_address(scope: Scope, term: Term) -> Any:
 def _head(scope: Scope, head: Term) -> tuple[str, Any]:
     name, indices, _ = address = scope.address(head)
     world = scope.lookup(address, scope.draws.survey.is_random(head))
-    return name, (indices, world.outcome(name, indices) if isinstance(world, chance.World) else ())
+    return name, (indices, world.outcome(name, indices) if isinstance(world, joint.World) else ())
 
 
 def _call(scope: Scope, term: Term) -> Value:

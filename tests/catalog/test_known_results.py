@@ -5,7 +5,7 @@ import pytest
 from derive.catalog.known import results_for
 from derive.decide.known import compare_known
 from derive.documents import read_text
-from derive.meaning.page import read_page
+from derive.readings.page import read_page
 from derive.results import Code, Verdict
 
 SCALAR = "The normal density with mean $m$ and standard deviation $s$ is"

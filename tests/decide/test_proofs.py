@@ -6,7 +6,7 @@ import pytest
 import derive
 from derive.algebra.budget import Budget, OverBudget
 from derive.decide.proof import Proof, prove_equal, prove_equivalent
-from derive.meaning.formula import read_formula
+from derive.readings.formula import read_formula
 
 KNOWN = [
     "s > 0",

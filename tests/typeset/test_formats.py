@@ -8,7 +8,7 @@ from derive import catalog
 from derive.checker import check_document
 from derive.cli.show import command
 from derive.documents import read_text
-from derive.meaning.page import read_page
+from derive.readings.page import read_page
 from derive.results import Verdict
 from derive.typeset.derivation import Derivation
 from derive.typeset.formats import FORMATS

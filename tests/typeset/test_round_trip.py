@@ -11,8 +11,8 @@ from derive.algebra.printing import Style, latex
 from derive.algebra.terms import Op
 from derive.decide.proof import prove_equal
 from derive.documents import read_text
-from derive.meaning.formula import read_formula
-from derive.meaning.page import read_page
+from derive.readings.formula import read_formula
+from derive.readings.page import read_page
 from derive.typeset import lines
 
 n, i = b.symbol("n"), b.symbol("i")

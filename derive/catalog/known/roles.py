@@ -9,7 +9,7 @@ from enum import StrEnum
 from derive.algebra import build
 from derive.algebra.terms import BINDERS, Op, Term
 from derive.catalog.known.wording import Wording
-from derive.meaning.claims import Chain, Link
+from derive.claims import Chain, Link
 
 _CLASS_INDICES = frozenset(map(build.symbol, "ijkl"))
 _FOREIGN = (*BINDERS, Op.CALL, Op.DENSITY, Op.DERIVATIVE, Op.EXPECTATION, Op.CASES, Op.ENTRY)

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from derive.algebra.terms import Term
-from derive.meaning.claims import Chain
+from derive.claims import Chain
 
 # How many characters before a formula may speak of it, and of its letters.
 _NEAR, _FAR = 300, 4000

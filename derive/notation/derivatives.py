@@ -1,0 +1,202 @@
+"""Drafts of derivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.latex.tree import Kind, Node
+from derive.notation.spelling import (
+    bracket_of,
+    letter_in,
+    spell,
+    unscripted,
+)
+from derive.notation.usage import differential
+from derive.results import Code
+
+if TYPE_CHECKING:
+    from derive.notation.drafting import Drafter
+    from derive.notation.products import Factors
+
+_HIGHEST_ORDER = 6
+_DUMMY = build.symbol("#t")
+
+
+def is_derivative(node: Node) -> bool:
+    if node.kind is not Kind.FRACTION:
+        return False
+    top, bottom = node.children[0].factors, node.children[1].factors
+    if len(bottom) < 2 or not differential(top[0]) or not differential(bottom[0]):
+        return False
+    return bottom[0].core.kind is not Kind.SCRIPT and bottom[1].kind is not Kind.MARK
+
+
+def with_slashed_derivatives(items: Sequence[Node]) -> Sequence[Node]:
+    """Make `dL/dz` a fraction."""
+    for slash in range(2, min(len(items) - 2, 50)):
+        if items[slash].text == "/" and differential(items[slash + 1]):
+            for start in range(slash - 2, max(slash - 4, -1), -1):
+                if differential(items[start]) and spell(items[slash + 2]):
+                    top = items[start].made(Kind.PRODUCT, "", *items[start:slash])
+                    bottom = items[slash].made(Kind.PRODUCT, "", *items[slash + 1 : slash + 3])
+                    joined = items[slash].made(Kind.FRACTION, "", top, bottom)
+                    return with_slashed_derivatives([*items[:start], joined, *items[slash + 3 :]])
+    return items
+
+
+def fraction(drafter: Drafter, node: Node) -> Term:
+    top, bottom = node.children
+    if not is_derivative(node):
+        return build.divide(drafter.term(top), drafter.term(bottom))
+    if len(top.factors) == 1:
+        raise node.unreadable("this derivative has nothing after it", Code.SYNTAX)
+    variables = _variables(drafter, node)
+    return _derivative(_operand(drafter, top.factors[1:], variables), variables)
+
+
+def _variables(drafter: Drafter, node: Node) -> list[Term]:
+    """What the denominator of a derivative differentiates by, once for each order."""
+    upper = unscripted(node.children[0].factors[0])[2]
+    order = upper.core.text if upper else "1"
+    bottom = node.children[1].factors
+    if len(bottom) % 2 or not all(map(differential, bottom[::2])):
+        raise node.unreadable("this derivative is not read")
+    if not order.isdigit() or not 0 < int(order) <= _HIGHEST_ORDER:
+        raise node.unreadable("a derivative of this order is not read")
+    variables = [drafter.term(item) for item in bottom[1::2]]
+    variables = [v.args[0] if v.op is Op.TRANSPOSE else v for v in variables]
+    if len(variables) < int(order):
+        powers = [v.args if v.op is Op.POWER else (v, build.ONE) for v in variables]
+        counts = [min(int(count.number or 0), _HIGHEST_ORDER) for _, count in powers]
+        variables = [v for (v, _), count in zip(powers, counts, strict=True) for _ in range(count)]
+    simple = all((v.args[0] if v.op is Op.POWER else v).op is Op.SYMBOL for v in variables)
+    if len(variables) != int(order) or not simple:
+        raise node.unreadable("this derivative is not read")
+    return variables
+
+
+def _operand(drafter: Drafter, items: Sequence[Node], variables: Sequence[Term]) -> Term:
+    """What is differentiated. A bare `L` stands for the `L(z)` that the page has elsewhere."""
+    spelled = spell(items[0]) if len(items) == 1 else None
+    term = drafter.product(items)
+    if spelled is None or term.op is not Op.SYMBOL or term in variables:
+        return term
+    usage = drafter.usage
+    written = [pair.children[0] for pair in usage.defined.get(spelled.label, ())]
+    written += usage.arguments.get(spelled.label, ()) if spelled.label in usage.functions else ()
+    calls = [build.call(term, *map(drafter.item, inside.items)) for inside in written[:8]]
+    wanted = frozenset().union(*(variable.symbols for variable in variables))
+    stems = {symbol.data for symbol in wanted}
+    fitting = (call for call in calls if stems & {symbol.data for symbol in call.symbols})
+    if spelled.label in usage.assigned:
+        return term
+    return next(fitting, calls[0] if calls and spelled.label in usage.defined else term)
+
+
+def _derivative(body: Term, variables: Sequence[Term]) -> Term:
+    """`d f(\\hat{x})/dx` is the derivative by x, taken at the estimate."""
+    points: dict[Term, Term] = {}
+    if body.op is Op.CALL:
+        for variable in variables:
+            plain = variable.args[0] if variable.op is Op.POWER else variable
+            near = [s for s in body.symbols if s.args == plain.args and _is_variant(s, plain)]
+            if plain not in body.symbols and len(near) == 1:
+                points[near[0]] = plain
+            elif len(body.args) == 2 and body.args[1].op is Op.NUMBER and plain is variable:
+                points[body.args[1]] = plain
+        body = build.call(body.args[0], *(_renamed(arg, points) for arg in body.args[1:]))
+    for variable in reversed(variables):
+        body = build.derivative(body, variable)
+    for point, variable in points.items():
+        body = build.bind(Op.AT, body, variable, point)
+    return body
+
+
+def _is_variant(symbol: Term, plain: Term) -> bool:
+    marked = symbol.data != plain.data and ("hat" in symbol.data or "*" in symbol.data)
+    return marked and letter_in(symbol.data) == letter_in(plain.data)
+
+
+def _renamed(term: Term, names: dict[Term, Term]) -> Term:
+    if term in names or not term.args or term.op is Op.SYMBOL:
+        return names.get(term, term)
+    return Term(term.op, tuple(_renamed(arg, names) for arg in term.args), term.data)
+
+
+def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
+    """`\\frac{d}{dx}`, `\\nabla_w` or `\\partial_x`, with what it acts on."""
+    drafter, node = factors.drafter, factors.items[at]
+    base, lower, upper = unscripted(node)
+    if base.kind is Kind.FRACTION and (len(base.children[0].factors) > 1 or lower or upper):
+        return None
+    stop = at + 2
+    while stop < end and not (factors.bases[stop].is_mark("|") or _starts_afresh(factors, stop)):
+        stop += 1
+    if at + 1 >= end:
+        raise node.unreadable("this derivative has nothing after it", Code.SYNTAX)
+    while factors.is_join(stop - 1) and stop > at + 2:
+        stop -= 1
+    first = factors.items[at + 1]
+    shortest = at + 2 + bool(spell(first) and bracket_of(factors.get(at + 2, end)))
+    if shortest < stop and not factors.is_prefix(at + 1):
+        closed = factors.is_join(shortest) and factors.items[shortest].text != "/"
+        narrow = bool(closed or bracket_of(first, ("[", r"\{")) or base.text == r"\nabla")
+        narrow &= first.kind is not Kind.NUMBER and first.kind is not Kind.FRACTION
+        narrow &= base.text != r"\nabla" or closed or shortest == at + 3
+        reach = "all the factors after it" if narrow else "the next factor only"
+        if narrow != drafter.otherwise(("derivative", first.latex), f"the derivative of {reach}"):
+            stop = shortest
+    items = factors.items[at + 1 : stop]
+    if base.kind is Kind.FRACTION:
+        variables = _variables(drafter, base)
+    else:
+        variables = [drafter.term(lower) if lower else _only_argument(drafter, node, items)]
+        if variables[0].op not in (Op.SYMBOL, Op.POWER) or (upper and upper.core.text != "2"):
+            raise node.unreadable("this derivative is not read")
+        variables *= 2 if upper else 1
+    return _derivative(_operand(drafter, items, variables), variables), stop
+
+
+def _starts_afresh(factors: Factors, at: int) -> bool:
+    """A second derivative in a product is a factor of a chain rule."""
+    is_another = is_derivative(factors.bases[at]) or factors.bases[at].text == r"\nabla"
+    return is_another and not factors.is_prefix(at - 1)
+
+
+def _only_argument(drafter: Drafter, node: Node, items: Sequence[Node]) -> Term:
+    """The variable of a gradient that names none: the one argument of the function after it."""
+    spelled = spell(items[0])
+    usage = drafter.usage
+    written = [pair.children[0] for pair in usage.defined.get(spelled.label, ())] if spelled else []
+    bracket = bracket_of(items[1]) if spelled and len(items) == 2 else None
+    if bracket:
+        written.insert(0, bracket.children[0])
+    if (
+        written
+        and (bracket or len(items) == 1)
+        and len(written[0].items) == 1
+        and (variable := drafter.term(written[0])).op is Op.SYMBOL
+    ):
+        return variable
+    raise node.unreadable("this derivative does not name its variable", Code.AMBIGUOUS)
+
+
+def derived_call(head: Term, arguments: Sequence[Term], order: int, node: Node) -> Term:
+    """`f'(x)`."""
+    if len(arguments) != 1 or order > _HIGHEST_ORDER:
+        raise node.unreadable("it is not clear what this prime differentiates by", Code.AMBIGUOUS)
+    variable = arguments[0] if arguments[0].op is Op.SYMBOL else _DUMMY
+    term = _derivative(build.call(head, variable), [variable] * order)
+    return term if variable is arguments[0] else build.bind(Op.AT, term, variable, arguments[0])
+
+
+def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
+    """`(x^2)'`, where there is only one variable to differentiate by."""
+    heads = {part.args[0] for part in body.walk() if part.op is Op.CALL}
+    free = body.symbols - heads
+    if len(free) != 1 or len(prime.core.text) > _HIGHEST_ORDER or drafter.usage.has_matrices:
+        raise prime.unreadable("it is not clear what this prime means", Code.AMBIGUOUS)
+    return _derivative(body, list(free) * len(prime.core.text))

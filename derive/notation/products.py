@@ -1,0 +1,251 @@
+"""Group what stands side by side: how far a slash, a bare function or a big operator reaches."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.latex import vocabulary
+from derive.latex.tree import Kind, Node
+from derive.notation import (
+    applications,
+    brackets,
+    conventions,
+    derivatives,
+    drafts,
+    ellipses,
+    integrals,
+    series,
+)
+from derive.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
+from derive.results import Code
+
+if TYPE_CHECKING:
+    from derive.notation.drafting import Drafter
+
+LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
+_ENTRYWISE = {r"\otimes": Op.KRONECKER, r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD}
+_MOST_SLASHES = 20
+
+
+def is_loose_sum(node: Node) -> bool:
+    """`{a + b}`, which groups for TeX but not for the reader."""
+    if node.kind is not Kind.GROUP or node.text != "{":
+        return False
+    inside = node.children[0]
+    return inside.kind is Kind.SUM and len(inside.children) > 1
+
+
+class Factors:
+    """The items of one product. Each reader takes a position and a limit, and returns a draft and
+    the position after it.
+    """
+
+    def __init__(self, drafter: Drafter, items: Sequence[Node]) -> None:
+        self.drafter = drafter
+        self.items = derivatives.with_slashed_derivatives(items)
+        self.bases = [unscripted(item)[0] for item in self.items]
+
+    def is_join(self, at: int) -> bool:
+        return self.items[at].kind is Kind.MARK and self.items[at].text in vocabulary.JOINS
+
+    def is_prefix(self, at: int) -> bool:
+        """Whether the item acts on what follows it."""
+        base = self.bases[at]
+        if base.kind is Kind.WORD:
+            name = base.text.lower()
+            return name in conventions.FUNCTIONS or name in series.WORDS or name in ("var", "cov")
+        if base.kind is Kind.MARK:
+            return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
+        return derivatives.is_derivative(base) or (
+            base.text == "E" and (bool(base.font) or self._has_bare_means())
+        )
+
+    def _has_bare_means(self) -> bool:
+        usage = self.drafter.usage
+        return bool(usage.signs["bare E"]) and "E" not in usage.values
+
+    def get(self, at: int, end: int) -> Node | None:
+        return self.items[at] if at < end else None
+
+    def between(self, at: int, end: int) -> Term:
+        end = min(end, len(self.items))
+        with self.drafter.nesting:
+            groups: list[list[Term]] = [[]]
+            operations = 0
+            while at < end:
+                item = self.items[at]
+                if self.bases[at].is_mark("|") or self.is_join(at):
+                    operations += item.text not in (r"\cdot", r"\times", "*")
+                    if operations > _MOST_SLASHES:
+                        raise item.unreadable("this product has too many slashes", Code.OVER_LIMIT)
+                    groups, at = self._join(groups, at, end)
+                elif item.is_mark(r"\dots"):
+                    groups[-1].append(drafts.ELLIPSIS)
+                    at += 1
+                elif self._is_mixed_number(at, end):
+                    groups[-1].append(build.add(*map(self.drafter.term, self.items[at : at + 2])))
+                    at += 2
+                else:
+                    term, at = self.factor(at, end)
+                    groups[-1].append(term)
+            return self._whole(groups, self.items[min(at, len(self.items)) - 1])
+
+    def _is_mixed_number(self, at: int, end: int) -> bool:
+        """`3\\frac12` is a product, unless the step holds only as three and a half."""
+        fraction = self.get(at + 1, end)
+        if self.items[at].kind is not Kind.NUMBER or not fraction:
+            return False
+        plain = all(part.core.kind is Kind.NUMBER for part in fraction.children)
+        reading = "a number before a fraction as a mixed number"
+        return fraction.kind is Kind.FRACTION and plain and self.drafter.otherwise("mixed", reading)
+
+    def _whole(self, groups: list[list[Term]], last: Node) -> Term:
+        if not groups[-1]:
+            raise last.unreadable(f"something is missing beside `{last.latex[:40]}`", Code.SYNTAX)
+        flat = [term for group in groups for term in group]
+        if drafts.ELLIPSIS in flat:
+            return drafts.times(*ellipses.resolve(self.drafter, Op.PRODUCT, flat, last))
+        return drafts.dotted(*(drafts.times(*group) for group in groups))
+
+    def _join(self, groups: list[list[Term]], at: int, end: int) -> tuple[list[list[Term]], int]:
+        item = self.items[at]
+        if item.text in (r"\cdot", r"\times", "*") and groups[-1]:
+            return [*groups, []], at + 1
+        left = self._whole(groups, item)
+        if self.bases[at].text == "|":
+            _, lower, upper = unscripted(item)
+            if lower is None:
+                raise item.unreadable("this bar has no lower limit", Code.SYNTAX)
+            return [[integrals.evaluated(self.drafter, left, lower, upper)]], at + 1
+        if item.text == "/":
+            right, after = self._divisor(at + 1, end)
+            return [[build.divide(left, right)]], after
+        after = next((n for n in range(at + 1, end) if self.items[n].text in _ENTRYWISE), end)
+        return [[Term(_ENTRYWISE[item.text], (left, self.between(at + 1, after)))]], after
+
+    def _divisor(self, at: int, end: int) -> tuple[Term, int]:
+        """`x/2\\sigma` divides by 2σ, and `1/2 x` by 2 alone."""
+        if at >= end or self.is_join(at):
+            raise self.items[at - 1].unreadable("`/` has nothing after it", Code.SYNTAX)
+        first, after = self.factor(at, end)
+        stop = self.plain_end(after, end)
+        if stop == after:
+            return first, after
+        following = self.items[after]
+        apart = following.tokens[following.first].gap and self.items[at].kind is not Kind.LETTER
+        half = self.items[at].kind is self.items[at - 2].kind is Kind.NUMBER
+        narrow = bool(apart or (half and bracket_of(following)))
+        reach = "all that follows it" if narrow else "the next factor only"
+        if narrow != self.drafter.otherwise(
+            ("slash", self.items[at].latex), f"`/` dividing by {reach}"
+        ):
+            return first, after
+        return drafts.times(first, self.between(after, stop)), stop
+
+    def plain_end(self, at: int, end: int) -> int:
+        """Where a run of factors with no sign, thin space or operator among them ends."""
+        while at < end and not (
+            self.is_join(at) or self.is_prefix(at) or is_spaced(self.items[at])
+        ):
+            if self.bases[at].is_mark("|", r"\dots"):
+                break
+            at += 1
+        return at
+
+    def factor(self, at: int, end: int) -> tuple[Term, int]:
+        item, base, drafter = self.items[at], self.bases[at], self.drafter
+        with drafter.nesting:
+            if self.is_prefix(at) and (read := self._prefixed(at, end)):
+                return read
+            if read := applications.application(self, at, end):
+                return read
+        if is_loose_sum(item):
+            raise item.unreadable(LOOSE_SUM, Code.AMBIGUOUS)
+        following = self.get(at + 1, end)
+        if following is not None:
+            if (
+                item.kind is Kind.BRACKET
+                and item.text == "["
+                and item.children[0].kind is Kind.LIST
+            ):
+                return brackets.bracket(drafter, item, as_row=True), at + 1
+            if item.kind is following.kind is Kind.NUMBER:
+                raise following.unreadable("two numbers stand side by side", Code.AMBIGUOUS)
+            if (
+                letter_of(item) == "d"
+                and (spelled := spell(following))
+                and (base.font == "upright" or spelled.stem in drafter.usage.integrated)
+            ):
+                raise item.unreadable("a differential outside an integral is not read")
+            if letter_of(item) == r"\Delta" and spell(following) and not is_spaced(following):
+                return self._increment(following), at + 2
+        if at and letter_of(item) == r"\pi" and self.items[at - 1].text == "2":
+            return build.PI, at + 1
+        return drafter.term(item), at + 1
+
+    def _increment(self, node: Node) -> Term:
+        """`\\Delta x` is one symbol."""
+        term = self.drafter.term(node)
+
+        def renamed(part: Term) -> Term:
+            if part.op is Op.SYMBOL:
+                return build.symbol(f"\\Delta{{{part.data}}}", *part.args)
+            if not part.args:
+                raise node.unreadable("this difference is not read")
+            return Term(part.op, (renamed(part.args[0]), *part.args[1:]), part.data)
+
+        return renamed(term)
+
+    def _prefixed(self, at: int, end: int) -> tuple[Term, int] | None:
+        base = self.bases[at]
+        if base.text in (r"\sum", r"\prod", r"\bigcup", r"\bigcap"):
+            return series.big_operator(self, at, end)
+        if base.kind is Kind.WORD and base.text.lower() in series.WORDS:
+            return series.limit_or_optimum(self, at, end)
+        if base.text in integrals.INTEGRALS:
+            return integrals.integral(self, at, end)
+        if base.kind in (Kind.MARK, Kind.FRACTION):
+            return derivatives.operator(self, at, end)
+        return applications.known_function(self, at, end)
+
+    def bare_argument(self, at: int, end: int) -> tuple[Term, int]:
+        """The argument of `\\ln 2\\pi` or `\\sin a \\cos a`, which has no brackets of its own."""
+        name = self.items[at - 1]
+        if at >= end or self.is_join(at):
+            raise name.unreadable(f"`{name.latex}` has no argument", Code.SYNTAX)
+        _, shortest = first = self.factor(at, end)
+        stop = self.plain_end(shortest, end)
+        if self.is_prefix(at) or self.bases[at].kind in (
+            Kind.FRACTION,
+            Kind.BRACKET,
+            Kind.BINOMIAL,
+        ):
+            stop = shortest
+        for later in range(shortest, stop):
+            opens = self.bases[later].kind in (Kind.BRACKET, Kind.FRACTION)
+            if (
+                opens
+                and self.items[later - 1].kind is not Kind.NUMBER
+                and not applications.application(self, later - 1, end)
+            ):
+                stop = later
+                break
+        key, otherwise = (name.latex, self.items[at].latex), self.drafter.otherwise
+        divisible = stop > shortest and self.items[at].kind is not Kind.NUMBER
+        if divisible and otherwise((key, "short"), f"`{name.latex}` of one factor only"):
+            stop = shortest
+        elif stop < end and otherwise((key, "long"), f"`{name.latex}` of all the factors after it"):
+            stop = end
+        if stop == shortest:
+            return first
+        if self.is_join(shortest):
+            return self._continued(first[0], shortest, stop), stop
+        return drafts.times(first[0], self.between(shortest, stop)), stop
+
+    def _continued(self, first: Term, at: int, end: int) -> Term:
+        if self.items[at].text != "/":
+            return drafts.times(first, self.between(at + 1, end))
+        return build.divide(first, self.between(at + 1, end))

@@ -1,0 +1,1 @@
+"""A page's sentences, their scopes, and the evidence that they give."""

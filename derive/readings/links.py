@@ -1,0 +1,203 @@
+"""Make the sides and links of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.claims import EditKind, Link, Problem, Relation, Side, no_edits
+from derive.latex.errors import Unreadable
+from derive.latex.tree import Kind
+from derive.notation.runs import Expression, Run, Sign
+from derive.notation.spelling import bracket_of, spell
+from derive.prose.contexts import references
+from derive.repair.edits import edits_of
+from derive.results import Code
+from derive.source import Span
+from derive.symbols.drafted import Reading
+from derive.symbols.kinds import key_of
+from derive.symbols.shaping import Misfit, Shaper
+
+MOST_READINGS = 12
+_MOST_EDITS = 100
+_RELATIONS = {
+    "=": Relation.EQUAL,
+    ":=": Relation.DEFINED,
+    "=:": Relation.DEFINED,
+    r"\equiv": Relation.EQUAL,
+    r"\approx": Relation.APPROXIMATE,
+    r"\propto": Relation.PROPORTIONAL,
+    "<": Relation.LESS,
+    r"\le": Relation.AT_MOST,
+    ">": Relation.GREATER,
+    r"\ge": Relation.AT_LEAST,
+    r"\gtrless": Relation.GREATER,  # a decision rule, read by its upper sign
+    r"\lessgtr": Relation.LESS,
+    r"\ne": Relation.UNEQUAL,
+    r"\sim": Relation.DISTRIBUTED,
+}
+_DEFINING = ("def", r"\Delta", r"\triangle")
+
+
+def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
+    terms = [_term(side, reading, shaper) for side in run.sides]
+    sides = []
+    for at, (side, term) in enumerate(zip(run.sides, terms, strict=True)):
+        near = [t for t in terms[max(at - 1, 0) : at + 2] if isinstance(t, Term) and t.shape]
+        sized = all(
+            sign.token.text in ("=", r"\approx", r"\ne")
+            for sign in run.signs[max(at - 1, 0) : at + 1]
+        )
+        finish = partial(_with_size, near[0] if near and sized else None)
+        drafted = reading.sides[side]
+        neighbours = run.sides[max(at - 1, 0) : at + 2]
+        edits = partial(edits_of, side, neighbours, reading.drafter, shaper, finish)
+        sides.append(
+            Side(
+                side.span,
+                side.latex,
+                side.expanded,
+                finish(term) if isinstance(term, Term) else None,
+                term if isinstance(term, Problem) else None,
+                _last_digit(side),
+                edits if drafted.draft and drafted.edited else no_edits,
+            )
+        )
+    if not run.signs:
+        return [Link(Relation.OTHER, sides[0], sides[0], sides[0].span, sides[0].span)]
+    return [
+        Link(
+            _relation(sign, run.sides[at], sides[at + 1]),
+            sides[at],
+            sides[at + 1],
+            _span(sign, *run.sides[at : at + 2]),
+            Span(sign.formula.span.source, sign.token.start, sign.token.end),
+            _cited(sign),
+            partial(_other_readings, run.sides[at : at + 2], sides[at : at + 2], reading, shaper),
+        )
+        for at, sign in enumerate(run.signs)
+    ]
+
+
+def _with_size(neighbour: Term | None, term: Term) -> Term:
+    """A bare 0 has the shape of the other side."""
+    return build.filled(0, neighbour.shape) if neighbour and term == build.ZERO else term
+
+
+def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
+    drafted, source = reading.sides[side], side.span.source
+    if drafted.draft is None:
+        assert drafted.error is not None
+        error = drafted.error
+        return Problem(error.code, error.message, Span(source, error.start, error.end))
+    try:
+        return shaper.term(drafted.draft)
+    except Misfit as misfit:
+        assert side.tree is not None
+        known = reading.drafter.known
+        around = [
+            n for n in side.tree.walk() if n in known and misfit.draft in (known[n], *known[n].args)
+        ]
+        span = Span(source, *around[-1].extent) if around else side.span
+        if not misfit.clash:
+            return Problem(Code.UNSUPPORTED, str(misfit), span)
+        firm = misfit.firm and (misfit.stated or _is_mendable(side, reading, shaper))
+        return Problem(Code.SHAPE_CLASH, str(misfit), span, firm)
+
+
+def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:
+    """A clash that no one edit mends suggests letters used in another sense, not a slip."""
+    kinds = EditKind.TRANSPOSE, EditKind.ORDER
+    edits = edits_of(side, (), reading.drafter, shaper, lambda term: term, kinds)
+    return any(edit.term() for edit in islice(edits, _MOST_EDITS))
+
+
+def _last_digit(side: Expression) -> Fraction | None:
+    if side.tree is None or not any(token.text in (".", r"\%") for token in side.tokens):
+        return None
+    nodes = list(side.tree.walk())
+    percentages = {n.children[0] for n in nodes if n.kind is Kind.POSTFIX and n.text == r"\%"}
+    places = [
+        len(node.text.partition(".")[2]) + 2 * (node in percentages)
+        for node in nodes
+        if node.kind is Kind.NUMBER and ("." in node.text or node in percentages)
+    ]
+    return Fraction(1, 10 ** min(places)) if places else None
+
+
+def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
+    text, note = sign.token.text, sign.token.note
+    relation = _RELATIONS.get(text, Relation.OTHER)
+    if relation is Relation.DISTRIBUTED and right.term and right.term.op is Op.DENSITY:
+        return Relation.EQUAL
+    if relation is not Relation.EQUAL or references(note):
+        return relation
+    if any(word in note for word in _DEFINING):
+        return Relation.DEFINED
+    if note.replace(r"\mathrm", "").replace(r"\text", "").replace(r"\mathcal", "").strip("{} ") in (
+        "d",
+        "D",
+    ):
+        return Relation.OTHER
+    factors = left.tree.factors if left.tree and text == r"\equiv" else ()
+    named = (
+        factors and spell(factors[0]) and all(map(bracket_of, factors[1:2])) and len(factors) < 3
+    )
+    return Relation.DEFINED if named else relation
+
+
+def _cited(sign: Sign) -> tuple[str, ...]:
+    statement = sign.statement
+    beside = statement.remark if sign.token is statement.signs[-1] else ""
+    ahead = statement.lead if sign.token is statement.signs[0] else ""
+    return references(f"{sign.token.note} {beside} {ahead}")
+
+
+def _span(sign: Sign, left: Expression, right: Expression) -> Span:
+    """From the left side if it opens this row, and otherwise from the sign."""
+    token, source = sign.token, sign.formula.span.source
+    start = token.start
+    if (
+        left.tokens is sign.statement.sides[0]
+        and left.tokens
+        and left.tokens[0].row == token.row
+        and "\n" not in source.text[left.span.end : token.start]
+    ):
+        start = min(start, left.span.start)
+    return Span(source, start, max(token.end, right.span.end))
+
+
+def _other_readings(
+    written: Sequence[Expression], sides: Sequence[Side], reading: Reading, shaper: Shaper
+) -> Iterator[tuple[str, Term, Term]]:
+    drafted = [reading.sides[side] for side in written]
+    drafts = [side.draft for side in drafted if side.draft]
+    if len(drafts) < 2:
+        return
+    choices = drafted[0].choices | drafted[1].choices
+    options = [(text, choice, shaper.branch()) for choice, text in choices.items()][:MOST_READINGS]
+    keys = {key_of(symbol) for draft in drafts for symbol in draft.symbols}
+    if keys & shaper.reading.guessed:
+        options.append(
+            ("its plain letters as scalars", None, Shaper(shaper.reading, shaper.dimensions, True))
+        )
+    seen = {(sides[0].term, sides[1].term)}
+    for text, choice, own in options:
+        drafter = reading.drafter.branch(choice)
+        try:
+            left, right = (
+                own.term(drafter.term(side.tree) if side.tree and how.edited else draft)
+                for side, how, draft in zip(written, drafted, drafts, strict=True)
+            )
+        except (Unreadable, Misfit):
+            continue
+        pair = _with_size(right, left), _with_size(left, right)
+        if (pair not in seen and left.shape == right.shape) or (
+            build.ZERO in (left, right) and pair not in seen
+        ):
+            seen.add(pair)
+            yield text, *pair

@@ -1,0 +1,219 @@
+"""Read a document into the claims that it makes."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from derive.algebra import build
+from derive.algebra.assumptions import Trait
+from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Cue, Equality, Link, Page, Relation
+from derive.documents.model import Document
+from derive.notation.arrays import SCALAR
+from derive.notation.runs import Run
+from derive.prose import directives, lexicon
+from derive.prose.contexts import own_cues
+from derive.prose.declarations import listed_length
+from derive.readings import notices
+from derive.readings.hypotheses import Conditions, Unread, Worded
+from derive.readings.links import links_of
+from derive.source import Span
+from derive.symbols.drafted import Reading
+from derive.symbols.notes import symbol_notes
+from derive.symbols.randomness import plain_name
+from derive.symbols.regions import Region, regions_of
+from derive.symbols.statements import Scope
+from derive.symbols.suppositions import Suppositions
+
+__all__ = ["read_page"]
+
+_NEAR = 100  # runs
+_LEAD_IN = 3  # lines
+_INTRODUCES = re.compile(r"(let|suppose|assume|take|for (any|all|every))\b")
+_RANGES = {
+    Trait.REAL,
+    Trait.POSITIVE,
+    Trait.NONNEGATIVE,
+    Trait.NEGATIVE,
+    Trait.NONZERO,
+    Trait.INTEGER,
+}
+_INEQUALITIES = (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
+
+
+def read_page(
+    document: Document,
+    macros: str = "",
+    declarations: Sequence[str] = (),
+    known: Iterable[Term] = (),
+) -> Page:
+    """`macros` is LaTeX that defines commands, `declarations` are directives for the whole page,
+    and the `known` symbols keep their shapes.
+    """
+    reading = Reading(document, macros, declarations)
+    suppositions = Suppositions(reading)
+    conditions = Conditions(reading, suppositions.facts)
+    regions = regions_of(reading, suppositions.facts, list(known))
+    starts = [region.first for region in regions]
+    runs = reading.text.runs
+    chains: list[Chain] = []
+    warnings = reading.warnings
+    for run, unread in zip(runs, _in_force(conditions.unread, len(runs)), strict=True):
+        region = regions[bisect_right(starts, run.position) - 1]
+        chains.append(_chain(run, reading, region, unread, run in suppositions.supposed))
+        warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
+        warnings += notices.stray_indices(run, reading.usage)
+    for directive, position in reading.text.directives:
+        if directives.is_exemption(directive):
+            _exempt(directive.span, position, runs, chains)
+    instructed = [Worded(left, right, d.span, Scope()) for left, right, d in suppositions.worded]
+    worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))
+    return Page(
+        tuple(chains),
+        tuple(equality for equality in worded if not _is_spelled_out(equality, chains)),
+        frozenset(map(build.symbol, reading.usage.indices)),
+        tuple(warnings),
+        symbol_notes(reading, regions),
+        frozenset(_free(reading, regions[0])),
+    )
+
+
+def _free(reading: Reading, region: Region) -> Iterator[Term]:
+    """As in "let a and b be positive"."""
+    for declaration, draft in reading.declared:
+        said, words = declaration.description, reading.contexts.words.get(declaration.sentence, "")
+        in_a_set = declaration.run is not None and said.kind == SCALAR
+        ranged = (said.traits or in_a_set) and said.traits <= _RANGES and not said.roles
+        if ranged and _INTRODUCES.match(words) and (symbol := region.knowledge.symbol(draft)):
+            yield symbol
+
+
+def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unread]]:
+    """For each run in turn, the unread conditions that hold there."""
+    waiting = sorted(conditions, key=lambda condition: -condition.scope.first)
+    active: dict[tuple[frozenset[str], bool], Unread] = {}
+    for position in range(count):
+        while waiting and waiting[-1].scope.first <= position:
+            new = waiting.pop()
+            key = new.names, new.inequalities_only
+            active[key] = max(new, active.get(key, new), key=lambda condition: condition.scope.last)
+        active = {key: held for key, held in active.items() if held.scope.last >= position}
+        yield active.values()
+
+
+def _chain(
+    run: Run, reading: Reading, region: Region, unread: Iterable[Unread], supposed: bool
+) -> Chain:
+    links = links_of(run, reading, region.shaper)
+    formula = run.formula
+    context, own = reading.contexts.of(formula), own_cues(run)
+    cues = context.cues | own
+    if own & {Cue.WHERE, Cue.SIDE_CONDITION}:
+        cues -= {Cue.THEOREM, Cue.UNIVERSAL, Cue.CONSEQUENCE, Cue.DROPS_CONSTANTS} - own
+    if supposed and links[0].relation is not Relation.DISTRIBUTED:
+        cues.add(Cue.PREMISE)
+    ranging = any(
+        side.term and side.term.op is Op.TUPLE for side in (links[0].left, links[-1].right)
+    )
+    aside = (run.is_aside or not formula.display) and (
+        supposed or links[0].relation is Relation.OTHER
+    )
+    if ranging or listed_length(run) or (aside and links[0].relation is not Relation.DISTRIBUTED):
+        cues.add(Cue.SIDE_CONDITION)
+    names = {plain_name(s) for draft in reading.drafts(run) if draft for s in draft.symbols}
+    ordered = any(link.relation in _INEQUALITIES for link in links)
+    if any((not c.names or c.names & names) and ordered >= c.inequalities_only for c in unread):
+        cues.add(Cue.UNREAD_CONDITION)
+    solved = reading.subjects(context.unknown) if context.unknown else []
+    labels = [*formula.labels, *(label for sign in run.signs for label in sign.statement.labels)]
+    labels += [label for sign in run.signs for label in sign.formula.labels]
+    return Chain(
+        tuple(links),
+        region.knowledge.at(run.position),
+        formula.display or any(sign.formula.display for sign in run.signs),
+        reading.text.blocks[formula],
+        context.sentence.section,
+        frozenset(cues),
+        tuple(dict.fromkeys(labels)),
+        context.cited,
+        region.knowledge.typed(solved[0]) if len(solved) == 1 else None,
+        context.lead_in,
+        _special_case_end(run, links, reading),
+    )
+
+
+def _special_case_end(run: Run, links: Sequence[Link], reading: Reading) -> int | None:
+    """`σ_1 = σ_2`, `a = 0` or `Σ = σ² I` lasts until its case is closed."""
+    left, right = links[0].left.term, links[-1].right.term
+    if not left or not right or left.op is not Op.SYMBOL or links[0].relation is not Relation.EQUAL:
+        return None
+    simple = right.op in (Op.SYMBOL, Op.NUMBER) or (
+        right.op is not Op.ADD and right.has(Op.IDENTITY)
+    )
+    contexts = reading.contexts
+    context = contexts.of(run.formula)
+    if not run.formula.display and lexicon.NOT_SUPPOSED.search(context.words):
+        return run.position
+    return contexts.special_case_end(context.sentence) if simple else None
+
+
+def _equalities(
+    worded: Sequence[Worded], regions: Sequence[Region], count: int
+) -> Iterator[Equality]:
+    ends = [*(region.first - 1 for region in regions[1:]), count - 1]
+    for region, end in zip(regions, ends, strict=True):
+        for equality in worded:
+            first, last = max(equality.scope.first, region.first), min(equality.scope.last, end)
+            if first <= last:
+                left, right = map(region.knowledge.typed, (equality.left, equality.right))
+                if left and right and left.shape == right.shape and left != right:
+                    yield Equality(left, right, equality.span, first, last)
+
+
+def _is_spelled_out(equality: Equality, chains: Sequence[Chain]) -> bool:
+    """Whether "equal means" is followed at once by `μ_1 = μ_2`, which is then no step."""
+    return any(
+        link.relation is Relation.EQUAL
+        and not chain.display
+        and {link.left.term, link.right.term} == {equality.left, equality.right}
+        for chain in chains[equality.first : equality.first + 1]
+        for link in chain.links
+    )
+
+
+def _exempt(comment: Span, position: int, runs: Sequence[Run], chains: list[Chain]) -> None:
+    """Set aside the row that the comment is on, or else the next row or display."""
+    near = [
+        (at, link, run.signs[n].formula if run.signs else run.formula)
+        for at, run in enumerate(
+            runs[max(position - _NEAR, 0) : position + _NEAR], max(position - _NEAR, 0)
+        )
+        for n, link in enumerate(chains[at].links)
+        if link.span.source is comment.source
+    ]
+    near.sort(key=lambda entry: entry[1].span.start)
+    chosen = [
+        entry for entry in near if entry[1].span.line <= comment.line <= entry[1].span.end_line
+    ]
+    later = [entry for entry in near if entry[1].span.start >= comment.end]
+    if later and not chosen:
+        # Inline maths in the sentence that leads up to a display is passed over.
+        shown = next((formula for _, _, formula in later if formula.display), None)
+        first = later[0][1]
+        if (
+            shown
+            and shown.span.start >= comment.end
+            and shown.span.line <= first.span.end_line + _LEAD_IN
+        ):
+            chosen = [entry for entry in later if entry[2] is shown]
+        else:
+            chosen = [entry for entry in later if entry[1].span.line <= first.span.end_line]
+    links = {link for _, link, _ in chosen}
+    for at in dict.fromkeys(at for at, _, _ in chosen):
+        marked = (
+            replace(link, exempt=comment) if link in links else link for link in chains[at].links
+        )
+        chains[at] = replace(chains[at], links=tuple(marked))

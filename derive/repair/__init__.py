@@ -1,0 +1,1 @@
+"""The small edits that would undo a slip, and the search for one that does."""
