@@ -7,9 +7,9 @@ from pathlib import Path
 
 from derive.documents import markdown, notebook, rst, tex, wiki
 from derive.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, check_size, load
-from derive.documents.model import Document, DocumentError
+from derive.documents.model import Closing, Document, DocumentError
 from derive.documents.reading import Reading, source_of
-from derive.source import Source
+from derive.source import Source, Span
 
 __all__ = ["FORMATS", "SUFFIXES", "Document", "DocumentError", "read", "read_text"]
 
@@ -34,10 +34,15 @@ SUFFIXES = {
 }
 
 
-def read(path: Path, root: Path) -> Document:
-    """Read a file in the format that its suffix names. It may include files under `root` only."""
+def read(path: Path, root: Path, text: str | None = None) -> Document:
+    """Read a file in the format that its suffix names. It may include files under `root` only.
+
+    `text` stands in for the file's content, as when an editor has not saved it yet.
+    """
     format = SUFFIXES.get(path.suffix.lower(), "text")
-    text = load(path, _size_limit(format)).text
+    if text is None:
+        text = load(path, _size_limit(format)).text
+    check_size(len(text), _size_limit(format))
     return _read(text, format, str(path), Reading(root, path))
 
 
@@ -54,5 +59,8 @@ def _size_limit(format: str) -> int:
 
 
 def _read(text: str, format: str, path: str, reading: Reading) -> Document:
-    _READERS[format](source_of(path, text), reading)
+    source = source_of(path, text)
+    _READERS[format](source, reading)
+    end = Span(source, len(source.text), len(source.text))
+    reading.blocks += [Closing(end) for scope in reading.scopes if scope.kind]
     return Document(path, tuple(reading.blocks), tuple(reading.included), tuple(reading.parts))

@@ -6,7 +6,7 @@ import re
 
 from derive.documents.formulas import emit_formula, emit_paragraphs
 from derive.documents.scanner import PARAGRAPH_END, Match, Rules, Scanner
-from derive.documents.theorems import opening_words
+from derive.documents.theorems import opening_words, scope_kind
 
 _MARGIN = r"^[ \t>]*+(?:(?:[-*+]|\d++[.)]) ++)?"
 _PROSE_DIRECTIVE = re.compile(
@@ -23,12 +23,14 @@ def _fence(scan: Scanner, opener: Match) -> int:
     if not info and scan.fences and marks.startswith(scan.fences[-1]):
         scan.fences.pop()
         scan.write("\n\n")
+        scan.close("fence", opener)
         return opener.end()
     options = scan.at(_OPTIONS, opener.end()) if info.startswith("{") else None
     start = options.end() if options else opener.end()
     maths = re.fullmatch(r"(?:math|katex|\{math\})(?: .*)?", info)
     if not maths and (marks[0] == ":" or _PROSE_DIRECTIVE.match(info)):
         scan.fences.append(marks)
+        scan.open(scope_kind(info), opener, "fence")
         kinds = (opening_words(word) for word in re.findall(r"[a-zA-Z]+", info)[:2])
         scan.write(next(filter(None, kinds), "\n\n"))
         return start

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from html import unescape
 
 from derive.documents.delimiters import emit_wrapped, unclosed
 from derive.documents.scanner import Match, Rules, Scanner, hide, replace
+from derive.documents.theorems import scope_kind
 
 _CODE = "pre|code|kbd|tt|script|style|nowiki|syntaxhighlight|source|file|svg"
 _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|small|big|mark|img|del|ins|cite|references"
@@ -13,6 +15,12 @@ _BLOCK = (
     "p|div|center|blockquote|details|summary|figure|figcaption|section|table|thead|tbody|tr|td|th"
     "|ul|ol|li|dl|dd|dt|hr|wrap"
 )
+_SCOPES = {
+    **dict.fromkeys(["div", "section", "ul", "ol", "table"], ""),
+    "li": "item",
+    "tr": "cell",
+    "details": "note",
+}
 # An attribute has a value, which tells a tag from the prose "a <b and c> d".
 _ATTRIBUTES = r"(?:\s[^<>=$]*+=[^<>]*+| [a-z]++| */)?"
 
@@ -38,6 +46,19 @@ def _heading(scan: Scanner, opener: Match) -> int:
     return close.end()
 
 
+def _block(scan: Scanner, tag: Match) -> int:
+    name = tag[2].lower()
+    scan.write("\n\n")
+    if name not in _SCOPES:
+        return tag.end()
+    if tag[1] or name in ("li", "tr"):  # these two need no end tag
+        scan.close(f"<{name}", tag, within=() if tag[1] else ("<ul", "<ol", "<table"))
+    if not tag[1] and not tag[3].endswith("/"):
+        classes = re.search(r"class *= *(\"[^\"]*|'[^']*|\S*)", tag[3])
+        scan.open(_SCOPES[name] or scope_kind(classes[1] if classes else ""), tag, f"<{name}")
+    return tag.end()
+
+
 HTML: Rules = (
     hide("<!--", "-->", comment=True),
     (r"<script type=.math/tex[^<>]*+>", _math_script),
@@ -46,6 +67,6 @@ HTML: Rules = (
     replace(r"<a\s+href[^<>]*+>|<?https?://[^\s<>|\]]++>?", cites=True),
     replace(r"<br */?>", "\n"),
     replace(rf"</?(?:{_INLINE}){_ATTRIBUTES}>"),
-    replace(rf"</?(?i:{_BLOCK}){_ATTRIBUTES}>", "\n\n"),
+    (rf"<(/?)((?i:{_BLOCK}))({_ATTRIBUTES})>", _block),
     (r"&(?:[a-zA-Z]{2,10}|#\d{1,6}|#x[0-9a-fA-F]{1,5});", _entity),
 )

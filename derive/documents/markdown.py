@@ -10,7 +10,7 @@ from derive.documents.fences import FENCES
 from derive.documents.html import HTML
 from derive.documents.reading import Reading
 from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
-from derive.documents.theorems import opening_words
+from derive.documents.theorems import opening_words, scope_kind
 from derive.source import Source
 
 _FRONT_MATTER = re.compile(
@@ -18,6 +18,7 @@ _FRONT_MATTER = re.compile(
     re.M,
 )
 _INDENTED_LINES = r"(?:(?: {4}|\t).*+\n?|[ \t]*+\n)++"
+_MARK = r"[ \t>]*+(?:[-*+•]|\d{1,3}[.)]|!!!|\?\?\?|\[\^\w++\]:)[ \t]++"
 _LINK_TEXT = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,400}+"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 
@@ -53,7 +54,19 @@ def _underlined(scan: Scanner, match: Match) -> int:
 def _item(scan: Scanner, match: Match) -> int:
     scan.in_list = True
     scan.write("\n\n")
+    mark = match[0].lstrip(" \t>")
+    margin = len(match[0]) - len(mark)
+    rest = scan.at(
+        rf".*+(?:\n++[ \t>]{{{margin + 1}}}.*+|\n(?!{_MARK})[ \t>]*+\S.*+)*+", match.end()
+    )
+    kind = {"[": "footnote", "!": "note", "?": "note"}.get(mark[0], "item")
+    scan.open(kind, match, until=rest.end() if rest else match.end())
     return match.end()
+
+
+def _row(scan: Scanner, match: Match) -> None:
+    line = scan.at(".*+", match.end())
+    scan.open("cell", match, until=line.end() if line else match.end())
 
 
 def _paragraph(scan: Scanner, match: Match) -> int:
@@ -71,6 +84,8 @@ def _paragraph(scan: Scanner, match: Match) -> int:
 
 
 def _callout(scan: Scanner, match: Match) -> int:
+    quote = scan.at(r".*+(?:\n[ \t]*+>.*+)*+", match.end())
+    scan.open(scope_kind(match[1]) or "note", match, until=quote.end() if quote else match.end())
     scan.write(opening_words(match[1]) or "\n\n")
     return match.end()
 
@@ -96,13 +111,15 @@ UNDERLINED_HEADING: Rule = (
     r"(?:\A|(?<=\n\n))([^\W_].*+)\n([=-])[=-]{2,}+[ \t]*+$",
     _underlined,
 )
-LIST_ITEM: Rule = (r"^[ \t>]*+(?:[-*+•]|\d{1,3}[.)]|!!!|\?\?\?|\[\^\w++\]:)[ \t]++", _item)
+LIST_ITEM: Rule = (f"^{_MARK}", _item)
+TABLE_ROW: Rule = (r"^[ \t]*+[|^](?=.*\|[ \t]*+$)", _row)
 RULES: Rules = (
     *FENCES,
     HEADING,
     UNDERLINED_HEADING,
     replace(r"^[ >]*+(?:[-*_] *+){3,}+$", "\n\n"),
     LIST_ITEM,
+    TABLE_ROW,
     (r"\n(?:[ \t]*+\n)++", _paragraph),
     (r"^[ \t>]*+\[!(\w++)[^\[\]\n]*+\][+-]?", _callout),
     replace(r"^[ \t]*+>[ \t>]*+"),

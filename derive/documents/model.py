@@ -74,14 +74,34 @@ class Skipped:
     span: Span
 
 
-Block = Prose | Heading | Maths | Macros | Directive | Skipped
+@dataclass(frozen=True)
+class Opening:
+    """The start of a scope, which lasts until its `Closing`. Scopes nest, and all are closed.
+
+    `kind` is "item", "footnote", "frame", "cell" (a table's row), or the lower-case English name
+    of an environment, such as "example", "solution", "theorem" or "note".
+    """
+
+    kind: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Closing:
+    span: Span
+
+
+Block = Prose | Heading | Maths | Macros | Directive | Skipped | Opening | Closing
 
 
 @dataclass(frozen=True)
 class Document:
-    """`included` lists the other files that were read or looked for, `parts` those read."""
+    """`included` lists the other files that were read or looked for, `parts` those whose text
+    is in `blocks`. `cited` holds the other chapters that define a label which this one cites.
+    """
 
     path: str
     blocks: tuple[Block, ...]
     included: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
+    cited: tuple[Document, ...] = ()

@@ -30,6 +30,19 @@ class DisplayMacro:
     readable: bool = True  # false if it adds maths of its own
 
 
+@dataclass(frozen=True)
+class Scope:
+    """`name` is what ends it, unless it ends at the offset `until` of `source`.
+
+    One with no `kind` has no blocks of its own, and only bounds the scopes inside it.
+    """
+
+    kind: str
+    name: str
+    source: Source
+    until: int | None = None
+
+
 @dataclass
 class Reading:
     root: Path | None = None
@@ -41,6 +54,7 @@ class Reading:
     closing_macros: dict[str, list[str]] = field(default_factory=dict)
     theorems: dict[str, str] = field(default_factory=dict)
     packages: set[str] = field(default_factory=set)
+    scopes: list[Scope] = field(default_factory=list)
     in_preamble: bool = False
     _open: list[Path] = field(default_factory=list)
     _count: int = 0
@@ -68,7 +82,7 @@ class Reading:
         return None
 
     def include(self, path: Path, reader: Callable[[Source, Reading], None]) -> None:
-        if any(other and path.samefile(other) for other in [self.main, *self._open]):
+        if any(other and path.resolve() == other.resolve() for other in [self.main, *self._open]):
             raise DocumentError("it includes itself")
         if len(self._open) >= MAX_INCLUDE_DEPTH:
             raise DocumentError(f"files are included more than {MAX_INCLUDE_DEPTH} deep")

@@ -10,7 +10,7 @@ from derive.documents.formulas import emit_formula, emit_paragraphs
 from derive.documents.markdown import LIST_ITEM
 from derive.documents.reading import Reading
 from derive.documents.scanner import Match, Rules, Scanner, hide, replace
-from derive.documents.theorems import opening_words
+from derive.documents.theorems import opening_words, scope_kind
 from derive.source import Source
 
 _CODE = re.compile(
@@ -50,6 +50,7 @@ def _directive(scan: Scanner, match: Match) -> int:
     if name == "include" and (file := scan.at(r" *+(\S++)", match.end())):
         scan.include([file[1]], read, file)
     elif not _CODE.fullmatch(name):
+        scan.open(scope_kind(name), match, until=_block_end(scan, match.end(), match[1]))
         scan.write(opening_words(name) or "\n\n")
         return match.end()
     return _block_end(scan, match.end(), match[1])

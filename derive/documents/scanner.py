@@ -12,14 +12,16 @@ from functools import cache, cached_property
 
 from derive.documents.model import (
     Block,
+    Closing,
     Directive,
     DocumentError,
     Heading,
     Maths,
+    Opening,
     Prose,
     Skipped,
 )
-from derive.documents.reading import Reading
+from derive.documents.reading import Reading, Scope
 from derive.source import Source, Span
 
 Match = re.Match[str]
@@ -28,6 +30,7 @@ Handler = Callable[["Scanner", Match], int | None]
 Rule = tuple[str, Handler]
 Rules = tuple[Rule, ...]
 
+MAX_SCOPE_DEPTH = 100
 PARAGRAPH_END = r"\n[ \t>]*+\n"
 _ODD_SPACE = re.compile("[\xa0\xad\u1680\u2000-\u200f\u2028\u2029\u202f\u205f\u2060\u3000\ufeff\f]")
 
@@ -63,12 +66,16 @@ class Scanner:
         self._words: list[str] = []
         self._words_start = self._words_end = 0
         self._cites = False
+        self._cut = False  # a scope's edge has cut the prose, so even blank words are its rest
         self._in_heading = False
         self._found: dict[tuple[str, bool], tuple[int, Match | None]] = {}
 
     def read(self, rules: Rules, start: int = 0) -> None:
         self.scan(rules, start, len(self.text))
         self.write("\n\n")
+        scopes = self.reading.scopes
+        while self.hosted and scopes and scopes[-1].source is self.source:
+            self._close(len(scopes) - 1, len(self.text))
         self.flush()
 
     def scan(self, rules: Rules, start: int, end: int) -> None:
@@ -77,8 +84,7 @@ class Scanner:
         pattern = _any_of(rules)
         while start < end:
             found = pattern.search(self.text, start, end)
-            self._words_end = found.start() if found else end
-            self.write(self.text[start : self._words_end], start)
+            self._pass_words(start, found.start() if found else end)
             if not found:
                 break
             own, handler = rules[int(str(found.lastgroup)[1:])]
@@ -89,6 +95,50 @@ class Scanner:
                 self.write(match[0])
             start = self._words_end = match.end() if resume is None else resume
         self.rules, self.end = outer
+
+    def _pass_words(self, start: int, end: int) -> None:
+        """Write plain words, and close the scopes that end among them."""
+        scopes = self.reading.scopes
+        while scopes and (
+            due := [
+                (scope.until, depth)
+                for depth, scope in enumerate(scopes)
+                if scope.until is not None and scope.until <= end and scope.source is self.source
+            ]
+        ):
+            until, depth = min(due)
+            self._words_end = max(start, until)
+            self.write(self.text[start : self._words_end], start)
+            start = self._words_end
+            self._close(depth, start)
+        self._words_end = end
+        self.write(self.text[start:end], start)
+
+    def open(self, kind: str, where: Match, name: str = "", until: int | None = None) -> None:
+        if self.reading.in_preamble or len(self.reading.scopes) >= MAX_SCOPE_DEPTH:
+            return
+        self.reading.scopes.append(Scope(kind, name, self.source, until))
+        if kind:
+            self._mark(Opening(kind, self.span(*where.span())))
+
+    def close(self, name: str, where: Match, within: Sequence[str] = ()) -> None:
+        """Close the nearest scope of this name, unless one of `within` is nearer."""
+        for depth, scope in reversed(list(enumerate(self.reading.scopes))):
+            if scope.name == name:
+                self._close(depth, where.start())
+            if scope.name == name or scope.name in within:
+                return
+
+    def _close(self, depth: int, offset: int) -> None:
+        while len(self.reading.scopes) > depth:
+            if self.reading.scopes.pop().kind:
+                self._mark(Closing(self.span(offset, offset)))
+
+    def _mark(self, edge: Opening | Closing) -> None:
+        if self._cites or any(words.strip() for words in self._words):
+            self.flush()
+            self._cut = True
+        self.reading.blocks.append(edge)
 
     @cached_property
     def masked(self) -> str:
@@ -141,11 +191,13 @@ class Scanner:
 
     def flush(self) -> None:
         text, blocks = re.sub(r"\n{3,}", "\n\n", "".join(self._words)), self.reading.blocks
-        after_inline = blocks and isinstance(blocks[-1], Maths) and not blocks[-1].display
-        if text.strip() or self._cites or (after_inline and text.count("\n") > 1):
+        recent = reversed(blocks[-2 * MAX_SCOPE_DEPTH :])
+        last = next((block for block in recent if not isinstance(block, Opening | Closing)), None)
+        ends_paragraph = isinstance(last, Maths) and not last.display and text.count("\n") > 1
+        if text.strip() or self._cites or ends_paragraph or (self._cut and text):
             start = self._words_start if self._words else self._words_end
             blocks.append(Prose(text, self.span(start, max(start, self._words_end)), self._cites))
-        self._words, self._cites = [], False
+        self._words, self._cites, self._cut = [], False, False
 
     def emit(self, block: Block) -> None:
         if self.reading.in_preamble and isinstance(block, Maths | Heading):

@@ -9,7 +9,7 @@ from derive.documents.delimiters import TEX_MATHS
 from derive.documents.formulas import emit_formula
 from derive.documents.reading import Reading
 from derive.documents.scanner import Match, Rules, Scanner, comment, hide, replace
-from derive.documents.theorems import opening_words
+from derive.documents.theorems import opening_words, scope_kind
 from derive.source import Source
 
 _LEVELS = {
@@ -33,6 +33,9 @@ _SETTINGS = {
     **dict.fromkeys(["index", "colorbox", "lstinputlisting", "texttt", "lstinline", "lstset"], 1),
     **dict.fromkeys(["setlength", "setcounter", "addtocounter", "mintinline", "multicolumn"], 2),
 }
+_TABLE = re.compile(r"tabu(?:lar[xy*]?)?|(?:long|x|super)tab(?:le|ular)\*?|(?:long)?tblr")
+_ITEMS = {"item", "task", "question", "subpart", "subsubpart", "choice", "CorrectChoice"}
+_NOTES = {"footnote", "footnotetext", "marginpar", "marginnote", "sidenote", "endnote"}
 _OPTIONS = r"(?:\s*+\[[^\[\]]*+\]){0,2}+"
 _ARGUMENT = r"\s*+\{([^{}]*+)\}"
 
@@ -91,12 +94,36 @@ def _begin(scan: Scanner, match: Match) -> int:
         return end
     if name == "document":
         scan.reading.in_preamble = False
+    title = scan.reading.theorems.get(name, name.rstrip("*"))
+    scan.open("frame" if name == "frame" else scope_kind(title) or scope_kind(name), match, name)
+    if _TABLE.fullmatch(name):
+        scan.open("cell", match, "\\\\")
     if name == "frame" and scan.at(rf"{_OPTIONS}[ \t]*+\{{", match.end()):
         return _titled(scan, _LEVELS["frametitle"], match.end())
-    words = opening_words(scan.reading.theorems.get(name, name.rstrip("*")))
+    words = opening_words(title)
     scan.write(words or "\n\n")
     layout = None if words else scan.at(r"(?:\[[^\[\]\n]*+\])?(?:\{[^{}$\n]*+\})?", match.end())
     return layout.end() if layout else match.end()
+
+
+def _end(scan: Scanner, match: Match) -> int:
+    scan.write("\n\n")
+    scan.close(match[1], match)
+    return match.end()
+
+
+def _follow(scan: Scanner, match: Match, kind: str, name: str) -> None:
+    """Open a scope in place of the one before it in the same environment."""
+    scopes = scan.reading.scopes
+    scan.close(name, match, within=[scope.name for scope in scopes if scope.name[:1].isalpha()])
+    scan.open(kind, match, name)
+
+
+def _line_break(scan: Scanner, match: Match) -> int:
+    scan.write("\n")
+    if scan.reading.scopes and scan.reading.scopes[-1].name == "\\\\":
+        _follow(scan, match, "cell", "\\\\")
+    return match.end()
 
 
 def _reference(scan: Scanner, match: Match) -> int:
@@ -113,6 +140,12 @@ def _command(scan: Scanner, match: Match) -> int:
     name = match[1]
     if (end := use_display_macro(scan, match, "\\" + name)) is not None:
         return end
+    if name in _ITEMS or (name == "part" and any(s.name == "parts" for s in scan.reading.scopes)):
+        scan.write("\n\n")
+        _follow(scan, match, "item", "\\" + name)
+        return match.end()
+    if name in _NOTES and (note := arguments(scan, match.end(), 1)):
+        scan.open("footnote", match, until=note[0][1])
     if name in _LEVELS:
         return _titled(scan, _LEVELS[name], match.end())
     parts = arguments(scan, match.end(), _SETTINGS.get(name, int(name == "ensuremath")))
@@ -131,7 +164,7 @@ _STYLE_RULES: Rules = (
     (rf"\\(?:sub)?import{_ARGUMENT}{_ARGUMENT}", _input),
     (r"\\input +([\w./-]++)", _input),
     replace(r"\\([%&#_{}])", r"\1"),
-    replace(r"\\\\\*?(?:\[[^\[\]\n]*+\])?", "\n"),
+    (r"\\\\\*?(?:\[[^\[\]\n]*+\])?", _line_break),
 )
 _RULES: Rules = (
     *_STYLE_RULES,
@@ -141,7 +174,8 @@ _RULES: Rules = (
     (r"\\(?:verb\*?|lstinline)([^a-zA-Z\s{\[])", _verb),
     (r"\\end *\{document\}|\\endinput", lambda scan, match: scan.end),
     (r"\\begin *\{([^{}]*+)\}", _begin),
-    replace(r"\\end *\{[^{}]*+\}|\\(?:item|par)(?![a-zA-Z])", "\n\n"),
+    (r"\\end *\{([^{}]*+)\}", _end),
+    replace(r"\\par(?![a-zA-Z])", "\n\n"),
     (rf"\\(?:eq|auto|[cCv])?ref\*?{_ARGUMENT}", _reference),
     replace(rf"\\(?:[a-zA-Z]{{0,5}}cite[a-z]{{0,6}}\*?{_OPTIONS}|url|href){_ARGUMENT}", cites=True),
     (r"\\([a-zA-Z@]++)\*?", _command),

@@ -9,7 +9,7 @@ from derive.documents.delimiters import HOSTED_MATHS, stands_alone
 from derive.documents.fences import FENCES
 from derive.documents.formulas import emit_formula
 from derive.documents.html import HTML
-from derive.documents.markdown import HEADING, LIST_ITEM, UNDERLINED_HEADING
+from derive.documents.markdown import HEADING, LIST_ITEM, TABLE_ROW, UNDERLINED_HEADING
 from derive.documents.reading import Reading
 from derive.documents.rst import RST_MATHS
 from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
@@ -41,6 +41,19 @@ def _heading(more_signs_is_higher: bool) -> Rule:
     return r"^ ?(={2,6}+)(?!=)(.*=)[ \t]*+$", handle
 
 
+def _item(scan: Scanner, match: Match) -> int:
+    """An item holds the lines whose marks extend its own."""
+    scan.write("\n\n")
+    rest = scan.at(rf".*+(?:\n(?:{re.escape(match[0][:20])}[*#:;]|:).*+)*+", match.end())
+    scan.open("item", match, until=rest.end() if rest else match.end())
+    return match.end()
+
+
+def _row(scan: Scanner, match: Match) -> None:
+    following = scan.find(r"\n\|[-}]", match.end())
+    scan.open("cell", match, until=following.start() if following else match.end())
+
+
 def _maths_template(scan: Scanner, opener: Match) -> int | None:
     end = scan.group_end(opener.start())
     if end is not None:
@@ -67,6 +80,7 @@ _SHARED: Rules = (
 _DOKUWIKI: Rules = (
     _heading(more_signs_is_higher=True),
     LIST_ITEM,
+    TABLE_ROW,
     hide(r"/\*", r"\*/", comment=True),
     hide("%%", "%%"),
     replace(r"''[^'\n]++''|\{\{[^{}\n]*+\}\}|~~[A-Z]++~~"),
@@ -76,7 +90,8 @@ _DOKUWIKI: Rules = (
 )
 _MEDIAWIKI: Rules = (
     _heading(more_signs_is_higher=False),
-    replace(r"^[*#;][*#:;]*+", "\n\n"),
+    (r"^[*#;][*#:;]*+", _item),
+    (r"^\|-", _row),
     replace(r"^:++"),
     (r"\{\{[tT]math *+\|(?:1=)?", _maths_template),
     replace(r"\{\{(?:EquationNote|EqNote)\|([^{}|]*+)\}\}", r"\\eqref{\1}"),

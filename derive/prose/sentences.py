@@ -63,10 +63,27 @@ class Text:
 
 def read_text(document: model.Document, preamble: str = "") -> Text:
     reader = _Reader(preamble)
-    for block in document.blocks:
+    for block in _without_scopes(document.blocks):
         reader.read(block)
     reader.flush()
     return reader.text
+
+
+def _without_scopes(blocks: tuple[model.Block, ...]) -> list[model.Block]:
+    """The blocks, with the prose that a scope's edge cut made whole again."""
+    kept: list[model.Block] = []
+    cut = False
+    for block in blocks:
+        if isinstance(block, model.Opening | model.Closing):
+            cut = True
+            continue
+        if cut and kept and isinstance(block, model.Prose) and isinstance(kept[-1], model.Prose):
+            first = kept[-1]
+            kept[-1] = model.Prose(first.text + block.text, first.span, first.cites or block.cites)
+        else:
+            kept.append(block)
+        cut = False
+    return kept
 
 
 class _Reader:
@@ -95,7 +112,7 @@ class _Reader:
                 self._heading(block)
             elif isinstance(block, model.Directive):
                 self.text.directives.append((block, len(self.runs.all)))
-            else:
+            elif isinstance(block, model.Skipped):
                 self.text.skipped.append(block)
                 self.runs.interrupt(wholly=True)
 

@@ -1,7 +1,7 @@
 """Short views of a document's blocks."""
 
 from derive.documents import read_text
-from derive.documents.model import Maths, Prose
+from derive.documents.model import Closing, Maths, Opening, Prose
 
 
 def squeezed(text):
@@ -27,3 +27,13 @@ def maths(text, format="markdown"):
 
 def words(text, format="markdown"):
     return squeezed("".join(block.text for block in of_kind(Prose, read_text(text, format))))
+
+
+def outline(document):
+    """The formulas in their scopes, as in `example( a item( b ) )`."""
+    marks = {
+        Opening: lambda block: f"{block.kind}(",
+        Closing: lambda block: ")",
+        Maths: lambda block: "".join(block.latex.split()),
+    }
+    return " ".join(marks[type(block)](block) for block in document.blocks if type(block) in marks)

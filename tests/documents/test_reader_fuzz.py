@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from derive.documents import FORMATS, DocumentError, read_text
 from derive.documents.loading import decode
-from derive.documents.model import Macros, Maths
+from derive.documents.model import Closing, Macros, Maths, Opening
 
 MARKS = r"""
     $ $$ \[ \] \( \) \\[ \\] \\ \ { } [ ] ( ) ` ``` ~~~ ::: % %% # > < * _ & | @ :: 1 x =
     \begin{align} \end{align} \begin{document} \documentclass{a} \section \input{a} \verb
     \newcommand \def \let \be \ee \eq [1] #1 \text{ \iffalse \fi \ensuremath \label
+    \item \footnote \begin{example} \end{example} \begin{tabular} <li> </li> <div> </div>
     <math> </math> <latex> </latex> <!-- --> <h1> </h1> <code> &lt; :math: {math} math
 """
 PIECES = [
@@ -35,12 +36,16 @@ JSON = st.recursive(
 
 
 def assert_sound(document):
+    depth = 0
     for block in document.blocks:
+        depth += isinstance(block, Opening) - isinstance(block, Closing)
+        assert depth >= 0
         assert 0 <= block.span.start <= block.span.end <= len(block.span.source.text)
         if isinstance(block, Maths | Macros):
             assert len(block.latex) == len(block.span.text)
             pairs = zip(block.latex, block.span.text, strict=True)
             assert all(kept == written or kept in " <>&|" for kept, written in pairs)
+    assert depth == 0
 
 
 @pytest.mark.parametrize("format", sorted(set(FORMATS) - {"notebook"}))
