@@ -1,16 +1,18 @@
-"""What a page claims, as `derive.decide` receives it."""
+"""What a page claims, as the checks receive it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
 from functools import cached_property
 
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.terms import Term
+from derive.evidence import Proposal, Testimony
 from derive.results import Code, Notice, SymbolNote
+from derive.scopes import Scope
 from derive.source import Replacement, Span
 
 
@@ -26,25 +28,6 @@ class Relation(StrEnum):
     UNEQUAL = "≠"
     DISTRIBUTED = "∼"
     OTHER = "other"  # membership, convergence, or a display with no sign that could be read
-
-
-class Cue(Enum):
-    """What the words round a chain say of it."""
-
-    DEFINES = auto()  # let, define, denote, take
-    WHERE = auto()  # explains symbols of the display before it
-    PREMISE = auto()  # suppose, set to zero, solve, the boundary is where: not an identity
-    CONSEQUENCE = auto()  # so, hence, equivalently, dividing by, an implication arrow
-    UNIVERSAL = auto()  # for any, expanding, simplifies to: claims an identity
-    DROPS_CONSTANTS = auto()  # terms free of the class or variable are left out
-    UNREAD_CONDITION = auto()  # a condition or special case is in force that we could not read
-    SIDE_CONDITION = auto()  # only qualifies another chain: "for i = 1, ..., n", "if x > 0"
-    OUTSIDE_FACT = auto()  # the sentence links to, cites or names a result from elsewhere
-    THEOREM = auto()  # the conclusion of a theorem whose proof follows
-    STATIONARY = auto()  # differentiate, maximise, the first-order condition
-    DISOWNED = auto()  # the prose itself calls it false, or a contradiction
-    OTHER_ARITHMETIC = auto()  # modulo 2, in binary, with integer division
-    NEW_CASE = auto()  # now, instead, case 2: earlier values of its symbol may no longer hold
 
 
 class EditKind(Enum):
@@ -140,6 +123,8 @@ class Chain:
     share a number. `section` counts headings. `cited` are the labels in the sentence before.
     `unknown` is what the prose solves for, and `lead_in` that prose, for known results.
     `holds_until` is the position of the last chain of the special case that this one sets up.
+    `sentence` counts sentences, and `introduced` are the names that the prose has declared afresh
+    since the chain before.
     """
 
     links: tuple[Link, ...]
@@ -147,12 +132,19 @@ class Chain:
     display: bool
     block: int
     section: int
-    cues: frozenset[Cue] = frozenset()
+    evidence: Testimony = field(default_factory=Testimony)
     labels: tuple[str, ...] = ()
     cited: tuple[str, ...] = ()
     unknown: Term | None = None
     lead_in: str = ""
     holds_until: int | None = None
+    scope: Scope = field(default_factory=Scope)
+    sentence: int = 0
+    introduced: frozenset[str] = frozenset()
+
+    @cached_property
+    def proposals(self) -> frozenset[Proposal]:
+        return frozenset(item.proposal for item in self.evidence)
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue, Link, Page
+from derive.claims import Chain, Link, Page
 from derive.compiler.errors import CompileError, RestsOnWrongStep
 from derive.compiler.formula import arguments_of
 from derive.decide.facts import Fact, is_name
 from derive.decide.notebook import EQUALITIES
 from derive.decide.rules import Rule
+from derive.evidence import Proposal
 from derive.results import Code, Step, Verdict
 from derive.source import Span
 
@@ -42,7 +43,9 @@ class Definition:
     @property
     def is_stated(self) -> bool:
         """Whether the page lays it down, as opposed to working it out."""
-        return any(step.code in _DEFINING for step in self.steps) or Cue.WHERE in self.chain.cues
+        return any(step.code in _DEFINING for step in self.steps) or self.chain.evidence.hints(
+            Proposal.EXPLANATION
+        )
 
     def value(self) -> Term:
         """Raises unless the row was read, and neither it nor any row behind it is wrong."""
@@ -82,7 +85,7 @@ def definitions(page: Page, steps: Sequence[Step]) -> Iterator[Definition]:
         verdicts.setdefault(step.span, []).append(step)
     for position, chain in enumerate(page.chains):
         left = chain.links[0].left.term
-        if left is None or Cue.SIDE_CONDITION in chain.cues or not _can_be_defined(left):
+        if left is None or chain.evidence.hints(Proposal.QUALIFIER) or not _can_be_defined(left):
             continue
         for count, link in enumerate(chain.links, 1):
             if link.relation not in EQUALITIES:

@@ -12,12 +12,12 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.checker import check_document
-from derive.claims import Cue
 from derive.compiler.definitions import Definition, definitions
 from derive.compiler.errors import CompileError
 from derive.compiler.formula import Formula, arguments_of, worked_out
 from derive.compiler.names import is_called, spelled
 from derive.documents.model import Document
+from derive.evidence import Proposal
 from derive.readings.page import read_page
 from derive.results import Code, Verdict
 
@@ -109,7 +109,7 @@ class _Scope:
         nearby = row.chain.section == target.chain.section
         if row.position < target.position:
             return row.is_stated or nearby
-        reach = _WHERE_REACH if Cue.WHERE in row.chain.cues else _PLAIN_REACH
+        reach = _WHERE_REACH if row.chain.evidence.hints(Proposal.EXPLANATION) else _PLAIN_REACH
         follows = row.position > target.position and row.chain.block - target.chain.block <= reach
         solved = any(step.code in (Code.FOLLOWS, Code.DOES_NOT_FOLLOW) for step in row.steps)
         return follows and nearby and not solved and row.left != target.left

@@ -10,7 +10,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
-from derive.claims import Chain, Cue, Link, Relation, Side
+from derive.claims import Chain, Link, Relation, Side
 from derive.decide.clashes import decide_clash
 from derive.decide.continuations import Continuation
 from derive.decide.decision import Decision, inherited
@@ -24,6 +24,7 @@ from derive.decide.outcome import PREMISE, Outcome, Setting, given, unchecked
 from derive.decide.rows import EQUALITIES, ORDERS
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison, in_either_layout
+from derive.evidence import Proposal
 from derive.results import Code, Step, Verdict
 
 _COMPARED = EQUALITIES | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
@@ -119,7 +120,7 @@ class ChainJudge:
 
     def _without_a_claim(self, link: Link) -> Outcome | None:
         """The outcome of a link that states nothing to check, or that was not read."""
-        if Cue.SIDE_CONDITION in self.chain.cues:
+        if Proposal.QUALIFIER in self.chain.proposals:
             return given(Code.PREMISE, "a condition on another statement")
         problems = [side.problem for side in (link.right, link.left) if side.problem]
         checkable = link.relation in _COMPARED | ORDERS

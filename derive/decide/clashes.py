@@ -8,9 +8,10 @@ from itertools import islice
 
 from derive.algebra import build
 from derive.algebra.terms import Op
-from derive.claims import Cue, EditKind, Link, Side
+from derive.claims import EditKind, Link, Side
 from derive.decide.outcome import Outcome, Repair, Setting, unchecked, wrong
 from derive.decide.repair import edited
+from derive.evidence import Proposal
 from derive.results import Code
 
 RESHAPING = frozenset({EditKind.TRANSPOSE, EditKind.ORDER, EditKind.INVERSE, EditKind.FUNCTION})
@@ -44,7 +45,7 @@ def decide_clash(
     if faulty and faulty[0] not in on_row:
         return unchecked(Code.SHAPE_CLASH, f"the row before has no meaning: {message}")
     found = list(islice(_repairs(sides, tuple(faulty[:1]) or on_row, setting, holds), 2))
-    if not found and (not firm or Cue.UNREAD_CONDITION in setting.cues):
+    if not found and (not firm or Proposal.CONDITION in setting.cues):
         advice = "state the shapes of its symbols if they were misread"
         return replace(
             unchecked(Code.AMBIGUOUS, f"as we read it, {message}; {advice}"), fault=fault

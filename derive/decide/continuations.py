@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
-from derive.claims import Chain, Cue, Link, Relation, Side
+from derive.claims import Chain, Link, Relation, Side
 from derive.decide.decision import Decision, inherited
 from derive.decide.facts import is_name
 from derive.decide.inequalities import decide_bound
 from derive.decide.outcome import PREMISE, UNEXPLAINED_BOUND, Outcome, Setting, given, unchecked
 from derive.decide.rows import ORDERS
 from derive.decide.sides import Comparison
+from derive.evidence import Proposal
 from derive.results import Code
 
 
@@ -74,14 +75,18 @@ class Continuation:
         is_last = self.link is self.chain.links[-1]
         if right == build.ZERO and subject is not None and subject.has(Op.DERIVATIVE, Op.AT):
             return is_last
-        if Cue.PREMISE in self.chain.cues and (right.op is Op.NUMBER or is_name(right)):
+        if Proposal.CONSTRAINT in self.chain.proposals and (
+            right.op is Op.NUMBER or is_name(right)
+        ):
             return is_last
         return not self.chain.display and is_name(left) and is_name(right)
 
     def _bound(self) -> Outcome:
         only_bounds = all(link.relation in ORDERS for link in self.chain.links)
         is_range = only_bounds and self.earlier[0].outcome is PREMISE
-        claimed = self.chain.display and Cue.PREMISE not in self.chain.cues and not is_range
+        claimed = (
+            self.chain.display and Proposal.CONSTRAINT not in self.chain.proposals and not is_range
+        )
         outcome = decide_bound(self.link, self.setting, claimed)
         return outcome or (UNEXPLAINED_BOUND if claimed else PREMISE)
 

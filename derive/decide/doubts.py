@@ -11,15 +11,16 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.expectations import random_symbols
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue, EditKind, Link
+from derive.claims import Chain, EditKind, Link
 from derive.decide.outcome import Outcome, unchecked
 from derive.decide.repair import ARITHMETIC
+from derive.evidence import Proposal
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
 _EXCUSES = {
-    Cue.DISOWNED: "it fails, and the prose seems to say so; if it does, exempt the row",
-    Cue.OTHER_ARITHMETIC: "it fails for real numbers, but the prose names another arithmetic",
+    Proposal.MENTION: "it fails, and the prose seems to say so; if it does, exempt the row",
+    Proposal.OTHER_ARITHMETIC: "it fails for real numbers, but the prose names another arithmetic",
 }
 
 
@@ -51,9 +52,9 @@ def doubt(
     if not outcome.is_wrong:
         return None
     for cue, message in _EXCUSES.items():
-        if cue in chain.cues:
+        if cue in chain.proposals:
             return unchecked(Code.AMBIGUOUS, message)
-    if Cue.UNREAD_CONDITION in chain.cues and _special_case_may_explain(outcome, in_stride):
+    if Proposal.CONDITION in chain.proposals and _special_case_may_explain(outcome, in_stride):
         message = "it fails in general, but the prose sets a condition that we could not read"
         return unchecked(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
     for description, left, right in islice(link.other_readings(), OTHER_READINGS_TRIED):

@@ -12,13 +12,14 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.claims import Cue, EditKind
+from derive.claims import EditKind
 from derive.decide.attempts import Attempt, sample
 from derive.decide.facts import is_name, is_quantity
 from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.refute import agreement, is_certifiable
 from derive.decide.repair import ARITHMETIC, EVERY_KIND
 from derive.decide.variants import Variant, name_of, names
+from derive.evidence import Proposal
 from derive.numeric.compare import Agreement
 from derive.numeric.values import NoValue
 from derive.numeric.values import Undefined as OutsideDomain
@@ -52,7 +53,7 @@ def is_declared(variant: Variant, setting: Setting) -> bool:
 
 
 def leans_on_elsewhere(setting: Setting) -> bool:
-    return setting.cites_elsewhere or Cue.OUTSIDE_FACT in setting.cues
+    return setting.cites_elsewhere or Proposal.CITATION in setting.cues
 
 
 def is_closed(variant: Variant, setting: Setting) -> bool:

@@ -11,10 +11,11 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.printing import Style, latex
 from derive.algebra.terms import Term
-from derive.claims import Chain, Cue, Edit, Link
+from derive.claims import Chain, Edit, Link
 from derive.decide.proof import prove_equal, prove_free_of
 from derive.decide.refute import agreement, counterexample_to_equal
 from derive.decide.repair import EVERY_KIND, edited
+from derive.evidence import Proposal
 from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
 from derive.numeric.sampling import points
@@ -61,7 +62,7 @@ def compare_known(chain: Chain, results: Sequence[KnownResult]) -> Step | None:
             with suppress(NoValue, OverBudget, build.ShapeError):
                 references = result.references()
                 step = _confirmed(link, link.right.term, references)
-                if step is None and result.names and Cue.UNREAD_CONDITION not in chain.cues:
+                if step is None and result.names and Proposal.CONDITION not in chain.proposals:
                     step = _refuted(link, link.right.term, references)
                 return step
     return None

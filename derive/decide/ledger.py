@@ -7,10 +7,11 @@ from itertools import groupby
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue
+from derive.claims import Chain
 from derive.decide.decision import Decision
 from derive.decide.facts import Fact, is_antiderivative, is_quantity
 from derive.decide.rows import EQUALITIES
+from derive.evidence import Proposal
 from derive.results import Code, Verdict
 
 # These keep the cost of a step apart from the length of the page.
@@ -41,7 +42,7 @@ class Ledger:
     def record(self, chain: Chain, decisions: Sequence[Decision]) -> None:
         link, name = decisions[0].link, decisions[0].link.left.term
         defines = decisions[0].outcome.code is Code.DEFINITION
-        if name is not None and defines and Cue.SIDE_CONDITION not in chain.cues:
+        if name is not None and defines and Proposal.QUALIFIER not in chain.proposals:
             self._retire(name)
         if name is not None and (mended := decisions[0].mended) is not None:
             self._file(Fact(name, mended, link.span, chain.assumptions, self.indices, chain=chain))

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Set
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue, Page
+from derive.claims import Chain, Page
 from derive.decide.equations import undecorated
 from derive.decide.facts import Fact, can_define
 from derive.decide.rows import EQUALITIES, Row, explains, terms_of
 from derive.decide.variants import name_of, names
+from derive.evidence import Proposal
 
 CHAINS_AHEAD = 12
 DISPLAYS_AHEAD = 2
@@ -70,7 +71,11 @@ class Lookahead:
             left = later.links[0].left.term
             if left is not None and left.op is Op.POWER:
                 left = left.args[0]
-            if left is not None and left.op is Op.SYMBOL and Cue.SIDE_CONDITION not in later.cues:
+            if (
+                left is not None
+                and left.op is Op.SYMBOL
+                and Proposal.QUALIFIER not in later.proposals
+            ):
                 symbol = left if left in before else undecorated(left, before)
                 if symbol is not None and (symbol in present or left in present):
                     return symbol

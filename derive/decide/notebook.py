@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
-from derive.claims import Chain, Cue, Link, Page
+from derive.claims import Chain, Link, Page
 from derive.decide.decision import Decision
 from derive.decide.facts import Fact, is_name
 from derive.decide.ledger import Ledger
@@ -14,6 +14,7 @@ from derive.decide.lookahead import Lookahead
 from derive.decide.outcome import Setting
 from derive.decide.rows import EQUALITIES, Row, Rows, terms_of
 from derive.decide.variants import name_of, names
+from derive.evidence import Proposal
 
 
 class Notebook:
@@ -62,7 +63,7 @@ class Notebook:
             cited=[fact for fact in cited if fact in usable],
             pending=pending,
             cites_elsewhere=any(label not in self._ledger.by_label for label in labels),
-            cues=chain.cues,
+            cues=chain.proposals,
             constrained=self._constrained,
             free=self._free,
             indices=self.page.indices,
@@ -75,7 +76,10 @@ class Notebook:
         mentioned = names(build.group(*terms))
         self._seen |= mentioned
         if first.relation not in EQUALITIES:
-            introduces = not chain.display and chain.cues & {Cue.DEFINES, Cue.UNIVERSAL}
+            introduces = not chain.display and chain.proposals & {
+                Proposal.DEFINITION,
+                Proposal.IDENTITY,
+            }
             self._free.update(mentioned if introduces else ())
         elif first.left.term is None or first.right.term is None:
             self._constrained |= names(build.group(*terms[:1]))
@@ -98,14 +102,14 @@ class Notebook:
         stated = fact.chain
         if stated is None:
             return True
-        if Cue.SIDE_CONDITION in stated.cues:
+        if Proposal.QUALIFIER in stated.proposals:
             leads_up = not stated.display and stated.block > self._displays_before[chain.block]
             return leads_up or stated.block == chain.block
-        if Cue.DEFINES in stated.cues:
+        if Proposal.DEFINITION in stated.proposals:
             return True
-        if Cue.THEOREM in stated.cues:
+        if Proposal.GOAL in stated.proposals:
             return with_goals and fact.left != chain.links[0].left.term and is_name(fact.left)
-        supposed = fact.is_special_case and Cue.PREMISE in stated.cues
+        supposed = fact.is_special_case and Proposal.CONSTRAINT in stated.proposals
         return not supposed or stated.section == chain.section
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.claims import Cue, EditKind, Link, Relation
+from derive.claims import EditKind, Link, Relation
 from derive.decide.equations import Deduction
 from derive.decide.facts import Fact, can_define, is_name
 from derive.decide.inequalities import decide_bound, decide_order, is_reversal
@@ -19,12 +19,13 @@ from derive.decide.rows import EQUALITIES, FRESH_START, ORDERS, STRICT, explains
 from derive.decide.runs import Run
 from derive.decide.sides import Comparison
 from derive.decide.variants import dimensions_in
+from derive.evidence import Proposal
 from derive.results import Code
 
 MANY_SYMBOLS = 3
 _CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
-_DERIVES = frozenset({Cue.CONSEQUENCE, Cue.UNIVERSAL, Cue.DROPS_CONSTANTS})
-_SUPPOSES = frozenset({Cue.PREMISE, Cue.DEFINES, Cue.WHERE})
+_DERIVES = frozenset({Proposal.CONSEQUENCE, Proposal.IDENTITY, Proposal.UP_TO_CONSTANT})
+_SUPPOSES = frozenset({Proposal.CONSTRAINT, Proposal.DEFINITION, Proposal.EXPLANATION})
 
 
 def definition_of(link: Link) -> Outcome:
@@ -45,7 +46,7 @@ class Opening:
         self.left, self.right = link.left.term, link.right.term
         self.notebook = notebook
         self.setting = setting
-        self.cues = self.chain.cues
+        self.cues = self.chain.proposals
 
     def _comparison(self, setting: Setting) -> Comparison:
         return Comparison(self.link.relation, self.link.left, self.link.right, setting)
@@ -99,14 +100,14 @@ class Opening:
         )
         at_new_point = is_call and not other_letters and all(f.left != self.left for f in known)
         derived = bool(self.cues & _DERIVES) or at_new_point
-        afresh = bool(self.cues & FRESH_START or Cue.PREMISE in self.cues)
+        afresh = bool(self.cues & FRESH_START or Proposal.CONSTRAINT in self.cues)
         cases = [
             fact for fact in self.setting.facts if fact.is_special_case and self._is_near(fact)
         ]
         expected = derived or (
             self.chain.display and (cases if afresh else any(map(self._is_near, known)))
         )
-        is_supposed = Cue.PREMISE in self.cues and self.left.op is not Op.SYMBOL
+        is_supposed = Proposal.CONSTRAINT in self.cues and self.left.op is not Op.SYMBOL
         renamed = PREMISE if is_supposed or (cases and is_call) else definition_of(self.link)
         if not expected or (self.right.op is Op.NUMBER and not (derived and self.chain.display)):
             return renamed
@@ -116,7 +117,9 @@ class Opening:
         # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
         restates = derived or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
         # A score keeps its name when terms are dropped from it, whatever words say so.
-        may_drop = is_call and not at_new_point and not self.cues & _DERIVES - {Cue.CONSEQUENCE}
+        may_drop = (
+            is_call and not at_new_point and not self.cues & _DERIVES - {Proposal.CONSEQUENCE}
+        )
         outcome = comparison.diagnose((1,), needs_repair=afresh or may_drop or not restates)
         # In a new case, only the old formula with the new values put in says anything.
         applied = outcome.is_wrong and (at_new_point or any(f in cases for f in outcome.facts))
@@ -129,7 +132,7 @@ class Opening:
         """Most equations that are no identity were never meant as one."""
         if self._is_supposed():
             return PREMISE
-        claimed = self._works_out or Cue.UNIVERSAL in self.cues or len(self.chain.links) > 1
+        claimed = self._works_out or Proposal.IDENTITY in self.cues or len(self.chain.links) > 1
         known = self.setting.facts_about(self.left)
         if not claimed and not self.right.symbols and not known:
             return PREMISE
@@ -168,7 +171,7 @@ class Opening:
         """A nearby "let" does not make a premise of something worked out in its own letters."""
         if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):
             return True
-        if not self.cues & _SUPPOSES or Cue.UNIVERSAL in self.cues:
+        if not self.cues & _SUPPOSES or Proposal.IDENTITY in self.cues:
             return False
         if self.left.op is Op.DERIVATIVE and self.setting.facts_about(self.left.args[0]):
             return False
@@ -194,16 +197,24 @@ class Opening:
         return False
 
     def _inequality(self) -> Outcome:
-        if not self.chain.display and len(self.chain.links) < 3 and Cue.UNIVERSAL not in self.cues:
+        if (
+            not self.chain.display
+            and len(self.chain.links) < 3
+            and Proposal.IDENTITY not in self.cues
+        ):
             return PREMISE
         from_row = self._from_earlier_bound()
         if from_row and from_row.holds:
             return from_row
-        claimed = Cue.UNIVERSAL in self.cues and Cue.PREMISE not in self.cues and self.chain.display
+        claimed = (
+            Proposal.IDENTITY in self.cues
+            and Proposal.CONSTRAINT not in self.cues
+            and self.chain.display
+        )
         outright = decide_bound(self.link, self.setting, claimed)
         if outright and outright.holds:
             return outright
-        left_open = UNEXPLAINED_BOUND if Cue.CONSEQUENCE in self.cues else PREMISE
+        left_open = UNEXPLAINED_BOUND if Proposal.CONSEQUENCE in self.cues else PREMISE
         return from_row or outright or left_open
 
     def _from_earlier_bound(self) -> Outcome | None:
@@ -219,7 +230,7 @@ class Opening:
             if outcome.holds:
                 return replace(outcome, source=row)
             # After other words, such as "to be safe take", it may be a stronger bound by choice.
-            said = together or Cue.CONSEQUENCE in self.cues
+            said = together or Proposal.CONSEQUENCE in self.cues
             if rows.leads_to(row, self.chain) and (
                 said or (row.chain.display and is_reversal(outcome))
             ):

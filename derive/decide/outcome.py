@@ -10,12 +10,13 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget
 from derive.algebra.normal import Normalizer
 from derive.algebra.terms import Op, Term
-from derive.claims import Cue, Edit, Side
+from derive.claims import Edit, Side
 from derive.decide.facts import Fact, is_name
 from derive.decide.proof import Proof
 from derive.decide.refute import Counterexample
 from derive.decide.rows import Row
 from derive.decide.variants import Search
+from derive.evidence import Proposal
 from derive.results import Code, Verdict
 from derive.source import Span
 
@@ -119,7 +120,7 @@ class Setting:
     cited: Sequence[Fact] = ()
     pending: Sequence[Fact] = ()
     cites_elsewhere: bool = False
-    cues: frozenset[Cue] = frozenset()
+    cues: frozenset[Proposal] = frozenset()
     constrained: Set[str] = frozenset()
     free: Set[str] = frozenset()
     indices: frozenset[Term] = frozenset()

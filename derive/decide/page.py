@@ -10,7 +10,7 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.claims import Chain, Cue, Link, Page, Relation
+from derive.claims import Chain, Link, Page, Relation
 from derive.decide.chains import ChainJudge, Quote
 from derive.decide.decision import Decision
 from derive.decide.facts import can_define, is_name
@@ -20,6 +20,7 @@ from derive.decide.outcome import Outcome, holding, unchecked
 from derive.decide.rows import EQUALITIES, ORDERS, Row, explains
 from derive.decide.steps import as_step
 from derive.decide.theorems import compare_with_proof
+from derive.evidence import Proposal
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
 
 
@@ -55,7 +56,7 @@ class _PageJudge:
         for position, chain in enumerate(self.page.chains):
             stated = self.decisions[chain.links[0]]
             is_open = stated.outcome.verdict is Verdict.GIVEN and not stated.quoted
-            if Cue.THEOREM in chain.cues and is_open:
+            if Proposal.GOAL in chain.proposals and is_open:
                 with suppress(OverBudget, RecursionError, build.ShapeError, Undefined):
                     outcome = compare_with_proof(position, self.notebook) or stated.outcome
                     self.decisions[stated.link] = replace(stated, outcome=outcome)
@@ -130,13 +131,18 @@ def _as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     left, right = first.link.left.term, last.link.right.term
     relations = {link.relation for link in chain.links}
     is_equation, is_bound = relations <= EQUALITIES, len(decisions) == 1 and relations <= ORDERS
-    if left is None or right is None or not (is_equation or is_bound) or Cue.THEOREM in chain.cues:
+    if (
+        left is None
+        or right is None
+        or not (is_equation or is_bound)
+        or Proposal.GOAL in chain.proposals
+    ):
         return None
-    qualifies = not chain.display or Cue.SIDE_CONDITION in chain.cues
+    qualifies = not chain.display or Proposal.QUALIFIER in chain.proposals
     if is_bound and qualifies and not (left.symbols and right.symbols):
         return None
     in_passing = not chain.display and first.outcome.code is Code.DEFINITION
-    if is_equation and (in_passing or explains(chain) or Cue.SIDE_CONDITION in chain.cues):
+    if is_equation and (in_passing or explains(chain) or Proposal.QUALIFIER in chain.proposals):
         return None
     if left.op is Op.DERIVATIVE and right != build.ZERO:
         return Row(

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue, Relation
+from derive.claims import Chain, Relation
 from derive.decide.facts import Fact, can_define
+from derive.evidence import Proposal
 from derive.source import Span
 
 EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})
@@ -15,7 +16,7 @@ RISING = frozenset({Relation.LESS, Relation.AT_MOST})
 STRICT = frozenset({Relation.LESS, Relation.GREATER})
 ORDERS = RISING | STRICT | {Relation.AT_LEAST}
 ROWS_BACK = 3
-FRESH_START = frozenset({Cue.DEFINES, Cue.WHERE, Cue.NEW_CASE})
+FRESH_START = frozenset({Proposal.DEFINITION, Proposal.EXPLANATION, Proposal.NEW_CASE})
 
 
 def terms_of(chain: Chain) -> list[Term]:
@@ -26,7 +27,7 @@ def terms_of(chain: Chain) -> list[Term]:
 def explains(chain: Chain) -> bool:
     """Whether it is a "where" that defines a symbol, rather than one that sets a condition."""
     link = chain.links[0]
-    return Cue.WHERE in chain.cues and can_define(link.left.term, link.right.term)
+    return Proposal.EXPLANATION in chain.proposals and can_define(link.left.term, link.right.term)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +86,12 @@ class Rows:
         """Whether the page presents the chain as coming from the row."""
         if row.chain.block == chain.block or set(_cited(chain)) & set(row.chain.labels):
             return True
-        if not chain.display and Cue.CONSEQUENCE not in chain.cues:
+        if not chain.display and Proposal.CONSEQUENCE not in chain.proposals:
             return False
         latest = self.last is not None and row in (self.last, self.last.last_good)
-        starts_afresh = chain.cues & FRESH_START and Cue.CONSEQUENCE not in chain.cues
+        starts_afresh = (
+            chain.proposals & FRESH_START and Proposal.CONSEQUENCE not in chain.proposals
+        )
         return latest and row.chain.section == chain.section and not starts_afresh
 
 

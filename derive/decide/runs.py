@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.terms import Op
 from derive.calculus.resolve import resolve
-from derive.claims import Cue, Link, Relation
+from derive.claims import Link, Relation
 from derive.decide.equation_faults import diagnose, lost_root, rounded
 from derive.decide.equations import Deduction, undecorated
 from derive.decide.facts import Fact, is_name, is_quantity
@@ -16,6 +16,7 @@ from derive.decide.notebook import Notebook
 from derive.decide.outcome import Outcome, Setting, given, unchecked
 from derive.decide.rows import Row
 from derive.decide.variants import names
+from derive.evidence import Proposal
 from derive.results import Code
 
 # Two rows in this many letters may be a system of equations, rather than a run.
@@ -50,9 +51,9 @@ class Run:
         """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
         if function is None or function.right.shape:
             return
-        cues, normalizer = self.chain.cues, self.setting.normalizer
-        zeros = [function.right] if Cue.PREMISE in cues else []
-        if Cue.STATIONARY in cues:
+        cues, normalizer = self.chain.proposals, self.setting.normalizer
+        zeros = [function.right] if Proposal.CONSTRAINT in cues else []
+        if Proposal.STATIONARY in cues:
             present = build.group(self.left, self.right).symbols
             meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
             variables = sorted(meant & function.left.symbols & function.right.symbols, key=repr)
@@ -62,7 +63,7 @@ class Run:
             yield replace(function, left=zero, right=build.ZERO, defines=False, implied=True)
 
     def _deductions(self, rows: list[Row]) -> Iterator[tuple[Row, Deduction]]:
-        if self.link.relation is not Relation.EQUAL or Cue.THEOREM in self.chain.cues:
+        if self.link.relation is not Relation.EQUAL or Proposal.GOAL in self.chain.proposals:
             return
         for row in rows:
             if (not row.implied or self._sets_to_zero()) and self._may_rearrange(row):
@@ -78,7 +79,11 @@ class Run:
         return is_quantity(fact.left) and not is_circular
 
     def _sets_to_zero(self) -> bool:
-        said = self.chain.cues & {Cue.PREMISE, Cue.CONSEQUENCE, Cue.STATIONARY}
+        said = self.chain.proposals & {
+            Proposal.CONSTRAINT,
+            Proposal.CONSEQUENCE,
+            Proposal.STATIONARY,
+        }
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
         return bool(said or build.ZERO in (self.left, self.right)) and not differentiates
 
@@ -129,7 +134,9 @@ class Run:
         """For a row that is plainly meant to follow, and so defines nothing."""
 
         def doubt(row: Row, deduction: Deduction) -> Outcome | None:
-            said = row.chain.block == self.chain.block or Cue.CONSEQUENCE in self.chain.cues
+            said = (
+                row.chain.block == self.chain.block or Proposal.CONSEQUENCE in self.chain.proposals
+            )
             if not said or row.defines or (is_name(self.left) and not deduction.closest):
                 return None
             message = f"it could not be derived from line {row.span.line}"
@@ -141,7 +148,11 @@ class Run:
     def _is_no_premise(self, row: Row) -> bool:
         """The words "set to zero and solve" make a premise of the first row only."""
         solves = row.chain.block == self.chain.block or row.implied or is_name(self.left)
-        return solves or Cue.PREMISE not in self.chain.cues or Cue.CONSEQUENCE in self.chain.cues
+        return (
+            solves
+            or Proposal.CONSTRAINT not in self.chain.proposals
+            or Proposal.CONSEQUENCE in self.chain.proposals
+        )
 
     def _is_surely_from(self, row: Row) -> bool:
         """Without a repair to show it, only a run in progress is held to follow."""
@@ -150,5 +161,7 @@ class Run:
         together = row.chain.block == self.chain.block
         if together and (row.derived or len(names(row.both_sides)) not in SYSTEM_SIZES):
             return True
-        cues = self.chain.cues
-        return not cues & {Cue.PREMISE, Cue.NEW_CASE} and (row.derived or Cue.CONSEQUENCE in cues)
+        cues = self.chain.proposals
+        return not cues & {Proposal.CONSTRAINT, Proposal.NEW_CASE} and (
+            row.derived or Proposal.CONSEQUENCE in cues
+        )

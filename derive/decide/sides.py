@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.claims import Cue, Edit, Relation, Side
+from derive.claims import Edit, Relation, Side
 from derive.decide import constants
 from derive.decide.identities import EXACTLY, Goal, Identity
 from derive.decide.optima import decide_optimum
@@ -16,6 +16,7 @@ from derive.decide.outcome import Outcome, Setting, unchecked
 from derive.decide.residuals import scalar_ratio
 from derive.decide.rounding import decide_rounding, may_be_rounded
 from derive.decide.variants import Variant
+from derive.evidence import Proposal
 from derive.results import Code
 
 
@@ -80,7 +81,7 @@ class Comparison:
         return self._settled if self._settled and self._settled.holds else None
 
     def _dropping(self) -> Identity | None:
-        said = Cue.DROPS_CONSTANTS in self.setting.cues
+        said = Proposal.UP_TO_CONSTANT in self.setting.cues
         classes = constants.class_indices(self.setting.subject, self.terms[1])
         if self.relation is not Relation.EQUAL or self.terms[0].shape or self.terms[1].shape:
             return None
@@ -95,7 +96,7 @@ class Comparison:
     def _with_terms_dropped(self) -> Outcome | None:
         identity = self._dropping()
         outcome = identity.holds() if identity else None
-        said = Cue.DROPS_CONSTANTS in self.setting.cues
+        said = Proposal.UP_TO_CONSTANT in self.setting.cues
         if identity is None or outcome is None or identity.variant is None:
             self._dropping_failed = identity if said else None
             return None
@@ -131,7 +132,7 @@ class Comparison:
             outcome = self._dropping_failed.diagnose(editable, needs_repair or not by_class)
             if outcome.is_wrong:
                 return outcome
-        needs_repair |= Cue.DROPS_CONSTANTS in self.setting.cues
+        needs_repair |= Proposal.UP_TO_CONSTANT in self.setting.cues
         outcomes = []
         for identity in self._identities:
             outcomes.append(identity.diagnose(editable, needs_repair))

@@ -5,18 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from derive.claims import Cue
+from derive.evidence import Evidence, Proposal, Strength, Testimony
 from derive.notation.runs import Formula, Run
 from derive.prose import lexicon
 from derive.prose.sentences import PLACEHOLDER, Sentence, Text
+from derive.source import Span
 
 _REFERENCE = re.compile(
     r"\\(?:eqref|ref|cref|Cref|autoref) ?\{([^}]*)\}"
     r"|\((\d{1,3}(?:\.\d+)?[a-z]?|\*+)\)"
-)
-_UNKNOWN = re.compile(
-    r"(?:solv\w+(?: \w+)? for|isolat\w+|points?|values? of|powers of|boundar\w+ in"
-    r"|threshold|roots? in|quadratic in|unknown) +\ue000(\d+)"
 )
 _EXPLAINS = re.compile(r"@ ?,? where( @ ?,?( and)?)*$")
 # A finished sentence of this kind says nothing of the display after it.
@@ -24,6 +21,8 @@ _DECLARES = re.compile(r"(?:now |also )?(?:let|suppose|assume) (?:that )?@(?!.*(
 _VALUES = re.compile(r"(?:for|if|when) @ ?(?:,|and) @")  # opens a worked example
 _LEADS_ON = re.compile(r"(?:with|here)\b.*(?:@|,) \w+ \w+")  # with x = 1 the score is
 _SUBSTITUTES = re.compile(r"substituting @[ ,:]*(?:gives|yields|we get|we have)?[ :]*")
+_LISTED = re.compile(r"[^@]*(@ ?(,? ?and|,? ?or|,(?= ?@)) ?)*@?")
+_SUPPOSING = (Proposal.DEFINITION, Proposal.CONSTRAINT)
 _REMEMBERED = 400
 
 
@@ -37,8 +36,17 @@ def spoken(text: str) -> str:
     return " ".join(PLACEHOLDER.sub("@", text).lower().split())
 
 
-def cues_in(words: str) -> set[Cue]:
-    return {cue for cue, pattern in lexicon.CUES.items() if pattern.search(words)}
+def evidence_in(words: str, span: Span) -> Testimony:
+    """A phrase is stated of the formula at the end of the words only if nothing comes between."""
+    found = []
+    for proposal, strength, pattern in lexicon.EVIDENCE:
+        if matches := list(pattern.finditer(words)):
+            rest = words[matches[-1].end() :]
+            governs = proposal not in _SUPPOSING or (
+                _LISTED.fullmatch(rest) and not lexicon.NEW_CLAUSE.search(rest)
+            )
+            found.append(Evidence(span, proposal, strength if governs else Strength.HINTED))
+    return Testimony(tuple(found))
 
 
 @dataclass
@@ -47,11 +55,14 @@ class Context:
 
     sentence: Sentence
     words: str
-    cues: set[Cue] = field(default_factory=set)
+    evidence: Testimony = field(default_factory=Testimony)
     cited: tuple[str, ...] = ()
     unknown: Formula | None = None
     lead_in: str = ""
     opening: Formula | None = None  # the first of the displays that share it
+
+    def add(self, proposal: Proposal, strength: Strength = Strength.STATED) -> None:
+        self.evidence += [Evidence(self.sentence.span, proposal, strength)]
 
 
 class Contexts:
@@ -131,9 +142,9 @@ class Contexts:
                 and not words.endswith("@")
                 and not lexicon.NEGATION.match(words)
             ):
-                shown.cues.add(Cue.DROPS_CONSTANTS)
+                shown.add(Proposal.UP_TO_CONSTANT)
             if shown and not passage and lexicon.DISOWNS_THE_LAST.match(words):
-                shown.cues.add(Cue.DISOWNED)
+                shown.add(Proposal.MENTION)
             passage = [*passage[-3:], sentence]
             shown = self._formulas(sentence, passage, shown)
             if sentence.formulas and sentence.formulas[-1].display:
@@ -156,27 +167,27 @@ class Contexts:
                 context = self._context(sentence, lead, before, formula)
                 if lead is not sentence and (declares := _DECLARES.match(context.words)):
                     context.words = context.words[declares.end() :]
-                    context.cues -= {Cue.DEFINES, Cue.PREMISE}
-                    context.cues |= cues_in(context.words) - {Cue.DEFINES}
+                    rest = evidence_in(context.words, lead.span).without(Proposal.DEFINITION)
+                    context.evidence = context.evidence.without(*_SUPPOSING) + rest
                 if _VALUES.match(self.words[sentence]) and _is_assignment(formula):
-                    context.cues.discard(Cue.SIDE_CONDITION)
+                    context.evidence = context.evidence.without(Proposal.QUALIFIER)
                 if after_display and lexicon.WHERE.match(context.words.removeprefix("and ")):
-                    context.cues.add(Cue.WHERE)
+                    context.add(Proposal.EXPLANATION)
                 elif after_display and context.words == "and" and shown:
-                    context.cues |= shown.cues
+                    context.evidence += shown.evidence
                 elif (
                     shown
                     and len(passage) == 1
                     and lexicon.WHERE.match(context.words)
                     and not (formula.display and _LEADS_ON.match(context.words))
                 ) or _EXPLAINS.search(context.words):
-                    context.cues.add(Cue.WHERE)
+                    context.add(Proposal.EXPLANATION)
                 if formula.display:
                     self._passage(context, [] if after_display else passage)
             else:
                 context = Context(sentence, "")
             if lexicon.DISOWNS_THE_LAST.match(spoken(sentence.text[match.end() :][:_REMEMBERED])):
-                context.cues.add(Cue.DISOWNED)
+                context.add(Proposal.MENTION)
             self._contexts[formula] = context
             if formula.display:
                 start, after_display, shown = match.end(), True, context
@@ -185,42 +196,43 @@ class Contexts:
             and after_display
             and lexicon.DROPS_CONSTANTS.search(spoken(sentence.text[start:]))
         ):
-            shown.cues.add(Cue.DROPS_CONSTANTS)
+            shown.add(Proposal.UP_TO_CONSTANT)
         return shown
 
     def _context(
         self, sentence: Sentence, lead: Sentence, before: str, formula: Formula
     ) -> Context:
         words = spoken(before)
-        cues = cues_in(words if formula.display else words + " @")
+        evidence = evidence_in(words if formula.display else words + " @", lead.span)
         if formula.display and _SUBSTITUTES.fullmatch(words):
-            cues = {Cue.CONSEQUENCE}
-        if lead.cites:
-            cues.add(Cue.OUTSIDE_FACT)
+            evidence = Testimony((Evidence(lead.span, Proposal.CONSEQUENCE),))
         context = Context(
             sentence,
             words,
-            cues,
+            evidence,
             references(before),
             lead_in=_readable(before, lead),
             opening=formula,
         )
-        if solved := _UNKNOWN.search(before.lower()):
-            context.unknown = lead.formulas[int(solved[1])]
+        if lead.cites:
+            context.add(Proposal.CITATION, Strength.HINTED)
+        if solved := lexicon.SOLVES_FOR.search(before.lower()):
+            context.unknown = lead.formulas[int(solved["at"])]
         if not formula.display and re.search(
             r"\b(for|if|when|unless|provided)( all| any| every)?$", words
         ):
-            cues.add(Cue.SIDE_CONDITION)
+            context.add(Proposal.QUALIFIER)
         return context
 
     def _passage(self, context: Context, passage: list[Sentence]) -> None:
         said = " ".join([context.words, *(self.words[s] for s in passage[-3:-1] if not s.level)])
         if lexicon.DROPS_CONSTANTS.search(said):
-            context.cues.add(Cue.DROPS_CONSTANTS)
+            context.add(Proposal.UP_TO_CONSTANT)
         if passage[:-1] and len(context.words) < 40:
             earlier = passage[-2]
             context.lead_in = f"{_readable(earlier.text, earlier)}. {context.lead_in}"
-            context.cues |= cues_in(self.words[earlier]) & {Cue.NEW_CASE}
+            said_before = evidence_in(self.words[earlier], earlier.span)
+            context.evidence += said_before.only(Proposal.NEW_CASE, Proposal.MENTION)
 
     def _conclusions(self, theorem: list[Sentence]) -> None:
         """A theorem's conclusion starts at "then", or is all that is not supposed."""
@@ -235,10 +247,10 @@ class Contexts:
                 )
                 if (
                     formula.display
-                    and Cue.WHERE not in context.cues
+                    and not context.evidence.hints(Proposal.EXPLANATION)
                     and (concluding or not supposed)
                 ):
-                    context.cues.add(Cue.THEOREM)
+                    context.add(Proposal.GOAL)
             if re.search(r"^\W*then\b", self.words[sentence]):
                 concluding = True
                 self.goals.add(sentence)
@@ -278,28 +290,29 @@ def _readable(text: str, sentence: Sentence) -> str:
     return " ".join(PLACEHOLDER.sub(written, text).split())
 
 
-def own_cues(run: Run) -> set[Cue]:
-    """The cues in the words and signs of the run's own row."""
-    lead = spoken(run.statement.lead)
+def own_evidence(run: Run) -> Testimony:
+    """The evidence in the words and signs of the run's own row."""
+    lead, span = spoken(run.statement.lead), run.sides[0].span
     remarks = " ".join(sign.statement.remark for sign in run.signs).lower()
-    cues = cues_in(lead) if lead else set()
+    found = evidence_in(lead, span) if lead else Testimony()
+    stated = set()
     if lexicon.WHERE.match(lead):
-        cues.add(Cue.WHERE)
+        stated.add(Proposal.EXPLANATION)
     elif run.statement.follows and lexicon.QUALIFIES.match(lead):
-        cues.add(Cue.SIDE_CONDITION)
+        stated.add(Proposal.QUALIFIER)
     if lead.endswith(":"):
-        cues.add(Cue.PREMISE)  # H_0: ...
+        stated.add(Proposal.CONSTRAINT)  # H_0: ...
     if remarks.strip():
-        cues |= cues_in(remarks) & {Cue.OUTSIDE_FACT}
+        found += evidence_in(remarks, span).only(Proposal.CITATION, Proposal.APPROXIMATION)
         if lexicon.DROPS_CONSTANTS.search(remarks):
-            cues.add(Cue.DROPS_CONSTANTS)
+            stated.add(Proposal.UP_TO_CONSTANT)
         if lexicon.UNREAD_PROPERTIES.search(remarks) or lexicon.CONDITION.search(remarks):
-            cues.add(Cue.UNREAD_CONDITION)
+            stated.add(Proposal.CONDITION)
     notes = {sign.token.note for sign in run.signs}
     if any(sign.token.text in (r"\gtrless", r"\lessgtr") for sign in run.signs):
-        cues.add(Cue.PREMISE)
+        stated.add(Proposal.CONSTRAINT)
     if any(note in ("!", "?") or "set" in note.replace(r"\eqref", "")[:12] for note in notes):
-        cues.add(Cue.PREMISE)
+        stated.add(Proposal.CONSTRAINT)
     if notes & {"+", "c", "+C", "+c"}:
-        cues.add(Cue.DROPS_CONSTANTS)
-    return cues
+        stated.add(Proposal.UP_TO_CONSTANT)
+    return found + (Evidence(span, proposal) for proposal in stated)

@@ -9,6 +9,8 @@ from derive.documents import model
 from derive.latex.macros import Macros
 from derive.latex.tokens import Token, tokenize
 from derive.notation.runs import Formula, Run, Runs, read_formula, runs_on, tokens_of
+from derive.prose.outline import Outline
+from derive.scopes import Scope
 from derive.source import Span
 
 # In a sentence's text these stand for its formulas, followed by a position in `formulas`.
@@ -27,7 +29,7 @@ _LONGEST_SENTENCE = 2000
 class Sentence:
     """`first` and `last` are the positions of its runs; for none, the next and the previous.
 
-    `level` is that of a heading, or 0.
+    `level` is that of a heading, or 0, and `number` its place among the sentences.
     """
 
     span: Span
@@ -38,6 +40,8 @@ class Sentence:
     formulas: list[Formula] = field(default_factory=list)
     cites: bool = False
     level: int = 0
+    scope: Scope = field(default_factory=Scope)
+    number: int = 0
 
     def add(self, formula: Formula) -> None:
         self.text += f" {DISPLAY if formula.display else INLINE}{len(self.formulas)} "
@@ -63,27 +67,10 @@ class Text:
 
 def read_text(document: model.Document, preamble: str = "") -> Text:
     reader = _Reader(preamble)
-    for block in _without_scopes(document.blocks):
+    for block in document.blocks:
         reader.read(block)
     reader.flush()
     return reader.text
-
-
-def _without_scopes(blocks: tuple[model.Block, ...]) -> list[model.Block]:
-    """The blocks, with the prose that a scope's edge cut made whole again."""
-    kept: list[model.Block] = []
-    cut = False
-    for block in blocks:
-        if isinstance(block, model.Opening | model.Closing):
-            cut = True
-            continue
-        if cut and kept and isinstance(block, model.Prose) and isinstance(kept[-1], model.Prose):
-            first = kept[-1]
-            kept[-1] = model.Prose(first.text + block.text, first.span, first.cites or block.cites)
-        else:
-            kept.append(block)
-        cut = False
-    return kept
 
 
 class _Reader:
@@ -92,6 +79,8 @@ class _Reader:
         self.text = Text([], self.runs.all, {}, [], [], Macros())
         self.text.macros.expand(tokenize(preamble))
         self.section = self.block = 0
+        self.outline = Outline()
+        self.marks: list[str] = []
         self.open: Sentence | None = None
         self.after_display = False
         self.pending: list[tuple[model.Maths, list[Token]]] = []
@@ -101,6 +90,8 @@ class _Reader:
             self._maths(block)
         elif isinstance(block, model.Macros):
             self.text.macros.expand(tokenize(block.latex))
+        elif isinstance(block, model.Opening | model.Closing):
+            self._mark(block)
         elif isinstance(block, model.Prose) and not block.text.strip(" \n.,;"):
             if not self.pending:
                 self._prose(block)
@@ -115,6 +106,20 @@ class _Reader:
             elif isinstance(block, model.Skipped):
                 self.text.skipped.append(block)
                 self.runs.interrupt(wholly=True)
+
+    def _mark(self, block: model.Opening | model.Closing) -> None:
+        """A footnote stays a part of its sentence."""
+        if isinstance(block, model.Opening):
+            self.marks.append(block.kind)
+        if self.marks and self.marks[-1] != "footnote":
+            self.flush()
+            self.open, self.after_display = None, False
+            if isinstance(block, model.Opening):
+                self.outline.open(block.kind, len(self.runs.all))
+            else:
+                self.outline.close()
+        if isinstance(block, model.Closing):
+            del self.marks[-1:]
 
     def _maths(self, block: model.Maths) -> None:
         tokens = tokens_of(block.latex, block.span.start, self.text.macros)
@@ -141,6 +146,7 @@ class _Reader:
         ):
             self.runs.interrupt(wholly=False)
         sentence.add(formula)
+        self.outline.reach(formula.last)
         self.block += not (formula.display and self.after_display)
         self.text.blocks[formula] = self.block
         self.after_display = formula.display
@@ -149,12 +155,14 @@ class _Reader:
         if self.open is None:
             count = len(self.runs.all)
             self.open = Sentence(span, self.section, count, count - 1)
+            self.open.scope, self.open.number = self.outline.current, len(self.text.sentences)
             self.text.sentences.append(self.open)
         return self.open
 
     def _heading(self, block: model.Heading) -> None:
         self.section += 1
         self.open, self.after_display = None, False
+        self.outline.heading(block.text.lower(), max(block.level, 1), len(self.runs.all))
         sentence = self._sentence(block.span)
         sentence.text, sentence.level = _plain(block.text), max(block.level, 1)
         self.open = None
@@ -182,6 +190,8 @@ class _Reader:
         if self.open and len(self.open.text) > _LONGEST_SENTENCE:
             self.open = None
         if words.strip():
+            if self.open is None:
+                self.outline.sentence(words.lower(), len(self.runs.all))
             sentence = self._sentence(block.span)
             sentence.text += " ".join(words[-_LONGEST_SENTENCE:].split())
             sentence.cites |= block.cites

@@ -23,7 +23,7 @@ from derive.symbols import statements
 from derive.symbols.drafted import Reading
 from derive.symbols.randomness import plain_name
 from derive.symbols.shape_clues import subterms
-from derive.symbols.statements import Fact, Scope
+from derive.symbols.statements import Fact, Stretch
 
 _MOST_MEMBERS = 6
 _EITHER_SIGN = re.compile(r"\s*(\\pm|±)\s*1\s*")
@@ -37,14 +37,14 @@ class Worded:
     left: Term
     right: Term
     span: Span
-    scope: Scope
+    scope: Stretch
 
 
 @dataclass(frozen=True)
 class Unread:
     """A condition on the symbols with these names, or with none on everything."""
 
-    scope: Scope
+    scope: Stretch
     names: frozenset[str] = frozenset()
     inequalities_only: bool = False
 
@@ -68,7 +68,7 @@ class Conditions:
             if roles & {"unread", "semidefinite"} and draft.op is Op.SYMBOL:
                 names = frozenset({plain_name(draft)})
                 self.unread.append(
-                    Unread(Scope(declaration.sentence.first), names, "unread" not in roles)
+                    Unread(Stretch(declaration.sentence.first), names, "unread" not in roles)
                 )
         self._spans = {fact.span for fact in stated}
         for sentence, words in reading.contexts.words.items():
@@ -79,18 +79,18 @@ class Conditions:
         self.equalities += self._means()
         for term, left, right in complement_laws(self._seen, reading.usage.indices):
             span = reading.text.runs[self._seen[term]].sides[0].span
-            self.equalities.append(Worded(left, right, span, Scope()))
+            self.equalities.append(Worded(left, right, span, Stretch()))
 
     def _sentence(self, sentence: Sentence, words: str) -> None:
         contexts = self.reading.contexts
         condition = lexicon.CONDITION.search(words)
-        scope = statements.scope_of(sentence, contexts) or Scope(
+        scope = statements.scope_of(sentence, contexts) or Stretch(
             sentence.first, contexts.section_end(sentence)
         )
-        scope = Scope(sentence.first, min(scope.last, contexts.section_end(sentence)))
+        scope = Stretch(sentence.first, min(scope.last, contexts.section_end(sentence)))
         standing = sentence.level or condition or lexicon.STANDING.search(words)
         if not standing:
-            scope = Scope(sentence.first, contexts.passage_end(sentence))
+            scope = Stretch(sentence.first, contexts.passage_end(sentence))
         read = False
         for role, pattern in lexicon.EQUAL_ROLES.items():
             if (equal := pattern.search(words)) and not lexicon.AT_A_POINT.search(words):
@@ -101,7 +101,7 @@ class Conditions:
                 members = [term for term in self._playing(role) if self._seen[term] <= last]
                 pairs = [pair for pair in combinations(members, 2) if _are_peers(*pair)]
                 end = contexts.special_case_end(sentence)
-                held = Scope(scope.first, scope.last if end is None else min(scope.last, end))
+                held = Stretch(scope.first, scope.last if end is None else min(scope.last, end))
                 self.equalities += [Worded(*pair, sentence.span, held) for pair in pairs]
                 if not members and not sentence.level and not self._declared[sentence]:
                     self._doubt(scope, self._could_play(role))
@@ -117,10 +117,10 @@ class Conditions:
         elif (found := lexicon.UNREAD_PROPERTIES.search(words)) and not _has_equation(sentence):
             self._property(sentence, words, found, scope)
         elif condition and not read:
-            scope = Scope(sentence.first, min(scope.last, contexts.case_end(sentence)))
+            scope = Stretch(sentence.first, min(scope.last, contexts.case_end(sentence)))
             self._condition(sentence, words, condition, scope)
 
-    def _doubt(self, scope: Scope, names: frozenset[str]) -> None:
+    def _doubt(self, scope: Stretch, names: frozenset[str]) -> None:
         if names:
             self.unread.append(Unread(scope, names))
 
@@ -129,10 +129,12 @@ class Conditions:
         drafts = (draft for formula in inline for draft in self.reading.subjects(formula))
         return frozenset(plain_name(draft) for draft in drafts if draft.op is Op.SYMBOL)
 
-    def _property(self, sentence: Sentence, words: str, found: re.Match[str], scope: Scope) -> None:
+    def _property(
+        self, sentence: Sentence, words: str, found: re.Match[str], scope: Stretch
+    ) -> None:
         if lexicon.DESCRIBES_SURFACE.search(words):
             return
-        whole = Scope(sentence.first, self.reading.contexts.section_end(sentence))
+        whole = Stretch(sentence.first, self.reading.contexts.section_end(sentence))
         roles = [
             r for r, said in lexicon.PROPERTY_ROLES.items() if said.match(words, found.start())
         ]
@@ -145,7 +147,7 @@ class Conditions:
         self.unread.append(Unread(whole if names else scope, names))
 
     def _condition(
-        self, sentence: Sentence, words: str, condition: re.Match[str], scope: Scope
+        self, sentence: Sentence, words: str, condition: re.Match[str], scope: Stretch
     ) -> None:
         """A clause that narrows something, unless it is put in symbols or declares one."""
         rest = words[condition.end() :]
@@ -229,7 +231,7 @@ class Conditions:
         for name, bar in bars.items():
             if len(ranges[name]) == 1 and name not in usage.assigned and bar in spans:
                 (mean,) = ranges[name].values()
-                yield Worded(bar, mean, spans[bar], Scope())
+                yield Worded(bar, mean, spans[bar], Stretch())
 
 
 def _has_equation(sentence: Sentence) -> bool:

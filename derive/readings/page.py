@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
-from derive.claims import Chain, Cue, Equality, Link, Page, Relation
+from derive.claims import Chain, Equality, Link, Page, Relation
 from derive.documents.model import Document
+from derive.evidence import Evidence, Proposal, Strength, Testimony
 from derive.notation.arrays import SCALAR
 from derive.notation.runs import Run
 from derive.prose import directives, lexicon
-from derive.prose.contexts import own_cues
+from derive.prose.contexts import own_evidence
 from derive.prose.declarations import listed_length
 from derive.readings import notices
 from derive.readings.hypotheses import Conditions, Unread, Worded
@@ -25,7 +27,7 @@ from derive.symbols.drafted import Reading
 from derive.symbols.notes import symbol_notes
 from derive.symbols.randomness import plain_name
 from derive.symbols.regions import Region, regions_of
-from derive.symbols.statements import Scope
+from derive.symbols.statements import Stretch
 from derive.symbols.suppositions import Suppositions
 
 __all__ = ["read_page"]
@@ -60,16 +62,18 @@ def read_page(
     starts = [region.first for region in regions]
     runs = reading.text.runs
     chains: list[Chain] = []
+    introduced = _introduced(reading)
     warnings = reading.warnings
     for run, unread in zip(runs, _in_force(conditions.unread, len(runs)), strict=True):
         region = regions[bisect_right(starts, run.position) - 1]
-        chains.append(_chain(run, reading, region, unread, run in suppositions.supposed))
+        supposed, fresh = run in suppositions.supposed, frozenset(introduced[run.position])
+        chains.append(_chain(run, reading, region, unread, supposed, fresh))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
         warnings += notices.stray_indices(run, reading.usage)
     for directive, position in reading.text.directives:
         if directives.is_exemption(directive):
             _exempt(directive.span, position, runs, chains)
-    instructed = [Worded(left, right, d.span, Scope()) for left, right, d in suppositions.worded]
+    instructed = [Worded(left, right, d.span, Stretch()) for left, right, d in suppositions.worded]
     worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))
     return Page(
         tuple(chains),
@@ -105,28 +109,16 @@ def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unr
 
 
 def _chain(
-    run: Run, reading: Reading, region: Region, unread: Iterable[Unread], supposed: bool
+    run: Run,
+    reading: Reading,
+    region: Region,
+    unread: Iterable[Unread],
+    supposed: bool,
+    introduced: frozenset[str],
 ) -> Chain:
     links = links_of(run, reading, region.shaper)
     formula = run.formula
-    context, own = reading.contexts.of(formula), own_cues(run)
-    cues = context.cues | own
-    if own & {Cue.WHERE, Cue.SIDE_CONDITION}:
-        cues -= {Cue.THEOREM, Cue.UNIVERSAL, Cue.CONSEQUENCE, Cue.DROPS_CONSTANTS} - own
-    if supposed and links[0].relation is not Relation.DISTRIBUTED:
-        cues.add(Cue.PREMISE)
-    ranging = any(
-        side.term and side.term.op is Op.TUPLE for side in (links[0].left, links[-1].right)
-    )
-    aside = (run.is_aside or not formula.display) and (
-        supposed or links[0].relation is Relation.OTHER
-    )
-    if ranging or listed_length(run) or (aside and links[0].relation is not Relation.DISTRIBUTED):
-        cues.add(Cue.SIDE_CONDITION)
-    names = {plain_name(s) for draft in reading.drafts(run) if draft for s in draft.symbols}
-    ordered = any(link.relation in _INEQUALITIES for link in links)
-    if any((not c.names or c.names & names) and ordered >= c.inequalities_only for c in unread):
-        cues.add(Cue.UNREAD_CONDITION)
+    context = reading.contexts.of(formula)
     solved = reading.subjects(context.unknown) if context.unknown else []
     labels = [*formula.labels, *(label for sign in run.signs for label in sign.statement.labels)]
     labels += [label for sign in run.signs for label in sign.formula.labels]
@@ -136,13 +128,55 @@ def _chain(
         formula.display or any(sign.formula.display for sign in run.signs),
         reading.text.blocks[formula],
         context.sentence.section,
-        frozenset(cues),
+        _evidence(run, links, reading, unread, supposed),
         tuple(dict.fromkeys(labels)),
         context.cited,
         region.knowledge.typed(solved[0]) if len(solved) == 1 else None,
         context.lead_in,
         _special_case_end(run, links, reading),
+        context.sentence.scope,
+        context.sentence.number,
+        introduced,
     )
+
+
+def _evidence(
+    run: Run, links: Sequence[Link], reading: Reading, unread: Iterable[Unread], supposed: bool
+) -> Testimony:
+    found, own = reading.contexts.of(run.formula).evidence, own_evidence(run)
+    if own.hints(Proposal.EXPLANATION, Proposal.QUALIFIER):
+        found = found.without(
+            Proposal.GOAL, Proposal.IDENTITY, Proposal.CONSEQUENCE, Proposal.UP_TO_CONSTANT
+        )
+    found, span = found + own, links[0].span
+    is_law = links[0].relation is Relation.DISTRIBUTED
+    if supposed and not is_law:
+        found += [Evidence(span, Proposal.CONSTRAINT)]
+    ends = links[0].left, links[-1].right
+    ranging = any(side.term and side.term.op is Op.TUPLE for side in ends)
+    aside = (run.is_aside or not run.formula.display) and (
+        supposed or links[0].relation is Relation.OTHER
+    )
+    if ranging or listed_length(run) or (aside and not is_law):
+        found += [Evidence(span, Proposal.QUALIFIER)]
+    names = {plain_name(s) for draft in reading.drafts(run) if draft for s in draft.symbols}
+    ordered = any(link.relation in _INEQUALITIES for link in links)
+    return found + (
+        Evidence(span, Proposal.CONDITION, Strength.HINTED, condition.names)
+        for condition in unread
+        if (not condition.names or condition.names & names)
+        and ordered >= condition.inequalities_only
+    )
+
+
+def _introduced(reading: Reading) -> dict[int, set[str]]:
+    """The names that "let x be ..." or "for any x" takes up, by the position of the next run."""
+    found: dict[int, set[str]] = defaultdict(set)
+    for declaration, draft in reading.declared:
+        words = reading.contexts.words.get(declaration.sentence, "")
+        if draft.op is Op.SYMBOL and lexicon.INTRODUCES.search(words.partition("@")[0]):
+            found[declaration.sentence.first].add(draft.data)
+    return found
 
 
 def _special_case_end(run: Run, links: Sequence[Link], reading: Reading) -> int | None:

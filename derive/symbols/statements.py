@@ -10,13 +10,13 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.calculus.distributions import FAMILIES
-from derive.claims import Cue
+from derive.evidence import Proposal
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions
 from derive.notation.runs import Formula, Run
 from derive.notation.spelling import bracket_of, signed_terms, spell
 from derive.prose import lexicon
-from derive.prose.contexts import Contexts, own_cues
+from derive.prose.contexts import Contexts, own_evidence
 from derive.prose.sentences import Sentence
 from derive.source import Span
 
@@ -27,7 +27,7 @@ _AFTER_ZERO = {"<": Trait.POSITIVE, "≤": Trait.NONNEGATIVE}
 
 
 @dataclass(frozen=True)
-class Scope:
+class Stretch:
     first: int = 0
     last: int = FOR_EVER
 
@@ -39,7 +39,7 @@ class Fact:
     """
 
     subject: Term
-    scope: Scope = field(default_factory=Scope)
+    scope: Stretch = field(default_factory=Stretch)
     span: Span | None = None
     traits: frozenset[Trait] = frozenset()
     denied: frozenset[Trait] = frozenset()
@@ -48,50 +48,66 @@ class Fact:
     forced: bool = False
 
 
-def scope_of(sentence: Sentence, contexts: Contexts) -> Scope | None:
+def scope_of(sentence: Sentence, contexts: Contexts) -> Stretch | None:
     """Where a sentence's statements hold: None if they are yet to be shown."""
-    words = contexts.words[sentence]
     if sentence in contexts.goals:
         return None
+    reach = _reach_of(sentence, contexts)
+    own = next((part for part in sentence.scope.lineage() if part.is_self_contained), None)
+    return Stretch(max(reach.first, own.first), min(reach.last, own.last)) if own else reach
+
+
+def _reach_of(sentence: Sentence, contexts: Contexts) -> Stretch:
+    words = contexts.words[sentence]
     if condition := lexicon.LOCAL_CONDITION.search(words):
         before = words[: condition.start()]
         leading = "@" not in before and (len(before.split()) < 3 or before.endswith((", ", ": ")))
         leading |= condition[0] == "case"
         last = contexts.case_end(sentence) if leading else contexts.passage_end(sentence)
-        return Scope(sentence.first, last)
+        return Stretch(sentence.first, last)
     if re.search(r"\b(let|suppos|assum|now|hence|thus|therefore|so|instead|take|consider)", words):
-        return Scope(sentence.first)
-    return Scope(min(sentence.first, contexts.section_start(sentence)))
+        return Stretch(sentence.first)
+    return Stretch(min(sentence.first, contexts.section_start(sentence)))
 
 
-def scope_of_run(run: Run, contexts: Contexts) -> Scope | None:
+def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
     """Where a relation holds as a supposition: None if it is a claim."""
-    context, own, formula = contexts.of(run.formula), own_cues(run), run.formula
-    if Cue.SIDE_CONDITION in own or (formula.display and (run.is_aside or Cue.WHERE in own)):
-        local = Cue.SIDE_CONDITION in own or Cue.THEOREM in context.cues
-        return Scope(formula.first, formula.last if local else contexts.case_end(context.sentence))
-    supposed = context.cues & {Cue.DEFINES, Cue.WHERE} or re.search("assum|suppos", context.words)
+    context, own, formula = contexts.of(run.formula), own_evidence(run), run.formula
+    if own.hints(Proposal.QUALIFIER) or (
+        formula.display and (run.is_aside or own.hints(Proposal.EXPLANATION))
+    ):
+        local = own.hints(Proposal.QUALIFIER) or context.evidence.hints(Proposal.GOAL)
+        return Stretch(
+            formula.first, formula.last if local else contexts.case_end(context.sentence)
+        )
+    supposed = context.evidence.hints(Proposal.DEFINITION, Proposal.EXPLANATION) or re.search(
+        "assum|suppos", context.words
+    )
     opens = context.opening is formula and run is formula.runs[0]
-    listed = Cue.WHERE in context.cues or not _shares_letters(run, context.opening)
-    if Cue.CONSEQUENCE in own or (formula.display and not (supposed and (opens or listed))):
+    listed = context.evidence.hints(Proposal.EXPLANATION) or not _shares_letters(
+        run, context.opening
+    )
+    if own.hints(Proposal.CONSEQUENCE) or (
+        formula.display and not (supposed and (opens or listed))
+    ):
         return None
     plain = all(spell(item) or not item.children for tree in run.trees for item in _operands(tree))
-    if not (plain or supposed or context.cues & {Cue.PREMISE, Cue.SIDE_CONDITION}):
+    if not (plain or supposed or context.evidence.hints(Proposal.CONSTRAINT, Proposal.QUALIFIER)):
         return None
     scope = scope_of(context.sentence, contexts)
-    if Cue.SIDE_CONDITION in context.cues and context.sentence in contexts.goals:
-        return Scope(context.sentence.first, contexts.section_end(context.sentence))
+    if context.evidence.hints(Proposal.QUALIFIER) and context.sentence in contexts.goals:
+        return Stretch(context.sentence.first, contexts.section_end(context.sentence))
     if scope is None:
         return None
     if (
-        Cue.CONSEQUENCE in context.cues
-        and not (supposed or Cue.SIDE_CONDITION in context.cues)
+        context.evidence.hints(Proposal.CONSEQUENCE)
+        and not (supposed or context.evidence.hints(Proposal.QUALIFIER))
         and not re.search(r"(since|because|as|for|with|where)( @| and|,)*$", context.words)
     ):
-        return Scope(run.position + 1, scope.last)
-    if formula.display and not plain and Cue.WHERE not in context.cues:
-        return Scope(run.position + 1, scope.last)  # or it would confirm itself
-    return Scope(context.sentence.first, scope.last)
+        return Stretch(run.position + 1, scope.last)
+    if formula.display and not plain and not context.evidence.hints(Proposal.EXPLANATION):
+        return Stretch(run.position + 1, scope.last)  # or it would confirm itself
+    return Stretch(context.sentence.first, scope.last)
 
 
 def _shares_letters(run: Run, opening: Formula | None) -> bool:
@@ -112,18 +128,20 @@ def _operands(tree: Node) -> Sequence[Node]:
     return [signed_terms(item)[0][1] if len(signed_terms(item)) == 1 else item for item in items]
 
 
-def scope_of_law(run: Run, contexts: Contexts) -> Scope | None:
+def scope_of_law(run: Run, contexts: Contexts) -> Stretch | None:
     """A distribution is supposed, unless it is a conclusion."""
     context = contexts.of(run.formula)
-    if Cue.THEOREM in context.cues or Cue.CONSEQUENCE in own_cues(run):
+    if context.evidence.hints(Proposal.GOAL) or own_evidence(run).hints(Proposal.CONSEQUENCE):
         return None
     if any(other.statement.lead.startswith("⇒") for other in run.formula.runs[:20]):
-        return Scope(run.formula.first, run.formula.last)
+        return Stretch(run.formula.first, run.formula.last)
     scope = scope_of(context.sentence, contexts)
-    return scope and Scope(run.formula.first, scope.last)
+    return scope and Stretch(run.formula.first, scope.last)
 
 
-def comparisons(run: Run, sides: Sequence[Term | None], scope: Scope, span: Span) -> Iterator[Fact]:
+def comparisons(
+    run: Run, sides: Sequence[Term | None], scope: Stretch, span: Span
+) -> Iterator[Fact]:
     """`s > 0` as a trait, `0 < p < 1` as another, and `a < b` as an inequality."""
     pairs: list[tuple[str, Term, Term]] = []
     for sign, left, right in zip(run.signs, sides, sides[1:], strict=False):
@@ -163,11 +181,11 @@ def _members(term: Term) -> list[Term]:
     return [member for member in members if member.data != r"\dots"][:20]
 
 
-def laws(left: Term, law: Term, scope: Scope | None, span: Span) -> Iterator[Fact]:
+def laws(left: Term, law: Term, scope: Stretch | None, span: Span) -> Iterator[Fact]:
     """`X ~ law`. Without a scope it is a claim, and shows only that X is random."""
     for member in _members(left):
         if member.op is Op.SYMBOL:
-            yield Fact(member, Scope(), span, frozenset({Trait.RANDOM}))
+            yield Fact(member, Stretch(), span, frozenset({Trait.RANDOM}))
             if scope and law.op is Op.DISTRIBUTION:
                 yield Fact(member, scope, span, law=law)
 
@@ -218,7 +236,7 @@ def independence(
         max(before - 3, 0) : before + (leading[0].count("@") if leading else 0)
     ]
     symbols = [s for formula in near for s in subjects.get(formula, ()) if s.op is Op.SYMBOL]
-    scope = Scope(sentence.first, last)
+    scope = Stretch(sentence.first, last)
     indexed = {s.data: s for s in symbols if s.args and not all(i.op is Op.NUMBER for i in s.args)}
     for name, symbol in indexed.items():
         yield Fact(symbol, scope, sentence.span, independent=frozenset({name}))

@@ -20,7 +20,7 @@ from derive.results import Code, Notice
 from derive.source import Span
 from derive.symbols import statements
 from derive.symbols.drafted import Reading
-from derive.symbols.statements import Fact, Scope
+from derive.symbols.statements import Fact, Stretch
 
 
 class Suppositions:
@@ -46,13 +46,13 @@ class Suppositions:
             if "full rank" in description.roles:
                 traits.add(Trait.INVERTIBLE)
             if declaration.forced:
-                scope: Scope | None = Scope()
+                scope: Stretch | None = Stretch()
             elif declaration.run:
                 scope = statements.scope_of_run(declaration.run, self.reading.contexts)
             else:
                 scope = statements.scope_of(declaration.sentence, self.reading.contexts)
             if Trait.RANDOM in traits:
-                yield Fact(draft, Scope(), declaration.span, frozenset({Trait.RANDOM}))
+                yield Fact(draft, Stretch(), declaration.span, frozenset({Trait.RANDOM}))
                 traits.discard(Trait.RANDOM)
             if scope and (traits or description.denied):
                 denied = frozenset(description.denied)
@@ -77,7 +77,7 @@ class Suppositions:
                     self.supposed.add(run)
                 yield from found
 
-    def _facts_in(self, run: Run, scope: Scope | None, span: Span) -> Iterator[Fact]:
+    def _facts_in(self, run: Run, scope: Stretch | None, span: Span) -> Iterator[Fact]:
         drafts = self.reading.drafts(run)
         if scope:
             yield from statements.comparisons(run, drafts, scope, span)
@@ -91,7 +91,7 @@ class Suppositions:
             yield from statements.laws(left, self._by_rate(run, law), scope, span)
             note = run.signs[-1].token.note.replace(".", "")
             if left.op is Op.SYMBOL and left.args and ("iid" in note or "ind" in note):
-                yield Fact(left, Scope(), span, independent=frozenset({left.data}))
+                yield Fact(left, Stretch(), span, independent=frozenset({left.data}))
 
     def _by_rate(self, run: Run, law: Term) -> Term:
         """`Exp(β)` "with mean β" has the rate 1/β."""
@@ -103,7 +103,7 @@ class Suppositions:
                 return build.distribution(law.data, build.divide(build.ONE, draft))
         return law
 
-    def _interval(self, run: Run, scope: Scope, span: Span) -> Iterator[Fact]:
+    def _interval(self, run: Run, scope: Stretch, span: Span) -> Iterator[Fact]:
         """`x \\in (a, b)`, or `y \\in \\{-1, 1\\}`."""
         subject, space = self.reading.drafts(run)[0], run.sides[-1].tree
         if (
@@ -194,14 +194,14 @@ class Suppositions:
                 for run in formula.runs:
                     if not run.signs:
                         continue
-                    own += self._facts_in(run, Scope(), directive.span)
+                    own += self._facts_in(run, Stretch(), directive.span)
                     left, right, *_ = self.reading.drafts(run)
                     if run.signs[0].token.text == "=" and left and right:
                         self.worded.append((left, right, directive))
                         understood.add(sentence)
             own += statements.independence(sentence, spoken(sentence.text), subjects)
             for fact in own:
-                fact.forced, fact.scope = True, Scope()
+                fact.forced, fact.scope = True, Stretch()
             yield from own
             if not own and sentence not in understood:
                 message = (

@@ -5,12 +5,12 @@ import pytest
 from derive.algebra.assumptions import Trait
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
-from derive.claims import Cue
+from derive.evidence import Proposal
 from tests.readings.pages import page_of, side_of, term_of, traits_at
 
 
 def cues_of(words, row=r"(x - \mu_1)^2 = (x - \mu_2)^2"):
-    return page_of(f"{words}\n\n$${row}$$").chains[-1].cues
+    return page_of(f"{words}\n\n$${row}$$").chains[-1].proposals
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def cues_of(words, row=r"(x - \mu_1)^2 = (x - \mu_2)^2"):
     ],
 )
 def test_words_that_tie_none_of_the_symbols_leave_a_row_open_to_alarm(words):
-    assert Cue.UNREAD_CONDITION not in cues_of(words)
+    assert Proposal.CONDITION not in cues_of(words)
 
 
 @pytest.mark.parametrize(
@@ -41,25 +41,25 @@ def test_words_that_tie_none_of_the_symbols_leave_a_row_open_to_alarm(words):
     ],
 )
 def test_a_condition_that_is_not_read_is_noted(words, row):
-    assert Cue.UNREAD_CONDITION in cues_of(words, row)
+    assert Proposal.CONDITION in cues_of(words, row)
 
 
 @pytest.mark.parametrize(
     ("words", "cue", "expected"),
     [
-        ("Let $A$ be a matrix.", Cue.DEFINES, False),
-        ("Suppose $x$ is real.", Cue.PREMISE, False),
-        ("Let $x$ be the point where they tie.", Cue.PREMISE, True),
-        (r"The spread $\sigma$ is the same for both. So", Cue.DROPS_CONSTANTS, False),
-        ("The first term is the same for both. So", Cue.DROPS_CONSTANTS, True),
-        ("Since $x^2$ is the same for all classes,", Cue.DROPS_CONSTANTS, True),
-        ("$$c = d$$\nWith $c = 1$ the distances are", Cue.WHERE, False),
-        ("A common mistake is to write", Cue.PREMISE, True),
-        ("Discarding the trivial solution,", Cue.UNREAD_CONDITION, True),
-        ("Neither part changes from group to group, so", Cue.DROPS_CONSTANTS, True),
-        ("An equivalent score is", Cue.DROPS_CONSTANTS, True),
-        ("Substituting $x = 2y$,", Cue.DEFINES, False),
-        ("Set the derivative to zero:", Cue.STATIONARY, True),
+        ("Let $A$ be a matrix.", Proposal.DEFINITION, False),
+        ("Suppose $x$ is real.", Proposal.CONSTRAINT, False),
+        ("Let $x$ be the point where they tie.", Proposal.CONSTRAINT, True),
+        (r"The spread $\sigma$ is the same for both. So", Proposal.UP_TO_CONSTANT, False),
+        ("The first term is the same for both. So", Proposal.UP_TO_CONSTANT, True),
+        ("Since $x^2$ is the same for all classes,", Proposal.UP_TO_CONSTANT, True),
+        ("$$c = d$$\nWith $c = 1$ the distances are", Proposal.EXPLANATION, False),
+        ("A common mistake is to write", Proposal.MENTION, True),
+        ("Discarding the trivial solution,", Proposal.CONDITION, True),
+        ("Neither part changes from group to group, so", Proposal.UP_TO_CONSTANT, True),
+        ("An equivalent score is", Proposal.UP_TO_CONSTANT, True),
+        ("Substituting $x = 2y$,", Proposal.DEFINITION, False),
+        ("Set the derivative to zero:", Proposal.STATIONARY, True),
     ],
 )
 def test_cues_reach_only_what_they_speak_of(words, cue, expected):
@@ -87,7 +87,7 @@ def test_a_supposed_inequality_confirms_neither_itself_nor_the_step_after_it():
 def test_listed_values_are_an_assumption():
     chain = page_of(r"For a label $y \in \{-1, +1\}$, $$y^2 = 1$$").chains[-1]
     assert [each.data for each in chain.assumptions.inequalities] == ["∈"]
-    assert Cue.UNREAD_CONDITION not in chain.cues
+    assert not chain.evidence.hints(Proposal.CONDITION)
 
 
 def test_a_cholesky_factor_is_not_taken_for_a_covariance():

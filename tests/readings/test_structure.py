@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from derive.claims import Cue, Relation
+from derive.claims import Relation
 from derive.documents import read
+from derive.evidence import Proposal
 from derive.readings.page import read_page
 from derive.results import Code
 from tests.readings.pages import last_link, links_of, page_of, rows_of
@@ -95,31 +96,31 @@ def test_signs(sign, relation):
 @pytest.mark.parametrize(
     ("words", "cue"),
     [
-        ("Define", Cue.DEFINES),
-        ("Setting the derivative to zero,", Cue.PREMISE),
-        ("The two classes tie here.", Cue.PREMISE),
-        ("Dividing by two,", Cue.CONSEQUENCE),
-        ("Expanding,", Cue.UNIVERSAL),
-        ("We drop the terms without the class. This leaves", Cue.DROPS_CONSTANTS),
-        ("If the design is balanced,", Cue.UNREAD_CONDITION),
-        ("Here $a$ has zero mean. Next, we have", Cue.UNREAD_CONDITION),
-        ("By Jensen's inequality", Cue.OUTSIDE_FACT),
-        ("$$c = d$$\nwhere", Cue.WHERE),
+        ("Define", Proposal.DEFINITION),
+        ("Setting the derivative to zero,", Proposal.CONSTRAINT),
+        ("The two classes tie here.", Proposal.CONSTRAINT),
+        ("Dividing by two,", Proposal.CONSEQUENCE),
+        ("Expanding,", Proposal.IDENTITY),
+        ("We drop the terms without the class. This leaves", Proposal.UP_TO_CONSTANT),
+        ("If the design is balanced,", Proposal.CONDITION),
+        ("Here $a$ has zero mean. Next, we have", Proposal.CONDITION),
+        ("By Jensen's inequality", Proposal.CITATION),
+        ("$$c = d$$\nwhere", Proposal.EXPLANATION),
     ],
 )
 def test_cues(words, cue):
-    assert cue in page_of(f"{words}\n$$a = b$$").chains[-1].cues
-    assert not page_of("We have\n$$a = b$$").chains[-1].cues
+    assert cue in page_of(f"{words}\n$$a = b$$").chains[-1].proposals
+    assert not page_of("We have\n$$a = b$$").chains[-1].proposals
 
 
 @pytest.mark.parametrize("words", ["If we expand it,", "If $c = 1$,", "If $a$ is positive,"])
 def test_a_condition_that_is_read_is_not_unread(words):
-    assert Cue.UNREAD_CONDITION not in page_of(f"{words}\n$$a = b$$").chains[-1].cues
+    assert Proposal.CONDITION not in page_of(f"{words}\n$$a = b$$").chains[-1].proposals
 
 
 def test_a_theorem_concludes_after_then():
     page = page_of("**Theorem:** Let\n$$a = b$$\nThen\n$$c = d$$\n**Proof:** Note\n$$e = f$$")
-    assert [Cue.THEOREM in chain.cues for chain in page.chains] == [False, True, False]
+    assert [chain.evidence.hints(Proposal.GOAL) for chain in page.chains] == [False, True, False]
 
 
 def test_round_brackets_are_read_as_meant_and_reported():

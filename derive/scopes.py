@@ -1,0 +1,40 @@
+"""The parts of a page as a tree: sections, examples, exercises, items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# What one of these sets up is its own, and says nothing of the page round it.
+WORKED = frozenset({"example", "exercise", "problem", "question", "solution", "answer"})
+ITEMS = frozenset({"item", "cell"})
+# These go on with the part before them.
+SEQUELS = frozenset({"solution", "answer", "proof"})
+
+
+@dataclass(eq=False)
+class Scope:
+    """`first` and `last` are the positions of the chains in it, and `level` that of a heading."""
+
+    kind: str = "page"
+    parent: Scope | None = None
+    level: int = 0
+    first: int = 0
+    last: int = -1
+
+    def lineage(self) -> Iterator[Scope]:
+        """Itself, and then each scope round it."""
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def left_for(self, other: Scope) -> list[Scope]:
+        """The scopes that end on the way from this one to another, innermost first."""
+        shared = set(other.lineage())
+        return [scope for scope in self.lineage() if scope not in shared]
+
+    @property
+    def is_self_contained(self) -> bool:
+        """An item with one formula may be a given in a list. One with more does its own work."""
+        return self.kind in WORKED or (self.kind in ITEMS and self.last > self.first)
