@@ -10,6 +10,7 @@ from derive.catalog.known import results_for
 from derive.decide.known import compare_known
 from derive.decide.page import decide_page
 from derive.documents.model import Document
+from derive.readings.isolation import read_around_failures
 from derive.readings.page import read_page
 from derive.results import FileReport
 
@@ -21,7 +22,8 @@ def check_document(
     work: int = WORK_PER_STEP,
 ) -> FileReport:
     """`macros` and `declarations` hold for the whole page, as if it began with them."""
-    page = read_page(document, macros, declarations)
+    read = partial(read_page, macros=macros, declarations=declarations)
+    page = read_around_failures(read, document)
     judgement = decide_page(page, work, partial(compare_known, results=results_for(page)))
     return FileReport(
         document.path,

@@ -27,6 +27,16 @@ class Unreadable(Exception):
         self.end = end
 
 
+def failure(error: Exception, start: int, end: int) -> Unreadable:
+    """Any error that reading one formula gave, as a reason to set only that formula aside."""
+    if isinstance(error, Unreadable):
+        return error
+    if isinstance(error, RecursionError):
+        return Unreadable(Code.OVER_LIMIT, "this formula is nested too deeply", start, end)
+    message = f"derive failed here ({type(error).__name__}: {error}); please report it"
+    return Unreadable(Code.INTERNAL_ERROR, message, start, end)
+
+
 class Nesting:
     """Enter it once for each level of recursion; past the limit it raises what `refuse` makes."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
 from derive.notation import brackets, conventions, derivatives, drafts, probability
+from derive.notation.drafter import Drafter
+from derive.notation.factors import Factors
 from derive.notation.names import read_name
 from derive.notation.spelling import (
     Spelling,
@@ -22,10 +23,6 @@ from derive.notation.spelling import (
     unscripted,
 )
 from derive.notation.usage import Usage
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
-    from derive.notation.products import Factors
 
 ENCLOSING = ("(", "[", r"\{")
 _MATRIX_FUNCTIONS = {"trace": Op.TRACE, "det": Op.DETERMINANT, "vec": Op.VECTORISE}

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
 from derive.notation import drafts, integrals, probability
+from derive.notation.drafter import Drafter
 from derive.notation.spelling import is_capital, letter_of, spell
 from derive.notation.usage import is_transpose_mark
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 _ELLIPSES = (r"\dots", r"\vdots", r"\ddots")

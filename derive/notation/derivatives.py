@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
+from derive.notation.drafter import Drafter
+from derive.notation.factors import Factors
 from derive.notation.spelling import (
     bracket_of,
     letter_in,
@@ -16,10 +17,6 @@ from derive.notation.spelling import (
 )
 from derive.notation.usage import differential
 from derive.results import Code
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
-    from derive.notation.products import Factors
 
 _HIGHEST_ORDER = 6
 _DUMMY = build.symbol("#t")
@@ -87,6 +84,7 @@ def _operand(drafter: Drafter, items: Sequence[Node], variables: Sequence[Term])
     usage = drafter.usage
     written = [pair.children[0] for pair in usage.defined.get(spelled.label, ())]
     written += usage.arguments.get(spelled.label, ()) if spelled.label in usage.functions else ()
+    written = [inside for inside in written if not _differentiates(inside)]
     calls = [build.call(term, *map(drafter.item, inside.items)) for inside in written[:8]]
     wanted = frozenset().union(*(variable.symbols for variable in variables))
     stems = {symbol.data for symbol in wanted}
@@ -94,6 +92,11 @@ def _operand(drafter: Drafter, items: Sequence[Node], variables: Sequence[Term])
     if spelled.label in usage.assigned:
         return term
     return next(fitting, calls[0] if calls and spelled.label in usage.defined else term)
+
+
+def _differentiates(node: Node) -> bool:
+    """The bracket of `y (dy/dx)` is a factor, and no argument of y."""
+    return any(differential(part) or part.is_mark(r"\nabla") for part in node.walk())
 
 
 def _derivative(body: Term, variables: Sequence[Term]) -> Term:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
-from derive.latex.errors import Nesting, Unreadable
 from derive.latex.tree import Kind, Node
 from derive.notation import (
     brackets,
@@ -20,53 +19,21 @@ from derive.notation import (
     integrals,
     products,
 )
+from derive.notation.drafter import Drafter
 from derive.notation.names import read_name, sizes_in, special_symbol
 from derive.notation.spelling import Spelling, letter_of, peel, signed_terms, spell
-from derive.notation.usage import Usage, is_transpose_mark
+from derive.notation.usage import is_transpose_mark
 from derive.results import Code
 
 _RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\in": "∈"}
 _LOGIC = {r"\land": "and", r"\lor": "or"}
 
 
-class Drafter:
-    """`open` collects the choices that the page left open, each with a description of the reading
-    not taken. The one that is `flipped` is made the other way.
-    """
-
-    def __init__(self, usage: Usage, flipped: Hashable = None) -> None:
-        self.usage = usage
-        self.flipped = flipped
-        self.open: dict[Hashable, str] = {}
-        self.known: dict[Node, Term] = {}
-        self._shared: dict[Term, Term] = {}
-        self._occurrences: dict[Node, int] = {}
-        self._at: Node | None = None
-        self.nesting = Nesting(self._too_deep)
-
-    def _too_deep(self, message: str) -> Unreadable:
-        assert self._at is not None
-        return self._at.unreadable(message, Code.OVER_LIMIT)
-
-    def branch(self, flipped: Hashable = None) -> Drafter:
-        """A drafter whose work leaves this one as it is."""
-        other = Drafter(self.usage, flipped)
-        other._occurrences = self._occurrences
-        return other
-
-    def otherwise(self, choice: Hashable, description: str) -> bool:
-        """Note an open choice, and say whether to take the less likely reading."""
-        self.open[choice] = description
-        return choice == self.flipped
-
-    def occurrence(self, node: Node) -> int:
-        return self._occurrences.setdefault(node, len(self._occurrences))
-
+class TreeDrafter(Drafter):
     def product(self, items: Sequence[Node]) -> Term:
-        return products.Factors(self, items).between(0, len(items))
+        return products.Product(self, items).between(0, len(items))
 
     def term(self, node: Node) -> Term:
-        """Raises `Unreadable`."""
         term = self.known.get(node)
         if term is None:
             self._at = node
@@ -116,7 +83,6 @@ class Drafter:
         raise node.unreadable(f"`{node.latex[:60]}` is not read here")
 
     def item(self, node: Node) -> Term:
-        """A member of a list, which may be an ellipsis or the dot of `f(\\cdot)`."""
         if node.is_mark(r"\dots", r"\cdot", r"\bullet"):
             return build.symbol(node.core.text)
         return self.term(node)
@@ -127,7 +93,6 @@ class Drafter:
         return build.number(Fraction(node.text))
 
     def filled(self, number: Node, lower: Node) -> Term:
-        """`1_n` or `0_{n \\times p}`."""
         sizes = sizes_in(self, lower)
         if len(lower.factors) == 2 and all(map(letter_of, lower.factors)):
             sizes = [self.term(factor) for factor in lower.factors]
@@ -160,7 +125,6 @@ class Drafter:
         return self.raised(symbol, name.uppers)
 
     def raised(self, base: Term, uppers: Sequence[Node]) -> Term:
-        """Apply superscripts and primes."""
         for upper in uppers:
             base = self._raised(base, upper)
         return base

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Node
 from derive.notation import drafts
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
+from derive.notation.drafter import Drafter
 
 COUNTER = build.symbol("#i")
 _WIDEST_PATTERN = 3

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -11,6 +10,8 @@ from derive.latex.tree import Kind, Node
 from derive.notation import drafts
 from derive.notation.conventions import OPTIMA
 from derive.notation.derivatives import is_derivative
+from derive.notation.drafter import Drafter
+from derive.notation.factors import Factors
 from derive.notation.series import index_letter
 from derive.notation.spelling import (
     bracket_of,
@@ -21,10 +22,6 @@ from derive.notation.spelling import (
     unscripted,
 )
 from derive.results import Code
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
-    from derive.notation.products import Factors
 
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 MINUS_INFINITY = drafts.negative(build.INFINITY)

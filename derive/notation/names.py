@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions, drafts
+from derive.notation.drafter import Drafter
 from derive.notation.spelling import BOLD, Spelling, is_capital, letter_of, signed_terms, spell
 from derive.notation.usage import Usage, is_transpose, is_transpose_mark
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
 
 # Stands in a name where an index stood among other things, as in `\bar{y}_{\circ\bullet}`.
 SLOT = r"\circ "

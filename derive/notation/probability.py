@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -12,12 +11,10 @@ from derive.latex.errors import Unreadable
 from derive.latex.tokens import Token
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions
+from derive.notation.drafter import Drafter
 from derive.notation.events import NOT
 from derive.notation.spelling import Spelling, bracket_of, letter_in, spell
 from derive.notation.usage import Usage
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
 
 _CHANCE_WORDS = "expect|random|variance|moment|averag|unbiased|distribut|mean"
 

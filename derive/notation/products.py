@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -19,11 +18,10 @@ from derive.notation import (
     integrals,
     series,
 )
+from derive.notation.drafter import Drafter
+from derive.notation.factors import Factors
 from derive.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
 from derive.results import Code
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
 
 LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
 _ENTRYWISE = {r"\otimes": Op.KRONECKER, r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD}
@@ -38,21 +36,11 @@ def is_loose_sum(node: Node) -> bool:
     return inside.kind is Kind.SUM and len(inside.children) > 1
 
 
-class Factors:
-    """The items of one product. Each reader takes a position and a limit, and returns a draft and
-    the position after it.
-    """
-
+class Product(Factors):
     def __init__(self, drafter: Drafter, items: Sequence[Node]) -> None:
-        self.drafter = drafter
-        self.items = derivatives.with_slashed_derivatives(items)
-        self.bases = [unscripted(item)[0] for item in self.items]
-
-    def is_join(self, at: int) -> bool:
-        return self.items[at].kind is Kind.MARK and self.items[at].text in vocabulary.JOINS
+        super().__init__(drafter, derivatives.with_slashed_derivatives(items))
 
     def is_prefix(self, at: int) -> bool:
-        """Whether the item acts on what follows it."""
         base = self.bases[at]
         if base.kind is Kind.WORD:
             name = base.text.lower()
@@ -66,9 +54,6 @@ class Factors:
     def _has_bare_means(self) -> bool:
         usage = self.drafter.usage
         return bool(usage.signs["bare E"]) and "E" not in usage.values
-
-    def get(self, at: int, end: int) -> Node | None:
-        return self.items[at] if at < end else None
 
     def between(self, at: int, end: int) -> Term:
         end = min(end, len(self.items))
@@ -145,16 +130,6 @@ class Factors:
             return first, after
         return drafts.times(first, self.between(after, stop)), stop
 
-    def plain_end(self, at: int, end: int) -> int:
-        """Where a run of factors with no sign, thin space or operator among them ends."""
-        while at < end and not (
-            self.is_join(at) or self.is_prefix(at) or is_spaced(self.items[at])
-        ):
-            if self.bases[at].is_mark("|", r"\dots"):
-                break
-            at += 1
-        return at
-
     def factor(self, at: int, end: int) -> tuple[Term, int]:
         item, base, drafter = self.items[at], self.bases[at], self.drafter
         with drafter.nesting:
@@ -212,7 +187,6 @@ class Factors:
         return applications.known_function(self, at, end)
 
     def bare_argument(self, at: int, end: int) -> tuple[Term, int]:
-        """The argument of `\\ln 2\\pi` or `\\sin a \\cos a`, which has no brackets of its own."""
         name = self.items[at - 1]
         if at >= end or self.is_join(at):
             raise name.unreadable(f"`{name.latex}` has no argument", Code.SYNTAX)

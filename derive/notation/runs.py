@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from derive.documents.model import Maths
 from derive.latex import vocabulary
 from derive.latex.cleanup import clean
-from derive.latex.errors import Unreadable
+from derive.latex.errors import Unreadable, failure
 from derive.latex.macros import Macros
 from derive.latex.parser import parse
 from derive.latex.rows import BREAK, INFIX, lay_out
@@ -128,8 +128,8 @@ def _expression(tokens: list[Token], formula: Formula, beside: Token | None) -> 
     span = Span(formula.span.source, *extent(tokens))
     try:
         return Expression(formula, tokens, span, parse(tokens))
-    except Unreadable as error:
-        return Expression(formula, tokens, span, None, error)
+    except Exception as error:
+        return Expression(formula, tokens, span, None, failure(error, span.start, span.end))
 
 
 class Runs:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions, drafts
+from derive.notation.drafter import Drafter
+from derive.notation.factors import Factors
 from derive.notation.spelling import bracket_of, letter_of, mentions, unscripted
 from derive.results import Code
-
-if TYPE_CHECKING:
-    from derive.notation.drafting import Drafter
-    from derive.notation.products import Factors
 
 WORDS = frozenset({"lim", "arg", *conventions.OPTIMA})
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import reduce
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from flint import arb, fmpq
 
@@ -13,6 +12,7 @@ from derive.algebra.build import ONE, dimensions
 from derive.algebra.terms import Op, Term
 from derive.numeric import functions, matrices
 from derive.numeric.matrices import as_matrix
+from derive.numeric.scope import Rule, Scope
 from derive.numeric.values import (
     Indeterminate,
     NotEvaluable,
@@ -23,9 +23,6 @@ from derive.numeric.values import (
     is_matrix,
     sign,
 )
-
-if TYPE_CHECKING:
-    from derive.numeric.scope import Rule, Scope
 
 # The signs of left − right for which each relation holds.
 SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}

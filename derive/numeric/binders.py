@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq
 
@@ -19,6 +19,7 @@ from derive.algebra.terms import Op, Term
 from derive.numeric import functions, matrices
 from derive.numeric.arithmetic import truth
 from derive.numeric.draws import uniform
+from derive.numeric.scope import Rule, Scope
 from derive.numeric.values import (
     Indeterminate,
     NotEvaluable,
@@ -29,9 +30,6 @@ from derive.numeric.values import (
     integer,
     sign,
 )
-
-if TYPE_CHECKING:
-    from derive.numeric.scope import Rule, Scope
 
 LONGEST_SUM = 20_000
 LONGEST_DRAWN_SUM = 1000

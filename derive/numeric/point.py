@@ -14,7 +14,8 @@ from derive.numeric import arithmetic, binders, joint, unknowns
 from derive.numeric.draws import Draws
 from derive.numeric.matrices import as_matrix
 from derive.numeric.needs import CHANCE, Role, kind
-from derive.numeric.scope import RULES, Rule, Scope
+from derive.numeric.rules import RULES
+from derive.numeric.scope import Rule, Scope
 from derive.numeric.values import (
     EXACT_BITS,
     NotEvaluable,

@@ -12,11 +12,10 @@ from flint import arb, fmpq, fmpq_mat
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.build import INFINITY
 from derive.algebra.terms import Op, Term
-from derive.calculus.distributions import family_of, law_of
-from derive.numeric import arithmetic, binders, joint, matrices, unknowns
+from derive.numeric import matrices
 from derive.numeric.draws import Draws
 from derive.numeric.functions import certain_sign
-from derive.numeric.needs import CHANCE, kind
+from derive.numeric.needs import CHANCE
 from derive.numeric.values import (
     EXACT_BITS,
     Indeterminate,
@@ -29,6 +28,7 @@ from derive.numeric.values import (
     integer,
     is_matrix,
 )
+from derive.numeric.worlds import World
 
 MOST_ENTRIES = 40_000
 _CARRY_INFINITY = frozenset({Op.ADD, Op.MULTIPLY, Op.DIVIDE})
@@ -49,7 +49,7 @@ class Scope:
     given: dict[Any, Value]
     parent: Scope | None = None
     changed: str = ""
-    world: joint.World | None = None
+    world: World | None = None
     memo: dict[int, Value] = field(default_factory=dict)
     children: dict[Any, Scope] = field(default_factory=dict)
 
@@ -139,7 +139,7 @@ class Scope:
         child = Scope(self.draws, self.budget, self.rules, {address: value}, self, variable.data)
         return self.children.setdefault((address, value), child) if type(value) is fmpq else child
 
-    def enter(self, world: joint.World) -> Scope:
+    def enter(self, world: World) -> Scope:
         return Scope(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
 
     def gives_calls(self) -> bool:
@@ -147,7 +147,7 @@ class Scope:
             return self.parent.gives_calls()
         return any(address[0] is Op.CALL for address in self.given)
 
-    def lookup(self, address: Any, random: bool = False) -> Value | joint.World | None:
+    def lookup(self, address: Any, random: bool = False) -> Value | World | None:
         """The nearest value given for an address or, if nearer, the world that decides it."""
         scope: Scope | None = self
         while scope is not None:
@@ -157,49 +157,3 @@ class Scope:
                 return scope.world
             scope = scope.parent
         return None
-
-
-def _symbol(scope: Scope, symbol: Term) -> Value:
-    draws = scope.draws
-    address = scope.address(symbol)
-    found = scope.lookup(address, draws.survey.is_random(symbol))
-    if found is not None and not isinstance(found, joint.World):
-        return found
-    outcome = found.outcome(*address[:2]) if found else ()
-    if (address, outcome) not in draws.cache:
-        draws.cache[address, outcome] = _draw(scope, symbol, address, outcome)
-    return draws.cache[address, outcome]
-
-
-def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
-    draws, survey = scope.draws, scope.draws.survey
-    name, indices, shape = address
-    if shape is None and (choices := survey.choices(symbol)):
-        return scope.value(draws.pick(choices, name, indices, outcome))
-    if shape is None and not outcome and kind(symbol) in survey.roles:
-        return fmpq(draws.whole(kind(symbol), indices))
-    law = law_of(symbol, survey.assumptions)
-    family = law and family_of(symbol, law)
-    if law and family and law.data != "normal":
-        low, high = map(scope.extended, family.support(*law.args))
-        if shape is not None:
-            return joint.shares(draws, name, (indices, outcome), shape[0], high, family.discrete)
-        if type(low) is not float:
-            return draws.between(low, high, name, (indices, outcome), family.discrete)
-    return draws.value(name, (indices, outcome), survey.traits(symbol, indices), shape)
-
-
-def _not_a_number(scope: Scope, term: Term) -> Value:
-    what = {Op.DISTRIBUTION: "a distribution", Op.TUPLE: "a list"}[term.op]
-    raise NotEvaluable(f"{what} is not a number")
-
-
-RULES: Mapping[Op, Rule] = {
-    Op.SYMBOL: _symbol,
-    Op.DISTRIBUTION: _not_a_number,
-    Op.TUPLE: _not_a_number,
-    **arithmetic.RULES,
-    **binders.RULES,
-    **joint.RULES,
-    **unknowns.RULES,
-}

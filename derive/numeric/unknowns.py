@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, fmpq
 
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
-from derive.numeric import joint
 from derive.numeric.binders import NODES, any_value
 from derive.numeric.draws import Draws, Style, scalar_traits, uniform
+from derive.numeric.scope import Rule, Scope
 from derive.numeric.structured import structured
 from derive.numeric.values import Scalar, Value, entries, fingerprint
-
-if TYPE_CHECKING:
-    from derive.numeric.scope import Rule, Scope
+from derive.numeric.worlds import World
 
 _NONZERO = frozenset({Trait.NONZERO})
 
@@ -85,7 +83,7 @@ def call_address(scope: Scope, term: Term) -> Any:
 def _head(scope: Scope, head: Term) -> tuple[str, Any]:
     name, indices, _ = address = scope.address(head)
     world = scope.lookup(address, scope.draws.survey.is_random(head))
-    return name, (indices, world.outcome(name, indices) if isinstance(world, joint.World) else ())
+    return name, (indices, world.outcome(name, indices) if isinstance(world, World) else ())
 
 
 def _call(scope: Scope, term: Term) -> Value:

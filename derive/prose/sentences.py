@@ -198,4 +198,5 @@ class _Reader:
 
 
 def _plain(text: str) -> str:
-    return text.replace(INLINE, " ").replace(DISPLAY, " ")
+    """Without the marks that stand for formulas. Patterns see a formula as `@`."""
+    return text.replace(INLINE, " ").replace(DISPLAY, " ").replace("@", "")

@@ -13,7 +13,7 @@ from derive.latex.errors import MAX_TOKENS_TO_EDIT, Unreadable
 from derive.latex.rewriting import Change, Rewriter
 from derive.latex.tree import Node
 from derive.notation.conventions import DIMENSION_LETTERS
-from derive.notation.drafting import Drafter
+from derive.notation.drafter import Drafter
 from derive.notation.runs import Expression
 from derive.repair.changes import Slip, index_places
 from derive.repair.slips import Slips

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
-from derive.latex.errors import Unreadable
+from derive.latex.errors import Unreadable, failure
 from derive.latex.tree import Kind, Node
 from derive.notation import probability
-from derive.notation.drafting import Drafter
+from derive.notation.drafting import TreeDrafter
 from derive.notation.runs import Expression, Formula, Run
 from derive.notation.spelling import spell
 from derive.notation.survey import survey
@@ -68,7 +68,7 @@ class Reading:
         self.usage = survey(written, " ".join(self.contexts.words.values()))
         for declaration in found:
             self._note_role(declaration)
-        self.drafter = Drafter(self.usage)
+        self.drafter = TreeDrafter(self.usage)
         self.sides: dict[Expression, Drafted] = {}
         for run in text.runs:
             self._draft(run)
@@ -144,8 +144,8 @@ class Reading:
                     drafted.draft = self.drafter.term(side.tree)
                 elif side.tree is not None:
                     drafted.error = side.tree.unreadable("there is nothing here", Code.SYNTAX)
-            except Unreadable as error:
-                drafted.error = error
+            except Exception as error:
+                drafted.error = failure(error, side.span.start, side.span.end)
             if drafted.draft and previous and (point := _point_of(previous, drafted.draft)):
                 drafted.draft, drafted.edited = build.density(point, drafted.draft), False
             if drafted.draft and side is run.sides[0] and (root := self._both_roots(run)):
