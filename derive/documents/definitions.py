@@ -6,7 +6,6 @@ import re
 
 from derive.documents.delimiters import ENVIRONMENT, closer_of, find_closer, unclosed
 from derive.documents.formulas import emit_formula
-from derive.documents.model import Macros
 from derive.documents.reading import DisplayMacro
 from derive.documents.scanner import Match, Rules, Scanner
 
@@ -67,7 +66,8 @@ def _emit(scan: Scanner, start: int, end: int) -> None:
     latex = re.sub(
         r"(\\.)|%.*", lambda match: match[1] or " " * len(match[0]), scan.text[start:end]
     )
-    scan.emit(Macros(latex, scan.span(start, end)))
+    scan.flush()
+    scan.reading.define(latex, scan.span(start, end))
 
 
 def _note_display(scan: Scanner, name: str, body: str, count: int) -> bool:
@@ -76,22 +76,24 @@ def _note_display(scan: Scanner, name: str, body: str, count: int) -> bool:
     opens, closes = _OPENER.match(body), _CLOSER.search(body)
     inner = r"aligned|alignedat|gathered|split"
     rest = _LAYOUT.sub("", body)
-    if not (opens or closes) or len(reading.display_macros) >= MAX_DISPLAY_MACROS:
+    if not (opens or closes) or len(reading.setup.display_macros) >= MAX_DISPLAY_MACROS:
         return False
     if opens and not re.fullmatch(inner, opens[1] or ""):
         closer = rf"\end{{{opens[1]}}}" if opens[1] else opens[0].strip().replace("[", "]")
         wraps = closes and re.fullmatch(r"#[1-9]", rest) and int(rest[1]) <= count
         formula = int(rest[1]) if wraps else None
-        reading.display_macros[name] = DisplayMacro(closer, count, formula, bool(wraps or not rest))
+        reading.setup.display_macros[name] = DisplayMacro(
+            closer, count, formula, bool(wraps or not rest)
+        )
     if closes and not rest and not re.search(inner, closes[1]):
-        spellings = reading.closing_macros.setdefault(closes[1], [])
+        spellings = reading.setup.closing_macros.setdefault(closes[1], [])
         spellings += [name][: MAX_DISPLAY_MACROS - len(spellings)]
         return True
-    return name in reading.display_macros
+    return name in reading.setup.display_macros
 
 
 def use_display_macro(scan: Scanner, call: Match, name: str) -> int | None:
-    macro = scan.reading.display_macros.get(name)
+    macro = scan.reading.setup.display_macros.get(name)
     if macro is None:
         return None
     parts = arguments(scan, call.end(), macro.arguments)

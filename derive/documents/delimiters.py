@@ -134,7 +134,7 @@ def _environment(scan: Scanner, opener: Match) -> int:
 
 def closer_of(scan: Scanner, closer: str) -> str:
     """A pattern for `closer` and for the macros that stand for it."""
-    spellings = [closer, *scan.reading.closing_macros.get(closer, ())]
+    spellings = [closer, *scan.reading.setup.closing_macros.get(closer, ())]
     return "|".join(
         re.escape(text).replace(r"end\{", r"end *\{") + ("(?![a-zA-Z])" * text[-1].isalpha())
         for text in spellings

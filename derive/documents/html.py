@@ -6,10 +6,11 @@ import re
 from html import unescape
 
 from derive.documents.delimiters import emit_wrapped, unclosed
+from derive.documents.macro_tables import read_script
 from derive.documents.scanner import Match, Rules, Scanner, hide, replace
 from derive.documents.theorems import scope_kind
 
-_CODE = "pre|code|kbd|tt|script|style|nowiki|syntaxhighlight|source|file|svg"
+_CODE = "pre|code|kbd|tt|style|nowiki|syntaxhighlight|source|file|svg"
 _INLINE = "a|b|i|u|s|em|strong|span|font|sub|sup|small|big|mark|img|del|ins|cite|references"
 _BLOCK = (
     "p|div|center|blockquote|details|summary|figure|figcaption|section|table|thead|tbody|tr|td|th"
@@ -38,6 +39,14 @@ def _math_script(scan: Scanner, opener: Match) -> int:
     return close.end()
 
 
+def _script(scan: Scanner, opener: Match) -> int | None:
+    close = scan.find("</script>", opener.end())
+    if not close:
+        return None
+    read_script(scan.span(opener.end(), close.start()), scan.reading)
+    return close.end()
+
+
 def _heading(scan: Scanner, opener: Match) -> int:
     close = scan.find(r"</h[1-6]>", opener.end())
     if not close:
@@ -62,6 +71,7 @@ def _block(scan: Scanner, tag: Match) -> int:
 HTML: Rules = (
     hide("<!--", "-->", comment=True),
     (r"<script type=.math/tex[^<>]*+>", _math_script),
+    (r"<script(?:\s[^<>]*+)?>", _script),
     hide(rf"<({_CODE})(?:\s[^<>]*+)?(?<!/)>", r"</\1>"),
     (rf"<h([1-6]){_ATTRIBUTES}>", _heading),
     replace(r"<a\s+href[^<>]*+>|<?https?://[^\s<>|\]]++>?", cites=True),

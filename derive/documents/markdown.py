@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from derive.documents.configuration import read_front_matter
 from derive.documents.definitions import DEFINITIONS, use_display_macro
 from derive.documents.delimiters import HOSTED_MATHS, emit_wrapped, stands_alone
 from derive.documents.fences import FENCES
@@ -28,10 +29,8 @@ def read(source: Source, reading: Reading) -> None:
     front = _FRONT_MATTER.match(scan.text)
     is_front_matter = front and re.search(r"^[\w\"-]++ *[:=]", front[0], re.M)
     start = front.end() if front and is_front_matter else 0
-    # Pandoc's header-includes define macros there. Nothing else in it is part of the note.
-    reading.in_preamble = True
-    scan.scan(DEFINITIONS, 0, start)
-    reading.in_preamble = False
+    if start:
+        read_front_matter(scan.span(0, start), reading)
     scan.read(RULES, start)
 
 

@@ -97,7 +97,10 @@ Block = Prose | Heading | Maths | Macros | Directive | Skipped | Opening | Closi
 @dataclass(frozen=True)
 class Document:
     """`included` lists the other files that were read or looked for, `parts` those whose text
-    is in `blocks`. `cited` holds the other chapters that define a label which this one cites.
+    is in `blocks`. The blocks open with the `Macros` and directives that come from the book.
+
+    `cited` has one document for each passage, elsewhere in the book, that holds an equation which
+    this one cites: the macros in force there, then its section up to the end of its paragraph.
     """
 
     path: str
@@ -105,3 +108,4 @@ class Document:
     included: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     cited: tuple[Document, ...] = ()
+    chapters: tuple[str, ...] = ()  # those that were left out, to be read on their own

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import re
+from pathlib import Path
 
 from derive.documents.definitions import DEFINITIONS, arguments, inside, use_display_macro
 from derive.documents.delimiters import TEX_MATHS
 from derive.documents.formulas import emit_formula
 from derive.documents.reading import Reading
-from derive.documents.scanner import Match, Rules, Scanner, comment, hide, replace
+from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.documents.theorems import opening_words, scope_kind
+from derive.latex.tokens import render, tokenize
 from derive.source import Source
 
 _LEVELS = {
@@ -38,6 +41,13 @@ _ITEMS = {"item", "task", "question", "subpart", "subsubpart", "choice", "Correc
 _NOTES = {"footnote", "footnotetext", "marginpar", "marginnote", "sidenote", "endnote"}
 _OPTIONS = r"(?:\s*+\[[^\[\]]*+\]){0,2}+"
 _ARGUMENT = r"\s*+\{([^{}]*+)\}"
+_PATH = r"\s*+\{((?:[^{}]|\{[^{}]*+\})*+)\}"
+_READS_A_FILE = r"\\(?:sub)?(?:input|include|import|file)(?:from)?"
+_LOADS = (
+    rf"\\(input|include|subfile|subfileinclude|InputIfFileExists){_PATH}",
+    rf"\\((?:sub)?(?:import|inputfrom|includefrom))\*?{_PATH}{_PATH}",
+    r"\\(input) +([\w./\\-]++)",
+)
 
 
 class _TexScanner(Scanner):
@@ -49,17 +59,53 @@ def read(source: Source, reading: Reading) -> None:
     _TexScanner(source, reading).read(_RULES)
 
 
-def _read_style(source: Source, reading: Reading) -> None:
+def read_style(source: Source, reading: Reading) -> None:
     outer, reading.in_preamble = reading.in_preamble, True
     _TexScanner(source, reading).read(_STYLE_RULES)
     reading.in_preamble = outer
 
 
-def _input(scan: Scanner, match: Match) -> int:
-    name = "/".join(part.strip(' "') for part in match.groups() if part)
+def _load(scan: Scanner, call: Match, command: Match) -> None:
+    """Carry out a command that reads a file. It was typed as `call`, perhaps through a macro."""
+    reading = scan.reading
+    *folder, name = (_spelled_out(scan, part) for part in command.groups()[1:] if part is not None)
     names = [name] if name.endswith(".tex") else [f"{name}.tex", name]
-    scan.include(names, _read_style if scan.reading.in_preamble else read, match)
+    outer = reading.setup.imports
+    if command[1] == "subfile":
+        folder, names = [os.path.dirname(name)], [os.path.basename(name) for name in names]
+    if folder and reading.main:
+        nested = outer and command[1].startswith("sub")
+        start = outer[0] if nested else reading.base or reading.main.parent
+        reading.setup.imports = [start / folder[0], *outer]
+    scan.include(names, read_style if reading.in_preamble else read, call)
+    reading.setup.imports = outer
+
+
+def _input(scan: Scanner, match: Match) -> int:
+    _load(scan, match, match)
     return match.end()
+
+
+def _spelled_out(scan: Scanner, name: str) -> str:
+    if "\\" in name:
+        tokens = scan.reading.setup.macros.expand(tokenize(name))
+        name = render([token for token in tokens if token.text not in "{}"])
+    return name.strip(' "\n')
+
+
+def _call_for_effect(scan: Scanner, call: Match) -> int | None:
+    """Expand a macro of the author's that reads files."""
+    macros = scan.reading.setup.macros
+    macro = macros.get(call[0])
+    if not macro or not any(re.fullmatch(_READS_A_FILE, token.raw) for token in macro.body):
+        return None
+    parts = arguments(scan, call.end(), macro.arity - (macro.default is not None))
+    end = parts[-1][1] if parts else call.end()
+    expanded = render(macros.expand(tokenize(scan.text[call.start() : end])))
+    commands = [found for pattern in _LOADS for found in re.finditer(pattern, expanded)]
+    for command in sorted(commands, key=lambda found: found.start()):
+        _load(scan, call, command)
+    return end
 
 
 def _packages(scan: Scanner, match: Match) -> int:
@@ -69,14 +115,14 @@ def _packages(scan: Scanner, match: Match) -> int:
         scan.reading.in_preamble = True
     for name in re.sub(r"%.*", "", match[2]).split(","):
         file = name.strip() + suffix
-        if file not in scan.reading.packages:
-            scan.reading.packages.add(file)
-            scan.include([file], _read_style, match, required=False)
+        if file not in scan.reading.setup.packages:
+            scan.reading.setup.packages.add(file)
+            scan.include([file], read_style, match, required=False)
     return match.end()
 
 
 def _new_theorem(scan: Scanner, match: Match) -> int:
-    scan.reading.theorems[match[1]] = match[2]
+    scan.reading.setup.theorems[match[1]] = match[2]
     return match.end()
 
 
@@ -94,7 +140,8 @@ def _begin(scan: Scanner, match: Match) -> int:
         return end
     if name == "document":
         scan.reading.in_preamble = False
-    title = scan.reading.theorems.get(name, name.rstrip("*"))
+        scan.reading.body = scan.reading.body or scan.reading.here(Path(scan.source.path))
+    title = scan.reading.setup.theorems.get(name, name.rstrip("*"))
     scan.open("frame" if name == "frame" else scope_kind(title) or scope_kind(name), match, name)
     if _TABLE.fullmatch(name):
         scan.open("cell", match, "\\\\")
@@ -140,6 +187,8 @@ def _command(scan: Scanner, match: Match) -> int:
     name = match[1]
     if (end := use_display_macro(scan, match, "\\" + name)) is not None:
         return end
+    if (end := _call_for_effect(scan, match)) is not None:
+        return end
     if name in _ITEMS or (name == "part" and any(s.name == "parts" for s in scan.reading.scopes)):
         scan.write("\n\n")
         _follow(scan, match, "item", "\\" + name)
@@ -154,15 +203,17 @@ def _command(scan: Scanner, match: Match) -> int:
     return parts[-1][1] if parts else match.end()
 
 
+PACKAGES: Rule = (
+    rf"\\(usepackage|RequirePackage|documentclass|LoadClass){_OPTIONS}{_ARGUMENT}",
+    _packages,
+)
 _STYLE_RULES: Rules = (
     comment(r"%(.*)(?:\n[ \t]*+(?=\S))?"),
     hide(r"\\iffalse(?![a-zA-Z])", r"\\(?:fi|else)(?![a-zA-Z])"),
     *DEFINITIONS,
     (rf"\\newtheorem\*?{_ARGUMENT}{_OPTIONS}{_ARGUMENT}", _new_theorem),
-    (rf"\\(usepackage|RequirePackage|documentclass|LoadClass){_OPTIONS}{_ARGUMENT}", _packages),
-    (rf"\\(?:input|include|subfile){_ARGUMENT}", _input),
-    (rf"\\(?:sub)?import{_ARGUMENT}{_ARGUMENT}", _input),
-    (r"\\input +([\w./-]++)", _input),
+    PACKAGES,
+    *((pattern, _input) for pattern in _LOADS),
     replace(r"\\([%&#_{}])", r"\1"),
     (r"\\\\\*?(?:\[[^\[\]\n]*+\])?", _line_break),
 )

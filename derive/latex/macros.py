@@ -71,6 +71,14 @@ class Macros:
         self.expand(tokenize(PREDEFINED))
         self._predefined = dict(self._defined)
 
+    def __copy__(self) -> Macros:
+        twin = object.__new__(Macros)
+        vars(twin).update(vars(self), _defined=dict(self._defined))
+        return twin
+
+    def get(self, name: str) -> Macro | None:
+        return self._defined.get(name)
+
     def expand(self, tokens: list[Token]) -> list[Token]:
         """Carry out definitions and calls. A call that never ends becomes one RUNAWAY token."""
         self._allowance = max(self._allowance, 0) + EXPANSION_PER_TOKEN * len(tokens)

@@ -15,6 +15,8 @@ from derive.project.settings import Settings
 from derive.results import Code, FileReport, Notice
 from derive.source import Source, Span
 
+_BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -35,8 +37,14 @@ class Outcome:
 
 
 def digest(path: str) -> str:
-    """A hash of a file's content, or "" if there is none to read."""
+    """A hash of a file's content, or "" if there is none to read.
+
+    A folder stands for the names in it that could be a book's main file, chapters or templates.
+    """
     try:
+        if os.path.isdir(path):
+            names = sorted(name for name in os.listdir(path) if name.endswith(_BOOK_FILES))
+            return hashlib.sha256(os.fsencode("/".join(names))).hexdigest()
         if not os.path.isfile(path) or os.path.getsize(path) > MAX_NOTEBOOK_SIZE:
             return ""
         with open(path, "rb") as file:
@@ -51,7 +59,7 @@ def check_note(note: Note) -> Outcome:
     parts: list[str] = []
 
     def document() -> Document:
-        result = read(note.path, note.settings.root)
+        result = read(note.path, note.settings.root, chapters=False)
         digests.update({other: digest(other) for other in result.included if other != path})
         parts.extend(result.parts)
         return result
@@ -74,7 +82,11 @@ def check_guarded(path: str, document: Callable[[], Document], settings: Setting
     except Exception as error:
         reason = f"{type(error).__name__}: {str(error)[:200]}"
         return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")
-    if any(isinstance(block, Maths | Skipped) for block in note.blocks):
+    # What a chapter inherits is reported with the file that says it.
+    foreign = set(note.included) - {path, *note.parts}
+    own = (warning for warning in report.warnings if warning.span.source.path not in foreign)
+    report = replace(report, warnings=tuple(own))
+    if note.chapters or any(isinstance(block, Maths | Skipped) for block in note.blocks):
         return report
     empty = Notice(Span(Source(path, ""), 0, 0), Code.NO_MATHS, "no maths was found in this file")
     return replace(report, warnings=(*report.warnings, empty))

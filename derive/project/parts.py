@@ -6,18 +6,39 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.documents.books.latex import contents
+from derive.project.notes import Note
 from derive.project.outcome import Outcome
 from derive.results import FileReport
 
 
-def by_file(outcomes: Sequence[Outcome]) -> list[tuple[int, FileReport]]:
+def units_of(notes: Sequence[Note]) -> list[Note]:
+    """What to check: a book's chapters one by one, and no file that comes with one of them."""
+    units = {os.path.realpath(note.path): note for note in notes}
+    chapters: dict[str, Note] = {}
+    parts: set[str] = set()
+    for note in notes:
+        own, files = contents(note.path, note.settings.root)
+        chapters |= {os.path.realpath(path): Note(path, note.settings) for path in own}
+        parts.update(map(os.path.realpath, files))
+    return [note for key, note in (chapters | units).items() if key in chapters or key not in parts]
+
+
+def left_out(notes: Sequence[Note], outcomes: Sequence[Outcome]) -> list[Note]:
+    covered = [outcome.report.path for outcome in outcomes]
+    covered += [part for each in outcomes if each.report.error is None for part in each.parts]
+    keys = set(map(os.path.realpath, covered))
+    return [note for note in notes if os.path.realpath(note.path) not in keys]
+
+
+def by_file(outcomes: Sequence[Outcome], paths: Sequence[str]) -> list[tuple[int, FileReport]]:
     """One report a file, each with the position of the outcome that it came from.
 
     A chapter that another note includes is reported as read there, with that note's macros and
-    definitions, and its own separate result is dropped.
+    definitions, and its own separate result is dropped. The `paths` come first, in their order.
     """
     keys = [os.path.realpath(outcome.report.path) for outcome in outcomes]
-    named = {key: outcome.report.path for key, outcome in zip(keys, outcomes, strict=True)}
+    named = {os.path.realpath(path): path for path in paths}
     usable = [outcome for outcome in outcomes if outcome.report.error is None]
     included = {os.path.realpath(part) for outcome in usable for part in outcome.parts}
     reports: dict[str, tuple[int, FileReport]] = {}
@@ -31,12 +52,10 @@ def by_file(outcomes: Sequence[Outcome]) -> list[tuple[int, FileReport]]:
             own = replace(_rows_of(whole, path, parts), path=named.get(key, path))
             if key in reports:
                 reports[key] = reports[key][0], _merged(reports[key][1], own)
-            elif key in named or own.steps or own.warnings:
+            elif key in named or own.steps or own.warnings or own.error:
                 reports[key] = index, own
-    order = {key: index for index, key in enumerate(keys)}
-    return [
-        reports[key] for key in sorted(reports, key=lambda key: order.get(key, reports[key][0]))
-    ]
+    order = {key: index for index, key in enumerate(named)}
+    return [reports[key] for key in sorted(reports, key=lambda key: order.get(key, len(order)))]
 
 
 def _rows_of(report: FileReport, path: str, parts: Sequence[str]) -> FileReport:

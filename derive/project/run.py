@@ -11,7 +11,7 @@ from derive.project import cache
 from derive.project.exemptions import apply_baseline, without_ignored, write_baseline
 from derive.project.notes import Note, find_notes
 from derive.project.outcome import Outcome, check_guarded
-from derive.project.parts import by_file
+from derive.project.parts import by_file, left_out, units_of
 from derive.project.settings import Settings, SettingsError
 from derive.project.workers import check_all
 from derive.results import FileReport
@@ -36,11 +36,16 @@ def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
         raise SettingsError("name the baseline with --baseline FILE, or in the settings")
     reports, baselines = [], []
     named = {str(note.path) for note in notes}
-    for index, report in by_file(_outcomes(notes, options)):
-        if report.path not in named and notes[index].settings.excludes(Path(report.path)):
+    units = units_of(notes)
+    outcomes = _outcomes(units, options)
+    # Where a main file failed, the files that it would have reported are checked on their own.
+    left = left_out(notes, outcomes)
+    units, outcomes = units + left, outcomes + _outcomes(left, options)
+    for index, report in by_file(outcomes, [str(note.path) for note in notes]):
+        if report.path not in named and units[index].settings.excludes(Path(report.path)):
             continue
-        reports.append(without_ignored(report, notes[index].settings))
-        baselines.append(_baseline(notes[index], options))
+        reports.append(without_ignored(report, units[index].settings))
+        baselines.append(_baseline(units[index], options))
     for file in filter(None, dict.fromkeys(baselines)):
         members = [index for index, own in enumerate(baselines) if own == file]
         group = [reports[index] for index in members]
