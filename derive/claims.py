@@ -113,6 +113,7 @@ class Link:
     cited: tuple[str, ...] = ()
     other_readings: Callable[[], Iterator[tuple[str, Term, Term]]] = no_readings
     exempt: Span | None = None
+    expanded_sign: str = ""
 
 
 @dataclass(frozen=True, eq=False)

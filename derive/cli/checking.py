@@ -118,7 +118,7 @@ class Request:
             colour = False if os.environ.get("NO_COLOR") else None
             if colour is None and os.environ.get("FORCE_COLOR"):
                 colour = True
-            click.echo(terminal.render(reports, self.verbose), nl=False, color=colour)
+            click.echo(terminal.render(reports, self.verbose, self.strict), nl=False, color=colour)
         else:
             text = import_module(f"derive.report.{_RENDERERS[self.format]}").render(reports)
             click.echo(text.encode(errors="replace"), nl=False)

@@ -16,7 +16,9 @@ def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> st
         changed.get(side.span, side.expanded if expanded else side.latex)
         for side in (link.left, link.right)
     )
-    sign = changed.get(link.sign, " ".join(link.sign.text.split()))
+    sign = changed.get(
+        link.sign, link.expanded_sign if expanded else " ".join(link.sign.text.split())
+    )
     on_row = link.left.span.source is link.span.source and link.left.span.start >= link.span.start
     return " ".join([left, sign, right][not (on_row or expanded) :]).strip()
 

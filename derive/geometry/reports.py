@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
+from functools import partial
 from html import escape
 from math import isfinite
 
@@ -44,8 +45,10 @@ def as_text(analysis: Analysis) -> str:
 
 
 def as_html(analysis: Analysis) -> str:
-    from latex2mathml.converter import convert
+    from math_core import LatexToMathML
 
+    converter = LatexToMathML(ignore_unknown_commands=True)
+    convert = partial(converter.convert_with_local_state, displaystyle=False)
     blocks = []
     for pair in analysis.pairs:
         boundary = pair.boundary

@@ -78,6 +78,7 @@ def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
             Span(sign.formula.span.source, sign.token.start, sign.token.end),
             _cited(sign),
             partial(_other_readings, run.sides[at : at + 2], sides[at : at + 2], reading, shaper),
+            expanded_sign=_expanded(sign),
         )
         for at, sign in enumerate(run.signs)
     ]
@@ -148,6 +149,15 @@ def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
         factors and spell(factors[0]) and all(map(bracket_of, factors[1:2])) and len(factors) < 3
     )
     return Relation.DEFINED if named else relation
+
+
+def _expanded(sign: Sign) -> str:
+    """The sign as LaTeX, where the source holds a macro or part of an HTML entity instead."""
+    token = sign.token
+    typed = " ".join(sign.formula.span.source.text[token.start : token.end].split())
+    if token.raw in typed and not token.from_macro:
+        return typed
+    return rf"\overset{{{token.note}}}{{{token.text}}}" if token.note else token.text
 
 
 def _cited(sign: Sign) -> tuple[str, ...]:

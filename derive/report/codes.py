@@ -12,13 +12,17 @@ from derive.results import Code
 
 @dataclass(frozen=True)
 class Explanation:
-    """`example` is a Markdown note that gets the code, and `mended` the same note without it."""
+    """`example` is a Markdown note that gets the code, and `mended` the same note without it.
+
+    `remedy` says what would let such a step be checked.
+    """
 
     kind: str
     summary: str
     text: str
     example: str = ""
     mended: str = ""
+    remedy: str = ""
 
 
 @cache

@@ -2,21 +2,34 @@
 
 from __future__ import annotations
 
+import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from derive.results import Code, FileReport, Notice, Step, Verdict
 from derive.source import Replacement, Span
 from derive.wording import counted
 
 Finding = Step | Notice
+FEW_FILES = 3  # a report on more files than this is one on a course, and leads with a summary
 _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """One line, with nothing that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"\s*\n\s*", " ", text) if "\n" in text else text)
+
+
+def width(text: str) -> int:
+    """In the columns of a terminal."""
+    return sum(
+        1 + (unicodedata.east_asian_width(character) in "WF")
+        for character in text.replace("\t", "    ")
+        if not unicodedata.combining(character)
+    )
 
 
 def findings(report: FileReport, every_step: bool = False) -> list[Finding]:
@@ -32,6 +45,22 @@ def findings(report: FileReport, every_step: bool = False) -> list[Finding]:
 
 def kind(finding: Finding) -> str:
     return finding.verdict.value if isinstance(finding, Step) else "warning"
+
+
+def category(finding: Finding) -> str:
+    """As `kind`, but it tells the doubts from the other warnings."""
+    return "doubt" if isinstance(finding, Notice) and finding.is_doubt else kind(finding)
+
+
+def category_counts(reports: Sequence[FileReport]) -> Counter[str]:
+    return Counter(category(x) for report in reports for x in findings(report, every_step=True))
+
+
+def common_folder(reports: Sequence[FileReport]) -> str:
+    """What the paths of a course's files all start with, up to a separator."""
+    levels = zip(*(report.path.split(os.sep)[:-1] for report in reports), strict=False)
+    shared = takewhile(lambda names: len(names) > 1 and len(set(names)) == 1, levels)
+    return "".join(names[0] + os.sep for names in shared)
 
 
 def focus(finding: Finding) -> Span:

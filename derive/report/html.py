@@ -8,17 +8,29 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from derive.report import findings, mathml
-from derive.results import FileReport, Verdict
+from derive.report import findings
+from derive.report.findings import Finding
+from derive.report.maths import mathml, sentences
+from derive.report.maths.font import embedded_font
+from derive.report.maths.marking import without_part
+from derive.report.rows import Rows
+from derive.results import Code, FileReport, Verdict
+from derive.wording import counted
 
 # Each verdict has a sign and a word as well as a colour.
 _SIGNS = {
     "wrong": "✗",
+    "doubt": "⁈",
     "warning": "!",
     "unchecked": "?",
     "proved": "✓",
     "tested": "≈",
     "given": "•",
+}
+# These messages are about the source as it was typed, so their quotes are not typeset.
+_ABOUT_SOURCE = {
+    *(Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.ROUND_BRACKETS, Code.BAD_DIRECTIVE),
+    *(Code.NOT_READ, Code.UNUSED_EXEMPTION, Code.OVER_LIMIT, Code.INTERNAL_ERROR),
 }
 
 
@@ -31,32 +43,65 @@ def fragment(reports: Sequence[FileReport]) -> str:
 
 
 def _render(template: str, reports: Sequence[FileReport]) -> str:
-    counts = {verdict.value: count for verdict, count in findings.verdict_counts(reports).items()}
-    counts["warning"] = sum(len(report.warnings) for report in reports)
-    return (
+    serious = [
+        (report, finding)
+        for wanted in ("wrong", "doubt")
+        for report in reports
+        for finding in findings.findings(report)
+        if findings.category(finding) == wanted
+    ]
+    shared = {"rows": Rows(reports), "folder": findings.common_folder(reports)}
+    body = _environment().get_template("parts.html.jinja").make_module(shared)
+    text = (
         _environment()
         .get_template(template)
         .render(
+            **shared,
+            parts=body,
             reports=reports,
-            counts=counts,
+            heading=_heading(reports),
             summary=findings.summary(reports),
-            unread=[report for report in reports if report.error is not None],
-            wrong=[
-                (report, step)
-                for report in reports
-                for step in report.steps
-                if step.verdict is Verdict.WRONG
-            ],
+            serious=serious,
+            few=len(reports) <= findings.FEW_FILES,
         )
     )
+    # The first style sheet comes before any text of the user's.
+    return text.replace("<style>", f"<style>{_font_face(text)}", 1) if "<math" in text else text
 
 
-def _sentence(message: str) -> Markup:
-    """Messages quote LaTeX between backticks."""
-    return Markup("").join(
-        Markup("<code>{}</code>").format(part) if number % 2 else part
-        for number, part in enumerate(message.split("`"))
-    )
+def _font_face(page: str) -> str:
+    """Several reports may share a notebook, so each font says which characters it has."""
+    url, characters = embedded_font(page)
+    ranges = ",".join(f"U+{character:X}" for character in characters)
+    return f'@font-face {{ font-family: "derive maths"; src: url({url}); unicode-range: {ranges} }}'
+
+
+def _heading(reports: Sequence[FileReport]) -> str:
+    counts = findings.category_counts(reports)
+    aside = sum(step.code is Code.EXEMPT for report in reports for step in report.steps)
+    if counts[Verdict.WRONG]:
+        text = counted(counts[Verdict.WRONG], "wrong step")
+    elif any(report.error is not None for report in reports):
+        text = "Not every file was checked"
+    else:
+        text = "No new wrong step" if aside else "No wrong step found"
+    text += f", {counted(counts['doubt'], 'doubt')}" * bool(counts["doubt"])
+    return text + f", {counted(aside, 'step')} set aside" * bool(aside)
+
+
+def _as_written(finding: Finding, latex: str) -> Markup:
+    """Marks what the fix changes, or else the fault."""
+    row, fault = finding.span, findings.focus(finding)
+    against = finding.expanded_fix or finding.fix
+    if not against and fault != row:
+        text = row.source.text
+        before, after = text[row.start : fault.start], text[fault.end : row.end]
+        against = without_part(latex, before, fault.text, after)
+    return mathml.formula(latex, against)
+
+
+def _reason(finding: Finding) -> Markup:
+    return sentences.sentence(finding.message, typeset=finding.code not in _ABOUT_SOURCE)
 
 
 @cache
@@ -69,13 +114,17 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["sentence"] = _sentence
     environment.globals.update(
         signs=_SIGNS,
         formula=mathml.formula,
+        as_written=_as_written,
+        reason=_reason,
+        sentence=sentences.sentence,
+        assignments=sentences.assignments,
+        evaluation=sentences.evaluation,
         findings=findings.findings,
-        kind=findings.kind,
-        focus=findings.focus,
+        category=findings.category,
+        counts=findings.category_counts,
         place=findings.place,
         readings=findings.readings,
         details=findings.details,

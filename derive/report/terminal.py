@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from click import style
 
 from derive.report.findings import (
+    FEW_FILES,
     Finding,
     details,
     findings,
@@ -18,7 +18,9 @@ from derive.report.findings import (
     readings,
     repair,
     summary,
+    width,
 )
+from derive.report.overview import overview
 from derive.results import Code, FileReport, Verdict
 from derive.source import Span
 
@@ -35,14 +37,17 @@ _MAX_LINES = 8
 _MAX_WIDTH = 150
 
 
-def render(reports: Sequence[FileReport], verbose: bool = False) -> str:
+def render(reports: Sequence[FileReport], verbose: bool = False, strict: bool = False) -> str:
     """Always coloured; `click.echo` strips the colours where they are not wanted."""
-    lines = [line for report in reports for line in _file(report, verbose)]
+    course = len(reports) > FEW_FILES
+    brief = course and not (verbose or strict)
+    lines = [line for report in reports for line in _file(report, verbose, brief)]
     lines += [""] if lines and lines[-1] else []
+    lines += overview(reports, brief) if course else []
     return "\n".join([*lines, style(summary(reports), bold=True), ""])
 
 
-def _file(report: FileReport, verbose: bool) -> Iterator[str]:
+def _file(report: FileReport, verbose: bool, brief: bool) -> Iterator[str]:
     path = printable(report.path)
     if report.error is not None:
         yield _headline(path, "error", "", report.error)
@@ -50,6 +55,8 @@ def _file(report: FileReport, verbose: bool) -> Iterator[str]:
         yield from _symbols(report)
     for finding in findings(report, every_step=verbose):
         label, span = kind(finding), focus(finding)
+        if brief and label == Verdict.UNCHECKED:
+            continue
         cell = f"cell {span.source.cell}:" if span.source.cell else ""
         if finding.code is Code.NO_MATHS:
             yield _headline(path, label, finding.code, finding.message)
@@ -107,22 +114,14 @@ def _underlined(line: str, number: int, fault: Span) -> tuple[str, str]:
     right = left + _MAX_WIDTH
     lead = "…" * bool(left)
     shown = lead + line[left:right] + "…" * (right < len(line))
-    carets = "^" * max(_width(line[start : min(end, right)]), end > start)
-    return printable(shown.replace("\t", "    ")), " " * _width(lead + line[left:start]) + carets
-
-
-def _width(text: str) -> int:
-    return sum(
-        1 + (unicodedata.east_asian_width(character) in "WF")
-        for character in text.replace("\t", "    ")
-        if not unicodedata.combining(character)
-    )
+    carets = "^" * max(width(line[start : min(end, right)]), end > start)
+    return printable(shown.replace("\t", "    ")), " " * width(lead + line[left:start]) + carets
 
 
 def _symbols(report: FileReport) -> Iterator[str]:
     yield f"{style(printable(report.path), bold=True)}: how the page was read"
     symbols = readings(report)
-    width = min(20, max(map(_width, symbols)))
+    widest = min(20, max(map(width, symbols)))
     for symbol, reading in symbols.items():
-        yield printable(f"    {symbol}{' ' * (width - _width(symbol))}  {reading}")
+        yield printable(f"    {symbol}{' ' * (widest - width(symbol))}  {reading}")
     yield ""

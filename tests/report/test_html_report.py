@@ -1,93 +1,101 @@
-import json
-import os
 import re
-import shutil
-import subprocess
-from html import unescape
-from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from derive.report.mathml import formula
 from tests.project.samples import RIGHT, UNCHECKED, WRONG, run
+from tests.report.browser import CHROMIUM, MARKUP, measure
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-MARKUP = [
-    r"\text{<script>document.title='ran'</script>}",
-    r"\href{javascript:document.title='ran'}{x}",
-    r"\text{&lt;img src=x onerror=alert(1)&gt;}",
-    r'\style{x" onclick="alert(1)}{x}',
-    r'\color{red" onclick="alert(1)}{x}',
-    r'\hspace{1em" onclick="alert(1)}',
-]
-# The report allows no script, so a page round it takes the measurements.
-PROBE = """<iframe src="report.html" style="width: 360px; height: 600px; border: 0"></iframe>
-<pre></pre><script>
-onload = () => {
-  const page = frames[0].document, all = selector => [...page.querySelectorAll(selector)];
-  const shown = () => all("li").filter(row => row.offsetHeight).map(row => row.dataset.kind);
-  const before = shown();
-  page.querySelector("#show-proved").click();
-  document.querySelector("pre").textContent = JSON.stringify({
-    before, after: shown(), title: page.title, text: page.body.textContent,
-    active: all("script, img, a, [href], [src], [onclick], [onerror], [style]").length,
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    marked: all(".slip .differs").map(part => part.textContent),
-    raised: all(".slip msup").every(power =>
-      power.lastChild.getBoundingClientRect().top < power.firstChild.getBoundingClientRect().top),
-  });
-};
-</script>"""
+needs_browser = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+MATRIX = r"$$B = \begin{bmatrix} 1 & 2 & 0 \\ 3 & 4 & 0 \\ 0 & 0 & 1 \end{bmatrix}^{-1}$$"
+LONG = "$$z = \\frac{" + " + ".join(f"a_{{{n}}}" for n in range(30)) + "}{2}$$"
 
 
-def marked(markup):
-    tree = ElementTree.fromstring(f"<main>{markup}</main>")
-    return ["".join(part.itertext()) for part in tree.iter() if part.get("class") == "differs"]
+def page_of(note):
+    return run("check", "-", "--format", "html", input=note).stdout
 
 
-def test_the_differing_term_is_marked():
-    assert marked(formula(r"a \sigma_2^2 + b", against=r"a \sigma_2 + b")) == ["σ22"]
-    assert marked(formula("a + xy", against="a + 2xy")) == ["x"]
-    assert marked(formula("a + xy", part="xy")) == ["xy"]
-    assert marked(formula("p + q = a - b", against="= a + b")) == ["−"]
+def part(page, name):
+    return re.search(rf'class="compared {name}".*?</div>', page, re.S)[0]
 
 
-@given(st.lists(st.sampled_from([*MARKUP, *'<>&"{}^_x', r"\frac", r"\left("]), max_size=6))
-def test_any_latex_becomes_inert_markup(pieces):
-    for element in ElementTree.fromstring(f"<main>{formula(''.join(pieces))}</main>").iter():
-        assert element.tag == "code" or element.tag.startswith("m")
-        assert not {"href", "style", "onclick"} & set(element.attrib)
-
-
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_page_in_a_browser(course, tmp_path):
+@needs_browser
+def test_a_note_in_a_browser(course, tmp_path):
     rows = "".join(f"\n\nSo {text} and\n\n$$z = {text}$$" for text in MARKUP)
     name = "<script>alert(1) \\href{javascript:x}.md"
-    course({name: f"{WRONG}\n# B\n{RIGHT}\n# C\n{UNCHECKED}{rows}"})
-    course({"report.html": run("check", name, "--format", "html").stdout, "probe.html": PROBE})
-    flags = [
-        *("--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking"),
-        *("--disable-component-update", "--disable-sync", "--allow-file-access-from-files"),
-        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-        f"--user-data-dir={tmp_path / 'profile'}",
-    ]
-    command = [CHROMIUM, *flags, "--dump-dom", (tmp_path / "probe.html").as_uri()]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    seen = json.loads(unescape(re.search(r"<pre>(.*?)</pre>", dom, re.S)[1]))
+    course({name: f"{WRONG}\n# B\n{RIGHT}\n# C\n{UNCHECKED}\n# D\n{MATRIX}\n\n{LONG}{rows}"})
+    script = """
+      const kinds = () => shown("li").map(row => row.dataset.kind);
+      const table = all("mtable")[0], power = table.closest("msup").lastChild;
+      const cut = all(".maths").filter(row => row.scrollWidth > row.clientWidth);
+      Object.assign(seen, {
+        before: kinds(), title: page.title, text: page.body.textContent,
+        active: all("script, img, a, [href], [src], [onclick], [onerror], [style]").length,
+        overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+        marked: all(".slip .differs").map(part => part.textContent),
+        bracket: box(table.previousElementSibling).height / box(table).height,
+        raised: box(power).bottom < box(table).top + box(table).height / 3,
+        bars: cut.map(row => row.offsetHeight - row.clientHeight),
+      });
+      click("#show-proved");
+      Object.assign(seen, {after: kinds(), heading: all("h2")[0].innerText});
+    """
+    seen = measure(run("check", name, "--format", "html").stdout, script, tmp_path)
     assert (seen["active"], seen["overflow"], seen["raised"]) == (0, 0, True)
+    assert seen["bracket"] > 0.85
+    assert seen["bars"] and all(seen["bars"])
     assert seen["title"].startswith("derive: ")
     assert name in seen["text"]
     assert "<script>document.title" in seen["text"]
     assert seen["marked"] == ["−", "+"]
     assert "proved" in seen["before"]
     assert seen["after"] == [kind for kind in seen["before"] if kind != "proved"]
+    assert seen["heading"].startswith("Selected steps, without") and "proved" in seen["heading"]
+
+
+@needs_browser
+def test_a_course_in_a_browser(course, tmp_path):
+    course({"c/a.md": RIGHT, "c/b.md": WRONG, "c/c.md": UNCHECKED, "c/d.md": RIGHT})
+    script = """
+      const files = () => shown(".file .path, .contents a").map(name => name.textContent);
+      seen.table = all(".contents tr").map(row => [...row.cells].map(cell => cell.textContent));
+      seen.folded = shown("li").length;
+      click(".contents a");
+      await new Promise(done => setTimeout(done, 100));
+      seen.opened = shown("li").map(row => row.dataset.kind);
+      click("#only-serious");
+      Object.assign(seen, {files: files(), heading: all("h2")[0].innerText});
+    """
+    seen = measure(run("check", "c", "--format", "html").stdout, script, tmp_path)
+    assert seen["table"][0][1] == "✗ wrong"
+    counted = [row[:2] for row in seen["table"][1:]]
+    assert counted == [["a.md", ""], ["b.md", "1"], ["c.md", ""], ["d.md", ""]]
+    assert (seen["folded"], seen["opened"]) == (0, ["given", "proved"])
+    assert (seen["files"], seen["heading"]) == (["b.md", "b.md"], "Errors and doubts only")
 
 
 def test_a_fix_that_uses_the_authors_macros_is_shown_as_maths():
     note = r"$\newcommand{\sq}[1]{#1^2}$" + "\n" + WRONG.replace("a^2", r"\sq{a}")
-    page = run("check", "-", "--format", "html", input=note).stdout
-    corrected = re.search(r'class="corrected".*?</div>', page, re.S)[0]
+    corrected = part(page_of(note), "corrected")
     assert "<msup><mi>a</mi><mn>2</mn></msup>" in corrected
     assert r"\sq" not in corrected
+
+
+def test_a_relation_sign_is_shown_as_it_was_read():
+    page = page_of(
+        r"$\newcommand{\atmost}{\le}\newcommand{\eqd}{\overset{d}{=}}$"
+        "\n\n$$x \\atmost x + 1$$\n\n$$y &lt; y + 2$$\n\n$$X \\eqd Y$$"
+    )
+    shown = [re.sub("<[^>]*>", "", row) for row in re.findall(r'"maths">(.*?)</div>', page)]
+    assert shown == ["x≤x+1", "y&lt;y+2", "X=dY"]
+
+
+def test_a_card_shows_the_row_that_it_was_checked_against():
+    page = page_of("Solve\n$$\\begin{aligned}\n2x + 1 &= 7 \\\\\n2x &= 8\n\\end{aligned}$$")
+    assert re.sub("<[^>]*>", "", part(page, "source")).endswith("line 32x+1=7")
+
+
+def test_the_heading_counts_what_a_baseline_sets_aside(course):
+    course({"a.md": WRONG})
+    run("check", "a.md", "--baseline", "old.json", "--update-baseline")
+    page = run("check", "a.md", "--baseline", "old.json", "--format", "html").stdout
+    assert "<h1>No new wrong step, 1 step set aside</h1>" in page
