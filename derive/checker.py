@@ -7,9 +7,9 @@ from functools import partial
 
 from derive.algebra.budget import WORK_PER_STEP
 from derive.catalog.known import results_for
-from derive.decide.known import compare_known
-from derive.decide.page import decide_page
+from derive.checks.quotations import compare_known
 from derive.documents.model import Document
+from derive.judging.page import decide_page
 from derive.readings.isolation import read_around_failures
 from derive.readings.page import read_page
 from derive.results import FileReport

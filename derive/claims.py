@@ -10,7 +10,7 @@ from functools import cached_property
 
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.terms import Term
-from derive.evidence import Proposal, Testimony
+from derive.evidence import Testimony
 from derive.results import Code, Notice, SymbolNote
 from derive.scopes import Scope
 from derive.source import Replacement, Span
@@ -27,6 +27,7 @@ class Relation(StrEnum):
     AT_LEAST = "≥"
     UNEQUAL = "≠"
     DISTRIBUTED = "∼"
+    ASSIGNED = "←"
     OTHER = "other"  # membership, convergence, or a display with no sign that could be read
 
 
@@ -142,10 +143,6 @@ class Chain:
     scope: Scope = field(default_factory=Scope)
     sentence: int = 0
     introduced: frozenset[str] = frozenset()
-
-    @cached_property
-    def proposals(self) -> frozenset[Proposal]:
-        return frozenset(item.proposal for item in self.evidence)
 
 
 @dataclass(frozen=True)

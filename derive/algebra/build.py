@@ -263,6 +263,8 @@ def vectorise(term: Term) -> Term:
 
 def bind(op: Op, body: Term, variable: Term, *limits: Term, data: Any = None) -> Term:
     """A sum, product, integral, limit, evaluation or optimum over `variable`."""
+    if op in (Op.SUM, Op.PRODUCT) and len(limits) == 2:
+        _need_scalars("a limit of a sum or product", *limits)
     shape = variable.shape if data in ("argmax", "argmin") else body.shape
     return Term(op, (body, variable, *limits), data, shape)
 
@@ -350,7 +352,10 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
             if node.op in BINDERS:
                 done[node] = rebuild(node, [*_under_binder(node), *map(visit, node.args[2:])])
             else:
-                done[node] = rebuild(node, [visit(arg) for arg in node.args])
+                args = [visit(arg) for arg in node.args]
+                if node.op is Op.CALL and args[0].op is not Op.SYMBOL:
+                    args[0] = node.args[0]  # a value of u says nothing of the function u
+                done[node] = rebuild(node, args)
         return done[node]
 
     def _under_binder(node: Term) -> tuple[Term, Term]:

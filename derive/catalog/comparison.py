@@ -14,11 +14,11 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.catalog import quadratic, univariate
 from derive.catalog.vector_classes import x
-from derive.decide.proof import prove_equal, prove_equivalent
-from derive.decide.refute import counterexample_to_equal, solution_that_fails
+from derive.checks.counterexamples import counterexample_to_equal, solution_that_fails
 from derive.derivation.entries import Row
 from derive.derivation.proving import with_values
 from derive.documents import read_text
+from derive.kernel.inference import prove_equal, prove_equivalent
 from derive.readings.page import read_page
 from derive.typeset.derivation import Derivation
 

@@ -11,10 +11,10 @@ from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link, Page
 from derive.compiler.errors import CompileError, RestsOnWrongStep
 from derive.compiler.formula import arguments_of
-from derive.decide.facts import Fact, is_name
-from derive.decide.notebook import EQUALITIES
-from derive.decide.rules import Rule
 from derive.evidence import Proposal
+from derive.facts.fact import Fact, is_name
+from derive.facts.rows import EQUALITIES
+from derive.kernel.rewriting import Rule
 from derive.results import Code, Step, Verdict
 from derive.source import Span
 

@@ -9,13 +9,13 @@ from typing import Any, Self
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.decide.proof import prove_free_of
 from derive.derivation import expanding, factoring, polynomials
 from derive.derivation.entries import Kind, Words
 from derive.derivation.errors import StepError
 from derive.derivation.formulas import Formula
 from derive.derivation.monomials import Monomial, Setting, common_factor, summands
 from derive.derivation.record import Record
+from derive.kernel.inference import prove_free_of
 
 
 class Operations(Record):

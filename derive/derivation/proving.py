@@ -9,8 +9,7 @@ from derive.algebra import build
 from derive.algebra.normal import Normalizer
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.decide.proof import Proof, prove_equal, prove_equivalent
-from derive.decide.refute import (
+from derive.checks.counterexamples import (
     Counterexample,
     counterexample_to_equal,
     counterexample_to_equivalent,
@@ -19,6 +18,7 @@ from derive.derivation.entries import Kind, Row
 from derive.derivation.errors import FalseStep, StepError
 from derive.derivation.expanding import is_function
 from derive.derivation.monomials import Monomial, Setting
+from derive.kernel.inference import Theorem, prove_equal, prove_equivalent
 
 Sides = tuple[Term, Term]
 
@@ -46,7 +46,7 @@ def _readings(old: Sides, new: Sides, row: Row) -> Iterator[tuple[Sides, Sides]]
         yield (row.value(old[0]), row.value(old[1])), (row.value(new[0]), row.value(new[1]))
 
 
-def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Proof] | None:
+def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Theorem] | None:
     proofs = []
     for first, second in zip(old, new, strict=True):
         fits = first.shape == second.shape or build.ZERO in (first, second)

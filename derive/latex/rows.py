@@ -199,9 +199,10 @@ def _joined(rows: list[Row], all_one: bool, ignored: list[Token]) -> list[Row]:
 
 def _continues(previous: Row, row: Row, content: list[Token]) -> bool:
     """Whether the row carries on an expression. One that opens with a relation sign does not."""
-    last = next(token for token in reversed(previous.tokens) if token.text not in _PADDING)
+    written = (token for token in reversed(previous.tokens) if token.text not in _PADDING)
+    last, before = next(written), next(written, None)
     first = content[0]
-    if last.text in INFIX:
+    if last.text in INFIX and not (before and before.text in ("^", "_")):
         return True
     if first.text in words.RELATIONS | words.IMPLICATIONS or first.text == r"\text":
         return False

@@ -144,6 +144,8 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
         return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
     if spelled is None:
         return None
+    if name in conventions.ORDERS_OF_GROWTH and spelled.label not in drafter.usage.defined:
+        raise following.unreadable("an order of growth is not read")
     if probability.is_moment(drafter, spelled, bracket):
         if layers and len(signed_terms(inside)) > 1 and bracket.text == "(":
             usual = layers[0].children[-1].core.text == "2" or not layers[0].children[-1].children

@@ -23,6 +23,8 @@ SUPERSCRIPT_NAMES = listed("new old opt true ML MAP MLE OLS LS")
 ESTIMATE_FORMS = (r"\hat{%s}", r"\tilde{%s}", r"\widehat{%s}", "%s^*", "%s^{*}", r"%s_{\mathrm{")
 # In p(a | b) these are parameters, as Greek letters are; other Latin letters are data.
 LATIN_PARAMETERS = frozenset("w")
+UNIT_VECTORS = frozenset(rf"\hat{{{axis}}}" for axis in ("i", "j", "k", r"\imath", r"\jmath"))
+ORDERS_OF_GROWTH = frozenset({"O", "o", r"\mathcal{O}", r"\mathrm{O}"})
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
 POSITIVE = frozenset({Trait.POSITIVE})

@@ -9,6 +9,7 @@ from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions, drafts
 from derive.notation.drafter import Drafter
+from derive.notation.levels import level_letter
 from derive.notation.spelling import BOLD, Spelling, is_capital, letter_of, signed_terms, spell
 from derive.notation.usage import Usage, is_transpose, is_transpose_mark
 
@@ -43,6 +44,11 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
                 remaining.append(upper)
             else:
                 labels += r"\prime " * len(upper.core.text)
+            continue
+        counter = drafter.usage.levels.get(spelled.stem)
+        if counter and not remaining and (level_letter(upper) == counter or upper.core.text == "0"):
+            labels += "()"
+            indices.append(drafter.term(upper))
             continue
         items = list(upper.factors)
         while items and not remaining and (label := _label(drafter, spelled, items)):

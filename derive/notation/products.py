@@ -20,7 +20,7 @@ from derive.notation import (
 )
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
-from derive.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
+from derive.notation.spelling import bracket_of, is_spaced, letter_of, mentions, spell, unscripted
 from derive.results import Code
 
 LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
@@ -34,6 +34,23 @@ def is_loose_sum(node: Node) -> bool:
         return False
     inside = node.children[0]
     return inside.kind is Kind.SUM and len(inside.children) > 1
+
+
+def _has_letters(items: Sequence[Node]) -> bool:
+    return any(part.kind is Kind.LETTER for item in items for part in item.walk())
+
+
+def _has_array(items: Sequence[Node]) -> bool:
+    return _has_vector(items) or any(part.font == "bold" for item in items for part in item.walk())
+
+
+def _has_vector(items: Sequence[Node]) -> bool:
+    spellings = (spell(part) for item in items for part in item.walk())
+    return any(
+        (each.bold and each.letter.islower()) or each.stem in conventions.UNIT_VECTORS
+        for each in spellings
+        if each
+    )
 
 
 class Product(Factors):
@@ -98,6 +115,7 @@ class Product(Factors):
     def _join(self, groups: list[list[Term]], at: int, end: int) -> tuple[list[list[Term]], int]:
         item = self.items[at]
         if item.text in (r"\cdot", r"\times", "*") and groups[-1]:
+            self._refuse_other_products(at, end)
             return [*groups, []], at + 1
         left = self._whole(groups, item)
         if self.bases[at].text == "|":
@@ -110,6 +128,18 @@ class Product(Factors):
             return [[build.divide(left, right)]], after
         after = next((n for n in range(at + 1, end) if self.items[n].text in _ENTRYWISE), end)
         return [[Term(_ENTRYWISE[item.text], (left, self.between(at + 1, after)))]], after
+
+    def _refuse_other_products(self, at: int, end: int) -> None:
+        item, says = self.items[at], self.drafter.usage.says
+        sides = self.items[:at], self.items[at + 1 : end]
+        if item.text == "*" and says("convolution|convolv") and all(map(_has_letters, sides)):
+            raise item.unreadable("a convolution is not read")
+        if item.text == r"\times" and (
+            (any(map(_has_vector, sides)) and all(map(_has_array, sides)))
+            or (says("cross product") and all(map(_has_letters, sides)))
+            or (_has_vector(sides[1]) and any(mentions(part, r"\omega") for part in sides[0]))
+        ):
+            raise item.unreadable("a cross product is not read")
 
     def _divisor(self, at: int, end: int) -> tuple[Term, int]:
         """`x/2\\sigma` divides by 2σ, and `1/2 x` by 2 alone."""

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions
+from derive.notation.levels import levels_in
 from derive.notation.runs import Run
 from derive.notation.spelling import (
     Spelling,
@@ -50,6 +51,7 @@ class _Surveyor:
             else:
                 self.visit(tree)
         self._constant(run)
+        self.usage.levels.update(levels_in(run))
         for _, lower in self.lowered[first:]:
             self.usage.indices |= self.bound.intersection(_letters(lower))
         if len(run.sides) > 1 and run.sides[0].tree and run.sides[1].tree:
@@ -304,7 +306,7 @@ class _Surveyor:
             for index in letters:
                 if index not in usage.counts and (stepped or index in conventions.INDEX_LETTERS):
                     usage.indices.add(index)
-        usage.indices |= self._class_indices()
+        usage.indices |= self._class_indices() | set(usage.levels.values())
         for letter, lower, letters in lowered:
             if usage.indices.intersection(letters):
                 usage.subscripts.add((letter, max(len(lower.factors), len(lower.items))))

@@ -35,6 +35,7 @@ class Usage:
     )
     subscripts: set[tuple[str, int]] = field(default_factory=set)
     signed: set[str] = field(default_factory=set)  # capitals given a value as `P^+` or `P^-`
+    levels: dict[str, str] = field(default_factory=dict)  # the n of `u_i^{n+1}`, by letter
     listed: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)

@@ -290,6 +290,12 @@ def _readable(text: str, sentence: Sentence) -> str:
     return " ".join(PLACEHOLDER.sub(written, text).split())
 
 
+def _has_unit(run: Run) -> bool:
+    ends = [side.tokens[-1].text for side in run.sides if side.tokens]
+    remarked = bool(run.signs and run.signs[-1].statement.remark.strip())
+    return r"\%" in ends or (remarked and ends[-1].isdigit())
+
+
 def own_evidence(run: Run) -> Testimony:
     """The evidence in the words and signs of the run's own row."""
     lead, span = spoken(run.statement.lead), run.sides[0].span
@@ -308,6 +314,8 @@ def own_evidence(run: Run) -> Testimony:
             stated.add(Proposal.UP_TO_CONSTANT)
         if lexicon.UNREAD_PROPERTIES.search(remarks) or lexicon.CONDITION.search(remarks):
             stated.add(Proposal.CONDITION)
+    if _has_unit(run):
+        stated.add(Proposal.UNIT)
     notes = {sign.token.note for sign in run.signs}
     if any(sign.token.text in (r"\gtrless", r"\lessgtr") for sign in run.signs):
         stated.add(Proposal.CONSTRAINT)

@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from derive.algebra.assumptions import Trait
 from derive.latex.tree import Kind, Node
 from derive.notation.arrays import COLUMN, MATRIX, SCALAR
-from derive.notation.spelling import signed_terms, unscripted
+from derive.notation.spelling import bracket_of, signed_terms, unscripted
 from derive.prose import lexicon
 
 _NUMERIC_SIZE = re.compile(r"(\d{1,4})(?:x|×|-by-)(\d{1,4})|(\d{1,4})-(?:dimensional|vectors?)")
+_SET_FONTS = ("mathbb", "bold", "upright")
 _NUMBER_SETS = {
     "R": frozenset[Trait](),
+    "C": frozenset[Trait](),
     "Z": frozenset({Trait.INTEGER}),
     "N": frozenset({Trait.INTEGER, Trait.NONNEGATIVE}),
 }
@@ -66,12 +68,29 @@ def listed_numbers(braces: Node) -> Sequence[Node]:
     return items if len(items) > 1 and all(plain) else ()
 
 
+def _square_matrices(space: Node) -> Description | None:
+    """`M_n(R)` and `GL_n(C)`."""
+    *names, last = space.factors
+    field = bracket_of(last)
+    size = unscripted(names[-1])[1] if names and field else None
+    word = "".join(unscripted(name)[0].text for name in names)
+    if size is None or field is None or word not in ("M", "Mat", "GL"):
+        return None
+    sizes = [size] if len(size.factors) + len(size.items) > 2 else [size, size]
+    roles = describe_set(field.children[0]).roles & {"complex"}
+    return Description(MATRIX, sizes, {Trait.INVERTIBLE} if word == "GL" else set(), roles=roles)
+
+
 def describe_set(space: Node) -> Description:
     base, lower, upper = unscripted(space)
     description = Description()
-    if base.kind is Kind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
-        if not base.font and base.text not in ("R", r"\Re"):
-            return description
+    if square := _square_matrices(space):
+        return square
+    if base.kind is Kind.LETTER and base.font not in _SET_FONTS and base.text not in ("R", r"\Re"):
+        description.roles.add("member")
+    elif base.kind is Kind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
+        if base.text == "C":
+            description.roles.add("complex")
         description.traits |= _NUMBER_SETS.get(base.text, frozenset())
         for script in (lower, upper):
             written = script.core.latex.replace(" ", "") if script else ""

@@ -11,6 +11,7 @@ from itertools import combinations
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.evidence import Proposal
 from derive.notation import conventions
 from derive.notation.events import complement_laws
 from derive.notation.runs import Formula
@@ -47,6 +48,7 @@ class Unread:
     scope: Stretch
     names: frozenset[str] = frozenset()
     inequalities_only: bool = False
+    proposal: Proposal = Proposal.CONDITION
 
 
 class Conditions:

@@ -39,6 +39,7 @@ _RELATIONS = {
     r"\lessgtr": Relation.LESS,
     r"\ne": Relation.UNEQUAL,
     r"\sim": Relation.DISTRIBUTED,
+    r"\gets": Relation.ASSIGNED,
 }
 _DEFINING = ("def", r"\Delta", r"\triangle")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +21,7 @@ from derive.prose.declarations import listed_length
 from derive.readings import notices
 from derive.readings.hypotheses import Conditions, Unread, Worded
 from derive.readings.links import links_of
+from derive.readings.structures import structures
 from derive.source import Span
 from derive.symbols.drafted import Reading
 from derive.symbols.notes import symbol_notes
@@ -34,7 +34,6 @@ __all__ = ["read_page"]
 
 _NEAR = 100  # runs
 _LEAD_IN = 3  # lines
-_INTRODUCES = re.compile(r"(let|suppose|assume|take|for (any|all|every))\b")
 _RANGES = {
     Trait.REAL,
     Trait.POSITIVE,
@@ -63,8 +62,8 @@ def read_page(
     runs = reading.text.runs
     chains: list[Chain] = []
     introduced = _introduced(reading)
-    warnings = reading.warnings
-    for run, unread in zip(runs, _in_force(conditions.unread, len(runs)), strict=True):
+    warnings, unstated = reading.warnings, [*conditions.unread, *structures(reading)]
+    for run, unread in zip(runs, _in_force(unstated, len(runs)), strict=True):
         region = regions[bisect_right(starts, run.position) - 1]
         supposed, fresh = run in suppositions.supposed, frozenset(introduced[run.position])
         chains.append(_chain(run, reading, region, unread, supposed, fresh))
@@ -91,18 +90,22 @@ def _free(reading: Reading, region: Region) -> Iterator[Term]:
         said, words = declaration.description, reading.contexts.words.get(declaration.sentence, "")
         in_a_set = declaration.run is not None and said.kind == SCALAR
         ranged = (said.traits or in_a_set) and said.traits <= _RANGES and not said.roles
-        if ranged and _INTRODUCES.match(words) and (symbol := region.knowledge.symbol(draft)):
+        if (
+            ranged
+            and lexicon.INTRODUCES.match(words)
+            and (symbol := region.knowledge.symbol(draft))
+        ):
             yield symbol
 
 
 def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unread]]:
     """For each run in turn, the unread conditions that hold there."""
     waiting = sorted(conditions, key=lambda condition: -condition.scope.first)
-    active: dict[tuple[frozenset[str], bool], Unread] = {}
+    active: dict[tuple[frozenset[str], bool, Proposal], Unread] = {}
     for position in range(count):
         while waiting and waiting[-1].scope.first <= position:
             new = waiting.pop()
-            key = new.names, new.inequalities_only
+            key = new.names, new.inequalities_only, new.proposal
             active[key] = max(new, active.get(key, new), key=lambda condition: condition.scope.last)
         active = {key: held for key, held in active.items() if held.scope.last >= position}
         yield active.values()
@@ -162,7 +165,7 @@ def _evidence(
     names = {plain_name(s) for draft in reading.drafts(run) if draft for s in draft.symbols}
     ordered = any(link.relation in _INEQUALITIES for link in links)
     return found + (
-        Evidence(span, Proposal.CONDITION, Strength.HINTED, condition.names)
+        Evidence(span, condition.proposal, Strength.HINTED, condition.names)
         for condition in unread
         if (not condition.names or condition.names & names)
         and ordered >= condition.inequalities_only

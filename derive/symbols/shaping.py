@@ -68,11 +68,20 @@ class Shaper:
                     clash
                     and arrays <= self.reading.certain
                     and _is_plain(draft, error, self.declared_sizes)
+                    and not self._may_be_a_row(draft, error)
                 )
                 raise Misfit(
                     str(error), draft, clash, firm, arrays <= self.reading.stated
                 ) from None
         return term
+
+    def _may_be_a_row(self, draft: Term, error: ShapeError) -> bool:
+        """Where nothing is ever transposed, a vector before a matrix is simply a row."""
+        vector, matrix = error.operands[0].shape, error.operands[-1].shape
+        if draft.op is not Op.MULTIPLY or not vector or not matrix or build.ONE in matrix:
+            return False
+        transposes = any(term.op is Op.TRANSPOSE for term in self.reading.terms)
+        return vector[1] == build.ONE and (draft.data == drafts.DOT or not transposes)
 
     def _shape(self, shape: Shape) -> Shape | None:
         return build.shaped(*map(self.dimensions.resolved, shape))

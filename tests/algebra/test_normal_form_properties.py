@@ -3,8 +3,8 @@ from hypothesis import assume, given, settings
 from derive.algebra import build
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.normal import Normalizer, Undefined
-from derive.decide.proof import prove_equal
-from derive.decide.refute import agreement
+from derive.checks.counterexamples import agreement
+from derive.kernel.inference import prove_equal
 from derive.numeric.compare import Agreement
 from derive.numeric.sampling import points
 from derive.numeric.values import NoValue

@@ -2,10 +2,7 @@
 
 import pytest
 
-from derive.catalog.known import results_for
-from derive.decide.known import compare_known
-from derive.documents import read_text
-from derive.readings.page import read_page
+from derive import check_text
 from derive.results import Code, Verdict
 
 SCALAR = "The normal density with mean $m$ and standard deviation $s$ is"
@@ -40,11 +37,8 @@ BY_VARIANCE = r"f(x) = \frac{1}{\sqrt{2\pi v}} e^{-(x-m)^2/(2v)}"
 
 
 def known(prose, formula):
-    page = read_page(read_text(f"{prose}\n\n$${formula}$$\n"))
-    results = results_for(page)
-    return [
-        step for chain in page.chains if chain.links and (step := compare_known(chain, results))
-    ]
+    steps = check_text(f"{prose}\n\n$${formula}$$\n").steps
+    return [step for step in steps if step.code in (Code.KNOWN_RESULT, Code.WRONG_FORMULA)]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from tests.readings.pages import page_of, side_of, term_of, traits_at
 
 
 def cues_of(words, row=r"(x - \mu_1)^2 = (x - \mu_2)^2"):
-    return page_of(f"{words}\n\n$${row}$$").chains[-1].proposals
+    return {item.proposal for item in page_of(f"{words}\n\n$${row}$$").chains[-1].evidence}
 
 
 @pytest.mark.parametrize(

@@ -109,13 +109,13 @@ def test_signs(sign, relation):
     ],
 )
 def test_cues(words, cue):
-    assert cue in page_of(f"{words}\n$$a = b$$").chains[-1].proposals
-    assert not page_of("We have\n$$a = b$$").chains[-1].proposals
+    assert page_of(f"{words}\n$$a = b$$").chains[-1].evidence.hints(cue)
+    assert not page_of("We have\n$$a = b$$").chains[-1].evidence.items
 
 
 @pytest.mark.parametrize("words", ["If we expand it,", "If $c = 1$,", "If $a$ is positive,"])
 def test_a_condition_that_is_read_is_not_unread(words):
-    assert Proposal.CONDITION not in page_of(f"{words}\n$$a = b$$").chains[-1].proposals
+    assert not page_of(f"{words}\n$$a = b$$").chains[-1].evidence.hints(Proposal.CONDITION)
 
 
 def test_a_theorem_concludes_after_then():

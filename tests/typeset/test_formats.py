@@ -53,7 +53,12 @@ def claims(text, format):
     return len(page.equalities), [
         (
             [(link.left.term, link.relation, link.right.term) for link in chain.links],
-            (chain.cues, chain.unknown, chain.display, chain.assumptions.traits),
+            (
+                {item.proposal for item in chain.evidence},
+                chain.unknown,
+                chain.display,
+                chain.assumptions.traits,
+            ),
         )
         for chain in page.chains
     ]

@@ -9,8 +9,8 @@ from derive.algebra import build as b
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.printing import Style, latex
 from derive.algebra.terms import Op
-from derive.decide.proof import prove_equal
 from derive.documents import read_text
+from derive.kernel.inference import prove_equal
 from derive.readings.formula import read_formula
 from derive.readings.page import read_page
 from derive.typeset import lines

@@ -10,7 +10,7 @@ from codegen.errors import CodegenError
 from codegen.expressions import Expression
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.bridge import from_sympy
-from derive.decide.proof import prove_equal
+from derive.kernel.inference import prove_equal
 
 
 def require_equal(

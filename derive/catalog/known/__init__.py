@@ -11,8 +11,8 @@ from derive.algebra.printing.layout import split_sign
 from derive.algebra.terms import Op, Term
 from derive.catalog.known.roles import Quotation, Roles, Subject, roles_in
 from derive.catalog.known.wording import Wording
+from derive.checks.quotations import KnownResult, Reference
 from derive.claims import Chain, Link, Page, Relation
-from derive.decide.known import KnownResult, Reference
 
 __all__ = ["results_for"]
 

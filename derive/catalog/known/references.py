@@ -12,7 +12,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.catalog.gaussian import multivariate_density, univariate_density
 from derive.catalog.known.roles import Quotation, Roles, Subject
-from derive.decide.known import Reference
+from derive.checks.quotations import Reference
 from derive.derivation.errors import StepError
 from derive.derivation.formulas import merged
 from derive.derivation.operations import Operations

@@ -1,0 +1,1 @@
+"""Obligations in, results out: identities, equations, inequalities, shapes."""

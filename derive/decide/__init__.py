@@ -1,1 +1,0 @@
-"""A claim -> a verdict: proof, counterexample, repair."""

@@ -1,0 +1,160 @@
+"""Deciding each sign of one chain, and passing the blame for a slip down it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.budget import OverBudget
+from derive.algebra.normal import Undefined
+from derive.checks.comparisons import in_either_layout
+from derive.checks.obligations import PREMISE, Case, Obligation, obligation
+from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
+from derive.checks.shapes import decide_clash
+from derive.checks.suppositions import Suppositions
+from derive.claims import Chain, Link, Relation, Side
+from derive.evidence import Proposal
+from derive.facts.fact import is_quantity
+from derive.facts.notebook import Notebook
+from derive.facts.rows import EQUALITIES, ORDERS
+from derive.judging.decision import Decision, inherited
+from derive.readings.first_signs import FirstSign
+from derive.readings.later_signs import readings_of_later_sign
+from derive.readings.roles import Rank, Reading, Role
+from derive.results import Code
+from derive.verdict import Ruling, confirmation, rule, weigh
+
+_COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
+
+Quote = Callable[[Chain], Outcome | None]
+
+
+class ChainJudge:
+    """`settled` are links whose ruling is known already, and `quote` checks a starting formula."""
+
+    def __init__(
+        self, position: int, notebook: Notebook, settled: Mapping[Link, Ruling], quote: Quote
+    ) -> None:
+        self.position = position
+        self.chain = notebook.page.chains[position]
+        self.notebook = notebook
+        self.settled = settled
+        self.quote = quote
+        self.decisions: list[Decision] = []
+        self._last_good: Side | None = None  # the side before a slip that is still carried
+
+    def decide(self) -> list[Decision]:
+        for link in self.chain.links:
+            decision = self._guarded(link)
+            if not self.decisions and isinstance(decision.outcome, Met):
+                decision = self._with_known_result(decision)
+            if decision.mended is not None:
+                self._last_good = replace(link.right, term=decision.mended)
+            elif decision.is_wrong and self._last_good is None and link.left.term:
+                self._last_good = link.left
+            elif decision.taint is None:
+                self._last_good = None
+            self.decisions.append(decision)
+        return self.decisions
+
+    def _with_known_result(self, decision: Decision) -> Decision:
+        outcome = self.quote(self.chain)
+        quoted = Ruling(outcome, Role.QUOTATION) if outcome else None
+        if not isinstance(outcome, Refuted):
+            return replace(decision, quoted=quoted)
+        mended = outcome.repair.edits[0][1].term() if outcome.repair else None
+        return replace(decision, quoted=quoted, inherits=decision.link.span, mended=mended)
+
+    def _guarded(self, link: Link) -> Decision:
+        if link in self.settled:
+            return Decision(link, self.settled[link])
+        try:
+            return self._decide(link)
+        except (build.ShapeError, Undefined) as fault:
+            message = f"once the definitions are put in, {fault}; state the shapes and ranges meant"
+            return Decision(link, Ruling(Open(Code.AMBIGUOUS, message)))
+        except OverBudget as limit:
+            reason = str(limit)
+        except RecursionError:
+            reason = "it is nested too deeply"
+        return Decision(
+            link, Ruling(Open(Code.OVER_LIMIT, f"{reason}; split it into smaller steps"))
+        )
+
+    def _case(self, link: Link) -> Case:
+        opens = not self.decisions
+        # An equation between two expressions would be "proved" by the solution that is its goal.
+        solvable = opens and not (link.left.term and is_quantity(link.left.term))
+        setting = self.notebook.setting(self.position, link, with_goals=not solvable)
+        following = self.notebook.page.chains[self.position + 1 : self.position + 2]
+        return Case(link, self.chain, setting, next(iter(following), None), opens)
+
+    def _obligations(self, case: Case) -> list[Obligation]:
+        readings: Iterable[Reading]
+        if case.opens:
+            readings = FirstSign(self.position, case.link, self.notebook, case.setting).readings()
+        else:
+            earlier = [decision.entry for decision in self.decisions]
+            readings = readings_of_later_sign(self.chain, case.link, earlier, self._last_good)
+        return [obligation(case, reading) for reading in readings]
+
+    def _decide(self, link: Link) -> Decision:
+        if outcome := self._without_a_claim(link):
+            return Decision(link, Ruling(outcome))
+        case, before = self._case(link), self.decisions[-1] if self.decisions else None
+        last = self.notebook.equations.last
+        in_stride = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
+        suppositions = Suppositions(case, in_stride, partial(self._holds, link))
+        if link.left.problem or link.right.problem or not in_either_layout(link.left, link.right):
+            return self._clash(case, suppositions)
+        ruling = rule(self._obligations(case), suppositions)
+        carried = before.taint if before and link.relation not in ORDERS else None
+        right_again = ruling.start is not None and ruling.start is self._last_good
+        if right_again or isinstance(ruling.outcome, Refuted | Met):
+            carried = None
+        return Decision(link, ruling, carried or inherited(ruling.outcome))
+
+    def _clash(self, case: Case, suppositions: Suppositions) -> Decision:
+        link, holds = case.link, partial(self._holds, case.link)
+        if link.left.problem and self._last_good and (held := holds(self._last_good, link.right)):
+            message = f"{held.message}, going back to line {self._last_good.span.line}"
+            return Decision(link, Ruling(replace(held, message=message)), inherited(held))
+        on_row = (1, 0) if case.opens else (1,)
+        outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
+        slip = self.decisions[-1].taint if self.decisions else None
+        if link.left.problem and isinstance(outcome, Refuted) and slip:
+            message = f"it carries on the clash of shapes from line {slip.line}"
+            return Decision(link, Ruling(Open(Code.SHAPE_CLASH, message)), slip)
+        return Decision(link, weigh([(Reading(Role.SHAPES, Rank.STATED), outcome)], suppositions))
+
+    def _without_a_claim(self, link: Link) -> Outcome | None:
+        """The outcome of a link that states nothing to check, or that was not read."""
+        if self.chain.evidence.hints(Proposal.QUALIFIER):
+            return Met(Code.PREMISE, "a condition on another statement")
+        problems = [side.problem for side in (link.right, link.left) if side.problem]
+        checkable = link.relation in _COMPARED
+        if link.relation is Relation.DISTRIBUTED:
+            checkable = bool(self.decisions) and not problems
+        elif link.relation in (Relation.OTHER, Relation.ASSIGNED):
+            checkable = bool(problems) and self.chain.display
+        if not checkable:
+            return PREMISE
+        for problem in problems:
+            if problem.code is not Code.SHAPE_CLASH:
+                return Open(problem.code, problem.message, fault=problem.span)
+        return None
+
+    def _holds(
+        self, link: Link, left: Side, right: Side, known: Assumptions | None = None
+    ) -> Holds | None:
+        """The link with other sides, confirmed or not. It is never diagnosed."""
+        if left.term is None or right.term is None or not in_either_layout(left, right):
+            return None
+        relation = link.relation if link.relation in _COMPARED else Relation.EQUAL
+        case = self._case(replace(link, left=left, right=right, relation=relation))
+        setting = replace(case.setting, assumptions=known or case.setting.assumptions)
+        owed = self._obligations(replace(case, setting=setting))
+        return confirmation([each for each in owed if each.reading.start is None])

@@ -1,0 +1,53 @@
+"""A link with its ruling, and the slip that it carries."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.algebra.terms import Term
+from derive.checks.outcomes import Holds, Outcome, Refuted
+from derive.claims import Link
+from derive.facts.ledger import Entry
+from derive.source import Span
+from derive.verdict import Ruling, verdict_of
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`inherits` is a wrong row behind the link.
+
+    `quoted` is the ruling of a known result on it, and `mended` the right side that this asks for.
+    """
+
+    link: Link
+    ruling: Ruling
+    inherits: Span | None = None
+    quoted: Ruling | None = None
+    mended: Term | None = None
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.ruling.outcome
+
+    @property
+    def is_wrong(self) -> bool:
+        return isinstance(self.outcome, Refuted)
+
+    @property
+    def taint(self) -> Span | None:
+        """The slip that whatever follows from this link carries."""
+        return self.link.span if self.is_wrong else self.inherits
+
+    @cached_property
+    def entry(self) -> Entry:
+        outcome = self.outcome
+        found = verdict_of(outcome, self.link), outcome.code, outcome.facts, outcome.is_always_true
+        return Entry(self.link, *found, self.taint, self.mended)
+
+
+def inherited(outcome: Outcome) -> Span | None:
+    """A slip behind the facts or the row that a step holds by."""
+    slips = [fact.inherits for fact in outcome.facts]
+    slips += [outcome.source.inherits] if outcome.source else []
+    return next(filter(None, slips), None) if isinstance(outcome, Holds) else None

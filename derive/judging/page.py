@@ -1,0 +1,129 @@
+"""Deciding every step of a page, in reading order."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from derive.algebra import build
+from derive.algebra.budget import OverBudget
+from derive.algebra.normal import Undefined
+from derive.algebra.printing import plain
+from derive.checks.goals import compare_with_proof
+from derive.checks.obligations import definition_of
+from derive.checks.outcomes import Holds, Met, Open, Refuted
+from derive.claims import Chain, Link, Page
+from derive.evidence import Proposal
+from derive.facts.notebook import Notebook
+from derive.judging.chains import ChainJudge, Quote
+from derive.judging.decision import Decision
+from derive.judging.runs import as_row
+from derive.judging.steps import as_doubt, as_step
+from derive.readings.roles import Role
+from derive.results import Code, Notice, Step, SymbolNote, Verdict
+from derive.verdict import Ruling
+
+
+@dataclass(frozen=True)
+class Judgement:
+    steps: tuple[Step, ...]
+    warnings: tuple[Notice, ...]
+    definitions: tuple[SymbolNote, ...]
+
+
+def decide_page(page: Page, work: int, quote: Quote) -> Judgement:
+    return _PageJudge(page, work, quote).judge()
+
+
+class _PageJudge:
+    def __init__(self, page: Page, work: int, quote: Quote) -> None:
+        self.page = page
+        self.notebook = Notebook(page, work)
+        self.quote = quote
+        self.decisions: dict[Link, Decision] = {}
+        self.settled: dict[Link, Ruling] = {}
+        self.explaining: set[Link] = set()
+
+    def judge(self) -> Judgement:
+        for position, chain in enumerate(self.page.chains):
+            self.notebook.begin(chain)
+            decisions = [self._blame(decision) for decision in self._decide(position, chain)]
+            self.decisions.update((decision.link, decision) for decision in decisions)
+            self.notebook.record(
+                chain, [each.entry for each in decisions], as_row(chain, decisions)
+            )
+        for position, chain in enumerate(self.page.chains):
+            stated = self.decisions[chain.links[0]]
+            is_open = isinstance(stated.outcome, Met) and not stated.quoted
+            if chain.evidence.hints(Proposal.GOAL) and is_open:
+                with suppress(OverBudget, RecursionError, build.ShapeError, Undefined):
+                    if outcome := compare_with_proof(position, self.notebook):
+                        ruling = Ruling(outcome, Role.GOAL)
+                        self.decisions[stated.link] = replace(stated, ruling=ruling)
+        steps = {link: as_step(d) for link, d in self.decisions.items()}
+        shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
+        return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
+
+    def _decide(self, position: int, chain: Chain) -> list[Decision]:
+        if chain.links[0] in self.explaining:
+            # It was taken as a definition to check an earlier row, so it cannot follow from that.
+            self.settled.setdefault(chain.links[0], Ruling(definition_of(chain.links[0])))
+        try:
+            return ChainJudge(position, self.notebook, self.settled, self.quote).decide()
+        except Exception as error:  # a fault of ours on one chain must not cost the others
+            message = f"derive failed here ({type(error).__name__}: {error}); please report it"
+            failed = Ruling(Open(Code.INTERNAL_ERROR, message))
+            return [Decision(link, failed) for link in chain.links]
+
+    def _blame(self, decision: Decision) -> Decision:
+        """Move an alarm from a step to the definition whose repair mends it."""
+        link, outcome = decision.link, decision.outcome
+        for fact in outcome.facts:
+            if fact.link and fact.link not in self.decisions and fact.link is not link:
+                self.explaining.add(fact.link)
+        repair = outcome.repair if isinstance(outcome, Refuted) else None
+        definition = repair and repair.definition
+        if link in self.settled or not repair or not definition or definition.link is None:
+            return decision
+        name, line = plain(definition.left), definition.span.line
+        message = f"with this {name}, line {link.span.line} fails"
+        blamed = replace(outcome, code=Code.WRONG_DEFINITION, message=message, facts=())
+        self.settled[definition.link] = Ruling(blamed, Role.DEFINITION)
+        if repair.unique:
+            message, condition = f"it holds once {name} is corrected", f"line {line} is corrected"
+            outcome = Holds(Code.FOLLOWS, message, theorem=repair.theorem, conditions=(condition,))
+        else:
+            message = f"it fails as written, but the slip seems to be on line {line}"
+            outcome = Open(Code.AMBIGUOUS, message)
+        return replace(decision, ruling=Ruling(outcome), inherits=definition.span)
+
+    def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:
+        warned = {link: notice for link, d in self.decisions.items() if (notice := _warning(d))}
+        found = [notice for link, notice in warned.items() if not link.exempt]
+        failing = (Verdict.WRONG, Verdict.UNCHECKED)
+        needed = {link.exempt for link, step in steps.items() if step.verdict in failing}
+        needed |= {link.exempt for link in warned}
+        message = "nothing is wrong with the row that this comment exempts; remove the comment"
+        for comment in dict.fromkeys(link.exempt for link in steps):
+            if comment is not None and comment not in needed:
+                found.append(Notice(comment, Code.UNUSED_EXEMPTION, message))
+        return found
+
+    def _definitions(self) -> list[SymbolNote]:
+        return [
+            SymbolNote(plain(link.left.term), f"defined as {plain(link.right.term)}", link.span)
+            for link, decision in self.decisions.items()
+            if decision.outcome.code is Code.DEFINITION and link.left.term and link.right.term
+        ]
+
+
+def _warning(decision: Decision) -> Notice | None:
+    if isinstance(outcome := decision.outcome, Holds) and outcome.warning:
+        return Notice(decision.link.span, Code.GAINED_ROOT, outcome.warning)
+    return as_doubt(decision)
+
+
+def _exempted(step: Step) -> Step:
+    if step.verdict not in (Verdict.WRONG, Verdict.UNCHECKED):
+        return step
+    return Step(step.span, Verdict.GIVEN, Code.EXEMPT, "a comment exempts it", step.latex)

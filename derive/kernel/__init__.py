@@ -1,0 +1,1 @@
+"""The only code that can make a `Theorem`. Everything else suggests what to prove, and how."""

@@ -1,0 +1,231 @@
+"""The readings of a chain's first sign: a definition, a constraint, or a step.
+
+The form of the row sets the ranks. Words that are only a hint move one by a single place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from derive.algebra import build
+from derive.algebra.printing.layout import split_sign
+from derive.algebra.terms import Op, Term
+from derive.claims import Chain, Link, Relation
+from derive.evidence import Proposal
+from derive.facts.fact import Fact, can_define, is_name
+from derive.facts.notebook import Notebook
+from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
+from derive.facts.search import dimensions_in
+from derive.facts.setting import Setting
+from derive.readings.roles import Rank, Reading, Role
+from derive.readings.sources import MANY_SYMBOLS, Sources
+from derive.scopes import ITEMS
+
+LARGEST_EXPANDED = 80
+_CALCULUS = Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT
+_DERIVES = Proposal.CONSEQUENCE, Proposal.IDENTITY, Proposal.UP_TO_CONSTANT
+_SUPPOSES = Proposal.CONSTRAINT, Proposal.DEFINITION, Proposal.EXPLANATION, Proposal.SYSTEM
+
+
+class FirstSign:
+    def __init__(self, position: int, link: Link, notebook: Notebook, setting: Setting) -> None:
+        assert link.left.term is not None and link.right.term is not None
+        self.chain = notebook.page.chains[position]
+        self.link, self.notebook, self.setting = link, notebook, setting
+        self.left, self.right = link.left.term, link.right.term
+        self.says = self.chain.evidence
+        self.sources = Sources(position, link, notebook, setting)
+
+    @cached_property
+    def known(self) -> list[Fact]:
+        return self.setting.facts_about(self.left)
+
+    @cached_property
+    def _consequences(self) -> list[Reading]:
+        return self.sources.of_equation()
+
+    @property
+    def _has_source(self) -> bool:
+        """The words "set to zero and solve" make a constraint of the first row only."""
+        return any(reading.rank >= Rank.LIKELY for reading in self._consequences)
+
+    def readings(self) -> Iterator[Reading]:
+        if self.link.relation in ORDERS:
+            yield from self._inequality()
+            return
+        is_new = explains(self.chain) and not self.known
+        if is_new or (is_name(self.left) and self.link.relation is Relation.DEFINED):
+            yield Reading(Role.DEFINITION, Rank.SHOWN)
+            return
+        if consequences := self._consequences:
+            yield Reading(Role.OUTRIGHT, Rank.REMOTE)
+            yield from consequences
+        yield from self._name() if can_define(self.left, self.right) else self._equation()
+
+    def _name(self) -> Iterator[Reading]:
+        if self.known and not self.sources.is_one_of_several:
+            yield Reading(Role.RESTATEMENT, self._restatement_rank())
+        else:
+            # Bayes' rule and the named densities give some names a meaning from the start.
+            probabilities = self.left.has(Op.PROBABILITY) and self.right.has(Op.PROBABILITY)
+            has_meaning = self.left.op is Op.DENSITY or (probabilities and self.chain.display)
+            rank = Rank.LIKELY if has_meaning else Rank.REMOTE
+            yield Reading(Role.IDENTITY, rank, announced=False)
+        is_call = self.left.op is Op.CALL
+        ties = is_call and is_name(self.right) and bool(self.setting.facts_about(self.right))
+        posed = self.says.hints(Proposal.CONSTRAINT) and self.left.op is not Op.SYMBOL
+        narrows = self.known and (ties or posed or (is_call and self._cases))
+        defines = self.link.relation in EQUALITIES and not narrows
+        yield Reading(Role.DEFINITION if defines else Role.CONSTRAINT, Rank.LIKELY)
+
+    @cached_property
+    def _cases(self) -> list[Fact]:
+        """The values nearby that make a special case of the name's formula."""
+        used = build.group(*(fact.right for fact in self.setting.facts if fact.is_formula))
+        letters = {symbol.data for symbol in used.symbols}
+        return [
+            fact
+            for fact in self.setting.facts
+            if fact.is_special_case and self._is_near(fact) and fact.left.data in letters
+        ]
+
+    def _is_near(self, fact: Fact) -> bool:
+        in_section = fact.chain is None or fact.chain.section == self.chain.section
+        return in_section and fact not in self.setting.distant
+
+    def _restatement_rank(self) -> Rank:
+        """How likely a name that has a value keeps it, rather than being given another."""
+        says, is_call = self.says, self.left.op is Op.CALL
+        if is_call and is_name(self.right) and self.setting.facts_about(self.right):
+            return Rank.REMOTE
+        # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
+        renamed = all(arg.op is Op.SYMBOL and len(arg.data) == 1 for arg in self.left.args[1:])
+        at_new_point = is_call and not renamed and all(f.left != self.left for f in self.known)
+        if len(self.chain.links) > 1:  # "expanding" then speaks of the signs that follow
+            says = says.without(Proposal.IDENTITY)
+        if all(fact.chain and _in_another_item(fact.chain, self.chain) for fact in self.known):
+            return Rank.LIKELY if at_new_point else Rank.REMOTE
+        derived = says.hints(*_DERIVES) or at_new_point
+        afresh = says.hints(*FRESH_START, Proposal.CONSTRAINT)
+        if not derived and not (self.chain.display and any(map(self._is_near, self.known))):
+            return Rank.LIKELY if self.chain.display and self._cases else Rank.REMOTE
+        is_value = self.right.op is Op.NUMBER
+        if is_value and not (derived and self.chain.display):
+            return Rank.REMOTE
+        # A name that was worked out to a number, and is now worked out from others, has moved on.
+        if not self.right.symbols and not is_value and _is_settled(self.known):
+            return Rank.REMOTE
+        if afresh:
+            return Rank.LIKELY if at_new_point or self._cases else Rank.REMOTE
+        # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
+        worked = says.states(*_DERIVES) or at_new_point or (derived and not self.right.symbols)
+        restates = worked or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
+        # A score keeps its name when terms are dropped from it, whatever words say so.
+        exact = says.hints(Proposal.IDENTITY, Proposal.UP_TO_CONSTANT)
+        may_drop = self.left.has(Op.CALL) and not at_new_point and not exact
+        return Rank.STATED if restates and self.chain.display and not may_drop else Rank.LIKELY
+
+    def _equation(self) -> Iterator[Reading]:
+        announced = self._works_out or bool(self.known) or self.says.hints(*_DERIVES)
+        rank = self._identity_rank()
+        if self._has_source and not self._works_out:
+            rank = min(rank, Rank.LIKELY)
+        yield Reading(
+            Role.IDENTITY, rank, editable=(1, 0), announced=announced or self._is_in_run()
+        )
+        yield Reading(Role.CONSTRAINT, self._constraint_rank())
+        if self.left.op is Op.SYMBOL and any(
+            not fact.right.symbols for fact in self.setting.facts if fact.left == self.left
+        ):
+            yield Reading(Role.DEFINITION, Rank.CERTAIN)  # an update, such as x = x + 1
+        if not self._works_out and not self._has_source:
+            yield Reading(Role.SOLVED, Rank.SHOWN)
+
+    def _identity_rank(self) -> Rank:
+        """Most equations that are no identity were never meant as one."""
+        claimed = self.says.hints(Proposal.IDENTITY) or len(self.chain.links) > 1
+        if self._works_out or claimed or (self._is_alike and len(self.left.symbols) > 1):
+            return Rank.STATED
+        if self._is_akin:
+            return Rank.STATED
+        return Rank.LIKELY if self.right.symbols or self.known else Rank.REMOTE
+
+    def _constraint_rank(self) -> Rank:
+        """A nearby "let" does not make a premise of something worked out in its own letters."""
+        if self._has_source:
+            return Rank.LIKELY
+        if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):
+            return Rank.SHOWN
+        if not self.says.hints(*_SUPPOSES) or self.says.hints(Proposal.IDENTITY):
+            return Rank.LIKELY
+        if self.left.op is Op.DERIVATIVE and self.setting.facts_about(self.left.args[0]):
+            return Rank.LIKELY
+        within = bool(self.right.symbols) and self.right.symbols <= self.left.symbols
+        if self._works_out and (self._is_alike or within):
+            return Rank.LIKELY
+        return Rank.SHOWN if self.says.states(*_SUPPOSES) or self._works_out else Rank.STATED
+
+    @cached_property
+    def _works_out(self) -> bool:
+        """Whether the left side is there to compute: a derivative, integral, series or number."""
+        is_series = self.left.has(Op.SUM) and not any(symbol.args for symbol in self.left.symbols)
+        if is_series or self.left.has(*_CALCULUS) or not self.left.symbols:
+            return True
+        unfolded = (
+            None if self.right.symbols else self.setting.search.unfolded(self.left, self.right)
+        )
+        return bool(unfolded and not unfolded.left.symbols) and not self.says.hints(*_SUPPOSES)
+
+    @cached_property
+    def _has_same_letters(self) -> bool:
+        sizes = dimensions_in(build.group(self.left, self.right))
+        return self.left.symbols - sizes == self.right.symbols - sizes
+
+    @property
+    def _is_alike(self) -> bool:
+        return self.chain.display and self._has_same_letters
+
+    @cached_property
+    def _is_akin(self) -> bool:
+        """Whether multiplying out one side gives terms of the other. Nobody poses that to solve."""
+        if not self._has_same_letters or self.left.size + self.right.size > LARGEST_EXPANDED:
+            return False
+        as_written = _summands(self.left) & _summands(self.right)
+        left, right = (
+            _summands(self.setting.normalizer.simplify(s)) for s in (self.left, self.right)
+        )
+        return any(term.symbols for term in (left & right) - as_written)
+
+    def _is_in_run(self) -> bool:
+        rows = self.notebook.equations
+        last = rows.last
+        related = last and last.derived and last.both_sides.symbols & self.left.symbols
+        return bool(last and related and rows.leads_to(last, self.chain))
+
+    def _inequality(self) -> Iterator[Reading]:
+        general = self.says.hints(Proposal.IDENTITY)
+        if not self.chain.display and len(self.chain.links) < 3 and not general:
+            yield Reading(Role.CONSTRAINT, Rank.SHOWN)
+            return
+        yield from self.sources.of_inequality()
+        if general and self.chain.display and not self.says.states(Proposal.CONSTRAINT):
+            yield Reading(Role.BOUND, Rank.STATED, announced=False)
+        elif self.says.hints(Proposal.CONSEQUENCE):
+            yield Reading(Role.BOUND, Rank.LIKELY)
+        else:
+            yield Reading(Role.BOUND, Rank.REMOTE)
+        yield Reading(Role.CONSTRAINT, Rank.LIKELY)
+
+
+def _in_another_item(stated: Chain, chain: Chain) -> bool:
+    return any(scope.kind in ITEMS for scope in stated.scope.left_for(chain.scope))
+
+
+def _summands(term: Term) -> set[Term]:
+    return {split_sign(part)[1] for part in (term.args if term.op is Op.ADD else (term,))}
+
+
+def _is_settled(known: Sequence[Fact]) -> bool:
+    values = [fact.right for fact in known]
+    return any(v.op is Op.NUMBER for v in values) and not any(v.symbols for v in values)

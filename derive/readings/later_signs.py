@@ -1,0 +1,60 @@
+"""The readings of a sign that goes on with a chain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.algebra import build
+from derive.algebra.terms import Op
+from derive.claims import Chain, Link, Relation, Side
+from derive.evidence import Proposal
+from derive.facts.fact import is_name
+from derive.facts.ledger import Entry
+from derive.facts.rows import ORDERS
+from derive.readings.roles import Rank, Reading, Role
+from derive.results import Code
+
+
+def readings_of_later_sign(
+    chain: Chain, link: Link, earlier: Sequence[Entry], last_good: Side | None
+) -> Iterator[Reading]:
+    """`last_good` is the side before a slip that the chain still carries."""
+    if link.relation in ORDERS:
+        yield Reading(Role.BOUND, Rank.STATED)
+        yield Reading(Role.CONSTRAINT, _bound_as_constraint(chain, earlier))
+        return
+    carried = earlier[-1].taint is not None
+    unvouched = link.left.span.line == link.span.line and not earlier[-1].holds and not carried
+    yield Reading(Role.CHAIN, Rank.STATED, editable=(1, 0) if unvouched else (1,))
+    settled = all(entry.holds and entry.link.relation is Relation.EQUAL for entry in earlier)
+    if settled and any(entry.facts for entry in earlier):
+        # In A = B = C, C may come from another equation for A.
+        yield Reading(Role.CHAIN, Rank.REMOTE, start=chain.links[0].left)
+    if last_good:
+        yield Reading(Role.CHAIN, Rank.REMOTE, start=last_good)
+    if carried:
+        yield Reading(Role.CARRIED, Rank.STATED)
+    if link.relation is Relation.DEFINED:
+        yield Reading(Role.DEFINITION, Rank.SHOWN)
+    elif rank := _as_constraint(chain, link):
+        yield Reading(Role.CONSTRAINT, rank)
+
+
+def _bound_as_constraint(chain: Chain, earlier: Sequence[Entry]) -> Rank:
+    """`0 < x < 1` is a range."""
+    is_range = (
+        all(link.relation in ORDERS for link in chain.links) and earlier[0].code is Code.PREMISE
+    )
+    posed = is_range or not chain.display or chain.evidence.hints(Proposal.CONSTRAINT)
+    return Rank.SHOWN if posed else Rank.REMOTE
+
+
+def _as_constraint(chain: Chain, link: Link) -> Rank:
+    """`f'(x) = … = 0` sets a derivative to 0, and `a = b = 1` ties names."""
+    subject, left, right = chain.links[0].left.term, link.left.term, link.right.term
+    assert left is not None and right is not None
+    is_last, is_value = link is chain.links[-1], right.op is Op.NUMBER or is_name(right)
+    stationary = right == build.ZERO and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
+    posed = chain.evidence.hints(Proposal.CONSTRAINT, Proposal.SYSTEM) and is_value
+    ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not chain.display))
+    return Rank.SHOWN if (is_last and (stationary or posed)) or ties else Rank.REMOTE

@@ -1,0 +1,143 @@
+"""The earlier rows that an equation or inequality may follow from, ranked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.calculus.resolve import resolve
+from derive.claims import Link, Relation
+from derive.evidence import Proposal
+from derive.facts.fact import is_name
+from derive.facts.notebook import Notebook
+from derive.facts.rows import STRICT, Row, undecorated
+from derive.facts.search import names
+from derive.facts.setting import Setting
+from derive.readings.roles import Rank, Reading, Role
+
+NEIGHBOURS = 3
+MANY_SYMBOLS = 3
+BOUNDS_BACK = 2
+
+
+class Sources:
+    def __init__(self, position: int, link: Link, notebook: Notebook, setting: Setting) -> None:
+        assert link.left.term is not None and link.right.term is not None
+        self.position, self.link, self.notebook, self.setting = position, link, notebook, setting
+        self.chain = notebook.page.chains[position]
+        self.evidence = self.chain.evidence
+        self.left, self.right = link.left.term, link.right.term
+
+    @property
+    def is_one_of_several(self) -> bool:
+        """As in `x = 1 or x = 2`."""
+        start = max(0, self.position - NEIGHBOURS)
+        return any(
+            other is not self.chain
+            and other.links[0].left.term == self.left
+            and other.links[0].span.line == self.link.span.line
+            for other in self.notebook.page.chains[start : self.position + NEIGHBOURS + 1]
+        )
+
+    def of_equation(self) -> list[Reading]:
+        if self.link.relation is not Relation.EQUAL or self.evidence.hints(Proposal.GOAL):
+            return []
+        rows = self.notebook.equations
+        found = [
+            row for row in rows.sources(self.chain) if self.notebook.stands(row, self.position)
+        ]
+        found += self._implied(rows.last_function())
+        found = [row for row in found if self._may_rearrange(row)]
+        linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
+        role = Role.ROOT if self.is_one_of_several else Role.CONSEQUENCE
+        readings = [
+            Reading(
+                role,
+                self._rank(row) if row in linked else Rank.REMOTE,
+                row,
+                announced=row in linked[:1] and self._is_announced(row),
+            )
+            for row in found
+        ]
+        if linked and role is Role.CONSEQUENCE and self._rank(linked[0]) >= Rank.LIKELY:
+            readings.append(Reading(Role.SOLUTIONS, Rank.STATED, linked[0]))
+        return readings
+
+    def _is_announced(self, row: Row) -> bool:
+        said = row.chain.block == self.chain.block or self.evidence.hints(Proposal.CONSEQUENCE)
+        return said and not row.defines
+
+    def _rank(self, row: Row) -> Rank:
+        """Rows that merely stand together may be a system. A run in progress is not."""
+        together, says = row.chain.block == self.chain.block, self.evidence
+        if says.hints(Proposal.SYSTEM) and together and not row.derived:
+            return Rank.REMOTE
+        posed = says.hints(Proposal.CONSTRAINT) and not says.hints(Proposal.CONSEQUENCE)
+        if posed and not (together or row.implied or is_name(self.left)):
+            return Rank.POSSIBLE
+        if row.implied or row.defines:
+            return Rank.LIKELY
+        alone = len(names(row.both_sides)) == 1
+        if together:
+            return (
+                Rank.STATED
+                if row.derived or alone or says.states(Proposal.CONSEQUENCE)
+                else Rank.LIKELY
+            )
+        goes_on = row.derived or says.hints(Proposal.CONSEQUENCE)
+        turns = says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
+        return Rank.STATED if goes_on and not turns else Rank.LIKELY
+
+    def _implied(self, function: Row | None) -> Iterator[Row]:
+        """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
+        if function is None or function.right.shape:
+            return
+        normalizer = self.setting.normalizer
+        zeros = [function.right] if self.evidence.hints(Proposal.CONSTRAINT) else []
+        if self.evidence.hints(Proposal.STATIONARY):
+            present = build.group(self.left, self.right).symbols
+            meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
+            variables = sorted(meant & function.left.symbols & function.right.symbols, key=repr)
+            slopes = (build.derivative(function.right, variable) for variable in variables)
+            zeros = [normalizer.simplify(resolve(slope, normalizer)) for slope in slopes]
+        for zero in zeros:
+            yield replace(function, left=zero, right=build.ZERO, defines=False, implied=True)
+
+    def _sets_to_zero(self) -> bool:
+        said = self.evidence.hints(Proposal.CONSTRAINT, Proposal.CONSEQUENCE, Proposal.STATIONARY)
+        differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
+        return (said or build.ZERO in (self.left, self.right)) and not differentiates
+
+    def _may_rearrange(self, row: Row) -> bool:
+        """`y = …` rearranges only a row that holds y and is not already solved for it."""
+        if row.implied and not self._sets_to_zero():
+            return False
+        if not is_name(self.left):
+            # After a definition, putting it in decides the row, and far more cheaply.
+            return not row.defines
+        name: Term = self.left.args[0] if self.left.op is Op.POWER else self.left
+        if row.left == self.left and not row.implied:
+            return name in row.right.symbols
+        before = row.both_sides
+        if name.op is not Op.SYMBOL:
+            return name in before.walk()
+        return name in before.symbols or undecorated(name, before.symbols) is not None
+
+    def of_inequality(self) -> Iterator[Reading]:
+        rows = self.notebook.bounds
+        for row in rows.sources(self.chain)[:BOUNDS_BACK]:
+            if self.link.relation not in STRICT or row.relation in STRICT:
+                rank = self._order_rank(row) if rows.leads_to(row, self.chain) else Rank.REMOTE
+                yield Reading(Role.ORDER, rank, row)
+
+    def _order_rank(self, row: Row) -> Rank:
+        """After other words, such as "to be safe take", it may be a stronger bound by choice."""
+        together = row.chain.block == self.chain.block
+        if self.evidence.hints(Proposal.SYSTEM) and together:
+            return Rank.REMOTE
+        if not together and not self.evidence.hints(Proposal.CONSEQUENCE):
+            return Rank.POSSIBLE if row.chain.display else Rank.REMOTE
+        is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
+        return Rank.STATED if is_run else Rank.LIKELY
