@@ -20,6 +20,7 @@ class Proposal(Enum):
     # Its place in the argument.
     EXPLANATION = auto()  # "where", of the display before it
     QUALIFIER = auto()  # only qualifies another row: "for i = 1, ..., n"
+    GENERAL = auto()  # for any matrix: about more than the example before it
     GOAL = auto()  # the conclusion of a theorem whose proof follows
     NEW_CASE = auto()  # now, instead, case 2
     STATIONARY = auto()  # differentiate, maximise

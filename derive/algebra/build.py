@@ -69,6 +69,11 @@ def filled(value: int, shape: Shape | None) -> Term:
     return Term(Op.FILLED, data=value, shape=shape) if shape and shaped(*shape) else number(value)
 
 
+def is_zero(term: Term) -> bool:
+    """As written: a bare 0, or an array of them."""
+    return term == ZERO or (term.op is Op.FILLED and term.data == 0)
+
+
 def common_shape(terms: Sequence[Term], verb: str = "added to") -> Shape | None:
     """The shape that the terms share. A bare 0 fits any."""
     sized = [term for term in terms if term != ZERO]

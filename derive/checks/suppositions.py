@@ -23,12 +23,14 @@ from derive.claims import EditKind, Relation
 from derive.evidence import Proposal
 from derive.facts.fact import is_quantity
 from derive.facts.search import subscripts
+from derive.notation import conventions
 from derive.readings.roles import Rank
 from derive.repair.search import ARITHMETIC
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
 CONVERSIONS = tuple(map(Fraction, (100, 1000, 10**6, 10**9, 10**12, 60, 3600, 12, 24, 1024)))
+HUNDRED = build.number(100)
 _ENTIRE = frozenset({"exp", "sin", "cos", "tan", "sinh", "cosh", "tanh"})
 _NO_CLAIM = {
     Proposal.MENTION: "it fails, and the prose seems to say so; if it does, exempt the row",
@@ -53,6 +55,9 @@ class Suppositions:
             return foreign
         if (mean := self._mean_of_nothing_random(held)) and mean.has(Op.CALL):
             return _not_random(mean)
+        if self.chain.evidence.hints(Proposal.GENERAL) and self._leans_on_an_example(held):
+            message = "it holds for the values or sizes given earlier, but is stated for any"
+            return Open(Code.UNSTATED_CONDITION, f"{message}; give its symbols a range")
         if tall := self._inverted_though_tall():
             message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
             return Open(Code.UNSTATED_CONDITION, message)
@@ -101,15 +106,17 @@ class Suppositions:
         if self.link.relation is Relation.PROPORTIONAL and self._hides_its_parameters():
             message = "it is not proportional as a density; if it is a likelihood, say in what"
             yield rank, Open(Code.AMBIGUOUS, message)
-        for fact in refuted.facts:
-            if fact in self.case.setting.distant:
-                message = (
-                    f"it disagrees with line {fact.span.line}, whose letters may have been reused"
-                )
-                yield (
-                    Rank.SHOWN,
-                    Open(Code.OUTSIDE_FACT, f"{message}; cite that line if it is meant"),
-                )
+        if refuted.source and not refuted.source.sound:
+            message = (
+                f"it disagrees with line {refuted.source.span.line}, which is itself unchecked"
+            )
+            yield rank + 1, Open(Code.OUTSIDE_FACT, f"{message}; check that one first")
+        for fact in filter(self.case.setting.distant.__contains__, refuted.facts):
+            # Values and the letters of functions are reused far more than named formulas are.
+            named = fact.is_formula and fact.left.op is Op.SYMBOL
+            message = f"it disagrees with line {fact.span.line}, whose letters may have been reused"
+            advice = "cite that line if it is meant"
+            yield rank + 1 if named else Rank.SHOWN, Open(Code.OUTSIDE_FACT, f"{message}; {advice}")
         for description, left, right in islice(self.link.other_readings(), OTHER_READINGS_TRIED):
             if self.holds(replace(self.link.left, term=left), replace(self.link.right, term=right)):
                 message = f"it holds only if {description}; say which is meant"
@@ -141,6 +148,12 @@ class Suppositions:
             )
         return None
 
+    def _leans_on_an_example(self, held: Holds) -> bool:
+        sizes = [symbol.shape for symbol in self.whole.symbols if symbol.shape]
+        fixed = any(not build.group(*shape).symbols for shape in sizes)
+        values = any(not fact.right.symbols and fact.left.op is Op.SYMBOL for fact in held.facts)
+        return values or (fixed and not self.whole.has(Op.MATRIX))
+
     def _denied(self, held: Holds) -> Open | None:
         """A range that the proof needs, of symbols that the page lets be any real number."""
         for needed in held.theorem.assumed if held.theorem else ():
@@ -154,6 +167,8 @@ class Suppositions:
         left, right = self.link.left, self.link.right
         if not (self.chain.evidence.hints(Proposal.UNIT) and refuted.is_arithmetic and right.term):
             return None
+        if right.expanded.endswith("%") and HUNDRED not in self.whole.walk():
+            return None  # the sign is the factor, unless it is written out as well
         for factor in (each**way for each in CONVERSIONS for way in (1, -1)):
             term = build.multiply(build.number(factor), right.term)
             digit = right.last_digit and right.last_digit * factor
@@ -165,7 +180,9 @@ class Suppositions:
     def _hides_its_parameters(self) -> bool:
         """`p(z)` is also how a likelihood is written, as a function of what it does not show."""
         subject = self.case.setting.subject
-        return subject is not None and subject.op is Op.PROBABILITY and not subject.args[1].args
+        if subject is None or subject.op is not Op.CALL:
+            return subject is not None and subject.op is Op.PROBABILITY and not subject.args[1].args
+        return len(subject.args) == 2 and subject.args[0].data in conventions.PROBABILITIES
 
     def _taken_for_constant(self, outcome: Outcome) -> Open | None:
         """A symbol that an integral or limit would move outside, though it changes."""

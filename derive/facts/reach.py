@@ -7,6 +7,7 @@ from enum import Enum, auto
 from derive.claims import Chain
 from derive.evidence import Proposal
 from derive.facts.fact import Fact
+from derive.scopes import ITEMS
 
 # In sentences since it was stated or last used.
 VALUE_STAYS_NEAR = 4
@@ -21,8 +22,10 @@ class Reach(Enum):
 
 def is_left_behind(stated: Chain, chain: Chain) -> bool:
     """Whether an example, an item or a section has ended between the two."""
+    poses = stated.evidence.states(Proposal.CONSTRAINT)
     return any(
-        scope.is_self_contained or scope.level for scope in stated.scope.left_for(chain.scope)
+        scope.is_self_contained or scope.level or (poses and scope.kind in ITEMS)
+        for scope in stated.scope.left_for(chain.scope)
     )
 
 

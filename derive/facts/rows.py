@@ -48,7 +48,7 @@ class Row:
 
     `implied` marks the `f' = 0` that a derivative invites but that nobody wrote. `last_good` is the
     row before a slip that this one carries. `rests_on` are the facts that it, or the rows that it
-    came from, used.
+    came from, used. It is `sound` unless it ends a chain that has an unchecked sign.
     """
 
     relation: Relation
@@ -59,6 +59,7 @@ class Row:
     defines: bool = False
     derived: bool = False
     implied: bool = False
+    sound: bool = True
     inherits: Span | None = None
     last_good: Row | None = None
     rests_on: frozenset[Fact] = frozenset()

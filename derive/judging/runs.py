@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.algebra import build
 from derive.algebra.terms import Op
-from derive.checks.outcomes import Open
+from derive.checks.outcomes import Open, Refuted
 from derive.claims import Chain, Relation
 from derive.evidence import Proposal
-from derive.facts.fact import can_define, is_name
-from derive.facts.rows import EQUALITIES, ORDERS, Row, explains
+from derive.facts.fact import can_define, is_quantity
+from derive.facts.rows import EQUALITIES, ORDERS, Row, explains, terms_of
 from derive.judging.decision import Decision
+from derive.readings.roles import Role
 from derive.results import Code
 
 
@@ -17,45 +20,51 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     """The chain as an equation or inequality that a later one may rearrange."""
     first, last = decisions[0], decisions[-1]
     left, right = first.link.left.term, last.link.right.term
-    relations = {link.relation for link in chain.links}
-    is_equation, is_bound = relations <= EQUALITIES, len(decisions) == 1 and relations <= ORDERS
-    if (
-        left is None
-        or right is None
-        or not (is_equation or is_bound)
-        or chain.evidence.hints(Proposal.GOAL)
-    ):
+    if left is None or right is None or not _states_a_row(chain, decisions):
         return None
-    qualifies = not chain.display or chain.evidence.hints(Proposal.QUALIFIER)
-    if is_bound and qualifies and not (left.symbols and right.symbols):
-        return None
-    in_passing = not chain.display and first.outcome.code is Code.DEFINITION
-    if is_equation and (in_passing or explains(chain) or chain.evidence.hints(Proposal.QUALIFIER)):
-        return None
-    if left.op is Op.DERIVATIVE and right != build.ZERO:
-        return Row(
-            Relation.EQUAL,
-            right,
-            build.ZERO,
-            last.link.span,
-            chain,
-            implied=True,
-            inherits=last.taint,
-        )
-    false_identity = first.is_wrong and not first.outcome.source and not is_name(left)
+    sound = len(decisions) == 1 or not any(isinstance(each.outcome, Open) for each in decisions)
+    row = Row(first.link.relation, left, right, last.link.span, chain, sound=sound)
+    if left.op is Op.DERIVATIVE and not build.is_zero(right):
+        zero = build.filled(0, right.shape)
+        row = replace(row, relation=Relation.EQUAL, left=right, right=zero, implied=True)
+        return replace(row, inherits=last.taint, last_good=_mended(row, last))
+    false_identity = first.is_wrong and not first.outcome.source and not is_quantity(left)
     if false_identity or all(each.outcome.is_always_true for each in decisions):
         return None
-    if last.outcome.code is Code.PREMISE:
-        left = last.link.left.term or left
     source = first.outcome.source
-    slipped = source is not None and (first.is_wrong or (first.taint and source.last_good))
-    good = (source.last_good or source) if source and slipped else None
     used = frozenset(fact for each in decisions for fact in each.outcome.facts)
-    return Row(
-        *(first.link.relation, left, right, last.link.span, chain),
+    row = replace(
+        row,
         defines=can_define(left, right) and first.outcome.code is not Code.PREMISE,
         derived=source is not None and not isinstance(first.outcome, Open),
         inherits=last.taint,
-        last_good=good,
         rests_on=used | source.rests_on if source else used,
     )
+    if last.outcome.code is Code.PREMISE and len(decisions) > 1:
+        before = decisions[-2]
+        row = replace(row, left=last.link.left.term or left, defines=False, inherits=before.taint)
+        return replace(row, last_good=_mended(row, before))
+    slipped = source is not None and (first.is_wrong or (first.taint and source.last_good))
+    return replace(row, last_good=source.last_good or source) if source and slipped else row
+
+
+def _states_a_row(chain: Chain, decisions: list[Decision]) -> bool:
+    first, says = decisions[0], chain.evidence
+    relations = {link.relation for link in chain.links}
+    if says.hints(Proposal.GOAL) or first.ruling.role is Role.ROOT:
+        return False
+    if relations <= EQUALITIES:
+        in_passing = not chain.display and first.outcome.code is Code.DEFINITION
+        return not (in_passing or explains(chain) or says.hints(Proposal.QUALIFIER))
+    qualifies = not chain.display or says.hints(Proposal.QUALIFIER)
+    is_range = qualifies and not all(term.symbols for term in terms_of(chain))
+    return len(decisions) == 1 and relations <= ORDERS and not is_range
+
+
+def _mended(row: Row, decision: Decision) -> Row | None:
+    """The row with the repair that its left side needs. An author may go on from either."""
+    repair = decision.outcome.repair if isinstance(decision.outcome, Refuted) else None
+    if not repair or repair.edits[0][0] is not decision.link.right:
+        return None
+    term = repair.edits[0][1].term()
+    return replace(row, left=term, inherits=None) if term and term.shape == row.left.shape else None

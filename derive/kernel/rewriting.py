@@ -86,7 +86,9 @@ class Rule:
     def _pins(self, variable: Term) -> bool:
         """`x = 2` or `f(x) = 0` is about one point, so it says nothing where x varies."""
         at_a_point = self.pattern.op is Op.CALL and variable in self.pattern.args[1:]
-        return self(variable) is not variable or (at_a_point and variable not in self.variables)
+        return self(variable) is not variable or (
+            at_a_point and variable not in self.result.symbols
+        )
 
     def _instance(self, bindings: Mapping[Term, Term]) -> Term:
         return build.substitute(self.result, {k: v for k, v in bindings.items() if k != v})

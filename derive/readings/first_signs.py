@@ -110,6 +110,8 @@ class FirstSign:
         afresh = says.hints(*FRESH_START, Proposal.CONSTRAINT)
         if not derived and not (self.chain.display and any(map(self._is_near, self.known))):
             return Rank.LIKELY if self.chain.display and self._cases else Rank.REMOTE
+        if not self.right.symbols and all(fact.backwards for fact in self.known):
+            return Rank.REMOTE  # the data for an equation that was posed
         is_value = self.right.op is Op.NUMBER
         if is_value and not (derived and self.chain.display):
             return Rank.REMOTE
@@ -155,7 +157,7 @@ class FirstSign:
         """A nearby "let" does not make a premise of something worked out in its own letters."""
         if self._has_source:
             return Rank.LIKELY
-        if self.right == build.ZERO and self.left.has(Op.DERIVATIVE, Op.AT):
+        if build.is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT):
             return Rank.SHOWN
         if not self.says.hints(*_SUPPOSES) or self.says.hints(Proposal.IDENTITY):
             return Rank.LIKELY

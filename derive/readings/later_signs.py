@@ -54,7 +54,7 @@ def _as_constraint(chain: Chain, link: Link) -> Rank:
     subject, left, right = chain.links[0].left.term, link.left.term, link.right.term
     assert left is not None and right is not None
     is_last, is_value = link is chain.links[-1], right.op is Op.NUMBER or is_name(right)
-    stationary = right == build.ZERO and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
+    stationary = build.is_zero(right) and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
     posed = chain.evidence.hints(Proposal.CONSTRAINT, Proposal.SYSTEM) and is_value
     ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not chain.display))
     return Rank.SHOWN if (is_last and (stationary or posed)) or ties else Rank.REMOTE

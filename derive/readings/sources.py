@@ -13,7 +13,7 @@ from derive.evidence import Proposal
 from derive.facts.fact import is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import STRICT, Row, undecorated
-from derive.facts.search import names
+from derive.facts.search import subscripts
 from derive.facts.setting import Setting
 from derive.readings.roles import Rank, Reading, Role
 
@@ -79,13 +79,11 @@ class Sources:
             return Rank.POSSIBLE
         if row.implied or row.defines:
             return Rank.LIKELY
-        alone = len(names(row.both_sides)) == 1
+        alone = len(row.both_sides.symbols - subscripts(row.both_sides)) == 1
         if together:
-            return (
-                Rank.STATED
-                if row.derived or alone or says.states(Proposal.CONSEQUENCE)
-                else Rank.LIKELY
-            )
+            between = (item for item in says if item.span.start >= row.span.end)
+            said = any(item.proposal is Proposal.CONSEQUENCE for item in between)
+            return Rank.STATED if row.derived or alone or said else Rank.LIKELY
         goes_on = row.derived or says.hints(Proposal.CONSEQUENCE)
         turns = says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
         return Rank.STATED if goes_on and not turns else Rank.LIKELY
@@ -108,7 +106,7 @@ class Sources:
     def _sets_to_zero(self) -> bool:
         said = self.evidence.hints(Proposal.CONSTRAINT, Proposal.CONSEQUENCE, Proposal.STATIONARY)
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
-        return (said or build.ZERO in (self.left, self.right)) and not differentiates
+        return (said or any(map(build.is_zero, (self.left, self.right)))) and not differentiates
 
     def _may_rearrange(self, row: Row) -> bool:
         """`y = …` rearranges only a row that holds y and is not already solved for it."""
