@@ -53,12 +53,12 @@ def _arguments(subject: Term) -> list[Term]:
             return [build.group(*part.args[1:])]
         if part.op is Op.PROBABILITY:
             events, conditions = part.args
-            has_parameter = any(_is_parameter(symbol.data) for symbol in events.symbols)
+            has_parameter = any(is_parameter(symbol.data) for symbol in events.symbols)
             return [events] if has_parameter else [events, conditions]
     return []
 
 
-def _is_parameter(name: str) -> bool:
+def is_parameter(name: str) -> bool:
     return name in LATIN_PARAMETERS or (name.startswith("\\") and name[1:].isalpha())
 
 

@@ -24,7 +24,7 @@ from derive.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.checks.rounding import is_within_rounding
 from derive.checks.solution_sets import carry_over
 from derive.claims import EditKind
-from derive.facts.search import Variant
+from derive.facts.search import Variant, names
 from derive.kernel.inference import prove_implies
 from derive.numeric.compare import Agreement
 from derive.numeric.point import Point
@@ -34,6 +34,8 @@ from derive.repair.repair import Repair
 from derive.results import Code
 
 REPAIRS_TO_CONFIRM = 40
+# Among more letters than this, the one that we take for the unknown may be a size like the rest.
+MOST_LETTERS_TO_SOLVE = 3
 
 
 def lost_root(step: Deduction) -> Outcome | None:
@@ -48,6 +50,9 @@ def lost_root(step: Deduction) -> Outcome | None:
     ):
         message = f"it follows only if {name} is not negative; say so, or keep both signs"
         return Open(Code.UNSTATED_CONDITION, message)
+    has_parameters = len(names(variant.left)) > MOST_LETTERS_TO_SOLVE
+    if has_parameters and all(value == 0 for value in values):
+        return Open(Code.UNSTATED_CONDITION, f"it follows only if {name} is not 0; say so")
     always_the_same = all(value == values[0] for value in values)
     lost = f"the solution {name} = {show(values[0])}" if always_the_same else "a solution"
     return _refuted(step, variant, Code.LOST_ROOT, f"it loses {lost} of line {step.line}", None)

@@ -165,7 +165,8 @@ class Identity:
         repairs = self.setting.budget.within(self._repair_work(), self._repairs(editable))
         found = next(repairs, None)
         attempt, mend = found or (self._holds_in_part or self._failures[0], None)
-        shown = mend is not None and (mend.telling or attempt.ready.left.symbols)
+        is_long = attempt.ready.left.symbols and self.terms[1].size >= SHORTEST_TELLING
+        shown = mend is not None and (mend.telling or is_long)
         if not shown and not self._is_beyond_excuse(attempt):
             return loopholes.unexplained(attempt.ready, self.setting)
         mend = mend and self._best_repair(attempt, editable, mend)
@@ -294,15 +295,21 @@ class Identity:
             if (left != right or self.terms[0] != self.setting.subject) and self._mends(
                 left, right, attempt, ready
             ):
-                is_copy = left != right and attempt.variant(left) == attempt.variant(right)
-                in_numbers = attempt.variant.facts and not build.group(*attempt.sides).symbols
-                is_short = (
-                    len(attempt.variant.facts) < 2
-                    and is_name(left)
-                    and right.size < SHORTEST_TELLING
-                    and left == self.setting.subject
-                )
-                yield replace(mend, telling=not (is_copy or in_numbers or is_short))
+                yield replace(mend, telling=self._is_telling(left, right, attempt))
+
+    def _is_telling(self, left: Term, right: Term, attempt: Attempt) -> bool:
+        facts = attempt.variant.facts
+        is_copy = left != right and attempt.variant(left) == attempt.variant(right)
+        if is_copy or (facts and not build.group(*attempt.sides).symbols):
+            return False
+        if self.terms[0] != self.setting.subject:
+            return True
+        # A first sign may be a premise, and some edit turns any short premise into a truth.
+        is_short = (
+            len(facts) < 2 and right.size + left.size * (not is_name(left)) < SHORTEST_TELLING
+        )
+        loses_a_symbol = names(build.group(left, right)) < names(build.group(*self.terms))
+        return not (is_short or loses_a_symbol)
 
     def _definition_repairs(self, attempt: Attempt) -> Iterator[Repair]:
         setting, test = self.setting, self._test(attempt)

@@ -96,12 +96,15 @@ def idle_names(attempt: Attempt) -> frozenset[str]:
 
 
 def _may_total_one(term: Term, setting: Setting) -> bool:
-    """Weights are summed, or a family is summed beside one of its members."""
+    """Weights are summed, or a sum stands beside one of its terms or the size of its set."""
     sums = [part for part in term.walk() if part.op is Op.SUM] if term.has(Op.SUM) else []
     summed = {s for each in sums for s in each.args[0].symbols if each.args[1] in s.args}
     singled_out = {s.data for s in term.symbols - summed if s.args}
     holds = setting.assumptions.holds
-    return any(s.data in singled_out or holds(s, Trait.PROBABILITY) for s in summed)
+    counted = {part.args[0] for part in term.walk() if part.data == "abs"} if sums else set()
+    return any(each.args[-1] in counted for each in sums if len(each.args) == 3) or any(
+        s.data in singled_out or holds(s, Trait.PROBABILITY) for s in summed
+    )
 
 
 def has_same_cast(variant: Variant, setting: Setting) -> bool:

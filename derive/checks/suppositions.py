@@ -16,6 +16,7 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.expectations import random_symbols
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.checks.constants import is_parameter
 from derive.checks.identities import Identity
 from derive.checks.obligations import Case
 from derive.checks.outcomes import Holds, Open, Outcome, Refuted
@@ -180,9 +181,11 @@ class Suppositions:
     def _hides_its_parameters(self) -> bool:
         """`p(z)` is also how a likelihood is written, as a function of what it does not show."""
         subject = self.case.setting.subject
-        if subject is None or subject.op is not Op.CALL:
-            return subject is not None and subject.op is Op.PROBABILITY and not subject.args[1].args
-        return len(subject.args) == 2 and subject.args[0].data in conventions.PROBABILITIES
+        if subject is None or any(is_parameter(symbol.data) for symbol in subject.symbols):
+            return False
+        if subject.op is Op.CALL:
+            return len(subject.args) == 2 and subject.args[0].data in conventions.PROBABILITIES
+        return subject.op is Op.PROBABILITY and not subject.args[1].args
 
     def _taken_for_constant(self, outcome: Outcome) -> Open | None:
         """A symbol that an integral or limit would move outside, though it changes."""

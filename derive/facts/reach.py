@@ -34,7 +34,8 @@ def reach(fact: Fact, chain: Chain, last_used: int) -> Reach:
     if fact.chain is None or fact.always_true:
         return Reach.NEAR
     if is_left_behind(fact.chain, chain):
-        return Reach.DISTANT if fact.is_formula or _is_standing(fact, chain) else Reach.GONE
+        is_formula = fact.is_formula and not fact.backwards
+        return Reach.DISTANT if is_formula or _is_standing(fact, chain) else Reach.GONE
     stays = FORMULA_STAYS_NEAR if fact.is_formula else VALUE_STAYS_NEAR
     return Reach.NEAR if chain.sentence - last_used <= stays else Reach.DISTANT
 

@@ -176,7 +176,7 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
     if (
         stem in ("I", r"\mathbb{I}", r"\mathrm{Id}")
         and usage.has_matrices
-        and (spelled.label not in usage.assigned or usage.says("identity matrix"))
+        and (spelled.label not in usage.assigned or _stays_the_identity(usage, spelled))
     ):
         return drafts.sized(Op.IDENTITY, drafter.occurrence(spelled.core), *_size(drafter, spelled))
     if spelled.lowers or spelled.bold:
@@ -190,6 +190,11 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
     if stem in ("i", "j") and stem not in usage.indices and _is_imaginary(usage, spelled):
         raise spelled.core.unreadable("complex numbers are not read")
     return None
+
+
+def _stays_the_identity(usage: Usage, spelled: Spelling) -> bool:
+    """`I = A A^{-1}` gives the letter no other meaning."""
+    return usage.says("identity matrix") or (spelled.bold and not usage.says("inertia|fisher"))
 
 
 def _is_imaginary(usage: Usage, spelled: Spelling) -> bool:

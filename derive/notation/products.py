@@ -87,6 +87,9 @@ class Product(Factors):
                 elif item.is_mark(r"\dots"):
                     groups[-1].append(drafts.ELLIPSIS)
                     at += 1
+                elif scientific := self._scientific(at, end):
+                    groups[-1].append(scientific)
+                    at += 3
                 elif self._is_mixed_number(at, end):
                     groups[-1].append(build.add(*map(self.drafter.term, self.items[at : at + 2])))
                     at += 2
@@ -94,6 +97,16 @@ class Product(Factors):
                     term, at = self.factor(at, end)
                     groups[-1].append(term)
             return self._whole(groups, self.items[min(at, len(self.items)) - 1])
+
+    def _scientific(self, at: int, end: int) -> Term | None:
+        """`3.8e18`, as a program prints it."""
+        first, *rest = self.items[at : min(at + 3, end)]
+        if len(rest) < 2 or letter_of(rest[0]) not in ("e", "E") or len(rest[1].text) > 3:
+            return None
+        if not (first.kind is rest[1].kind is Kind.NUMBER and rest[1].text.isdigit()):
+            return None
+        scale = build.power(build.number(10), self.drafter.term(rest[1]))
+        return drafts.times(self.drafter.term(first), scale)
 
     def _is_mixed_number(self, at: int, end: int) -> bool:
         """`3\\frac12` is a product, unless the step holds only as three and a half."""

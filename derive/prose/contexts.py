@@ -186,8 +186,11 @@ class Contexts:
                     self._passage(context, [] if after_display else passage)
             else:
                 context = Context(sentence, "")
-            if lexicon.DISOWNS_THE_LAST.match(spoken(sentence.text[match.end() :][:_REMEMBERED])):
+            after = spoken(sentence.text[match.end() :][:_REMEMBERED])
+            if lexicon.DISOWNS_THE_LAST.match(after):
                 context.add(Proposal.MENTION)
+            if lexicon.SCALES_THE_LAST.match(after):
+                context.add(Proposal.UNIT)
             self._contexts[formula] = context
             if formula.display:
                 start, after_display, shown = match.end(), True, context

@@ -56,5 +56,6 @@ def _as_constraint(chain: Chain, link: Link) -> Rank:
     is_last, is_value = link is chain.links[-1], right.op is Op.NUMBER or is_name(right)
     stationary = build.is_zero(right) and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
     posed = chain.evidence.hints(Proposal.CONSTRAINT, Proposal.SYSTEM) and is_value
-    ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not chain.display))
+    is_worked = chain.display and not left.op is right.op is Op.SYMBOL
+    ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not is_worked))
     return Rank.SHOWN if (is_last and (stationary or posed)) or ties else Rank.REMOTE
