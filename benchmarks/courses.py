@@ -59,7 +59,9 @@ def findings_in(course: str, files: Iterable[dict[str, Any]]) -> Iterator[Findin
             yield Finding(place, "verdict" in each, each["evidence"], each["message"])
 
 
-def real_share(findings: Iterable[Finding], labels: dict[Place, bool], alarms: bool) -> Counter[bool]:
+def real_share(
+    findings: Iterable[Finding], labels: dict[Place, bool], alarms: bool
+) -> Counter[bool]:
     return Counter(labels.get(f.place, False) for f in findings if f.is_alarm == alarms)
 
 
@@ -75,7 +77,9 @@ def main() -> int:
     parser.add_argument("courses", nargs="*")
     options = parser.parse_args()
     labels = read_labels()
-    names = options.courses or sorted(each.name for each in options.folder.iterdir() if each.is_dir())
+    names = options.courses or sorted(
+        each.name for each in options.folder.iterdir() if each.is_dir()
+    )
     columns = f"{'real alarms':>16}{'real warnings':>16}"
     print(f"{'course':<26}{columns}{'steps':>8}{'confirmed':>11}{'unread':>8}")
     findings: list[Finding] = []

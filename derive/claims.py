@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
@@ -14,6 +15,8 @@ from derive.evidence import Testimony
 from derive.results import Code, Notice, SymbolNote
 from derive.scopes import Scope
 from derive.source import Replacement, Span
+
+HABIT = 3
 
 
 class Relation(StrEnum):
@@ -63,12 +66,16 @@ class Edit:
 
 @dataclass(frozen=True)
 class Problem:
-    """Why a side has no term. `firm` marks a clash between shapes that the page makes certain."""
+    """Why a side has no term. `firm` marks a clash between shapes that the page makes certain.
+
+    `arrays` are the names in the clash.
+    """
 
     code: Code
     message: str
     span: Span
     firm: bool = False
+    arrays: frozenset[str] = frozenset()
 
 
 def no_edits(kinds: Collection[EditKind] | None = None) -> Iterator[Edit]:
@@ -172,3 +179,16 @@ class Page:
     warnings: tuple[Notice, ...] = ()
     symbols: tuple[SymbolNote, ...] = ()
     free: frozenset[Term] = frozenset()
+
+    @cached_property
+    def misshapen(self) -> frozenset[str]:
+        """The arrays that clash in several displays. A page that consistent has been misread."""
+        clashes = {
+            (name, chain.block)
+            for chain in self.chains
+            for link in chain.links
+            for side in (link.left, link.right)
+            for name in (side.problem.arrays if side.problem else ())
+        }
+        counts = Counter(name for name, _ in clashes)
+        return frozenset(name for name, count in counts.items() if count >= HABIT)

@@ -1,8 +1,8 @@
 """The one rule that turns the readings of a step into its verdict.
 
 A reading that holds settles the step. Otherwise a refuted reading makes it wrong only if it
-outweighs every rival that still stands. Its weight is its rank, and one more if a telling repair
-mends it. Where such a repair only draws level with the rival, the step is a possible slip.
+outweighs every rival that still stands. Its weight is its rank, one more if a telling repair
+mends it, and one less if the repair only copies its source. Where a telling repair only draws level with the rival, the step is a possible slip.
 """
 
 from __future__ import annotations
@@ -83,7 +83,7 @@ def weigh(findings: Sequence[tuple[Reading, Outcome]], suppositions: Supposition
     rank, rival = _best(rivals)
     if rank < weight:
         return Ruling(failure, reading.role)
-    if isinstance(rival, Met) and rank == reading.rank and reading.announced:
+    if isinstance(rival, Met) and rank <= min(weight, reading.rank) and reading.announced:
         message = f"it is either a new statement or a slip, since {failure.message}"
         rival = Open(Code.OUTSIDE_FACT, f"{message}; say which", source=failure.source)
     doubted = rank == weight and _is_telling(failure)
@@ -137,7 +137,7 @@ def _is_telling(failure: Refuted) -> bool:
 
 
 def _weight(reading: Reading, failure: Refuted) -> int:
-    return reading.rank + _is_telling(failure)
+    return reading.rank + _is_telling(failure) - bool(failure.repair and failure.repair.copies)
 
 
 def _best(ranked: Sequence[tuple[int, Outcome]]) -> tuple[int, Outcome]:

@@ -131,6 +131,10 @@ def _refuted(
     return Refuted(code, message, variant.facts, example, mend) if example else None
 
 
+def _as_copy(mend: Repair) -> Repair:
+    return replace(mend, telling=False, copies=True)
+
+
 def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair | None:
     """`roots` solve the row before, so they must solve the mended row."""
     setting, budget = step.setting, step.setting.budget
@@ -142,7 +146,7 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
     def confirmed(found: Iterator[tuple[Repair, Term, Term]], most: int) -> list[Repair]:
         tried = islice(found, REPAIRS_TO_CONFIRM)
         proved = (
-            replace(mend, telling={left, right} != set(step.before))
+            _as_copy(mend) if {left, right} == set(step.before) else mend
             for mend, left, right in tried
             if step.prove((left, right), variant)
         )

@@ -46,11 +46,18 @@ LIKELY_SLIP_EFFORT = 5
 LARGEST_ROW = 300
 RIVAL_WORK = 30_000
 # Two shorter formulas for one name are one edit apart by chance.
-SHORTEST_TELLING = 10
+SHORTEST_TELLING = 4
 
 
 def _prove_exactly(left: Term, right: Term, variant: Variant, setting: Setting) -> Theorem | None:
     return prove_equal(left, right, setting.assumptions, variant.script, setting.budget)
+
+
+def _length(term: Term) -> int:
+    """How many symbols and numbers a reader sees in it. A call counts as one."""
+    if term.op in (Op.SYMBOL, Op.CALL, Op.PROBABILITY) or not term.args:
+        return int(term != build.MINUS_ONE)
+    return sum(map(_length, term.args[:1] if term.op is Op.DERIVATIVE else term.args))
 
 
 @dataclass(frozen=True)
@@ -165,7 +172,7 @@ class Identity:
         repairs = self.setting.budget.within(self._repair_work(), self._repairs(editable))
         found = next(repairs, None)
         attempt, mend = found or (self._holds_in_part or self._failures[0], None)
-        is_long = attempt.ready.left.symbols and self.terms[1].size >= SHORTEST_TELLING
+        is_long = attempt.ready.left.symbols and _length(self.terms[1]) >= SHORTEST_TELLING
         shown = mend is not None and (mend.telling or is_long)
         if not shown and not self._is_beyond_excuse(attempt):
             return loopholes.unexplained(attempt.ready, self.setting)
@@ -305,9 +312,8 @@ class Identity:
         if self.terms[0] != self.setting.subject:
             return True
         # A first sign may be a premise, and some edit turns any short premise into a truth.
-        is_short = (
-            len(facts) < 2 and right.size + left.size * (not is_name(left)) < SHORTEST_TELLING
-        )
+        length = _length(right) + (0 if is_name(left) else _length(left))
+        is_short = length < SHORTEST_TELLING and not any(fact.is_special_case for fact in facts)
         loses_a_symbol = names(build.group(left, right)) < names(build.group(*self.terms))
         return not (is_short or loses_a_symbol)
 

@@ -227,7 +227,10 @@ class _Constraint(Obligation):
     """Some value can satisfy it."""
 
     def examine(self) -> Outcome | None:
-        return None if self._is_absurd() else PREMISE
+        if not self._is_absurd():
+            return PREMISE
+        identity = _Outright(self.case, replace(self.reading, editable=(1,)))
+        return identity.settle() or identity.examine()
 
     def _is_absurd(self) -> bool:
         """`0 = 1` is a contradiction that the page knows of, and `3 = 5` after a sum is not."""

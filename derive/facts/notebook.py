@@ -61,6 +61,7 @@ class Notebook:
             fact
             for fact in facts
             if reaches[fact] is not Reach.GONE
+            if reaches[fact] is Reach.NEAR or fact.is_formula or not _has_the_same_letters(link)
             if fact in pending or self._is_in_force(fact, chain, with_goals)
             if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
         ]
@@ -142,6 +143,12 @@ class Notebook:
             return with_goals and fact.left != chain.links[0].left.term and is_name(fact.left)
         supposed = fact.is_special_case and stated.evidence.hints(Proposal.CONSTRAINT)
         return not supposed or stated.section == chain.section
+
+
+def _has_the_same_letters(link: Link) -> bool:
+    """Such a row is about its letters, and not about a value that they had long ago."""
+    left, right = link.left.term, link.right.term
+    return bool(left and right and left.symbols and left.symbols == right.symbols)
 
 
 def _nearby(said: Mapping[str, Chain], chain: Chain) -> set[str]:

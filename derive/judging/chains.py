@@ -10,6 +10,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import OverBudget
 from derive.algebra.normal import Undefined
+from derive.algebra.printing import plain
 from derive.checks.comparisons import in_either_layout
 from derive.checks.obligations import PREMISE, Case, Obligation, obligation
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
@@ -30,6 +31,13 @@ from derive.verdict import Ruling, confirmation, rule, weigh
 _COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
 
 Quote = Callable[[Chain], Outcome | None]
+
+
+def _arrays(link: Link) -> set[str]:
+    sides = link.left, link.right
+    clashing = {name for side in sides if side.problem for name in side.problem.arrays}
+    symbols = build.group(*(side.term for side in sides if side.term)).symbols
+    return clashing | {symbol.data for symbol in symbols if symbol.shape}
 
 
 class ChainJudge:
@@ -122,6 +130,9 @@ class ChainJudge:
         if link.left.problem and self._last_good and (held := holds(self._last_good, link.right)):
             message = f"{held.message}, going back to line {self._last_good.span.line}"
             return Decision(link, Ruling(replace(held, message=message)), inherited(held))
+        if habit := sorted(_arrays(link) & self.notebook.page.misshapen):
+            message = f"as we read it, {plain(build.symbol(habit[0]))} fits in few of its rows"
+            return Decision(link, Ruling(Open(Code.AMBIGUOUS, f"{message}; state its shape")))
         on_row = (1, 0) if case.opens else (1,)
         outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
         slip = self.decisions[-1].taint if self.decisions else None

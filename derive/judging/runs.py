@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op
-from derive.checks.outcomes import Open, Refuted
+from derive.checks.outcomes import Open
 from derive.claims import Chain, Relation
 from derive.evidence import Proposal
 from derive.facts.fact import can_define, is_quantity
@@ -27,7 +27,7 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     if left.op is Op.DERIVATIVE and not build.is_zero(right):
         zero = build.filled(0, right.shape)
         row = replace(row, relation=Relation.EQUAL, left=right, right=zero, implied=True)
-        return replace(row, inherits=last.taint, last_good=_mended(row, last))
+        return replace(row, inherits=last.taint, last_good=_before_the_slip(row, last))
     false_identity = first.is_wrong and not first.outcome.source and not is_quantity(left)
     if false_identity or all(each.outcome.is_always_true for each in decisions):
         return None
@@ -43,7 +43,7 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     if last.outcome.code is Code.PREMISE and len(decisions) > 1:
         before = decisions[-2]
         row = replace(row, left=last.link.left.term or left, defines=False, inherits=before.taint)
-        return replace(row, last_good=_mended(row, before))
+        return replace(row, last_good=_before_the_slip(row, before))
     slipped = source is not None and (first.is_wrong or (first.taint and source.last_good))
     return replace(row, last_good=source.last_good or source) if source and slipped else row
 
@@ -61,10 +61,8 @@ def _states_a_row(chain: Chain, decisions: list[Decision]) -> bool:
     return len(decisions) == 1 and relations <= ORDERS and not is_range
 
 
-def _mended(row: Row, decision: Decision) -> Row | None:
-    """The row with the repair that its left side needs. An author may go on from either."""
-    repair = decision.outcome.repair if isinstance(decision.outcome, Refuted) else None
-    if not repair or repair.edits[0][0] is not decision.link.right:
-        return None
-    term = repair.edits[0][1].term()
-    return replace(row, left=term, inherits=None) if term and term.shape == row.left.shape else None
+def _before_the_slip(row: Row, decision: Decision) -> Row | None:
+    """The row as it would be without a slip in its left side. An author may go on from either."""
+    good = decision.link.left.term
+    fits = decision.is_wrong and good is not None and good.shape == row.left.shape
+    return replace(row, left=good, inherits=None) if good and fits else None

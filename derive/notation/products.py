@@ -87,9 +87,6 @@ class Product(Factors):
                 elif item.is_mark(r"\dots"):
                     groups[-1].append(drafts.ELLIPSIS)
                     at += 1
-                elif scientific := self._scientific(at, end):
-                    groups[-1].append(scientific)
-                    at += 3
                 elif self._is_mixed_number(at, end):
                     groups[-1].append(build.add(*map(self.drafter.term, self.items[at : at + 2])))
                     at += 2
@@ -180,6 +177,8 @@ class Product(Factors):
                 return read
             if read := applications.application(self, at, end):
                 return read
+        if scientific := self._scientific(at, end):
+            return scientific, at + 3
         if is_loose_sum(item):
             raise item.unreadable(LOOSE_SUM, Code.AMBIGUOUS)
         following = self.get(at + 1, end)

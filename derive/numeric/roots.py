@@ -108,6 +108,8 @@ class _Search:
         def function(number: Scalar) -> Scalar | None:
             if not permits(self.traits if whole and self._is_size() else loose, number):
                 return None
+            if self._is_size() and abs(number) > MOST_UNKNOWNS:
+                return None
             cells = self._at(place(number))
             return None if cells is None else cells[position]
 

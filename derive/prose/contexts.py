@@ -315,7 +315,8 @@ def own_evidence(run: Run) -> Testimony:
         found += evidence_in(remarks, span).only(Proposal.CITATION, Proposal.APPROXIMATION)
         if lexicon.DROPS_CONSTANTS.search(remarks):
             stated.add(Proposal.UP_TO_CONSTANT)
-        if lexicon.UNREAD_PROPERTIES.search(remarks) or lexicon.CONDITION.search(remarks):
+        said = lexicon.UNREAD_PROPERTIES.search(remarks) or lexicon.CONDITION.search(remarks)
+        if said or "=" in remarks:
             stated.add(Proposal.CONDITION)
     if _has_unit(run):
         stated.add(Proposal.UNIT)

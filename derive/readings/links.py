@@ -108,7 +108,7 @@ def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
         if not misfit.clash:
             return Problem(Code.UNSUPPORTED, str(misfit), span)
         firm = misfit.firm and (misfit.stated or _is_mendable(side, reading, shaper))
-        return Problem(Code.SHAPE_CLASH, str(misfit), span, firm)
+        return Problem(Code.SHAPE_CLASH, str(misfit), span, firm, misfit.arrays)
 
 
 def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:

@@ -15,7 +15,8 @@ class Repair:
 
     `keeps_symbols` says that no symbol comes or goes in the step. A repair is `telling` unless a
     right row would be as likely to have one: any restatement can be edited into a copy of what it
-    restates, and small numbers are always one edit apart.
+    restates, and small numbers are always one edit apart. One that `copies` makes the row the same
+    text as an earlier one, which suggests a parallel statement: nobody derives a row from itself.
     """
 
     edits: tuple[tuple[Side, Edit], ...]
@@ -23,6 +24,7 @@ class Repair:
     unique: bool = False
     keeps_symbols: bool = False
     telling: bool = True
+    copies: bool = False
     theorem: Theorem | None = None
 
     @property

@@ -41,7 +41,9 @@ def edited(side: Side, kinds: Collection[EditKind], budget: Budget) -> Iterator[
 
 
 def _is_a_slip_away(written: Term, mended: Term) -> bool:
-    """Nobody means an empty sum, or writes an exponential by accident."""
+    """Nobody means an empty sum, or writes an exponential or a maximum by accident."""
+    if written.has(Op.OPTIMUM) and not mended.has(Op.OPTIMUM):
+        return False
     if not written.has(Op.SUM, Op.PRODUCT, Op.FUNCTION):
         return True
     keeps_exponentials = _exponentials(mended) >= _exponentials(written)

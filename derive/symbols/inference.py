@@ -121,7 +121,8 @@ class _Attempt:
         self.refused += [
             key
             for key, kind in clues.declared
-            if not solver.restrict(key, kind) and key not in clues.forced
+            if not solver.restrict(key, kind | self.vector * (kind == COLUMN))
+            and key not in clues.forced
         ]
         for key in clues.uses:
             if (

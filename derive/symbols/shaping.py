@@ -31,12 +31,15 @@ class Misfit(Exception):
     is `firm` if the page leaves no doubt of their shapes, and `stated` if it says them outright.
     """
 
-    def __init__(self, message: str, draft: Term, clash: bool, firm: bool, stated: bool) -> None:
-        super().__init__(message)
+    def __init__(
+        self, error: ShapeError, draft: Term, clash: bool, firm: bool, stated: bool
+    ) -> None:
+        super().__init__(str(error))
         self.draft = draft
         self.clash = clash
         self.firm = firm
         self.stated = stated
+        self.arrays = frozenset(s.data for part in error.operands for s in part.symbols if s.shape)
 
 
 class Shaper:
@@ -70,18 +73,18 @@ class Shaper:
                     and _is_plain(draft, error, self.declared_sizes)
                     and not self._may_be_a_row(draft, error)
                 )
-                raise Misfit(
-                    str(error), draft, clash, firm, arrays <= self.reading.stated
-                ) from None
+                raise Misfit(error, draft, clash, firm, arrays <= self.reading.stated) from None
         return term
 
     def _may_be_a_row(self, draft: Term, error: ShapeError) -> bool:
-        """Where nothing is ever transposed, a vector before a matrix is simply a row."""
-        vector, matrix = error.operands[0].shape, error.operands[-1].shape
-        if draft.op is not Op.MULTIPLY or not vector or not matrix or build.ONE in matrix:
+        """Prose calls both a "vector". Only the page's own transposes show which way one stands."""
+        outlines = [build.dimensions(operand) for operand in error.operands]
+        if draft.op is not Op.MULTIPLY or outlines[0][1] != build.ONE:
             return False
-        transposes = any(term.op is Op.TRANSPOSE for term in self.reading.terms)
-        return vector[1] == build.ONE and (draft.data == drafts.DOT or not transposes)
+        turned = build.group(*(t for t in self.reading.terms if t.op is Op.TRANSPOSE)).symbols
+        names = {self._name(key_of(symbol)) for symbol in turned}
+        own = {symbol.data for symbol in error.operands[0].symbols if symbol.shape}
+        return draft.data == drafts.DOT or names.isdisjoint(own)
 
     def _shape(self, shape: Shape) -> Shape | None:
         return build.shaped(*map(self.dimensions.resolved, shape))

@@ -51,7 +51,9 @@ def test_a_missing_transpose_clashes_and_leaves_the_other_rows_alone():
 
 
 def test_a_clash_is_firm_only_between_certain_shapes():
-    assert last_link("Let $x$ and $w$ be vectors. $$ a = w x $$").right.problem.firm
+    vectors = "Let $x$ and $w$ be vectors."
+    assert last_link(f"{vectors} $$ n = w^T w $$ $$ a = w x $$").right.problem.firm
+    assert not last_link(f"{vectors} $$ a = w x $$").right.problem.firm
     assert not last_link(r"Let $x$ be a vector. $$ y = x + 1 $$").right.problem.firm
 
 
