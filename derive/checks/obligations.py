@@ -143,7 +143,8 @@ class _Consequence(Obligation):
 
     def _helps(self, fact: Fact) -> bool:
         """The row itself, or a value of the unknown, would turn both rows into 0 = 0."""
-        circular = fact.span == self.source.span or fact.left in (self.setting.unknown, self.left)
+        is_the_row = fact.span == self.source.span or (fact.refuted and not self.source.inherits)
+        circular = is_the_row or fact.left in (self.setting.unknown, self.left)
         return is_quantity(fact.left) and not circular
 
     def settle(self) -> Outcome | None:
