@@ -29,9 +29,7 @@ class Proposal(Enum):
     APPROXIMATION = auto()
     OTHER_ARITHMETIC = auto()  # modulo 2, in binary
     UNIT = auto()  # words after a number, which may scale it
-    # What its symbols are, if not real.
-    COMPLEX = auto()
-    STRUCTURE = auto()  # operators, the members of a group
+    STRUCTURE = auto()  # its symbols are operators, or the members of a group
     # A hypothesis that we cannot state.
     CONDITION = auto()
     CITATION = auto()

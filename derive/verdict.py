@@ -1,8 +1,9 @@
 """The one rule that turns the readings of a step into its verdict.
 
 A reading that holds settles the step. Otherwise a refuted reading makes it wrong only if it
-outweighs every rival that still stands. Its weight is its rank, one more if a telling repair
-mends it, and one less if the repair only copies its source. Where a telling repair only draws level with the rival, the step is a possible slip.
+outweighs every rival that still stands. Its weight is its rank: one more if a telling repair mends
+it, and one less if the repair only copies its source. Where a telling repair only draws level with
+the rival, the step is a possible slip.
 """
 
 from __future__ import annotations

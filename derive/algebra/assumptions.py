@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from derive.algebra.terms import Op, Term
 
@@ -27,6 +28,7 @@ class Trait(StrEnum):
     ORTHONORMAL = "made of orthonormal columns"  # or a unit vector
     IDEMPOTENT = "idempotent"
     RANDOM = "random"
+    COMPLEX = "complex"  # every other symbol is real
 
 
 _IMPLIED = {
@@ -65,6 +67,16 @@ class Assumptions:
     def stated(self, symbol: Term) -> frozenset[Trait]:
         nothing: frozenset[Trait] = frozenset()
         return self.traits.get(symbol, nothing) | self.traits.get(symbol.data, nothing)
+
+    @cached_property
+    def _has_complex(self) -> bool:
+        return any(Trait.COMPLEX in traits for traits in self.traits.values())
+
+    def may_be_complex(self, term: Term) -> bool:
+        """Whether it holds i or a complex symbol, even under a modulus."""
+        return term.has(Op.IMAGINARY) or (
+            self._has_complex and any(Trait.COMPLEX in self.stated(s) for s in term.symbols)
+        )
 
     def holds(self, symbol: Term, trait: Trait) -> bool:
         """Whether a symbol, or a call of it, has the trait, stated or implied."""

@@ -29,14 +29,23 @@ def _names_an_event(body: Term, variable: Term) -> bool:
     )
 
 
+def index_over(size: Term, axis: str) -> Term:
+    """Any index from 1 to `size`, named as the variables of sums over that range are."""
+    return build.symbol(f"#{axis}.{_range_key(False, build.ONE, size):x}")
+
+
+def _range_key(continuous: bool, *limits: Term) -> int:
+    return hash((continuous, *limits)) % 0xFFFFFFFF
+
+
 def with_standard_variable(term: Term) -> Term:
     """Name the bound variable after its range and nesting, so that equal sums look alike."""
     body, variable, *limits = term.args
-    if variable.args or _names_an_event(body, variable):
+    if term.op is Op.ENTRYWISE or variable.args or _names_an_event(body, variable):
         return term
     taken = body.symbols - {variable}
     height = _height(body)
-    range_key = hash((term.op is Op.INTEGRAL, *limits)) % 0xFFFFFFFF
+    range_key = _range_key(term.op is Op.INTEGRAL, *limits)
     while (name := build.symbol(f"#v{height}.{range_key:x}", shape=variable.shape)) in taken:
         height += 1
     if name == variable:

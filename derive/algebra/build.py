@@ -9,15 +9,6 @@ from typing import Any
 
 from derive.algebra.terms import BINDERS, Op, Shape, Term
 
-SCALAR_FUNCTIONS = frozenset(
-    {
-        *("exp", "log", "abs", "sign", "floor", "ceiling", "max", "min"),
-        *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"),
-        *("gamma", "digamma", "trigamma", "beta", "factorial", "binomial"),
-        *("erf", "erfinv", "normal_cdf", "kronecker_delta"),
-    }
-)
-
 
 class ShapeError(ValueError):
     """The operands do not fit together. `operands` are the ones at fault."""
@@ -36,6 +27,13 @@ ZERO, ONE, TWO, MINUS_ONE, HALF = (number(n) for n in (0, 1, 2, -1, Fraction(1, 
 PI, E, INFINITY, PLUS_MINUS, UNNAMED_CONSTANT = (
     Term(Op.CONSTANT, data=name) for name in ("pi", "e", "infinity", "±", "const")
 )
+
+
+IMAGINARY = Term(Op.IMAGINARY)
+# The variable of every function that is applied to each entry of an array.
+EACH_ENTRY = Term(Op.SYMBOL, data="#entry")
+# A differential such as dx is a derivative by this, which everything under a d changes with.
+MOTION = Term(Op.SYMBOL, data="#motion")
 
 
 def shaped(rows: Term, columns: Term) -> Shape | None:
@@ -67,11 +65,6 @@ def identity(size: Term) -> Term:
 
 def filled(value: int, shape: Shape | None) -> Term:
     return Term(Op.FILLED, data=value, shape=shape) if shape and shaped(*shape) else number(value)
-
-
-def is_zero(term: Term) -> bool:
-    """As written: a bare 0, or an array of them."""
-    return term == ZERO or (term.op is Op.FILLED and term.data == 0)
 
 
 def common_shape(terms: Sequence[Term], verb: str = "added to") -> Shape | None:
@@ -168,8 +161,6 @@ def sqrt(term: Term) -> Term:
 
 
 def function(name: str, *arguments: Term) -> Term:
-    if name not in SCALAR_FUNCTIONS:
-        raise ValueError(f"{name} is not a known function")
     _need_scalars(f"the argument of {name}", *arguments)
     return Term(Op.FUNCTION, arguments, name)
 
@@ -216,7 +207,9 @@ def matrix(rows: Sequence[Sequence[Term]]) -> Term:
     )
     if len(blocks) == 1:
         return blocks[0]
-    return Term(Op.MATRIX, blocks, (len(heights), len(widths)), (_total(heights), _total(widths)))
+    return Term(
+        Op.MATRIX, blocks, (len(heights), len(widths)), (total_size(heights), total_size(widths))
+    )
 
 
 def _block_size(blocks: Sequence[Term], axis: int) -> Term:
@@ -226,7 +219,7 @@ def _block_size(blocks: Sequence[Term], axis: int) -> Term:
     return sizes.pop() if sizes else ONE
 
 
-def _total(sizes: Sequence[Term]) -> Term:
+def total_size(sizes: Sequence[Term]) -> Term:
     known = sum(size.data for size in sizes if size.op is Op.NUMBER)
     named = sorted((size for size in sizes if size.op is not Op.NUMBER), key=hash)
     return add(*named, *([number(known)] if known else []))
@@ -272,6 +265,27 @@ def bind(op: Op, body: Term, variable: Term, *limits: Term, data: Any = None) ->
         _need_scalars("a limit of a sum or product", *limits)
     shape = variable.shape if data in ("argmax", "argmin") else body.shape
     return Term(op, (body, variable, *limits), data, shape)
+
+
+def entrywise(formula: Callable[[Term], Term], operand: Term) -> Term:
+    """A function of one scalar, applied to a scalar or to each entry of an array."""
+    if operand.shape is None:
+        return formula(operand)
+    return Term(Op.ENTRYWISE, (formula(EACH_ENTRY), EACH_ENTRY, operand), shape=operand.shape)
+
+
+def matrix_exponential(term: Term) -> Term:
+    _need_square("exponential", term)
+    return Term(Op.EXPONENTIAL, (term,), shape=term.shape)
+
+
+def stack(row: Term, index: Term, low: Term, high: Term) -> Term:
+    """The array with a row for each index from `low`, which is 0 or 1, to `high`."""
+    rows, columns = dimensions(row)
+    if rows != ONE:
+        raise ShapeError(f"{describe_shape(row.shape)} cannot be a row of a matrix", row)
+    count = high if low == ONE else total_size([high, ONE])
+    return Term(Op.STACK, (row, index, low, high), shape=shaped(count, columns))
 
 
 def derivative(body: Term, variable: Term) -> Term:

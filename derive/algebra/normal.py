@@ -6,17 +6,28 @@ from fractions import Fraction
 
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
-from derive.algebra.binders import Binders, with_standard_variable
+from derive.algebra.binders import Binders, index_over, with_standard_variable
 from derive.algebra.budget import Budget
+from derive.algebra.conjugates import by_conjugates, conjugated
+from derive.algebra.entries import BY_ENTRY, in_entries
 from derive.algebra.expectations import Chance, covariance_as_means
 from derive.algebra.factoring import cancelled, factor
 from derive.algebra.linear import Linearity
-from derive.algebra.matrices import Matrices
+from derive.algebra.matrices import LARGEST_EXPLICIT, Matrices
 from derive.algebra.powers import Powers
-from derive.algebra.ring import Polynomial, Ring, Undefined, as_constant, constant, minus, plus
+from derive.algebra.ring import (
+    NotReal,
+    Polynomial,
+    Ring,
+    Undefined,
+    as_constant,
+    constant,
+    minus,
+    plus,
+)
 from derive.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE, Sign, Signs
 from derive.algebra.special import Functions
-from derive.algebra.terms import BINDERS, Op, Term
+from derive.algebra.terms import BINDERS, Op, Shape, Term
 from derive.algebra.vanishing import vanishes
 from derive.algebra.words import Kind, WordAlgebra, Words, single, total
 
@@ -32,6 +43,8 @@ _KINDS = {
 }
 _ORDERS = {"<": (-1, True), "≤": (-1, False), ">": (1, True), "≥": (1, False)}
 _RANGED = (Op.SUM, Op.PRODUCT, Op.INTEGRAL)
+# What holds in one case, or of one entry, is not so of the others.
+_PIECEWISE = (Op.CASES, Op.ENTRYWISE, Op.STACK)
 _KEPT_WHOLE = (Op.RELATION, Op.CASES, Op.DERIVATIVE, Op.AT)
 
 
@@ -46,7 +59,7 @@ class Normalizer:
         self.assumptions = assumptions
         self.budget = budget or Budget()
         self.assumed: list[Term] = []
-        self.ring = Ring(self.budget)
+        self.ring = Ring(self.budget, assumptions.may_be_complex)
         self.signs = Signs(self.ring)
         self.powers = Powers(self.ring, self.signs, lambda atom: self._binders.log_of_product(atom))
         self.words = WordAlgebra(self.ring, self.signs)
@@ -77,6 +90,15 @@ class Normalizer:
 
     def is_zero(self, term: Term) -> bool:
         """False means only that no proof was found."""
+        return self._vanishes(term) or (
+            term.has(*BY_ENTRY) and self._vanishes(self._any_entry(term))
+        )
+
+    def _any_entry(self, term: Term) -> Term:
+        rows, columns = map(self._canonical, build.dimensions(term))
+        return in_entries(term, index_over(rows, "row"), index_over(columns, "column"))
+
+    def _vanishes(self, term: Term) -> bool:
         self.assume_defined(term)
         form = self.form(term)
         grid = self.matrices.entries(form, term.shape) if term.shape else None
@@ -97,7 +119,7 @@ class Normalizer:
         self._assume_defined(term)
 
     def _assume_defined(self, term: Term) -> None:
-        if term in self._seen or not term.has(Op.FUNCTION, Op.POWER) or term.op is Op.CASES:
+        if term in self._seen or not term.has(Op.FUNCTION, Op.POWER) or term.op in _PIECEWISE:
             return
         self._seen.add(term)
         self.budget.spend()
@@ -154,7 +176,10 @@ class Normalizer:
     def scalar(self, term: Term) -> Polynomial:
         if term not in self._scalars:
             self.budget.spend()
-            self._scalars[term] = self._scalar(term)
+            try:
+                self._scalars[term] = self._scalar(term)
+            except NotReal:
+                self._scalars[term] = self.ring.atom(self._with_canonical_parts(term))
         return self._scalars[term]
 
     def _canonical(self, term: Term) -> Term:
@@ -180,6 +205,8 @@ class Normalizer:
                 return constant(term.data)
             case Op.CONSTANT:
                 return self._constant(term)
+            case Op.IMAGINARY:
+                return self._functions.imaginary()
             case Op.ADD:
                 return plus(*map(self.scalar, args))
             case Op.MULTIPLY if all(arg.shape is None for arg in args):
@@ -189,7 +216,7 @@ class Normalizer:
             case Op.POWER:
                 return self._power(*args)
             case Op.FUNCTION:
-                return self._functions.apply(term.data, [self.scalar(arg) for arg in args])
+                return self._function(term)
             case Op.TRACE:
                 return self.matrices.trace(self.form(args[0]), build.dimensions(args[0])[0])
             case Op.DETERMINANT if args[0].shape:
@@ -207,6 +234,13 @@ class Normalizer:
             case Op.MULTIPLY | Op.SUM | Op.INTEGRAL | Op.EXPECTATION | Op.COVARIANCE:
                 return self._matrix(term).get((), {})
         return self._scalar_atom(self._with_canonical_parts(term))
+
+    def _function(self, term: Term) -> Polynomial:
+        if (simpler := by_conjugates(term, self.assumptions)) != term:
+            return self.scalar(simpler)
+        if term.data == "abs" and not self.ring.is_real(self.scalar(term.args[0])):
+            return self._norm(term.args[0])
+        return self._functions.apply(term.data, term.args)
 
     def _constant(self, term: Term) -> Polynomial:
         if term == build.E:
@@ -246,7 +280,11 @@ class Normalizer:
         return self.powers.power(self.scalar(base), self.scalar(exponent))
 
     def _norm(self, term: Term) -> Polynomial:
-        square = self.scalar(build.trace(build.multiply(build.transpose(term), term)))
+        adjoint = build.transpose(conjugated(term, self.assumptions))
+        square = self.scalar(build.trace(build.multiply(adjoint, term)))
+        if not self.ring.is_real(square):
+            root = build.sqrt(self.ring.term(square))
+            return self.ring.monomial({self.ring.root(root, 2, square): 1})
         if square:
             self.signs.assume_positive(square, strict=False)
         return self.powers.power(square, constant(Fraction(1, 2)))
@@ -262,6 +300,12 @@ class Normalizer:
             line = grid[row[0] % len(grid)] if row else [value for line in grid for value in line]
             if column < len(line) and all(at < len(grid) for at in row):
                 return line[column]
+        sizes = [size.number for size in shape if size != build.ONE]
+        if all(
+            size and size <= LARGEST_EXPLICIT and index.number in range(1, int(size) + 1)
+            for index, size in zip(indices, sizes, strict=True)
+        ) and not self.assumptions.stated(matrix):
+            return self._picked(form, shape, indices)
         parts = []
         for word, coefficient in form.items():
             mirrored = self.words.mirror(word)
@@ -276,6 +320,17 @@ class Normalizer:
                 value = self._scalar_atom(build.entry(whole, *at), owner=whole)
             parts.append(self.ring.times(coefficient, value))
         return plus(*parts)
+
+    def _picked(self, form: Words, shape: Shape, indices: tuple[Term, ...]) -> Polynomial:
+        """Between unit vectors, as the entries are of an array that is written out in part."""
+        places = iter(indices)
+        row, column = (
+            self.words.unit_vector(
+                0 if size == build.ONE else int(next(places).data) - 1, int(size.data)
+            )
+            for size in shape
+        )
+        return self.words.times(self.words.transpose(row), form, column).get((), {})
 
     def _matrix(self, term: Term) -> Words:
         args, (rows, columns) = term.args, build.dimensions(term)
@@ -299,6 +354,8 @@ class Normalizer:
                 width = term.data[1]
                 lines = (args[at : at + width] for at in range(0, len(args), width))
                 return self.matrices.from_entries([list(map(self.scalar, line)) for line in lines])
+            case Op.ENTRYWISE if (simpler := by_conjugates(term, self.assumptions)) != term:
+                return self.form(simpler)
             case Op.SUM | Op.INTEGRAL:
                 return self._binders.sum_or_integral(term)
             case Op.EXPECTATION:

@@ -16,6 +16,7 @@ from derive.algebra import build
 from derive.algebra.factoring import factor, reciprocal
 from derive.algebra.ring import (
     Monomial,
+    NotReal,
     Polynomial,
     Rational,
     Ring,
@@ -51,6 +52,8 @@ class Powers:
         return self.ring.times(polynomial, self.sign(polynomial))
 
     def sign(self, polynomial: Polynomial) -> Polynomial:
+        if not self.ring.is_real(polynomial):
+            raise NotReal
         coefficient, powers = factor(self.ring, polynomial)
         return self.signs.of_factors(coefficient, powers) if coefficient else {}
 
@@ -131,6 +134,8 @@ class Powers:
 
     def log(self, polynomial: Polynomial) -> Polynomial:
         """The log of the magnitude."""
+        if not self.ring.is_real(polynomial):
+            raise NotReal
         coefficient, powers = factor(self.ring, polynomial)
         if not coefficient:
             raise Undefined("it takes the log of 0")

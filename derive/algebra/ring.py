@@ -6,7 +6,7 @@ under a root is an atom too, and turns back into its polynomial when its exponen
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from math import floor
 
@@ -23,6 +23,10 @@ LONGEST_NUMBER_BITS = 40_000
 
 class Undefined(ArithmeticError):
     """A term has no value anywhere that the assumptions allow."""
+
+
+class NotReal(Exception):
+    """A rule that needs real numbers met a complex one, so the term is kept whole."""
 
 
 def tidy(value: Rational) -> Rational:
@@ -64,7 +68,9 @@ def number_power(base: Rational, exponent: int) -> Rational:
 
 
 class Ring:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, may_be_complex: Callable[[Term], bool]) -> None:
+        self._may_be_complex = may_be_complex
+        self.complex: set[int] = set()
         self.budget = budget
         self.atoms: dict[int, Term] = {}
         # atom -> (n, p), where the atom to the power n is the polynomial p
@@ -73,7 +79,13 @@ class Ring:
 
     def register(self, term: Term) -> int:
         self.atoms[term.key] = term
+        if self._may_be_complex(term):
+            self.complex.add(term.key)
         return term.key
+
+    def is_real(self, polynomial: Polynomial) -> bool:
+        keys = (key for monomial in polynomial for key, _ in monomial)
+        return not self.complex or self.complex.isdisjoint(keys)
 
     def atom(self, term: Term) -> Polynomial:
         return {((self.register(term), 1),): 1}

@@ -54,6 +54,8 @@ class Signs:
 
     def assume_positive(self, polynomial: Polynomial, strict: bool) -> bool:
         """Like `bound`, but also deduces the sign of a factor. Says whether this was news."""
+        if not self.ring.is_real(polynomial):
+            return False
         coefficient, powers = factor(self.ring, polynomial)
         if not coefficient:
             if strict:
@@ -104,6 +106,8 @@ class Signs:
         return self.known.get(key)
 
     def of(self, polynomial: Polynomial) -> Sign | None:
+        if not self.ring.is_real(polynomial):
+            return None
         if sign := self._of_sum(polynomial, 0):
             return sign
         coefficient, powers = factor(self.ring, polynomial)

@@ -8,13 +8,13 @@ from math import ceil
 
 from derive.algebra import build
 from derive.algebra.factoring import cancelled
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.powers import Powers
 from derive.algebra.ring import Polynomial, Undefined, as_constant, constant, minus, plus, scaled
 from derive.algebra.signs import POSITIVE, Sign
 from derive.algebra.terms import Op, Term
 
 ONE, HALF = constant(1), constant(Fraction(1, 2))
-ODD = frozenset({"erf", "erfinv", "arcsin", "arctan"})
 
 
 class Functions:
@@ -25,31 +25,40 @@ class Functions:
         self.signs = powers.signs
         self.pi = self.signs.mark(self.ring.atom(build.PI), POSITIVE)
         self._rules: dict[str, Callable[..., Polynomial]] = {
-            "exp": powers.exp,
+            "exp": self._exp,
             "log": powers.log,
             "abs": powers.absolute,
             "sign": powers.sign,
             "gamma": self._gamma,
             "digamma": self._digamma,
-            "factorial": self._factorial,
-            "beta": lambda a, b: self._ratio(map(self._gamma, (a, b)), [self._gamma(plus(a, b))]),
             "binomial": self._binomial,
-            "normal_cdf": self._normal_cdf,
             "kronecker_delta": self.delta,
             "sin": lambda x: self._sine_and_cosine(x)[0],
             "cos": lambda x: self._sine_and_cosine(x)[1],
-            "tan": lambda x: self._ratio(*([part] for part in self._sine_and_cosine(x))),
-            "sinh": lambda x: self._hyperbolic(x, -1),
-            "cosh": lambda x: self._hyperbolic(x, 1),
-            "tanh": lambda x: self._ratio([self._hyperbolic(x, -1)], [self._hyperbolic(x, 1)]),
         }
 
-    def apply(self, name: str, arguments: Sequence[Polynomial]) -> Polynomial:
+    def apply(self, name: str, arguments: Sequence[Term]) -> Polynomial:
+        record = FUNCTIONS[name]
         if name in self._rules:
-            return self._rules[name](*arguments)
-        if name in ODD:
-            return self._odd(name, cancelled(self.ring, arguments[0]))
-        return self._atom(name, *arguments)
+            return self._rules[name](*map(self._scalar, arguments))
+        if record.means:
+            return self._scalar(record.means(*arguments))
+        if record.odd:
+            return self._odd(name, cancelled(self.ring, self._scalar(arguments[0])))
+        return self._atom(name, *map(self._scalar, arguments))
+
+    def imaginary(self) -> Polynomial:
+        return self.ring.monomial({self.ring.root(build.IMAGINARY, 2, constant(-1)): 1})
+
+    def _exp(self, x: Polynomial) -> Polynomial:
+        """By Euler's formula, for the terms that hold i."""
+        unit = build.IMAGINARY.key, 1
+        angle = {tuple(p for p in m if p != unit): c for m, c in x.items() if unit in m}
+        size = self.powers.exp({m: c for m, c in x.items() if unit not in m})
+        if not angle:
+            return size
+        sine, cosine = self._sine_and_cosine(angle)
+        return self.ring.times(size, plus(cosine, self.ring.times(self.imaginary(), sine)))
 
     def _atom(self, name: str, *arguments: Polynomial, sign: Sign | None = None) -> Polynomial:
         terms = [self.ring.term(cancelled(self.ring, argument)) for argument in arguments]
@@ -105,10 +114,6 @@ class Functions:
         except Undefined:
             return self._atom("binomial", n, k)
 
-    def _normal_cdf(self, x: Polynomial) -> Polynomial:
-        root = self.powers.power(HALF, HALF)
-        return plus(HALF, self.ring.times(HALF, self.apply("erf", [self.ring.times(x, root)])))
-
     def delta(self, i: Polynomial, j: Polynomial) -> Polynomial:
         gap = as_constant(minus(i, j))
         if gap is not None:
@@ -116,10 +121,6 @@ class Functions:
         atom = self._atom("kronecker_delta", i, j, sign=Sign(1, strict=False))
         self.ring.idempotents.update(key for monomial in atom for key, _ in monomial)
         return atom
-
-    def _hyperbolic(self, x: Polynomial, parity: int) -> Polynomial:
-        rising, falling = self.powers.exp(x), self.powers.exp(scaled(x, -1))
-        return self.ring.times(HALF, plus(rising, scaled(falling, parity)))
 
     def _sine_and_cosine(self, x: Polynomial) -> tuple[Polynomial, Polynomial]:
         """By the addition formulas, down to angles that are single terms."""

@@ -27,7 +27,7 @@ class Op(IntEnum):
     MULTIPLY = auto()
     DIVIDE = auto()  # None; (numerator, scalar)
     POWER = auto()  # None; (scalar or square matrix, scalar)
-    FUNCTION = auto()  # a name from `build.SCALAR_FUNCTIONS`; scalars
+    FUNCTION = auto()  # a name from `functions.FUNCTIONS`; scalars
     CALL = auto()  # None; (the symbol that names an unknown function, *arguments)
     TRANSPOSE = auto()
     TRACE = auto()
@@ -56,8 +56,16 @@ class Op(IntEnum):
     RELATION = auto()  # "=", "≠", "<", "≤", ">", "≥", "∈", "and", "or"; operands
     TUPLE = auto()
 
+    # Keys hold these numbers, so a new operation goes last.
+    IMAGINARY = auto()  # the unit i
+    ENTRYWISE = auto()  # None; (scalar body, variable, array): the body at each entry of the array
+    STACK = auto()  # None; (scalar or row, index, low, high): one row for each value of the index
+    EXPONENTIAL = auto()  # None; (square matrix,)
 
-BINDERS = frozenset({Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.OPTIMUM})
+
+BINDERS = frozenset(
+    {Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.OPTIMUM, Op.ENTRYWISE, Op.STACK}
+)
 
 Shape = tuple["Term", "Term"]
 

@@ -6,10 +6,10 @@ from math import comb
 
 from derive.algebra import build
 from derive.algebra.build import ONE, PI, ZERO, sqrt
+from derive.algebra.shorthand import apply, exp, log, minus, over, plus, raised, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate
-from derive.calculus.notation import apply, exp, log, minus, over, plus, raised, times
 from derive.calculus.products import Product, addends, coefficients, line, take_apart
 
 

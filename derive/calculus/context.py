@@ -12,8 +12,8 @@ from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.budget import Budget
 from derive.algebra.build import INFINITY, ZERO
 from derive.algebra.normal import Normalizer, Undefined
+from derive.algebra.shorthand import MINUS_INFINITY, is_infinite, minus
 from derive.algebra.terms import Term
-from derive.calculus.notation import MINUS_INFINITY, is_infinite, minus
 
 
 class Stuck(Exception):
@@ -91,6 +91,8 @@ class Context:
 
     def require(self, term: Term, sign: str = ">") -> None:
         """Take `term` to be positive, unless it is known not to be."""
+        if self.assumptions.may_be_complex(term):
+            raise Stuck
         if self.is_zero(term):
             if sign == ">":
                 raise Stuck

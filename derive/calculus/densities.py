@@ -7,10 +7,10 @@ import re
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.build import INFINITY, ONE, ZERO
+from derive.algebra.shorthand import MINUS_INFINITY, is_infinite, minus, plus, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.distributions import family_of
-from derive.calculus.notation import MINUS_INFINITY, is_infinite, minus, plus, times
 from derive.calculus.products import addends, factors_of
 
 _FONT = re.compile(r"\\math[a-z]+\{(.*)\}")

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 
 from derive.algebra import build
 from derive.algebra.build import ONE, ZERO, ShapeError, dimensions, filled, trace, transpose
+from derive.algebra.shorthand import fresh, is_zero, minus, over, plus, put, times
 from derive.algebra.terms import BINDERS, Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.differentials import Differential, delta
-from derive.calculus.notation import fresh, is_zero, minus, over, plus, put, times
 
 _AVERAGES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION)
 _LABELLED = re.compile(r"(.+)_\{[a-z]\}")
@@ -187,6 +187,8 @@ def _gradient(change: Term, weight: Term, direction: Term) -> Term:
         case Op.HADAMARD:
             moving, fixed = args if direction in args[0].symbols else args[::-1]
             return _gradient(moving, build.hadamard(weight, fixed), direction)
+        case Op.ENTRY if len(args) == 2 and args[0].shape:
+            return _gradient(args[0], times(weight, _unit_like(*args)), direction)
         case Op.DIAGONAL:
             inner = build.diagonal(weight)
             return _gradient(
@@ -200,6 +202,15 @@ def _gradient(change: Term, weight: Term, direction: Term) -> Term:
         case Op.EXPECTATION if change.shape is None:
             return times(weight, _gradient(change, ONE, direction))
     raise Stuck
+
+
+def _unit_like(vector: Term, place: Term) -> Term:
+    """The vector of the same shape that picks out one entry."""
+    rows, columns = dimensions(vector)
+    index = fresh(vector, place)
+    pick = build.function("kronecker_delta", index, place)
+    unit = build.stack(pick, index, ONE, columns if rows == ONE else rows)
+    return transpose(unit) if rows == ONE else unit
 
 
 def _captures(average: Term, weight: Term) -> bool:
@@ -235,6 +246,9 @@ def _jacobian(change: Term, direction: Term) -> Term:
             return plus(*(_jacobian(arg, direction) for arg in args))
         case Op.TRANSPOSE:
             return _jacobian(args[0], direction)
+        case Op.HADAMARD:
+            moving, fixed = args if direction in args[0].symbols else args[::-1]
+            return times(build.diagonal(fixed), _jacobian(moving, direction))
         case op if op in _AVERAGES:
             return Term(op, (_jacobian(args[0], direction), *args[1:]), change.data, (size, count))
         case Op.MULTIPLY:

@@ -8,15 +8,11 @@ from fractions import Fraction
 
 from derive.algebra import build
 from derive.algebra.assumptions import Trait
-from derive.algebra.build import ONE, PI, ZERO, filled, inverse, sqrt, trace, transpose
-from derive.algebra.terms import Op, Term
-from derive.calculus.context import Context, Stuck
-from derive.calculus.distributions import law_of
-from derive.calculus.notation import (
+from derive.algebra.build import ONE, ZERO, filled, inverse, trace, transpose
+from derive.algebra.functions import FUNCTIONS
+from derive.algebra.shorthand import (
     apply,
-    exp,
     fresh,
-    gamma,
     is_zero,
     log,
     minus,
@@ -26,32 +22,12 @@ from derive.calculus.notation import (
     raised,
     times,
 )
+from derive.algebra.terms import Op, Term
+from derive.calculus.context import Context, Stuck
+from derive.calculus.distributions import law_of
 
-_SLOPES: Mapping[str, Callable[[Term], Term]] = {
-    "exp": exp,
-    "log": lambda x: over(1, x),
-    "abs": lambda x: over(x, apply("abs", x)),
-    "sin": lambda x: apply("cos", x),
-    "cos": lambda x: times(-1, apply("sin", x)),
-    "tan": lambda x: raised(apply("cos", x), -2),
-    "arcsin": lambda x: over(1, sqrt(minus(1, raised(x, 2)))),
-    "arccos": lambda x: over(-1, sqrt(minus(1, raised(x, 2)))),
-    "arctan": lambda x: over(1, plus(1, raised(x, 2))),
-    "sinh": lambda x: apply("cosh", x),
-    "cosh": lambda x: apply("sinh", x),
-    "tanh": lambda x: raised(apply("cosh", x), -2),
-    "gamma": lambda x: times(gamma(x), apply("digamma", x)),
-    "digamma": lambda x: apply("trigamma", x),
-    "erf": lambda x: over(times(2, exp(times(-1, raised(x, 2)))), sqrt(PI)),
-    "erfinv": lambda x: over(times(sqrt(PI), exp(raised(apply("erfinv", x), 2))), 2),
-    "normal_cdf": lambda x: over(exp(over(raised(x, 2), -2)), sqrt(times(2, PI))),
-}
-_SPELT_OUT: Mapping[str, Callable[..., Term]] = {
-    "factorial": lambda x: gamma(plus(x, 1)),
-    "beta": lambda a, b: over(times(gamma(a), gamma(b)), gamma(plus(a, b))),
-    "binomial": lambda n, k: over(
-        gamma(plus(n, 1)), times(gamma(plus(k, 1)), gamma(plus(minus(n, k), 1)))
-    ),
+# Formulas whose derivatives are right wherever the function has one.
+_BY_MODULUS: Mapping[str, Callable[..., Term]] = {
     "max": lambda a, b: over(plus(a, b, apply("abs", minus(a, b))), 2),
     "min": lambda a, b: over(minus(plus(a, b), apply("abs", minus(a, b))), 2),
 }
@@ -169,15 +145,17 @@ class Differential:
         match term.op:
             case Op.POWER:
                 return self._matrix_power(*args) if term.shape else self._power(*args)
-            case Op.FUNCTION if term.data in _SLOPES:
-                return times(_SLOPES[term.data](first), self.of(first))
-            case Op.FUNCTION if term.data in _SPELT_OUT and len(args) <= 2:
-                if term.data in ("max", "min") and len(args) == 1:
-                    raise Stuck
-                return self.of(_SPELT_OUT[term.data](*args))
+            case Op.FUNCTION:
+                return self._function(term)
+            case Op.EXPONENTIAL:
+                return self._exponential(term)
+            case Op.ENTRYWISE:
+                return self._entrywise(*args)
+            case Op.STACK if not self._moves(*args[2:]) and args[1] not in self.variable.symbols:
+                return build.rebuild(term, [self.of(first), *args[1:]])
             case Op.DETERMINANT:
                 return times(term, trace(times(inverse(first), self.of(first))))
-            case Op.NORM:
+            case Op.NORM if not self.context.assumptions.may_be_complex(first):
                 return over(trace(times(transpose(first), self.of(first))), term)
             case Op.ENTRY if not self._moves(*args[1:]):
                 return build.entry(self.of(first), *args[1:])
@@ -194,6 +172,33 @@ class Differential:
             case op if op in LINEAR:
                 return build.rebuild(term, [self.of(first)])
         raise Stuck
+
+    def _function(self, term: Term) -> Term:
+        record, first = FUNCTIONS[term.data], term.args[0]
+        if term.data == "abs" and self.context.assumptions.may_be_complex(first):
+            raise Stuck
+        if record.slope:
+            return times(record.slope(first), self.of(first))
+        if record.means:
+            return self.of(record.means(*term.args))
+        if term.data in _BY_MODULUS and len(term.args) == 2:
+            return self.of(_BY_MODULUS[term.data](*term.args))
+        raise Stuck
+
+    def _exponential(self, term: Term) -> Term:
+        """Only where the exponent commutes with its own change, as `A t` does."""
+        exponent, change = term.args[0], self.of(term.args[0])
+        if not self.context.is_zero(minus(times(exponent, change), times(change, exponent))):
+            raise Stuck
+        return times(change, term)
+
+    def _entrywise(self, body: Term, each: Term, array: Term) -> Term:
+        slope = Differential(each, ONE, self.context, frozenset()).of(body)
+        unknown = slope.has(Op.DERIVATIVE) or self.context.assumptions.may_be_complex(array)
+        if unknown or self._moves(body):
+            raise Stuck
+        slopes = build.entrywise(lambda _: slope, array)
+        return build.hadamard(slopes, self.of(array))
 
     def _symbol(self, symbol: Term) -> Term:
         variable = self.variable

@@ -9,8 +9,7 @@ from fractions import Fraction
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.build import HALF, INFINITY, ONE, PI, ZERO, sqrt, transpose
-from derive.algebra.terms import Op, Term
-from derive.calculus.notation import (
+from derive.algebra.shorthand import (
     MINUS_INFINITY,
     apply,
     beta,
@@ -24,6 +23,7 @@ from derive.calculus.notation import (
     raised,
     times,
 )
+from derive.algebra.terms import Op, Term
 
 __all__ = ["FAMILIES", "Family", "density_formula", "family_of", "law_of"]
 

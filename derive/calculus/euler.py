@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from derive.algebra import build
 from derive.algebra.build import INFINITY, ZERO
+from derive.algebra.shorthand import beta, fresh, gamma, log, minus, over, plus, put, raised, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate
-from derive.calculus.notation import beta, fresh, gamma, log, minus, over, plus, put, raised, times
 from derive.calculus.products import Product, by_power, line
 
 

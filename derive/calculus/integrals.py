@@ -6,13 +6,7 @@ from collections.abc import Iterator
 
 from derive.algebra import build
 from derive.algebra.build import INFINITY, ONE, ZERO
-from derive.algebra.terms import Op, Term
-from derive.calculus.antiderivatives import antiderivative
-from derive.calculus.context import Context, Stuck
-from derive.calculus.derivatives import differentiate
-from derive.calculus.euler import euler_integral
-from derive.calculus.limits import limit
-from derive.calculus.notation import (
+from derive.algebra.shorthand import (
     MINUS_INFINITY,
     exp,
     fresh,
@@ -25,6 +19,12 @@ from derive.calculus.notation import (
     raised,
     times,
 )
+from derive.algebra.terms import Op, Term
+from derive.calculus.antiderivatives import antiderivative
+from derive.calculus.context import Context, Stuck
+from derive.calculus.derivatives import differentiate
+from derive.calculus.euler import euler_integral
+from derive.calculus.limits import limit
 from derive.calculus.products import Product, addends, coefficients, line, take_apart
 
 MOST_SUBSTITUTIONS = 3

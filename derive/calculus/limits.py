@@ -9,10 +9,7 @@ from functools import reduce
 from derive.algebra import build
 from derive.algebra.build import INFINITY, ONE, PI, ZERO
 from derive.algebra.normal import Undefined
-from derive.algebra.terms import BINDERS, Op, Term
-from derive.calculus.context import Context, Stuck
-from derive.calculus.derivatives import differentiate
-from derive.calculus.notation import (
+from derive.algebra.shorthand import (
     MINUS_INFINITY,
     apply,
     exp,
@@ -26,11 +23,14 @@ from derive.calculus.notation import (
     raised,
     times,
 )
+from derive.algebra.terms import BINDERS, Op, Term
+from derive.calculus.context import Context, Stuck
+from derive.calculus.derivatives import differentiate
 from derive.calculus.products import addends, factors_of, take_apart
 
 DEEPEST_CANCELLATION = 6
 LARGEST_DIFFERENTIATED = 200
-_JUMPS = frozenset({"sign", "floor", "ceiling", "kronecker_delta"})
+_JUMPS = frozenset({"sign", "floor", "ceiling", "kronecker_delta", "argument"})
 _UNKNOWN = BINDERS | {
     *(Op.CALL, Op.PROBABILITY, Op.DENSITY, Op.DERIVATIVE, Op.CASES, Op.RELATION),
     *(Op.EXPECTATION, Op.COVARIANCE, Op.ENTRY, Op.SYMBOL),

@@ -9,12 +9,12 @@ from derive.algebra.assumptions import Trait
 from derive.algebra.binders import MOST_TERMS_WRITTEN_OUT
 from derive.algebra.build import PI, ZERO, filled, sqrt, transpose
 from derive.algebra.expectations import random_symbols
+from derive.algebra.shorthand import exp, fresh, over, plus, put, raised, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
 from derive.calculus.derivatives import differentiate
 from derive.calculus.distributions import Family, family_of, law_of
 from derive.calculus.integrals import integrate
-from derive.calculus.notation import exp, fresh, over, plus, put, raised, times
 from derive.calculus.products import addends, factors_of
 from derive.calculus.sums import add_up
 

@@ -7,9 +7,9 @@ from itertools import product
 
 from derive.algebra import build
 from derive.algebra.build import ONE, ZERO
+from derive.algebra.shorthand import is_zero, log, plus, raised, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Context, Stuck
-from derive.calculus.notation import is_zero, log, plus, raised, times
 
 HIGHEST_DEGREE = 40
 

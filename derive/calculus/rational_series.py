@@ -7,9 +7,9 @@ from fractions import Fraction
 from flint import fmpq, fmpq_poly
 
 from derive.algebra.build import PI
+from derive.algebra.shorthand import plus, raised, times
 from derive.algebra.terms import Op, Term
 from derive.calculus.context import Stuck
-from derive.calculus.notation import plus, raised, times
 
 HIGHEST_DEGREE = 12
 FURTHEST_POLE = 200

@@ -12,6 +12,7 @@ from itertools import product
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.normal import Normalizer
+from derive.algebra.shorthand import MINUS_INFINITY, is_infinite, log
 from derive.algebra.terms import BINDERS, Op, Term
 from derive.calculus import densities, moments
 from derive.calculus.context import Context, Stuck
@@ -19,7 +20,6 @@ from derive.calculus.derivatives import differentiate
 from derive.calculus.differentials import evaluated, letter_matters
 from derive.calculus.integrals import integrate
 from derive.calculus.limits import limit
-from derive.calculus.notation import MINUS_INFINITY, is_infinite, log
 from derive.calculus.sums import add_up, standard_range
 
 __all__ = ["close", "resolve"]

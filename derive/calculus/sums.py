@@ -10,10 +10,7 @@ from flint import fmpq_poly
 from derive.algebra import build
 from derive.algebra.binders import MOST_TERMS_WRITTEN_OUT
 from derive.algebra.build import INFINITY, ONE, ZERO
-from derive.algebra.terms import Op, Term
-from derive.calculus.context import Context, Stuck
-from derive.calculus.derivatives import differentiate
-from derive.calculus.notation import (
+from derive.algebra.shorthand import (
     apply,
     exp,
     fresh,
@@ -28,6 +25,9 @@ from derive.calculus.notation import (
     times,
     total,
 )
+from derive.algebra.terms import Op, Term
+from derive.calculus.context import Context, Stuck
+from derive.calculus.derivatives import differentiate
 from derive.calculus.products import addends, coefficients, factors_of
 from derive.calculus.rational_series import rational_series
 

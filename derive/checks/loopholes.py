@@ -130,7 +130,8 @@ def _has_relatives(present: frozenset[str]) -> bool:
     """A reader takes n to be the total of the nᵢ, and x̄ or x̂ to come from the xᵢ."""
     families = {name.removesuffix("_") for name in present if name.endswith("_")}
     plain_letters = {_DECORATION.sub(r"\1", name) for name in present}
-    return bool(families & plain_letters)
+    inverted = {name.partition("^")[0] for name in present if name.endswith(("+}", "dagger}"))}
+    return bool(families & plain_letters or inverted & present)
 
 
 def remoteness(variant: Variant) -> tuple[int, bool, bool]:

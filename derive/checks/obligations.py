@@ -14,6 +14,7 @@ from derive.algebra.terms import Op, Term
 from derive.checks.comparisons import Comparison, in_either_layout
 from derive.checks.equation_faults import diagnose, false_root, lost_root, rounded
 from derive.checks.equations import Deduction
+from derive.checks.expansions import decide_expansion
 from derive.checks.inequalities import Bound, decide_order
 from derive.checks.laws import same_law
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
@@ -118,6 +119,21 @@ class _Equality(Obligation):
         is_equation = not can_define(self.left, self.right) and len(self.case.chain.links) == 1
         reindexed = any(edit.kind is EditKind.INDEX for _, edit in edits)
         return reindexed and is_equation and not self.reading.announced
+
+
+class _Expansion(Obligation):
+    """Its remainder is as small as it says."""
+
+    @cached_property
+    def _outcome(self) -> Outcome:
+        to_infinity = r"\infty" in self.case.chain.lead_in
+        return decide_expansion(self.link.left, self.link.right, self.setting, to_infinity)
+
+    def settle(self) -> Outcome | None:
+        return self._outcome if isinstance(self._outcome, Holds) else None
+
+    def examine(self) -> Outcome | None:
+        return self._outcome
 
 
 class _Outright(_Equality):
@@ -278,6 +294,7 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.CHAIN: _Equality,
     Role.IDENTITY: _Equality,
     Role.RESTATEMENT: _Equality,
+    Role.EXPANSION: _Expansion,
     Role.OUTRIGHT: _Outright,
     Role.CONSEQUENCE: _Consequence,
     Role.SOLUTIONS: _Solutions,

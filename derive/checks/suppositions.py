@@ -32,7 +32,6 @@ from derive.results import Code
 OTHER_READINGS_TRIED = 6
 CONVERSIONS = tuple(map(Fraction, (100, 1000, 10**6, 10**9, 10**12, 60, 3600, 12, 24, 1024)))
 HUNDRED = build.number(100)
-_ENTIRE = frozenset({"exp", "sin", "cos", "tan", "sinh", "cosh", "tanh"})
 _NO_CLAIM = {
     Proposal.MENTION: "it fails, and the prose seems to say so; if it does, exempt the row",
     Proposal.OTHER_ARITHMETIC: "it fails for real numbers, but the prose names another arithmetic",
@@ -129,23 +128,16 @@ class Suppositions:
             yield rank + 1, Open(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
 
     def _foreign(self, holds: bool) -> Open | None:
-        """We reason about reals, which says nothing of a structure that we do not model.
-
-        A formula without roots, logarithms or absolute values that holds for reals holds for
-        complex numbers too.
-        """
-        evidence = self.chain.evidence
-        if evidence.hints(Proposal.STRUCTURE):
-            return Open(
-                Code.UNSUPPORTED, "its symbols are not numbers or matrices, so it is not read"
-            )
-        if holds and evidence.hints(Proposal.COMPLEX) and not _is_entire(self.whole):
-            return Open(Code.UNSUPPORTED, "it holds for real numbers, but its symbols are complex")
+        """We reason about numbers, which says nothing of a structure that we do not model."""
+        if self.chain.evidence.hints(Proposal.STRUCTURE):
+            message = "its symbols are not numbers or matrices, so it is not read"
+            return Open(Code.UNSUPPORTED, message)
         units = {s.data for s in self.whole.symbols - subscripts(self.whole)} & {"i", "j"}
         indices = {index.data for index in self.case.setting.indices}
         if not holds and units - indices:
             return Open(
-                Code.AMBIGUOUS, f"it fails unless {min(units)} is imaginary, which is not read"
+                Code.AMBIGUOUS,
+                f"it fails unless {min(units)} is the imaginary unit; say so if it is",
             )
         return None
 
@@ -255,18 +247,6 @@ class Suppositions:
         return (
             edit.kind is not EditKind.SIGN or before != after or refuted.code is not Code.NOT_EQUAL
         )
-
-
-def _is_entire(term: Term) -> bool:
-    return not term.has(Op.NORM, Op.TRANSPOSE, Op.CASES, Op.INTEGRAL, Op.LIMIT) and not any(
-        (part.op is Op.FUNCTION and part.data not in _ENTIRE)
-        or (part.op is Op.POWER and part.args[0].symbols and not _is_whole(part.args[1]))
-        for part in term.walk()
-    )
-
-
-def _is_whole(exponent: Term) -> bool:
-    return exponent.number is not None and exponent.number.denominator == 1
 
 
 def _not_random(mean: Term) -> Open:

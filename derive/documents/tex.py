@@ -99,7 +99,7 @@ def _call_for_effect(scan: Scanner, call: Match) -> int | None:
     macro = macros.get(call[0])
     if not macro or not any(re.fullmatch(_READS_A_FILE, token.raw) for token in macro.body):
         return None
-    parts = arguments(scan, call.end(), macro.arity - (macro.default is not None))
+    parts = arguments(scan, call.end(), macro.arity)
     end = parts[-1][1] if parts else call.end()
     expanded = render(macros.expand(tokenize(scan.text[call.start() : end])))
     commands = [found for pattern in _LOADS for found in re.finditer(pattern, expanded)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from derive.algebra import build
+from derive.algebra.growth import orders_in
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link
 from derive.evidence import Proposal
@@ -81,7 +82,9 @@ class Ledger:
     def _facts(self, chain: Chain, entries: Sequence[Entry]) -> Iterator[Fact]:
         """A run of equal sides gives the first and last value of each quantity among them."""
         sides = [entries[0].link.left, *(entry.link.right for entry in entries)]
-        terms = {at: side.term for at, side in enumerate(sides) if side.term is not None}
+        terms = {
+            at: side.term for at, side in enumerate(sides) if side.term and not orders_in(side.term)
+        }
         if len(terms) < 2:
             return
         first, second, *_ = terms

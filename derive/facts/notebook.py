@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
+from derive.algebra.terms import Op
 from derive.claims import Chain, Link, Page, Relation
 from derive.evidence import Proposal
+from derive.facts.corollaries import corollaries, differentiated
 from derive.facts.fact import Fact, is_name
 from derive.facts.ledger import Entry, Ledger
 from derive.facts.lookahead import Lookahead
@@ -48,9 +50,14 @@ class Notebook:
         worded = [f for said, f in self._in_words.items() if said.first <= position <= said.last]
         cited = [fact for label in labels for fact in self._ledger.by_label.get(label, ())]
         terms = [term for term in (link.left.term, link.right.term, subject) if term]
+        step = build.group(*terms)
+        terms += [differentiated(symbol) for symbol in step.symbols]
+        terms += [part.args[1] for part in step.walk() if part.op is Op.INTEGRAL]
         terms += [fact.right for fact in (*pending, *worded, *cited)]
         related = self._ledger.related(
-            build.group(*terms, *([before.both_sides] if before else []))
+            build.group(
+                *terms, *(row.both_sides for row in (before, before and before.last_good) if row)
+            )
         )
         facts = dict.fromkeys((*pending, *worded, *cited, *related))
         reaches = {
@@ -65,10 +72,11 @@ class Notebook:
             if fact in pending or self._is_in_force(fact, chain, with_goals)
             if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
         ]
+        near = [fact for fact in usable if reaches[fact] is Reach.NEAR]
         return Setting(
             chain.assumptions,
             Budget(self.work),
-            facts=usable,
+            facts=[*corollaries(near, step), *usable],
             cited=[fact for fact in cited if fact in usable],
             pending=pending,
             distant={fact for fact in usable if reaches[fact] is Reach.DISTANT},

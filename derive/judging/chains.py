@@ -9,16 +9,17 @@ from functools import partial
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import OverBudget
+from derive.algebra.growth import orders_in
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.checks.comparisons import in_either_layout
-from derive.checks.obligations import PREMISE, Case, Obligation, obligation
+from derive.checks.obligations import PREMISE, Case, Obligation, definition_of, obligation
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.checks.shapes import decide_clash
 from derive.checks.suppositions import Suppositions
 from derive.claims import Chain, Link, Relation, Side
 from derive.evidence import Proposal
-from derive.facts.fact import is_quantity
+from derive.facts.fact import can_define, is_quantity
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, ORDERS
 from derive.judging.decision import Decision, inherited
@@ -102,7 +103,14 @@ class ChainJudge:
 
     def _obligations(self, case: Case) -> list[Obligation]:
         readings: Iterable[Reading]
-        if case.opens:
+        if case.link.relation not in ORDERS and orders_in(build.group(*case.terms)):
+            named = (
+                case.opens
+                and can_define(*case.terms)
+                and not case.setting.facts_about(case.terms[0])
+            )
+            readings = [Reading(Role.DEFINITION if named else Role.EXPANSION, Rank.STATED)]
+        elif case.opens:
             readings = FirstSign(self.position, case.link, self.notebook, case.setting).readings()
         else:
             earlier = [decision.entry for decision in self.decisions]
@@ -134,7 +142,15 @@ class ChainJudge:
             message = f"as we read it, {plain(build.symbol(habit[0]))} fits in few of its rows"
             return Decision(link, Ruling(Open(Code.AMBIGUOUS, f"{message}; state its shape")))
         on_row = (1, 0) if case.opens else (1,)
-        outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
+        outcome: Outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
+        if (
+            isinstance(outcome, Open)
+            and case.opens
+            and can_define(link.left.term, link.right.term)
+            and link.right.term
+            and link.relation in EQUALITIES
+        ):
+            outcome = definition_of(link)  # the name takes the shape of what it is given
         slip = self.decisions[-1].taint if self.decisions else None
         if link.left.problem and isinstance(outcome, Refuted) and slip:
             message = f"it carries on the clash of shapes from line {slip.line}"

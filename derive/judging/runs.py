@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.growth import orders_in
+from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op
 from derive.checks.outcomes import Open
 from derive.claims import Chain, Relation
@@ -24,7 +26,7 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
         return None
     sound = len(decisions) == 1 or not any(isinstance(each.outcome, Open) for each in decisions)
     row = Row(first.link.relation, left, right, last.link.span, chain, sound=sound)
-    if left.op is Op.DERIVATIVE and not build.is_zero(right):
+    if left.op is Op.DERIVATIVE and not is_zero(right):
         zero = build.filled(0, right.shape)
         row = replace(row, relation=Relation.EQUAL, left=right, right=zero, implied=True)
         return replace(row, inherits=last.taint, last_good=_before_the_slip(row, last))
@@ -51,6 +53,8 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
 def _states_a_row(chain: Chain, decisions: list[Decision]) -> bool:
     first, says = decisions[0], chain.evidence
     relations = {link.relation for link in chain.links}
+    if orders_in(build.group(*terms_of(chain))):
+        return False
     if says.hints(Proposal.GOAL) or first.ruling.role is Role.ROOT:
         return False
     if relations <= EQUALITIES:

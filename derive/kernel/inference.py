@@ -168,6 +168,10 @@ def prove_equivalent(
             unknowns = build.group(*shared).symbols
             if unknown is not None and unknown in unknowns:
                 unknowns = frozenset([unknown])
+            # Two unrelated equations are not one for having a letter as a common factor.
+            swapped = all(any(term.op is Op.ADD for term in own) for own in (lost, gained))
+            if swapped and all(term.op is Op.SYMBOL for term in shared):
+                continue
             if not unknowns & build.group(*lost, *gained).symbols:
                 return lost | gained
         return None

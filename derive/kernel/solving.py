@@ -32,7 +32,9 @@ def as_written(equation: Equation, known: Assumptions, general: Generality) -> t
     left, right = equation
     if left.shape != right.shape and right != build.ZERO:
         right = build.transpose(right)
-    if (left.shape != right.shape and right != build.ZERO) or not left.symbols:
+    if (left.shape != right.shape and right != build.ZERO) or not (
+        left.symbols or left.has(Op.INTEGRAL)
+    ):
         return ()
     equation = left, right
     if left.op is Op.FUNCTION and left.data == "log":

@@ -2,74 +2,93 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
 
 from derive.latex.errors import EXPANSION_PER_TOKEN, MAX_TOKENS_FROM_CALL, MAX_TOKENS_FROM_MACROS
+from derive.latex.signatures import Parameter, Stack, of_def, signature
 from derive.latex.tokens import Token, tokenize
-from derive.latex.vocabulary import PREDEFINED, commands
+from derive.latex.vocabulary import commands
 
 RUNAWAY = "runaway macro"
-_NEW_COMMAND = commands("newcommand newcommand* renewcommand renewcommand* providecommand")
-_DEFINERS = _NEW_COMMAND | commands(
-    "def gdef let DeclareMathOperator DeclareMathOperator* DeclarePairedDelimiter"
+_NEW_COMMAND = commands(
+    """newcommand newcommand* renewcommand renewcommand* providecommand providecommand*
+    DeclareRobustCommand DeclareRobustCommand* newrobustcmd renewrobustcmd"""
 )
+_XPARSE = frozenset(
+    f"\\{verb}{kind}DocumentCommand"
+    for verb in ("New", "Renew", "Provide", "Declare")
+    for kind in ("", "Expandable")
+)
+_DEFINERS = (_NEW_COMMAND | _XPARSE) | commands(
+    """def gdef edef xdef let DeclareMathOperator DeclareMathOperator* DeclarePairedDelimiter
+    DeclarePairedDelimiterX"""
+)
+# Whether each takes its first branch when the argument is there.
+_TESTS = {
+    f"\\If{name}{branches}": (name != "NoValue", branches)
+    for name in ("Value", "NoValue", "Boolean")
+    for branches in ("TF", "T", "F")
+}
 
 
 @dataclass(frozen=True)
 class Macro:
-    """`default` makes the first argument optional. `sized` allows a star or a size before it."""
+    """`sized` allows a star or a size before the arguments."""
 
     body: list[Token]
-    arity: int = 0
-    default: list[Token] | None = None
+    parameters: Sequence[Parameter] = ()
     sized: bool = False
 
+    @property
+    def arity(self) -> int:
+        """How many arguments it must have."""
+        return sum(not parameter.opener for parameter in self.parameters)
 
-class _Stack:
-    """Tokens still to be read, the next one last."""
+    def text(self, arguments: Sequence[list[Token] | None]) -> Iterator[Token]:
+        """The body, with the tests of which arguments were given carried out."""
+        stack = Stack(self.body)
+        while stack.tokens:
+            if (token := stack.pop()).raw not in _TESTS:
+                yield token
+                continue
+            wanted, branches = _TESTS[token.raw]
+            number = max(map(_parameter_number, stack.argument()), default=0)
+            given = 0 < number <= len(arguments) and arguments[number - 1] is not None
+            chosen = {branch: stack.argument() for branch in branches}
+            stack.tokens += reversed(chosen.get("T" if given == wanted else "F", ()))
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self.tokens = tokens[::-1]
-        self.end = 0
 
-    def next_is(self, text: str) -> bool:
-        return bool(self.tokens) and self.tokens[-1].text == text
+def _parameter_number(token: Token) -> int:
+    return int(token.text[1]) if len(token.text) == 2 and token.text[0] == "#" else 0
 
-    def pop(self) -> Token:
-        token = self.tokens.pop()
-        self.end = max(self.end, token.end)
-        return token
 
-    def argument(self) -> list[Token]:
-        if self.next_is("{"):
-            return self._until("}")
-        return [self.pop()] if self.tokens else []
+def _counted(stack: Stack) -> list[Parameter]:
+    """`[2][default]`, as `\\newcommand` takes them."""
+    count = "".join(token.text for token in stack.optional() or ())
+    parameters = [Parameter()] * (int(count) if count in set("123456789") else 0)
+    if (default := stack.optional()) is not None:
+        parameters[:1] = [Parameter("[", "]", default)]
+    return parameters
 
-    def optional(self) -> list[Token] | None:
-        return self._until("]") if self.next_is("[") else None
 
-    def _until(self, closer: str) -> list[Token]:
-        self.pop()
-        inside: list[Token] = []
-        depth = 0
-        while self.tokens:
-            token = self.pop()
-            if token.text == closer and depth == 0:
-                break
-            depth += (token.text == "{") - (token.text == "}")
-            inside.append(token)
-        return inside
+@cache
+def _predefined() -> Mapping[str, Macro]:
+    text = (files(__package__) / "packages.tex").read_text(encoding="utf-8")
+    macros = Macros({})
+    macros.expand(tokenize(text))
+    return macros._defined
 
 
 class Macros:
     """The commands defined so far on one page."""
 
-    def __init__(self) -> None:
-        self._defined: dict[str, Macro] = {}
+    def __init__(self, predefined: Mapping[str, Macro] | None = None) -> None:
+        self._predefined = _predefined() if predefined is None else predefined
+        self._defined = dict(self._predefined)
         self._allowance = MAX_TOKENS_FROM_MACROS
-        self._predefined: dict[str, Macro] = {}
-        self.expand(tokenize(PREDEFINED))
-        self._predefined = dict(self._defined)
 
     def __copy__(self) -> Macros:
         twin = object.__new__(Macros)
@@ -84,7 +103,7 @@ class Macros:
         self._allowance = max(self._allowance, 0) + EXPANSION_PER_TOKEN * len(tokens)
         if not any(token.raw in self._defined or token.raw in _DEFINERS for token in tokens):
             return tokens
-        stack = _Stack(tokens)
+        stack = Stack(tokens)
         output: list[Token] = []
         while stack.tokens:
             token = stack.pop()
@@ -96,7 +115,7 @@ class Macros:
                 output.append(token)
         return output
 
-    def _call(self, name: Token, stack: _Stack) -> list[Token]:
+    def _call(self, name: Token, stack: Stack) -> list[Token]:
         output: list[Token] = []
         floor = len(stack.tokens)
         left = MAX_TOKENS_FROM_CALL
@@ -117,26 +136,23 @@ class Macros:
                 return output
             token = stack.pop()
 
-    def _instance(self, name: Token, stack: _Stack) -> list[Token]:
+    def _instance(self, name: Token, stack: Stack) -> list[Token]:
         macro = self._defined[name.raw]
         stack.end = name.end
         if macro.sized and stack.optional() is None and stack.next_is("*"):
             stack.pop()
-        arguments = []
-        if macro.default is not None:
-            arguments.append(stack.optional())
-        arguments += [stack.argument() for _ in range(macro.arity - len(arguments))]
+        arguments = [parameter.take(stack) for parameter in macro.parameters]
 
         def placed(token: Token) -> Token:
             return Token(token.text, token.raw, name.start, stack.end, min(token.gap, 1), True)
 
         body: list[Token] = []
-        for token in macro.body:
-            number = int(token.text[1]) if len(token.text) == 2 and token.text[0] == "#" else 0
+        for token in macro.text(arguments):
+            number = _parameter_number(token)
             if not 0 < number <= len(arguments):
                 body.append(placed(token))
             elif (argument := arguments[number - 1]) is None:
-                body += map(placed, macro.default or ())
+                body += map(placed, macro.parameters[number - 1].default or ())
             elif argument:
                 body += [replace(argument[0], gap=min(token.gap, 1)), *map(replace, argument[1:])]
             if len(body) > MAX_TOKENS_FROM_CALL:
@@ -145,32 +161,44 @@ class Macros:
             body[0].gap = name.gap
         return body
 
-    def _define(self, definer: str, stack: _Stack) -> None:
+    def _define(self, definer: str, stack: Stack) -> None:
         name = "".join(token.raw for token in stack.argument())
-        if definer in _NEW_COMMAND:
-            count = "".join(token.text for token in stack.optional() or ())
-            default = stack.optional()
-            macro = Macro(stack.argument(), int(count) if count in set("123456789") else 0, default)
-        elif definer == r"\let":
+        macro = self._definition(definer, stack)
+        taken = name in self._defined and self._defined[name] is not self._predefined.get(name)
+        if not name.startswith("\\") or (taken and definer.lower().startswith(r"\provide")):
+            return
+        if macro:
+            self._defined[name] = macro
+        else:  # it stays unknown, and is reported as such
+            self._defined.pop(name, None)
+
+    def _definition(self, definer: str, stack: Stack) -> Macro | None:
+        if definer == r"\let":
             if stack.next_is("="):
                 stack.pop()
-            macro = self._alias(stack.argument())
-        elif definer == r"\DeclarePairedDelimiter":
+            return self._alias(stack.argument())
+        if definer.startswith(r"\DeclareMathOperator"):
+            return Macro([*tokenize(r"\operatorname{"), *stack.argument(), *tokenize("}")])
+        if definer.startswith(r"\DeclarePairedDelimiter"):
+            own = _counted(stack) if definer.endswith("X") else [Parameter()]
             left, right = stack.argument(), stack.argument()
-            body = [*tokenize(r"\left"), *left, *tokenize(r"#1\right"), *right]
-            macro = Macro(body, 1, sized=True)
-        elif definer.startswith(r"\DeclareMathOperator"):
-            macro = Macro([*tokenize(r"\operatorname{"), *stack.argument(), *tokenize("}")])
+            inside = stack.argument() if definer.endswith("X") else tokenize("#1")
+            inside = [token for token in inside if token.raw != r"\delimsize"]
+            return Macro(
+                [*tokenize(r"\left"), *left, *inside, *tokenize(r"\right"), *right], own, True
+            )
+        parameters: list[Parameter] | None
+        if definer in _NEW_COMMAND:
+            parameters = _counted(stack)
+        elif definer in _XPARSE:
+            parameters = signature(stack.argument())
         else:
-            parameters = []
+            written = []
             while stack.tokens and not stack.next_is("{"):
-                parameters.append(stack.pop())
-            macro = Macro(stack.argument(), len(parameters))
-            if not all(token.text.startswith("#") for token in parameters):
-                return  # delimited parameters: the command stays unknown, and is reported as such
-        taken = name in self._defined and self._defined[name] is not self._predefined.get(name)
-        if name.startswith("\\") and not (definer == r"\providecommand" and taken):
-            self._defined[name] = macro
+                written.append(stack.pop())
+            parameters = of_def(written)
+        body = stack.argument()
+        return None if parameters is None else Macro(body, parameters)
 
     def _alias(self, target: list[Token]) -> Macro:
         if len(target) == 1 and target[0].raw in self._defined:

@@ -74,6 +74,8 @@ class _Parser(AtomReader):
             term = self._product()
             if not term and not terms and self.next not in words.SIGNS:
                 return sign  # nothing at all, or the sign of `0^+`
+            if not term and terms and self.next == "}" and self.tokens[start - 1].text.isdigit():
+                return self._one_sided(first, terms, sign)
             if not term:
                 message = f"`{self.tokens[start].raw}` has nothing after it"
                 raise self.error(message, start)
@@ -81,6 +83,12 @@ class _Parser(AtomReader):
                 return term
             terms.append(self.node(Kind.SIGNED, "", start, sign, term))
         return self.node(Kind.SUM, "", first, *terms)
+
+    def _one_sided(self, first: int, terms: list[Node], sign: Node) -> Node:
+        """The `0+` under a limit, which is `0^+`."""
+        unsigned = len(terms) == 1 and not terms[0].children[0]
+        point = terms[0].children[1] if unsigned else self.node(Kind.SUM, "", first, *terms)
+        return self.node(Kind.SCRIPT, "", first, point, self.empty(), sign)
 
     def _at_signed_group(self) -> bool:
         """At `\\underbrace{-b}` or `{+b}`, which after an operand is a term and not a factor."""

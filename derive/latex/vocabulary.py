@@ -19,7 +19,8 @@ def by_spelling(table: dict[str, str]) -> dict[str, str]:
 LETTERS = commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda
     mu nu xi omicron pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma
-    Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar Re Im imath jmath emptyset"""
+    Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar Re Im imath jmath emptyset
+    # clubsuit diamondsuit heartsuit spadesuit"""
 )
 
 SPELLINGS = by_spelling(
@@ -56,12 +57,12 @@ SPELLINGS = by_spelling(
         r"\cup": "∪",
         r"\cap": "∩",
         r"\setminus": r"\backslash \smallsetminus",
-        r"\land": r"\wedge",
+        r"\land": r"\wedge \&",
         r"\lor": r"\vee",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ... … ⋯",
         r"\infty": r"\infin ∞",
         r"\partial": "∂",
-        r"\nabla": "∇",
+        r"\nabla": r"\triangledown \bigtriangledown ∇",
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": r"\intop ∫",
@@ -111,7 +112,7 @@ JOINS = frozenset({"*", "/"}) | commands("cdot times otimes odot circ")
 SET_OPERATIONS = commands("cup cap setminus land lor oplus")
 MARKS = commands("infty dots vdots ddots partial nabla top dagger bullet neg lnot Delta") - LETTERS
 OPERATORS = commands("sum prod int iint iiint bigcup bigcap")
-ACCENTS = commands("hat bar tilde dot ddot check breve mathring")
+ACCENTS = commands("hat bar tilde dot ddot dddot check breve mathring")
 
 CLOSERS = {
     "(": ")",
@@ -147,16 +148,16 @@ FUNCTIONS = commands(
 PLAIN_WORDS = listed(
     """log ln exp sin cos tan tanh sinh cosh det sqrt max min argmax argmin const diag rank sign
     sgn erf Var Cov Corr Bias bias RSS TSS ESS SSE SSR SST MSE RMSE MAE AIC BIC ELBO NLL LLR
-    SNR loss cost odds mean"""
+    SNR loss cost odds mean MSG SSG SSB SSW MSB MSW IQR softmax softplus relu ReLU logit"""
 )
 PLAIN_CALLS = listed("tr Tr var cov Pr KL vec Bin Exp Beta Bern Gam Dir Cat Unif SE sd")
 
 SPACES = commands(", ; : > thinspace medspace thickspace enspace space") | {"\\ ", "\\\n", "~"}
 INVISIBLE = commands(
     """! / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag
-    negthinspace negmedspace allowbreak displaybreak qed qedhere square blacksquare Box checkmark
+    negthinspace negmedspace allowbreak qed qedhere square blacksquare Box checkmark
     hfill hline strut mathstrut relax protect small large Large normalsize footnotesize tiny
-    xspace centering noindent"""
+    xspace centering noindent $ pounds euro dollar textdollar"""
 )
 INVISIBLE_WITH_ARGUMENT = commands("phantom hphantom vphantom vspace color hspace hspace* mspace")
 SIZES = commands(
@@ -180,12 +181,6 @@ DISPLAYS = NUMBERED_BY_ROW | listed(
 WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "IEEEeqnarray"})
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
 CASES = frozenset({"cases", "dcases", "rcases"})
-
-# Built into MediaWiki and KaTeX; a note's own definitions replace them.
-PREDEFINED = r"""
-\def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\N{\mathbb{N}} \def\Z{\mathbb{Z}}
-\def\argmax{\operatorname{argmax}} \def\argmin{\operatorname{argmin}} \def\sgn{\operatorname{sgn}}
-"""
 
 CONNECTIVES = listed(
     """and or where with for if iff when whenever since because as so thus hence then therefore

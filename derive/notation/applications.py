@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.algebra import build
+from derive.algebra.functions import FUNCTIONS, applied
+from derive.algebra.growth import BIG_O, LITTLE_O
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
@@ -44,7 +46,8 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
             return None
         argument, after = factors.bare_argument(at + 1, end)
         return probability.moment_of(drafter, spelled, [argument], []), after
-    if base.text == "Exp":
+    is_redefined = name in FUNCTIONS and FUNCTIONS[name].abbreviates and lower
+    if base.text == "Exp" or is_redefined:
         return None
     if bracket and following and bracket.children[0].core.kind is Kind.LIST:
         if name != "diag":
@@ -69,8 +72,9 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
             argument, after = factors.between(at + 1, end), end
     else:
         argument, after = factors.bare_argument(at + 1, end)
-    if upper and name in conventions.INVERSES and drafter.term(upper) == build.MINUS_ONE:
-        name, upper = conventions.INVERSES[name], None
+    inverse = FUNCTIONS[name].inverse if name in FUNCTIONS else ""
+    if upper and inverse and drafter.term(upper) == build.MINUS_ONE:
+        name, upper = inverse, None
     whole = argument.op is Op.NUMBER and argument.data.denominator == 1
     if (
         whole
@@ -78,6 +82,8 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
         and drafter.otherwise("degrees", "angles in degrees")
     ):
         argument = drafts.times(build.number(argument.data / 180), build.PI)
+    if lower and name == drafts.SOFTMAX:
+        return Term(Op.ENTRY, (_apply(name, argument), drafter.term(lower))), after
     if lower and name != "log":
         raise lower.unreadable(f"`{base.text}` with a subscript is not read")
     term = _logarithm(drafter, base, lower, argument) if name == "log" else _apply(name, argument)
@@ -101,11 +107,11 @@ def _power_is_inside(drafter: Drafter, name: str, bracket: Node) -> bool:
 def _apply(name: str, argument: Term) -> Term:
     if name in _MATRIX_FUNCTIONS or name == "diag":
         return Term(_MATRIX_FUNCTIONS.get(name, Op.DIAGONAL), (argument,))
-    if name in conventions.RECIPROCALS:
-        return build.divide(build.ONE, build.function(conventions.RECIPROCALS[name], argument))
-    if name == "erfc":
-        return build.add(build.ONE, drafts.negative(build.function("erf", argument)))
-    return build.sqrt(argument) if name == "sqrt" else build.function(name, argument)
+    if name == drafts.SOFTMAX or (
+        FUNCTIONS[name].abbreviates and drafts.looks_like_an_array(argument)
+    ):
+        return Term(Op.FUNCTION, (argument,), name)
+    return applied(name, argument)
 
 
 def _logarithm(drafter: Drafter, word: Node, lower: Node | None, argument: Term) -> Term:
@@ -144,8 +150,12 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
         return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
     if spelled is None:
         return None
-    if name in conventions.ORDERS_OF_GROWTH and spelled.label not in drafter.usage.defined:
-        raise following.unreadable("an order of growth is not read")
+    if name in (r"\Re", r"\Im"):
+        part = "real_part" if name == r"\Re" else "imaginary_part"
+        return brackets.layered(drafter, build.function(part, drafter.term(inside)), layers), at + 2
+    is_order = bracket.text == "(" and len(inside.items) == 1 and not spelled.lowers
+    if is_order and name in conventions.ORDERS_OF_GROWTH and name not in drafter.usage.defined:
+        return build.call(LITTLE_O if name == "o" else BIG_O, drafter.term(inside)), at + 2
     if probability.is_moment(drafter, spelled, bracket):
         if layers and len(signed_terms(inside)) > 1 and bracket.text == "(":
             usual = layers[0].children[-1].core.text == "2" or not layers[0].children[-1].children
@@ -257,15 +267,10 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
 
 
 def _named_in_prose(drafter: Drafter, stem: str, inside: Node) -> Term | None:
-    """The logit, the logistic σ and the Gaussian tail Q, where the page gives no formula."""
+    """The logistic σ and the Gaussian tail Q, where the page gives no formula."""
     says = drafter.usage.says
-    if stem == r"\mathrm{logit}":
-        p = drafter.term(inside)
-        odds = build.divide(p, build.add(build.ONE, drafts.negative(p)))
-        return build.function("log", odds)
-    if stem in conventions.SIGMOIDS or (stem == r"\sigma" and says("sigmoid|logistic")):
-        decay = build.function("exp", drafts.negative(drafter.term(inside)))
-        return build.divide(build.ONE, build.add(build.ONE, decay))
+    if stem == r"\mathrm{logistic}" or (stem == r"\sigma" and says("sigmoid|logistic")):
+        return _apply("sigmoid", drafter.term(inside))
     if stem == "Q" and says("gaussian|normal") and says(r"\btail|q-function|@ ?-? ?function"):
         return build.function("normal_cdf", drafts.negative(drafter.term(inside)))
     return None

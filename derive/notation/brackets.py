@@ -8,13 +8,12 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
-from derive.notation import drafts, integrals, probability
+from derive.notation import drafts, integrals, probability, tables
 from derive.notation.drafter import Drafter
 from derive.notation.spelling import is_capital, letter_of, spell
 from derive.notation.usage import is_transpose_mark
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
-_ELLIPSES = (r"\dots", r"\vdots", r"\ddots")
 _CONDITION_WORDS = frozenset({"if", "for", "when", "where", "whenever"})
 _OTHERWISE = frozenset({"otherwise", "else", "elsewhere", "o.w."})
 
@@ -38,17 +37,20 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
     if opener == r"\langle":
         if listed and len(inside.items) == 2:
             return drafts.inner(*map(drafter.term, inside.items))
+        if listed:
+            return tables.written_out(drafter, [[item] for item in inside.items], node)
         return build.expectation(drafter.term(inside))
     if listed and opener in ("(", "[") and set(inside.core.text) in ({","}, {";"}):
-        if any(item.is_mark(*_ELLIPSES) for item in inside.items):
-            raise node.unreadable("a vector written out with dots is not read")
-        cells = [drafter.term(item) for item in inside.items]
-        return drafts.grid([cells] if as_row and "," in inside.core.text else [[c] for c in cells])
+        across = as_row and "," in inside.core.text
+        rows = [inside.items] if across else [(item,) for item in inside.items]
+        return tables.written_out(drafter, rows, node)
     if listed or inside.core.kind is Kind.INFIX:
         if opener == "[" and not listed and _is_condition(inside):
             return indicator(drafter, inside)
         if opener != "(" or listed:
             return build.call(build.symbol(opener), *map(drafter.item, inside.items))
+    if opener == "(" and (binomial := _stacked_binomial(drafter, inside)):
+        return binomial
     term = drafter.term(inside)
     if opener == "|":
         spelled = spell(inside)
@@ -57,6 +59,16 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
     if opener == r"\|":
         return build.norm(term)
     return build.function(_ROUNDING[opener], term) if opener in _ROUNDING else term
+
+
+def _stacked_binomial(drafter: Drafter, inside: Node) -> Term | None:
+    """Two entries in round brackets, on a page about counting that has no vectors."""
+    rows = inside.core.children if inside.core.kind is Kind.TABLE else ()
+    if [len(row.children) for row in rows] != [1, 1] or drafter.usage.says("vector|matri[xc]"):
+        return None
+    if not drafter.usage.says("binomial|choose"):
+        return None
+    return build.function("binomial", *(drafter.term(row.children[0]) for row in rows))
 
 
 def _is_condition(node: Node) -> bool:
@@ -108,6 +120,8 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
         if core.text == "|" or lower.core.text not in ("0", "1", r"\infty", "p", "q", "*"):
             raise lower.unreadable("a norm with this subscript is not read")
         return drafter.raised(build.call(norm, drafter.term(inside)), uppers)
+    if core.text == r"\{" and _is_condition(lower):  # a data set
+        return build.call(build.symbol(core.text), *map(drafter.item, inside.items))
     entry = all(letter_of(part) in drafter.usage.indices for part in lower.factors)
     evaluated = _is_condition(lower) or (upper and not entry and core.text == "[")
     if evaluated and len(inside.items) == 1:
@@ -166,11 +180,7 @@ def table(drafter: Drafter, node: Node) -> Term:
     rows = [row.children for row in node.children]
     if node.text not in vocabulary.MATRICES or not rows:
         raise node.unreadable("rows inside an expression are not read")
-    if any(cell.is_mark(*_ELLIPSES) for row in rows for cell in row):
-        raise node.unreadable("a matrix written out with dots is not read")
-    if len({len(row) for row in rows}) > 1:
-        raise node.unreadable("the rows of this matrix differ in length")
-    term = drafts.grid([[drafter.term(cell) for cell in row] for row in rows])
+    term = tables.written_out(drafter, rows, node)
     if node.text == "vmatrix":
         return build.determinant(term)
     return build.norm(term) if node.text == "Vmatrix" else term

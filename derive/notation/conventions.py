@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.algebra.assumptions import Trait
+from derive.algebra.functions import BY_SPELLING
 from derive.latex.vocabulary import by_spelling, commands, listed
 
 INDEX_LETTERS = frozenset("ijkl") | commands("ell")
@@ -23,7 +24,24 @@ SUPERSCRIPT_NAMES = listed("new old opt true ML MAP MLE OLS LS")
 ESTIMATE_FORMS = (r"\hat{%s}", r"\tilde{%s}", r"\widehat{%s}", "%s^*", "%s^{*}", r"%s_{\mathrm{")
 # In p(a | b) these are parameters, as Greek letters are; other Latin letters are data.
 LATIN_PARAMETERS = frozenset("w")
-UNIT_VECTORS = frozenset(rf"\hat{{{axis}}}" for axis in ("i", "j", "k", r"\imath", r"\jmath"))
+UNIT_VECTORS = {
+    rf"\hat{{{letter}}}": axis
+    for axis, letters in enumerate((("i", r"\imath"), ("j", r"\jmath"), ("k",)))
+    for letter in letters
+}
+SPEAKS_OF_COMPLEX_NUMBERS = (
+    "imaginary|characteristic f|fourier|phasor|impedance|euler's formula"
+    "|complex[ -](number|plane|conj|exp|root|eigen|valued)"
+)
+# Letters side by side that make one name, on a page that has these words.
+ABBREVIATIONS = {
+    "df": "degrees of freedom",
+    "SE": "standard error",
+    "SD": "standard deviation",
+    "ME": "margin of error",
+    "BF": "bayes factor",
+    "LR": "likelihood ratio",
+}
 ORDERS_OF_GROWTH = frozenset({"O", "o", r"\mathcal{O}", r"\mathrm{O}"})
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
@@ -43,20 +61,11 @@ LIKELY_LETTERS = {
     "mean": frozenset("ab"),
 }
 
-FUNCTIONS = by_spelling(
-    {
-        **{name: name for name in listed("exp sin cos tan sinh cosh tanh erf abs floor")},
-        **{name: name for name in listed("cot sec csc coth sqrt det vec diag digamma erfc")},
-        "log": "log ln lg",
-        "arcsin": "arcsin asin",
-        "arccos": "arccos acos",
-        "arctan": "arctan atan",
-        "sign": "sign sgn",
-        "trace": "tr trace",
-    }
-)
-RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh"}
-INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "erf": "erfinv"}
+FUNCTIONS = {
+    **BY_SPELLING,
+    **by_spelling({"trace": "tr trace", "real_part": "re", "imaginary_part": "im"}),
+    **{name: name for name in listed("det vec diag softmax")},
+}
 OPTIMA = by_spelling({"max": "max sup", "min": "min inf", "argmax": "argmax", "argmin": "argmin"})
 
 MOMENTS = by_spelling(
@@ -68,7 +77,6 @@ MOMENTS = by_spelling(
 PROBABILITIES = by_spelling(
     {"p": r"p P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathrm{pr}", "q": "q"}
 )
-SIGMOIDS = frozenset(rf"\mathrm{{{name}}}" for name in ("sigm", "sigmoid", "expit", "logistic"))
 INDICATORS = frozenset({"I", "1", r"\mathbb{I}", r"\chi"})
 
 FAMILIES = by_spelling(

@@ -10,7 +10,9 @@ from derive.latex.tree import Kind, Node
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
 from derive.notation.spelling import (
+    BOLD,
     bracket_of,
+    is_capital,
     letter_in,
     spell,
     unscripted,
@@ -19,6 +21,7 @@ from derive.notation.usage import differential
 from derive.results import Code
 
 _HIGHEST_ORDER = 6
+_USUAL_VARIABLES = build.symbol("x"), build.symbol("t")
 _DUMMY = build.symbol("#t")
 
 
@@ -197,9 +200,15 @@ def derived_call(head: Term, arguments: Sequence[Term], order: int, node: Node) 
 
 
 def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
-    """`(x^2)'`, where there is only one variable to differentiate by."""
+    """`(x^2)'`, by its only variable, or else by x or t."""
     heads = {part.args[0] for part in body.walk() if part.op is Op.CALL}
     free = body.symbols - heads
-    if len(free) != 1 or len(prime.core.text) > _HIGHEST_ORDER or drafter.usage.has_matrices:
+    for usual in _USUAL_VARIABLES if len(free) > 1 else ():
+        free = free & {usual} or free
+    may_transpose = drafter.usage.has_matrices and any(
+        symbol.data.startswith(BOLD) or is_capital(letter_in(symbol.data))
+        for symbol in body.symbols - heads
+    )
+    if len(free) != 1 or len(prime.core.text) > _HIGHEST_ORDER or may_transpose:
         raise prime.unreadable("it is not clear what this prime means", Code.AMBIGUOUS)
     return _derivative(body, list(free) * len(prime.core.text))

@@ -12,6 +12,7 @@ from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
 from derive.notation import (
     brackets,
+    conjugates,
     conventions,
     derivatives,
     drafts,
@@ -26,6 +27,7 @@ from derive.notation.usage import is_transpose_mark
 from derive.results import Code
 
 _RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\in": "∈"}
+_JOINING = frozenset({"and", "or", "if", "for"})
 _LOGIC = {r"\land": "and", r"\lor": "or"}
 
 
@@ -104,16 +106,16 @@ class TreeDrafter(Drafter):
         core = spelled.core
         if core.kind is Kind.WORD:
             said = core.text.lower().rstrip(".").split()
+            if not said:
+                raise core.unreadable("something is missing here", Code.SYNTAX)
             if conventions.CONSTANT_WORDS.intersection(said) or "terms" in said:
                 return build.UNNAMED_CONSTANT
             if core.text.lower() in conventions.FUNCTIONS or core.text in conventions.OPTIMA:
                 raise core.unreadable(f"`{core.text}` has no argument", Code.SYNTAX)
-            if (
-                len(said) > 3
-                or (said[1:] and said[0] in vocabulary.CONNECTIVES)
-                or said in (["and"], ["or"], ["if"], ["for"])
-            ):
+            if said[0] in vocabulary.CONNECTIVES and (said[1:] or said[0] in _JOINING):
                 raise core.unreadable(f"the words “{core.text[:60]}” are not read as maths")
+        if conjugate := conjugates.marked(self, spelled):
+            return conjugate
         if special := special_symbol(self, spelled):
             return self.raised(special, spelled.uppers)
         name = read_name(self, spelled)
@@ -137,6 +139,8 @@ class TreeDrafter(Drafter):
             return derivatives.primed(self, base, upper)
         if upper.is_mark(r"\circ") and base.op is Op.NUMBER:
             return build.divide(drafts.times(base, build.PI), build.number(180))
+        if adjoint := conjugates.raised(self.usage, base, upper):
+            return adjoint
         if base == build.E:
             return build.power(base, self.term(upper))
         (sign, body), *others = signed_terms(upper)
@@ -202,6 +206,8 @@ class TreeDrafter(Drafter):
         inside = self.term(node.children[0])
         if inside.op is Op.NUMBER and inside != build.ZERO and node.text == r"\bar":
             raise node.unreadable("a repeating decimal is not read")
+        if node.text == r"\bar" and conjugates.is_complex(self.usage, inside):
+            return build.function("conjugate", inside)
         indices = [s for s in inside.symbols if not s.args and s.data in self.usage.indices]
         name = f"{node.text}{{{node.children[0].core.latex.replace(' ', '')}}}"
         if set(name) & set("_^"):

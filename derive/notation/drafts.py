@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.notation.spelling import BOLD
 
 DOT, BARS, INNER, DIFFERENTIAL = "dot", "bars", "inner", "differential"
+CROSS, BESIDE, SOFTMAX, ADJOINT = "cross", "beside", "softmax", "adjoint"
 # Stands among the terms of a sum or the factors of a product until its pattern is found.
 ELLIPSIS = build.symbol(r"\dots")
 
@@ -25,6 +27,23 @@ def dotted(*factors: Term) -> Term:
 
 def inner(left: Term, right: Term) -> Term:
     return Term(Op.TRACE, (left, right), INNER)
+
+
+def cross(left: Term, right: Term) -> Term:
+    return Term(Op.HADAMARD, (left, right), CROSS)
+
+
+def beside(column: Term, index: Term, *limits: Term) -> Term:
+    """The array with a column, or an entry, for each value of the index."""
+    return Term(Op.STACK, (column, index, *limits), BESIDE)
+
+
+def looks_like_an_array(term: Term) -> bool:
+    """It has bold letters, and nothing that would make a number of them."""
+    reducing = term.has(Op.TRANSPOSE, Op.NORM, Op.DETERMINANT, Op.TRACE, Op.ENTRY, Op.CALL)
+    if reducing or term.has(Op.PROBABILITY, Op.DENSITY) or any(p.data == DOT for p in term.walk()):
+        return False
+    return any(symbol.data.startswith(BOLD) for symbol in term.symbols)
 
 
 def negative(term: Term) -> Term:
@@ -56,4 +75,6 @@ def zeros(*sizes: Term) -> Term:
 
 
 def grid(rows: list[list[Term]]) -> Term:
+    if len(rows) == len(rows[0]) == 1 and rows[0][0].op is Op.STACK:
+        return rows[0][0]
     return Term(Op.MATRIX, tuple(cell for row in rows for cell in row), (len(rows), len(rows[0])))

@@ -1,4 +1,4 @@
-"""What the complement of an event says of probabilities, with no word from the page."""
+"""What a complement or a union of events says of probabilities, with no word from the page."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from derive.algebra.terms import Op, Term
 from derive.notation import conventions
 
 NOT = r"\neg "
+EITHER = build.symbol(r"\cup")
 _COMPLEMENT = re.compile(r"\\neg (.+)|\\bar\{([A-Z])\}|(.+)\^\{\\mathrm\{[cC]\}\}")
 _EVENT = re.compile(r"[A-Z]|\\mathrm\{\w+\}")
 
@@ -17,7 +18,7 @@ _EVENT = re.compile(r"[A-Z]|\\mathrm\{\w+\}")
 def complement_laws(
     terms: Collection[Term], indices: Collection[str]
 ) -> Iterator[tuple[Term, Term, Term]]:
-    """Each probability that has a complement in it, and the two sides of a law that it obeys."""
+    """Each probability of a complement or a union, and the two sides of a law that it obeys."""
     for term in terms:
         if term.op is not Op.PROBABILITY:
             continue
@@ -28,6 +29,8 @@ def complement_laws(
                 term,
                 build.subtract(build.ONE, build.probability(term.data, [event], given)),
             )
+        if len(events) == 1 and events[0].op is Op.CALL and events[0].args[0] == EITHER:
+            yield from [(term, term, _either(term))] if len(events[0].args) == 3 else ()
         if len(given) == 1 and (event := _complemented(given[0], indices)):
             cases = (
                 build.multiply(
@@ -37,6 +40,15 @@ def complement_laws(
                 for case in (event, given[0])
             )
             yield term, build.probability(term.data, events), build.add(*cases)
+
+
+def _either(term: Term) -> Term:
+    first, second = (e.args if e.op is Op.TUPLE else (e,) for e in term.args[0].args[0].args[1:3])
+    one, other, both = (
+        build.probability(term.data, events, term.args[1].args)
+        for events in (first, second, (*first, *second))
+    )
+    return build.add(one, other, build.negate(both))
 
 
 def _complemented(term: Term, indices: Collection[str]) -> Term | None:

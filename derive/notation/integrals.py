@@ -70,6 +70,10 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if closing < 0:
         items = _with_differentials_lowered(items)
         closing, _ = _closing(items, count)
+    if closing < 0 and items and lower and not upper and spell(lower):
+        over, body = drafter.term(lower), drafter.product(items)
+        if over in body.symbols:  # the variable stands under the sign
+            return build.bind(Op.INTEGRAL, body, over), end
     if closing < 0 or (count > 1 and lower):
         raise node.unreadable("this integral's variable could not be told", Code.AMBIGUOUS)
     inside, written, rest = items[:closing], items[closing + 1], items[closing + 2 :]
@@ -88,11 +92,20 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         if len(changed) != 1 or not bracket_of(written, ("(", "[")):
             raise written.unreadable("this differential is not read")
         body, variable = drafts.times(body, drafts.differential(variable, changed[0])), changed[0]
-    return build.bind(Op.INTEGRAL, body, variable, *_limits(drafter, lower, upper)), end - len(rest)
+    return build.bind(
+        Op.INTEGRAL, body, variable, *_limits(drafter, variable, lower, upper)
+    ), end - len(rest)
 
 
-def _limits(drafter: Drafter, lower: Node | None, upper: Node | None) -> list[Term]:
-    limits = [drafter.term(_value(limit)) for limit in (lower, upper) if limit]
+def _limit(drafter: Drafter, variable: Term, node: Node) -> Term:
+    """The `u(a)` of an integral over u is a value of u."""
+    head, *rest = node.factors
+    bracket = bracket_of(rest[0]) if len(rest) == 1 and letter_of(head) == variable.data else None
+    return build.call(variable, drafter.term(bracket)) if bracket else drafter.term(node)
+
+
+def _limits(drafter: Drafter, variable: Term, lower: Node | None, upper: Node | None) -> list[Term]:
+    limits = [_limit(drafter, variable, _value(limit)) for limit in (lower, upper) if limit]
     if upper and not lower:
         raise upper.unreadable("this integral has no lower limit", Code.SYNTAX)
     if limits == [build.symbol(r"\mathbb{R}")]:

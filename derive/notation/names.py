@@ -73,9 +73,6 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
         return f"\\mathrm{{{word}}}", []
     indices: list[Term] = []
     if core.is_mark("*", "+", "-", r"\dagger", r"\perp", r"\circ"):
-        named = spelled.stem in drafter.usage.signed and core.text != r"\dagger"
-        if is_capital(spelled.letter) and core.text in ("+", "-", r"\dagger") and not named:
-            raise core.unreadable("a generalised inverse or adjoint is not read")
         label = core.text
     elif core.is_mark("'") and not drafter.usage.primes_transpose:
         label = r"\prime "
@@ -179,6 +176,8 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
         and (spelled.label not in usage.assigned or _stays_the_identity(usage, spelled))
     ):
         return drafts.sized(Op.IDENTITY, drafter.occurrence(spelled.core), *_size(drafter, spelled))
+    if unit := _unit_vector(usage, spelled):
+        return unit
     if spelled.lowers or spelled.bold:
         return None
     if stem == r"\pi" and stem not in usage.assigned:
@@ -187,9 +186,7 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
         marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or is_transpose(up)]
         exponent = spelled.uppers and not marks and spelled.uppers[0].core.kind is not Kind.NUMBER
         return build.E if exponent or not (marks or stem in usage.assigned) else None
-    if stem in ("i", "j") and stem not in usage.indices and _is_imaginary(usage, spelled):
-        raise spelled.core.unreadable("complex numbers are not read")
-    return None
+    return build.IMAGINARY if stem == spelled.letter and is_imaginary(usage, spelled.core) else None
 
 
 def _stays_the_identity(usage: Usage, spelled: Spelling) -> bool:
@@ -197,11 +194,22 @@ def _stays_the_identity(usage: Usage, spelled: Spelling) -> bool:
     return usage.says("identity matrix") or (spelled.bold and not usage.says("inertia|fisher"))
 
 
-def _is_imaginary(usage: Usage, spelled: Spelling) -> bool:
-    said = usage.says("imaginary|characteristic f|fourier|phasor|complex (number|plane|conj|exp)")
-    return (
-        said or {"sin", "cos"} <= usage.words or (spelled.stem == "i" and bool(spelled.core.font))
-    )
+def is_imaginary(usage: Usage, letter: Node) -> bool:
+    name = letter.text
+    if letter.kind is not Kind.LETTER or name not in ("i", "j") or letter.font == "bold":
+        return False
+    if name in usage.indices or name in usage.assigned - usage.roots_of_minus_one:
+        return name == "i" and letter.font == "upright"
+    said = usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS) or bool(usage.complex)
+    return said or {"sin", "cos"} <= usage.words or (name == "i" and bool(letter.font))
+
+
+def _unit_vector(usage: Usage, spelled: Spelling) -> Term | None:
+    axis = conventions.UNIT_VECTORS.get(spelled.stem)
+    used = {conventions.UNIT_VECTORS.get(label.removeprefix(BOLD)) for label in usage.values}
+    if axis is None or spelled.lowers or len(used - {None}) < 2:
+        return None
+    return drafts.grid([[build.number(int(row == axis))] for row in range(3)])
 
 
 def _size(drafter: Drafter, spelled: Spelling) -> list[Term]:

@@ -12,27 +12,80 @@ from derive.latex.tokens import Token
 from derive.latex.tree import Kind, Node
 from derive.notation import conventions
 from derive.notation.drafter import Drafter
-from derive.notation.events import NOT
+from derive.notation.events import EITHER, NOT
 from derive.notation.spelling import Spelling, bracket_of, letter_in, spell
 from derive.notation.usage import Usage
 
+_AND = r"\cap", r"\land"
 _CHANCE_WORDS = "expect|random|variance|moment|averag|unbiased|distribut|mean"
 
 
 def _given(drafter: Drafter, inside: Node, separators: str) -> tuple[list[Term], list[Term]]:
     """The items before the first of these separators, and those after it."""
-    items = [_event(drafter, item) for item in inside.items]
     written = inside.core.text if inside.core.kind is Kind.LIST else ""
-    cut = next((n + 1 for n, mark in enumerate(written) if mark in separators), len(items))
-    return items[:cut], items[cut:]
+    cut = next((n + 1 for n, mark in enumerate(written) if mark in separators), len(inside.items))
+    before, after = inside.items[:cut], inside.items[cut:]
+    return _events(drafter, before), _events(drafter, after)
+
+
+def _events(drafter: Drafter, nodes: Sequence[Node]) -> list[Term]:
+    """`A \\cap B` and "A and B" are the two events, as `A, B` is."""
+    events: list[Term] = []
+    for node in nodes:
+        either = _split(node, "or", (r"\cup", r"\lor"))
+        if either[1:]:
+            events.append(
+                build.call(
+                    EITHER,
+                    *(
+                        build.group(*_events(drafter, [each]))
+                        if _split(each, "and", _AND)[1:]
+                        else _event(drafter, each)
+                        for each in either
+                    ),
+                )
+            )
+        else:
+            events += [_event(drafter, each) for each in _split(node, "and", _AND)]
+    return events
+
+
+def _split(node: Node, word: str, signs: Sequence[str]) -> list[Node]:
+    """The parts between a word or sign that joins events. The word may be inside a `\\text`."""
+    core = node.core
+    if core.kind is Kind.WORD and f" {word} " in core.text:
+        return [core.made(Kind.WORD, part) for part in core.text.split(f" {word} ")]
+    groups: list[list[Node]] = [[]]
+    for at, part in enumerate(core.children if core.kind is Kind.INFIX else (node,)):
+        if at % 2 and part.text in signs:
+            groups.append([])
+            continue
+        factors: list[Node] = []
+        for factor in (part,) if at % 2 else part.factors:
+            if factors and factor.core.kind is Kind.WORD and factor.core.text.lower() == word:
+                groups[-1].append(_joined(Kind.PRODUCT, factors))
+                groups.append([])
+                factors = []
+            else:
+                factors.append(factor)
+        groups[-1] += [_joined(Kind.PRODUCT, factors)] if factors else []
+    return (
+        [_joined(Kind.INFIX, group) for group in groups] if groups[1:] and all(groups) else [node]
+    )
+
+
+def _joined(kind: Kind, parts: Sequence[Node]) -> Node:
+    return parts[0].made(kind, "", *parts) if parts[1:] else parts[0]
 
 
 def _event(drafter: Drafter, node: Node) -> Term:
     first, *rest = node.factors
-    if len(rest) == 1 and first.is_mark(r"\neg", r"\lnot"):
+    if len(rest) == 1 and (first.is_mark(r"\neg", r"\lnot") or first.core.text == "not"):
         event = drafter.term(rest[0])
         if event.op is Op.SYMBOL:
             return build.symbol(NOT + event.data, *event.args)
+    if node.is_mark("+", "-"):  # a test's result
+        return build.symbol(f"\\mathrm{{{node.core.text}}}")
     return drafter.item(node)
 
 

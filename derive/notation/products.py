@@ -20,7 +20,7 @@ from derive.notation import (
 )
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
-from derive.notation.spelling import bracket_of, is_spaced, letter_of, mentions, spell, unscripted
+from derive.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
 from derive.results import Code
 
 LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
@@ -53,9 +53,29 @@ def _has_vector(items: Sequence[Node]) -> bool:
     )
 
 
+def _abbreviated(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:
+    """Make one word of `SE` or `df`, where the prose spells it out."""
+    joined: list[Node] = []
+    for item in items:
+        base = unscripted(item)[0]
+        word = (letter_of(joined[-1]) if joined else "") + letter_of(base)
+        meaning = conventions.ABBREVIATIONS.get(word)
+        if meaning and not item.tokens[item.first].gap and drafter.usage.says(meaning):
+            name = joined.pop().made(Kind.WORD, word)
+            item = (
+                item.made(Kind.SCRIPT, "", name, *item.core.children[1:])
+                if base is not item.core
+                else name
+            )
+        joined.append(item)
+    return joined
+
+
 class Product(Factors):
     def __init__(self, drafter: Drafter, items: Sequence[Node]) -> None:
-        super().__init__(drafter, derivatives.with_slashed_derivatives(items))
+        super().__init__(
+            drafter, derivatives.with_slashed_derivatives(_abbreviated(drafter, items))
+        )
 
     def is_prefix(self, at: int) -> bool:
         base = self.bases[at]
@@ -124,8 +144,13 @@ class Product(Factors):
 
     def _join(self, groups: list[list[Term]], at: int, end: int) -> tuple[list[list[Term]], int]:
         item = self.items[at]
+        if item.text == r"\times" and groups[-1] and self._is_cross(at, end):
+            stop = next((n for n in range(at + 2, end) if self.is_join(n)), end)
+            crossed = drafts.cross(drafts.times(*groups[-1]), self.between(at + 1, stop))
+            return [*groups[:-1], [crossed]], stop
+        if item.text == "*":
+            self._refuse_convolution(at, end)
         if item.text in (r"\cdot", r"\times", "*") and groups[-1]:
-            self._refuse_other_products(at, end)
             return [*groups, []], at + 1
         left = self._whole(groups, item)
         if self.bases[at].text == "|":
@@ -139,17 +164,16 @@ class Product(Factors):
         after = next((n for n in range(at + 1, end) if self.items[n].text in _ENTRYWISE), end)
         return [[Term(_ENTRYWISE[item.text], (left, self.between(at + 1, after)))]], after
 
-    def _refuse_other_products(self, at: int, end: int) -> None:
-        item, says = self.items[at], self.drafter.usage.says
+    def _is_cross(self, at: int, end: int) -> bool:
         sides = self.items[:at], self.items[at + 1 : end]
-        if item.text == "*" and says("convolution|convolv") and all(map(_has_letters, sides)):
-            raise item.unreadable("a convolution is not read")
-        if item.text == r"\times" and (
-            (any(map(_has_vector, sides)) and all(map(_has_array, sides)))
-            or (says("cross product") and all(map(_has_letters, sides)))
-            or (_has_vector(sides[1]) and any(mentions(part, r"\omega") for part in sides[0]))
-        ):
-            raise item.unreadable("a cross product is not read")
+        if any(map(_has_vector, sides)) and all(map(_has_array, sides)):
+            return True
+        return self.drafter.usage.says("cross product") and all(map(_has_letters, sides))
+
+    def _refuse_convolution(self, at: int, end: int) -> None:
+        sides = self.items[:at], self.items[at + 1 : end]
+        if self.drafter.usage.says("convolution|convolv") and all(map(_has_letters, sides)):
+            raise self.items[at].unreadable("a convolution is not read")
 
     def _divisor(self, at: int, end: int) -> tuple[Term, int]:
         """`x/2\\sigma` divides by 2σ, and `1/2 x` by 2 alone."""
@@ -196,20 +220,20 @@ class Product(Factors):
                 and (spelled := spell(following))
                 and (base.font == "upright" or spelled.stem in drafter.usage.integrated)
             ):
-                raise item.unreadable("a differential outside an integral is not read")
+                return self._marked(following, r"\mathrm{d}"), at + 2
             if letter_of(item) == r"\Delta" and spell(following) and not is_spaced(following):
-                return self._increment(following), at + 2
+                return self._marked(following, r"\Delta"), at + 2
         if at and letter_of(item) == r"\pi" and self.items[at - 1].text == "2":
             return build.PI, at + 1
         return drafter.term(item), at + 1
 
-    def _increment(self, node: Node) -> Term:
-        """`\\Delta x` is one symbol."""
+    def _marked(self, node: Node, mark: str) -> Term:
+        """`\\Delta x` and `dx` are each one symbol."""
         term = self.drafter.term(node)
 
         def renamed(part: Term) -> Term:
             if part.op is Op.SYMBOL:
-                return build.symbol(f"\\Delta{{{part.data}}}", *part.args)
+                return build.symbol(f"{mark}{{{part.data}}}", *part.args)
             if not part.args:
                 raise node.unreadable("this difference is not read")
             return Term(part.op, (renamed(part.args[0]), *part.args[1:]), part.data)

@@ -110,7 +110,7 @@ def _ranges(
         )
         if separator in ":|" or conditions or any(variable == known for known, _ in ranges):
             conditions.append(drafter.term(item))
-        elif variable.op is not Op.SYMBOL or variable.args or len(rest) > 2:
+        elif variable.op is not Op.SYMBOL or len(rest) > 2:
             raise lower.unreadable("this range is not read")
         elif sign == "=" and upper:
             limits = [drafter.term(rest[1]), drafter.term(upper)]

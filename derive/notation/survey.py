@@ -21,7 +21,7 @@ from derive.notation.spelling import (
     spell,
     unscripted,
 )
-from derive.notation.usage import Usage, differential, is_transpose_mark
+from derive.notation.usage import Usage, differential, is_transpose, is_transpose_mark
 
 _RANGING = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
 _MATRIX_WORDS = frozenset({"tr", "Tr", "trace", "det", "diag", "vec"})
@@ -51,12 +51,23 @@ class _Surveyor:
             else:
                 self.visit(tree)
         self._constant(run)
+        self._differentials(run)
         self.usage.levels.update(levels_in(run))
         for _, lower in self.lowered[first:]:
             self.usage.indices |= self.bound.intersection(_letters(lower))
         if len(run.sides) > 1 and run.sides[0].tree and run.sides[1].tree:
             self._two_probabilities(run.sides[0].tree, run.sides[1].tree)
             self._equation(run.sides[0].tree, run.signs[0].token.text, run.sides[1].tree)
+
+    def _differentials(self, run: Run) -> None:
+        """Both sides of `du = 2x dx` end in one."""
+        ends = [signed_terms(tree)[-1][1].factors[-2:] for tree in run.trees]
+        letters = {
+            spelled.stem
+            for end in ends
+            if len(end) == 2 and letter_of(end[0]) == "d" and (spelled := spell(end[1]))
+        }
+        self.usage.integrated |= letters if len(letters) > 1 else set()
 
     def _two_probabilities(self, left: Node, right: Node) -> None:
         """`P(x) = \\int p` and `p(x) = dP/dx` make the two letters different things."""
@@ -86,8 +97,8 @@ class _Surveyor:
             self.usage.assigned.add(head.label)
             lowers = map(letter_of, head.lowers)
             self.labels.update(letter for letter in lowers if not mentions(right, letter))
-            if any(upper.is_mark("+", "-") for upper in head.uppers) and not _inverts(right):
-                self.usage.signed.add(head.stem)
+            if right.core.kind is Kind.ROOT and right.core.children[0].core.latex == "-1":
+                self.usage.roots_of_minus_one.add(head.label)
         elif len(left.factors) == 2 and left.factors[1].kind is Kind.BRACKET and not head.uppers:
             inside = left.factors[1].children[0]
             letters = [spelled.core.text for item in inside.items if (spelled := spell(item))]
@@ -268,7 +279,7 @@ class _Surveyor:
     def _application(self, head: Spelling, bracket: Node) -> None:
         inside = bracket.children[0]
         single = spell(inside)
-        powered = any(upper.core.kind is Kind.NUMBER for upper in head.uppers)
+        powered = any(up.core.kind is Kind.NUMBER or is_transpose(up) for up in head.uppers)
         named = single and all(bracket_of(up) or up.is_mark("*") for up in single.uppers)
         certain = inside.core.kind in (Kind.LIST, Kind.INFIX) or named
         if certain and not powered and bracket.text == "(":
@@ -319,10 +330,6 @@ def _is_inverted_product(base: Node, upper: Node) -> bool:
     factors = bracket.children[0].factors if bracket else ()
     capitals = len(factors) > 1 and all(letter_of(factor).isupper() for factor in factors)
     return capitals and upper.core.latex.replace(" ", "") == "-1"
-
-
-def _inverts(node: Node) -> bool:
-    return "^{-1}" in node.latex.replace(" ", "")
 
 
 def _letters(node: Node) -> list[str]:

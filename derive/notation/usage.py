@@ -34,8 +34,9 @@ class Usage:
         default_factory=lambda: defaultdict(dict)
     )
     subscripts: set[tuple[str, int]] = field(default_factory=set)
-    signed: set[str] = field(default_factory=set)  # capitals given a value as `P^+` or `P^-`
+    roots_of_minus_one: set[str] = field(default_factory=set)
     levels: dict[str, str] = field(default_factory=dict)  # the n of `u_i^{n+1}`, by letter
+    complex: set[str] = field(default_factory=set)
     listed: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from functools import reduce
 from itertools import pairwise
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from derive.algebra.build import ONE, dimensions
 from derive.algebra.terms import Op, Term
 from derive.numeric import functions, matrices
+from derive.numeric.compare import Agreement, compare
 from derive.numeric.matrices import as_matrix
 from derive.numeric.scope import Rule, Scope
 from derive.numeric.values import (
@@ -20,6 +21,7 @@ from derive.numeric.values import (
     Value,
     entries,
     grid,
+    is_complex,
     is_matrix,
     sign,
 )
@@ -51,6 +53,11 @@ def _combined(answers: list[bool | None], decisive: bool) -> bool | None:
 
 def _compare(scope: Scope, relation: str, first: Term, second: Term) -> bool | None:
     left, right = scope.extended(first), scope.extended(second)
+    if is_complex(left) or is_complex(right):
+        agreement = compare(left, right)
+        if relation not in "=≠" or agreement is Agreement.UNKNOWN:
+            return None
+        return (agreement is Agreement.EQUAL) == (relation == "=")
     if is_matrix(left) or is_matrix(right):
         lefts, rights = entries(left), entries(right)
         if first.number == 0 or second.number == 0:
@@ -169,6 +176,8 @@ def _operand(scope: Scope, term: Term) -> Value:
 RULES: Mapping[Op, Rule] = {
     Op.NUMBER: lambda scope, term: fmpq(term.data.numerator, term.data.denominator),
     Op.CONSTANT: _constant,
+    Op.EXPONENTIAL: lambda scope, term: matrices.exponential(scope.value(term.args[0])),
+    Op.IMAGINARY: lambda scope, term: acb(0, 1),
     Op.IDENTITY: _filled,
     Op.FILLED: _filled,
     Op.ADD: _add,

@@ -27,6 +27,7 @@ from derive.numeric.values import (
     Value,
     ball,
     fingerprint,
+    grid,
     integer,
     sign,
 )
@@ -204,10 +205,23 @@ def _limit(scope: Scope, term: Term) -> Value:
     return scope.bind(variable, node).value(body)
 
 
+def _entrywise(scope: Scope, term: Term) -> Value:
+    body, variable, array = term.args
+    matrix = scope.value(array)
+    cells = [scope.bind(variable, cell).value(body) for cell in matrix.entries()]
+    return grid(matrix.nrows(), matrix.ncols(), cells)
+
+
+def _stack(scope: Scope, term: Term) -> Value:
+    return matrices.blocks([member.value(term.args[0]) for member in members(scope, term)], 1)
+
+
 RULES: Mapping[Op, Rule] = {
     Op.SUM: _sum,
     Op.PRODUCT: _product,
     Op.INTEGRAL: _integral,
     Op.LIMIT: _limit,
     Op.AT: _limit,
+    Op.ENTRYWISE: _entrywise,
+    Op.STACK: _stack,
 }

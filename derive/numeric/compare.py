@@ -6,7 +6,17 @@ from enum import Enum, auto
 
 from flint import arb
 
-from derive.numeric.values import Value, ball, entries, exact, is_matrix, precise
+from derive.numeric.values import (
+    Value,
+    ball,
+    complex_ball,
+    entries,
+    exact,
+    is_complex,
+    is_matrix,
+    precise,
+    real_parts,
+)
 
 __all__ = ["Agreement", "compare"]
 
@@ -26,6 +36,9 @@ class Agreement(Enum):
 def compare(a: Value, b: Value) -> Agreement:
     """DIFFERENT is certain. EQUAL means that the balls overlap and are narrow for their size."""
     pairs = _paired(ball(exact(a)), ball(exact(b)))
+    if pairs and (is_complex(a) or is_complex(b)):
+        parts = ([real_parts(complex_ball(side)) for side in pair] for pair in pairs)
+        pairs = [pair for sides in parts for pair in zip(*sides, strict=True)]
     if pairs is None or any(x.is_nan() or y.is_nan() for x, y in pairs):
         return Agreement.UNKNOWN
     if not all(x.overlaps(y) for x, y in pairs):
@@ -46,4 +59,4 @@ def _paired(a: Value, b: Value) -> list[tuple[arb, arb]] | None:
         return list(zip(a.entries(), b.entries(), strict=True))
     if is_matrix(b):
         a, b = b, a
-    return [(cell, b) for cell in entries(a)] if not is_matrix(a) or b.is_zero() else None
+    return [(cell, b) for cell in entries(a)] if not is_matrix(a) or b == 0 else None

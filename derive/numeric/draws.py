@@ -9,12 +9,12 @@ from enum import Enum, IntEnum, auto
 from hashlib import blake2b
 from typing import Any
 
-from flint import fmpq
+from flint import acb, fmpq
 
 from derive.algebra.assumptions import Trait
 from derive.numeric.needs import Kind, Role, Survey
 from derive.numeric.structured import structured
-from derive.numeric.values import Scalar, Undefined, Value, integer
+from derive.numeric.values import Scalar, Undefined, Value, complex_ball, integer
 
 # The name under which all sizes and indices are redrawn together.
 SIZES = "#"
@@ -58,6 +58,10 @@ _SIMPLEST = tuple(
 )
 _SIMPLE_CHANCES = (fmpq(1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 4), fmpq(3, 4))
 _SIMPLE_ENTRIES = tuple(map(fmpq, (0, 1, 2, -1, 3)))
+# A complex value is drawn part by part, if that keeps its other traits.
+_KEPT_BY_SUMS = frozenset(
+    {Trait.COMPLEX, Trait.NONZERO, Trait.INVERTIBLE, Trait.SYMMETRIC, Trait.DIAGONAL, Trait.RANDOM}
+)
 _TESTS: Mapping[Trait, Callable[[Scalar], bool]] = {
     Trait.POSITIVE: lambda value: value > 0,
     Trait.NONNEGATIVE: lambda value: value >= 0,
@@ -110,6 +114,12 @@ class Draws:
     def value(
         self, name: str, key: Any, traits: frozenset[Trait], shape: tuple[int, int] | None
     ) -> Value:
+        if Trait.COMPLEX in traits and traits <= _KEPT_BY_SUMS:
+            real, imaginary = (
+                complex_ball(self.value(name, (key, part), traits - {Trait.COMPLEX}, shape))
+                for part in ("real", "imaginary")
+            )
+            return real + imaginary * acb(0, 1)
         if shape is None:
             return self.scalar(name, key, scalar_traits(traits))
         if shape[0] * shape[1] > MOST_ENTRIES_KEPT:

@@ -7,12 +7,15 @@ from functools import reduce
 
 from flint import acb, arb, fmpq, fmpz
 
+from derive.algebra.functions import FUNCTIONS
 from derive.numeric.values import (
     EXACT_BITS,
     Indeterminate,
+    NotEvaluable,
     Scalar,
     TooLarge,
     Undefined,
+    complex_ball,
     exact,
     integer,
     sign,
@@ -30,7 +33,7 @@ def certain_sign(value: Scalar) -> int:
 
 
 def reciprocal(value: Scalar) -> Scalar:
-    if certain_sign(value) == 0:
+    if certain_sign(abs(value) if type(value) is acb else value) == 0:
         raise Undefined("it divides by 0")
     return 1 / value
 
@@ -44,6 +47,8 @@ def _moderate(value: Scalar) -> arb:
 
 def power(base: Scalar, exponent: Scalar) -> Scalar:
     whole = integer(exponent)
+    if type(base) is acb or type(exponent) is acb:
+        return _complex_power(complex_ball(base), exponent if whole is None else whole)
     if whole is not None:
         if whole < 0:
             base, whole = reciprocal(base), -whole
@@ -64,6 +69,14 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
         root = fmpq(base.p.isqrt(), base.q.isqrt()) if square else arb(base).sqrt()
         return power(root, exponent * 2)
     return arb(base) ** _moderate(exponent)
+
+
+def _complex_power(base: acb, exponent: Scalar) -> Scalar:
+    """The principal value."""
+    _moderate(abs(exponent))
+    if type(exponent) is int:
+        return (reciprocal(base) if exponent < 0 else base) ** abs(exponent)
+    return base ** complex_ball(exponent)
 
 
 def _log(value: Scalar) -> Scalar:
@@ -120,10 +133,7 @@ def _of_ball(method: Callable[[arb], arb]) -> Callable[[Scalar], Scalar]:
 
 
 _FUNCTIONS: Mapping[str, Callable[..., Scalar]] = {
-    **{
-        name: _of_ball(getattr(arb, name))
-        for name in ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf")
-    },
+    **{name: _of_ball(getattr(arb, f.flint)) for name, f in FUNCTIONS.items() if f.flint},
     "log": _log,
     "abs": abs,
     "sign": lambda value: fmpq(certain_sign(value)),
@@ -144,7 +154,21 @@ _FUNCTIONS: Mapping[str, Callable[..., Scalar]] = {
     "normal_cdf": lambda value: (-_moderate(value) / arb(2).sqrt()).erfc() / 2,
     "kronecker_delta": lambda first, second=0: fmpq(certain_sign(first - second) == 0),
 }
+_OF_COMPLEX: Mapping[str, Callable[[acb], Scalar]] = {
+    **{name: getattr(acb, f.flint) for name, f in FUNCTIONS.items() if f.flint},
+    "log": acb.log,
+    "abs": abs,
+    "conjugate": acb.conjugate,
+    "real_part": lambda z: z.real,
+    "imaginary_part": lambda z: z.imag,
+    "argument": acb.arg,
+}
 
 
 def apply(name: str, arguments: list[Scalar]) -> Scalar:
-    return exact(_FUNCTIONS[name](*arguments))
+    if name in _FUNCTIONS and not any(type(argument) is acb for argument in arguments):
+        return exact(_FUNCTIONS[name](*arguments))
+    if name not in _OF_COMPLEX:
+        raise NotEvaluable(f"{name} of a complex number is not evaluated")
+    _moderate(abs(arguments[0]))
+    return exact(_OF_COMPLEX[name](*map(complex_ball, arguments)))

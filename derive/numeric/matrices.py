@@ -11,15 +11,19 @@ from derive.numeric.values import (
     EXACT_BITS,
     Indeterminate,
     Matrix,
+    NotEvaluable,
     Scalar,
     TooLarge,
     Undefined,
     Value,
     ball,
+    complex_ball,
     entries,
     grid,
     integer,
+    is_complex,
     is_matrix,
+    real_parts,
 )
 
 LARGEST_EXACT_POWER = 16
@@ -40,6 +44,8 @@ def manageable(matrix: Matrix) -> Matrix:
 
 
 def _alike(first: Value, second: Value) -> tuple[Value, Value]:
+    if is_complex(first) or is_complex(second):
+        return complex_ball(first), complex_ball(second)
     if type(first) in (arb, arb_mat) or type(second) in (arb, arb_mat):
         return ball(first), ball(second)
     return first, second
@@ -72,7 +78,7 @@ def inverse(matrix: Matrix) -> Matrix:
     try:
         return matrix.inv()
     except ZeroDivisionError:
-        if type(matrix) is fmpq_mat or matrix.det().is_zero():
+        if type(matrix) is fmpq_mat or matrix.det() == 0:
             raise Undefined("it inverts a singular matrix") from None
         raise Indeterminate("a matrix is too close to singular") from None
 
@@ -91,6 +97,8 @@ def power(matrix: Matrix, exponent: Scalar) -> Matrix:
 
 def _fractional_power(matrix: Matrix, exponent: Scalar) -> Matrix:
     """The principal power, from certified eigenvectors."""
+    if is_complex(matrix) or is_complex(exponent):
+        raise NotEvaluable("it takes a root of a complex matrix")
     size = matrix.nrows()
     if all(matrix[i, j] == 0 for i in range(size) for j in range(size) if i != j):
         return diagonal_matrix([functions.power(cell, exponent) for cell in diagonal_of(matrix)])
@@ -110,7 +118,7 @@ def _fractional_power(matrix: Matrix, exponent: Scalar) -> Matrix:
 def norm(value: Value) -> Scalar:
     if not is_matrix(value):
         return abs(value)
-    return functions.power(sum(cell * cell for cell in value.entries()), fmpq(1, 2))
+    return functions.power(sum(cell * cell for cell in real_parts(value)), fmpq(1, 2))
 
 
 def blocks(parts: Sequence[Value], columns: int) -> Matrix:
@@ -132,3 +140,7 @@ def hadamard(left: Value, right: Value) -> Matrix:
 
 def column(cells: Sequence[Scalar]) -> Matrix:
     return grid(len(cells), 1, cells)
+
+
+def exponential(matrix: Matrix) -> Matrix:
+    return (matrix if is_complex(matrix) else ball(matrix)).exp()

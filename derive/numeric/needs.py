@@ -158,7 +158,7 @@ class Survey:
         self.has_kinks |= term.op is Op.CASES or (term.op is Op.FUNCTION and term.data in _KINKS)
         if term.op in BINDERS and (args[0].has(*BINDERS) or not is_formula(args[0], args[1])):
             self.cost_is_linear = False
-        if term.op in (Op.SUM, Op.PRODUCT) and len(args) == 4:
+        if term.op in (Op.SUM, Op.PRODUCT, Op.STACK) and len(args) == 4:
             if not any(end.has(*BINDERS) for end in args[2:]):
                 self.ranges.setdefault(args[1], args[2:])
             self._assign(args[2], Role.PART, free)

@@ -61,7 +61,7 @@ class Point:
 
     @precise
     def value(self, term: Term) -> Value:
-        """An `arb` or `arb_mat`. Raises `Undefined` or `NotEvaluable`."""
+        """A ball, real or complex, or a matrix of them. Raises `Undefined` or `NotEvaluable`."""
         self._survey(term)
         value = self.scope.extended(term)
         if type(value) is float:
@@ -174,8 +174,10 @@ def _atoms(
         parts = tuple(part for part in parts if not part.args)
     elif term.op in BINDERS:
         body, variable, *limits = term.args
-        parts = tuple(limits) if len(limits) == 2 or term.op in (Op.AT, Op.LIMIT) else ()
-        if term.op in (Op.SUM, Op.PRODUCT) and not binders.is_series(scope, term):
+        parts = (
+            tuple(limits) if len(limits) == 2 or term.op in (Op.AT, Op.LIMIT, Op.ENTRYWISE) else ()
+        )
+        if term.op in (Op.SUM, Op.PRODUCT, Op.STACK) and not binders.is_series(scope, term):
             for position, member in enumerate(binders.members(scope, term)):
                 yield from _atoms(member, body, {**bound, variable: position}, seen)
         else:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 
 from flint import acb, arb
 
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Op, Term
 from derive.numeric import binders
 from derive.numeric.point import Point
@@ -24,15 +25,13 @@ REACHES = (2, 3, 4, 6, 9, 14, 24, 48, 96, 190)
 # With the flag set, it must be infinite wherever the function may not be analytic.
 Integrand = Callable[[acb, bool], acb]
 
-_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "gamma", "digamma")
-
 
 def _meromorphic(method: Callable[[acb], acb]) -> Integrand:
     return lambda z, _: method(z)
 
 
 _FUNCTIONS: Mapping[str, Integrand] = {
-    **{name: _meromorphic(getattr(acb, name)) for name in _MEROMORPHIC},
+    **{name: _meromorphic(getattr(acb, f.flint)) for name, f in FUNCTIONS.items() if f.flint},
     "log": lambda z, analytic: z.log(analytic=analytic),
     "abs": lambda z, analytic: z.real_abs(analytic=analytic),
     "sign": lambda z, analytic: z.real_sgn(analytic=analytic),
@@ -86,6 +85,8 @@ def _integral(scope: Scope, term: Term) -> Scalar:
     body, x, *limits = term.args
     if len(limits) != 2 or x.shape or any(s.data == x.data and s != x for s in body.symbols):
         raise NotEvaluable("it has an integral that is not over an interval")
+    if scope.draws.survey.assumptions.may_be_complex(term):
+        raise NotEvaluable("it has an integral of complex numbers")
     low, high = map(scope.extended, limits)
     direction = binders.orientation(low, high)
     if direction == 0:

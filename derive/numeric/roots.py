@@ -38,6 +38,8 @@ def solutions(residual: Term, variable: Term, point: Point, budget: Budget) -> I
 
     The simplest come first. There may be others: the search is not exhaustive.
     """
+    if point.scope.draws.survey.assumptions.may_be_complex(residual):
+        return
     search = _Search(residual, variable, point, budget).solutions()
     while (found := precise(next)(search, None)) is not None:
         yield found

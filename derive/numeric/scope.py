@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from flint import arb, fmpq, fmpq_mat
+from flint import acb, arb, fmpq, fmpq_mat
 
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.build import INFINITY
@@ -24,6 +24,7 @@ from derive.numeric.values import (
     TooLarge,
     Undefined,
     Value,
+    exact,
     fingerprint,
     integer,
     is_matrix,
@@ -72,11 +73,13 @@ class Scope:
             value = self.rules[term.op](self, term)
             if term.shape is None and is_matrix(value):
                 value = value[0, 0]
+            if type(value) is acb:
+                value = exact(value)
             if type(value) is fmpq:
                 return arb(value) if value.height_bits() > EXACT_BITS else value
             if type(value) is fmpq_mat:
                 return matrices.manageable(value)
-            if type(value) is arb and not value.is_finite():
+            if type(value) in (arb, acb) and not value.is_finite():
                 raise Indeterminate("a value could not be bounded")
         except NoValue as problem:
             if problem.term is None:

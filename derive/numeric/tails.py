@@ -10,12 +10,11 @@ from functools import reduce
 
 from flint import arb, fmpq
 
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Op, Term
 from derive.numeric import functions
 from derive.numeric.scope import Scope
 from derive.numeric.values import Indeterminate, NoValue, Scalar, sign
-
-_BOUNDED = {"sin": 1, "cos": 1, "erf": 1, "tanh": 1, "normal_cdf": 1, "sign": 1, "arctan": 2}
 
 
 @dataclass(frozen=True)
@@ -144,6 +143,6 @@ class Tail:
             return self._log(first)
         if name == "abs":
             return _Envelope(abs(first.size), first.power, first.exponent)
-        if name in _BOUNDED:
-            return _Envelope(arb(0, _BOUNDED[name]))
+        if bound := FUNCTIONS[name].bound:
+            return _Envelope(arb(0, bound))
         return _Envelope(functions.apply(name, [*map(self._range, parts)]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from flint import arb, fmpq
+from flint import acb, arb, fmpq
 
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
@@ -13,7 +13,7 @@ from derive.numeric.binders import NODES, any_value
 from derive.numeric.draws import Draws, Style, scalar_traits, uniform
 from derive.numeric.scope import Rule, Scope
 from derive.numeric.structured import structured
-from derive.numeric.values import Scalar, Value, entries, fingerprint
+from derive.numeric.values import Scalar, Value, complex_ball, entries, fingerprint, real_parts
 from derive.numeric.worlds import World
 
 _NONZERO = frozenset({Trait.NONZERO})
@@ -63,6 +63,13 @@ def _unknown(
     """The value at `numbers` of the function that `name` and `key` identify."""
     draws, shape = scope.draws, scope.shape(term)
     scope.budget.spend(4 + len(numbers))
+    if Trait.COMPLEX in traits or any(type(number) is acb for number in numbers):
+        parts = [part for number in numbers for part in real_parts(complex_ball(number))]
+        real, imaginary = (
+            complex_ball(_unknown(scope, term, name, (key, k), parts, traits - {Trait.COMPLEX}))
+            for k in ("real", "imaginary")
+        )
+        return real + imaginary * acb(0, 1)
     if draws.style is Style.SIMPLE or Trait.INTEGER in traits:
         return draws.value(name, (key, [*map(fingerprint, numbers)]), traits, shape)
     inputs = [arb(number).asinh() for number in numbers]

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from derive.algebra.terms import Term
 
@@ -16,8 +16,8 @@ PRECISION = 256
 # A rational with more bits than this becomes a ball.
 EXACT_BITS = 4096
 
-Scalar = Any  # fmpq or arb
-Matrix = Any  # fmpq_mat or arb_mat
+Scalar = Any  # fmpq, arb or acb
+Matrix = Any  # fmpq_mat, arb_mat or acb_mat
 Value = Any  # either
 
 _P = ParamSpec("_P")
@@ -62,7 +62,25 @@ def precise(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def is_matrix(value: Value) -> bool:
-    return type(value) is fmpq_mat or type(value) is arb_mat
+    return type(value) in (fmpq_mat, arb_mat, acb_mat)
+
+
+def is_complex(value: Value) -> bool:
+    return type(value) is acb or type(value) is acb_mat
+
+
+def complex_ball(value: Value) -> Value:
+    if is_complex(value):
+        return value
+    return acb_mat(ball(value)) if is_matrix(value) else acb(arb(value))
+
+
+def real_parts(value: Value) -> list[Scalar]:
+    """The entries, with a complex one as its real and its imaginary part."""
+    cells = entries(value)
+    return (
+        [part for cell in cells for part in (cell.real, cell.imag)] if is_complex(value) else cells
+    )
 
 
 def ball(value: Value) -> Value:
@@ -75,6 +93,8 @@ def exact(value: Any) -> Value:
     """Plain numbers, and balls that are exactly an integer, as rationals."""
     if type(value) is int or type(value) is Fraction:
         return fmpq(value.numerator, value.denominator)
+    if type(value) is acb and value.imag.is_zero():
+        value = value.real
     if type(value) is arb and value.is_integer() and abs(value) < 2**64:
         return fmpq(value.unique_fmpz())
     return value
@@ -88,6 +108,8 @@ def integer(value: Value) -> int | None:
 
 def sign(value: Scalar) -> int | None:
     """None if the ball does not tell."""
+    if type(value) is acb:
+        raise NotEvaluable("a complex number has no sign")
     if value > 0:
         return 1
     if value < 0:
@@ -100,6 +122,8 @@ def entries(value: Value) -> list[Scalar]:
 
 
 def grid(rows: int, columns: int, cells: Sequence[Scalar]) -> Matrix:
+    if any(type(cell) is acb for cell in cells):
+        return acb_mat(rows, columns, [*map(complex_ball, cells)])
     kind = arb_mat if any(type(cell) is arb for cell in cells) else fmpq_mat
     return kind(rows, columns, list(cells))
 
@@ -108,8 +132,10 @@ def fingerprint(value: Value) -> Any:
     """Something to seed by, which is the same however the value was computed."""
     if type(value) is fmpq and value.q == 1 and value.height_bits() < 53:
         return int(value.p)
-    if is_matrix(value):
-        return tuple(map(fingerprint, value.entries()))
+    if type(value) is acb and not sign(value.imag):
+        return fingerprint(value.real)
+    if is_matrix(value) or type(value) is acb:
+        return tuple(map(fingerprint, value.entries() if is_matrix(value) else real_parts(value)))
     if type(value) is float:
         return value
     rounded = float(arb(value)) if sign(value) else 0.0
@@ -124,6 +150,15 @@ def show(value: Value) -> str:
         if rows is None:
             return f"[{', '.join(map(show, value.entries()))}]"
         return "[" + ", ".join(f"[{', '.join(map(show, row))}]" for row in rows) + "]"
+    if type(value) is acb:
+        real, imaginary = map(show, real_parts(value))
+        if imaginary == "0":
+            return real
+        size = imaginary.lstrip("-")
+        turned = "i" if size == "1" else f"({size})i" if "/" in size else f"{size}i"
+        if real == "0":
+            return "-" * (imaginary != size) + turned
+        return f"{real} {'+' if imaginary == size else '-'} {turned}"
     number = arb(exact(value))
     if not number.is_finite():
         return {1: "∞", -1: "-∞"}.get(sign(number) or 0, "undefined")

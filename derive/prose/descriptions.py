@@ -77,8 +77,8 @@ def _square_matrices(space: Node) -> Description | None:
     if size is None or field is None or word not in ("M", "Mat", "GL"):
         return None
     sizes = [size] if len(size.factors) + len(size.items) > 2 else [size, size]
-    roles = describe_set(field.children[0]).roles & {"complex"}
-    return Description(MATRIX, sizes, {Trait.INVERTIBLE} if word == "GL" else set(), roles=roles)
+    traits = describe_set(field.children[0]).traits & {Trait.COMPLEX}
+    return Description(MATRIX, sizes, traits | ({Trait.INVERTIBLE} if word == "GL" else set()))
 
 
 def describe_set(space: Node) -> Description:
@@ -90,7 +90,7 @@ def describe_set(space: Node) -> Description:
         description.roles.add("member")
     elif base.kind is Kind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
         if base.text == "C":
-            description.roles.add("complex")
+            description.traits.add(Trait.COMPLEX)
         description.traits |= _NUMBER_SETS.get(base.text, frozenset())
         for script in (lower, upper):
             written = script.core.latex.replace(" ", "") if script else ""

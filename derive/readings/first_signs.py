@@ -10,9 +10,11 @@ from functools import cached_property
 
 from derive.algebra import build
 from derive.algebra.printing.layout import split_sign
+from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link, Relation
 from derive.evidence import Proposal
+from derive.facts.corollaries import differentiated
 from derive.facts.fact import Fact, can_define, is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
@@ -97,6 +99,12 @@ class FirstSign:
     def _restatement_rank(self) -> Rank:
         """How likely a name that has a value keeps it, rather than being given another."""
         says, is_call = self.says, self.left.op is Op.CALL
+        if self.left.op is Op.SYMBOL and differentiated(self.left) != self.left:
+            return (
+                Rank.STATED
+                if any(fact.chain for fact in self.known if not fact.defines)
+                else Rank.REMOTE
+            )
         if is_call and is_name(self.right) and self.setting.facts_about(self.right):
             return Rank.REMOTE
         # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
@@ -157,7 +165,7 @@ class FirstSign:
         """A nearby "let" does not make a premise of something worked out in its own letters."""
         if self._has_source:
             return Rank.LIKELY
-        if build.is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT):
+        if is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT):
             return Rank.SHOWN
         if not self.says.hints(*_SUPPOSES) or self.says.hints(Proposal.IDENTITY):
             return Rank.LIKELY

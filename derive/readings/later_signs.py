@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derive.algebra import build
+from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op
 from derive.claims import Chain, Link, Relation, Side
 from derive.evidence import Proposal
@@ -54,7 +54,7 @@ def _as_constraint(chain: Chain, link: Link) -> Rank:
     subject, left, right = chain.links[0].left.term, link.left.term, link.right.term
     assert left is not None and right is not None
     is_last, is_value = link is chain.links[-1], right.op is Op.NUMBER or is_name(right)
-    stationary = build.is_zero(right) and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
+    stationary = is_zero(right) and subject is not None and subject.has(Op.DERIVATIVE, Op.AT)
     posed = chain.evidence.hints(Proposal.CONSTRAINT, Proposal.SYSTEM) and is_value
     is_worked = chain.display and not left.op is right.op is Op.SYMBOL
     ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not is_worked))

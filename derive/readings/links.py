@@ -18,8 +18,10 @@ from derive.prose.contexts import references
 from derive.repair.edits import edits_of
 from derive.results import Code
 from derive.source import Span
+from derive.symbols.dimensions import is_anonymous
 from derive.symbols.drafted import Reading
 from derive.symbols.kinds import key_of
+from derive.symbols.regions import local_shaper
 from derive.symbols.shaping import Misfit, Shaper
 
 MOST_READINGS = 12
@@ -46,6 +48,11 @@ _DEFINING = ("def", r"\Delta", r"\triangle")
 
 def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
     terms = [_term(side, reading, shaper) for side in run.sides]
+    if _misfits(run, terms, reading) and not any(isinstance(t, Problem) and t.firm for t in terms):
+        local = local_shaper(reading, run, shaper.reading)
+        own = [_term(side, reading, local) for side in run.sides]
+        if _misfits(run, own, reading) < _misfits(run, terms, reading) and _may_be_reread(terms):
+            terms, shaper = own, local
     sides = []
     for at, (side, term) in enumerate(zip(run.sides, terms, strict=True)):
         near = [t for t in terms[max(at - 1, 0) : at + 2] if isinstance(t, Term) and t.shape]
@@ -83,6 +90,27 @@ def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
         )
         for at, sign in enumerate(run.signs)
     ]
+
+
+def _misfits(run: Run, terms: Sequence[Term | Problem], reading: Reading) -> int:
+    drafts = reading.drafts(run)
+    inside = sum(bool(d) and isinstance(t, Problem) for d, t in zip(drafts, terms, strict=True))
+    return inside + sum(
+        isinstance(left, Term) and isinstance(right, Term) and _differ_in_shape(left, right)
+        for sign, left, right in zip(run.signs, terms, terms[1:], strict=False)
+        if sign.token.text in ("=", r"\approx")
+    )
+
+
+def _differ_in_shape(left: Term, right: Term) -> bool:
+    turned = left.shape == build.transpose(right).shape
+    return left.shape != right.shape and not turned and build.ZERO not in (left, right)
+
+
+def _may_be_reread(terms: Sequence[Term | Problem]) -> bool:
+    """Sizes that the page names are its own word. Figures and unnamed sizes were inferred."""
+    sizes = (size for term in terms if isinstance(term, Term) for size in term.shape or ())
+    return all(size.op is not Op.SYMBOL or is_anonymous(size) for size in sizes)
 
 
 def _with_size(neighbour: Term | None, term: Term) -> Term:

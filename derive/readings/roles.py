@@ -16,6 +16,7 @@ class Role(StrEnum):
     IDENTITY = "identity"
     RESTATEMENT = "restatement"  # a second formula for a name
     OUTRIGHT = "outright"  # true with no help from the page
+    EXPANSION = "expansion"  # equal but for a remainder of a stated order
     CONSEQUENCE = "consequence"
     SOLUTIONS = "solutions"  # all the solutions of its source, and no others
     ROOT = "root"  # one of several answers

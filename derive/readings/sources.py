@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.claims import Link, Relation
@@ -106,7 +107,7 @@ class Sources:
     def _sets_to_zero(self) -> bool:
         said = self.evidence.hints(Proposal.CONSTRAINT, Proposal.CONSEQUENCE, Proposal.STATIONARY)
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
-        return (said or any(map(build.is_zero, (self.left, self.right)))) and not differentiates
+        return (said or any(map(is_zero, (self.left, self.right)))) and not differentiates
 
     def _may_rearrange(self, row: Row) -> bool:
         """`y = …` rearranges only a row that holds y and is not already solved for it."""

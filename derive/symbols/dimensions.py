@@ -223,11 +223,18 @@ class Dimensions:
         shapes = [self.shape(arg) for arg in term.args[op is Op.CALL :]]
         if op is Op.CALL:
             return self.of(key_of(term))
-        if op in (Op.SUM, Op.PRODUCT) and len(shapes) == 4 and term.args[2] == ONE:
+        if op in (Op.SUM, Op.PRODUCT, Op.STACK) and len(shapes) == 4 and term.args[2] == ONE:
             self._components(term)
+        if op is Op.STACK:
+            count = term.args[3] if term.args[2] == ONE else build.total_size([term.args[3], ONE])
+            return (shapes[0][0], count) if term.data else (count, shapes[0][1])
         arrays = [shape for shape in shapes if shape != _SCALAR]
         if not arrays and op is not Op.MATRIX:
             return _SCALAR
+        if op is Op.FUNCTION:
+            return arrays[0]
+        for shape in arrays if term.data == drafts.CROSS else ():
+            self.unify(_area(*shape), build.number(3))
         if op is Op.MULTIPLY:
             return self._product(arrays, term.data == drafts.DOT)
         if op in (Op.ADD, Op.HADAMARD, Op.CASES, Op.DENSITY) or term.data == drafts.INNER:

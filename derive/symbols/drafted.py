@@ -7,15 +7,18 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from derive.algebra import build
+from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.documents.model import Document
 from derive.latex.errors import Unreadable, failure
 from derive.latex.tree import Kind, Node
 from derive.notation import probability
 from derive.notation.drafting import TreeDrafter
+from derive.notation.names import is_imaginary
 from derive.notation.runs import Expression, Formula, Run
 from derive.notation.spelling import spell
 from derive.notation.survey import survey
+from derive.notation.usage import Usage
 from derive.prose import directives
 from derive.prose.contexts import Contexts
 from derive.prose.declarations import Declaration, declarations_in, subjects_of
@@ -68,6 +71,7 @@ class Reading:
         self.usage = survey(written, " ".join(self.contexts.words.values()))
         for declaration in found:
             self._note_role(declaration)
+        self.usage.complex |= _given_complex_values(written, self.usage)
         self.drafter = TreeDrafter(self.usage)
         self.sides: dict[Expression, Drafted] = {}
         for run in text.runs:
@@ -83,6 +87,8 @@ class Reading:
         spelled = spell(declaration.subject.factors[0])
         assert spelled is not None
         label, alone = spelled.label, len(declaration.subject.factors) == 1
+        if Trait.COMPLEX in description.traits:
+            usage.complex.add(spelled.letter)
         if "function" in description.roles:
             usage.functions.add(label)
             if declaration.forced:
@@ -165,6 +171,16 @@ class Reading:
 
     def drafts(self, run: Run) -> list[Term | None]:
         return [self.sides[side].draft for side in run.sides]
+
+
+def _given_complex_values(runs: Sequence[Run], usage: Usage) -> set[str]:
+    """The z of `z = x + iy`."""
+    return {
+        name.letter
+        for run in runs
+        if len(run.trees) > 1 and (name := spell(run.trees[0])) and run.signs[0].token.text == "="
+        if any(is_imaginary(usage, part) for part in run.trees[1].walk())
+    }
 
 
 def _point_of(left: Term, right: Term) -> Term | None:

@@ -108,9 +108,18 @@ class _Attempt:
         letter = letter_in(key.name)
         if key in self.stated or key.generic in self.stated or key.called or r"\bullet" in key.name:
             return ANY
+        if self._is_plain_among_bold(key):
+            return SCALAR
         if is_capital(letter) or letter.startswith((r"\math", r"\text")):
             return SCALAR | self.vector | MATRIX
         return SCALAR | self.vector
+
+    def _is_plain_among_bold(self, key: Key) -> bool:
+        """Where matrices are set in bold, a Latin letter that is never bold or transposed."""
+        clues = self.clues
+        is_latin = len(letter_in(key.name)) == 1 and not key.name.startswith(BOLD)
+        unmarked = not clues.marked_alone[key] and letter_in(key.name) not in clues.bold_letters
+        return clues.sets_matrices_in_bold and is_latin and unmarked
 
     def take(self, clues: Clues, early: Sequence[object] = ()) -> int:
         """Add the clues, and count how many of them were refused."""

@@ -36,6 +36,9 @@ _TABLES = {
     "kronecker": "sss scc srr smm csc rsr msm ccc rrr crm rcm mmm mcm mrm cmm rmm",
     "beside": "ssr srr rsr rrr ccm cmm mcm mmm",
     "above": "ssc scc csc ccc rrm rmm mrm mmm",
+    "cross": "ccc rrr scc csc sss",
+    "rows": "ssc rsm",
+    "columns": "ssr csm",
     "left": " ".join(a + b + a for a in _KINDS for b in _KINDS),
     "scalar": " ".join(a + b + "s" for a in _KINDS for b in _KINDS),
 }
@@ -114,6 +117,14 @@ class Constraint:
             return self._beside(self._add(key_of(term)), args[1:])
         if op is Op.MULTIPLY:
             return self._fold("dot" if term.data == drafts.DOT else "times", args)
+        if op is Op.HADAMARD and term.data == drafts.CROSS:
+            return self._fold("cross", args)
+        if op is Op.STACK:
+            return self._add(("columns" if term.data else "rows", self._place(args[0]), 0))
+        if op is Op.FUNCTION and term.data == drafts.SOFTMAX:
+            return self._add(("same", self._place(args[0]), self._add(COLUMN | ROW)))
+        if op is Op.FUNCTION and (term.data == "conjugate" or drafts.looks_like_an_array(term)):
+            return self._place(args[0])
         if op in _FOLDS:
             return self._fold(_FOLDS[op], args)
         if op is Op.POWER:

@@ -31,6 +31,7 @@ from derive.symbols.shape_clues import Passage
 from derive.symbols.shaping import Shaper
 from derive.symbols.statements import Fact
 
+_FIRST_LOCAL_SIZE = 10**6  # past the numbers of a page's own unnamed sizes
 _SAME_SHAPE = frozenset({"=", ":=", "=:", r"\equiv", r"\approx", r"\propto", r"\sim", r"\gets"})
 
 # A declaration, its symbol, the kinds that it allows and the sizes that it gives.
@@ -88,6 +89,19 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
         knowledge = Knowledge(own, shaper, symbols, kinds.first, hidden)
         regions.append(Region(kinds.first, shaper, knowledge, symbols, own))
     return regions
+
+
+def local_shaper(reading: Reading, run: Run, page: Kinds) -> Shaper:
+    """The shapes that one run has by itself, but for the kinds that the page states."""
+    passage = Passage(run.position, rows=list(rows_of(reading, run)))
+    used = {key_of(s) for row in passage.rows for draft in row for s in draft.symbols}
+    passage.declared = [(key, page.kinds[key]) for key in sorted(used & page.stated, key=repr)]
+    (kinds,) = infer([passage], {}, reading.usage)
+    dimensions = Dimensions(kinds, count(_FIRST_LOCAL_SIZE))
+    for row in kinds.rows:
+        dimensions.row(row)
+    dimensions.finish(None, None)
+    return Shaper(kinds, dimensions)
 
 
 def _keep_to_page(kinds: Kinds, shapes: dict[Key, tuple[Term, Term]]) -> None:

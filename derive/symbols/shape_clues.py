@@ -46,6 +46,7 @@ class Clues:
         self.uses: Counter[Key] = Counter()
         self.together: set[Key] = set()
         self.marked: Counter[Key] = Counter()
+        self.marked_alone: Counter[Key] = Counter()
         self.firm: dict[Key, int] = {}
         self.likely: dict[Key, int] = {}
         self.hints: Counter[Term] = Counter()
@@ -54,6 +55,8 @@ class Clues:
         self.arguments: dict[Key, list[Term]] = defaultdict(list)
         for row in self.drafts:
             self._notice(row)
+        self.bold_letters = {letter_in(key.name) for key in self.uses if key.name.startswith(BOLD)}
+        self.sets_matrices_in_bold = sum(map(is_capital, self.bold_letters)) > 1
         arrays = any(kind != SCALAR for _, kind in (*self.declared, *carried, *forced.items()))
         self.plain = not (arrays or usage.has_matrices or self.hints or self.likely)
         self.rows = [] if self.plain else [Constraint(row) for row in self.drafts]
@@ -75,6 +78,8 @@ class Clues:
             ):
                 self.hints[term.args[0]] += 1
                 marked.update(key_of(s) for s in term.args[0].symbols)
+                if term.args[0].op is Op.SYMBOL:
+                    self.marked_alone[key_of(term.args[0])] += 1
             elif op is Op.MULTIPLY:
                 self.products.append(term)
                 self._ending(*term.args[-2:])

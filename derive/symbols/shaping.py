@@ -10,6 +10,7 @@ from derive.algebra.terms import BINDERS, Op, Shape, Term
 from derive.notation import drafts
 from derive.notation.arrays import SCALAR
 from derive.notation.spelling import BOLD, letter_in
+from derive.symbols import arrays
 from derive.symbols.dimensions import Dimensions, is_anonymous
 from derive.symbols.inference import Kinds
 from derive.symbols.kinds import Key, key_of
@@ -64,16 +65,16 @@ class Shaper:
                 term = self._known[draft] = self._term(draft)
             except ShapeError as error:
                 clash = draft.op in (Op.ADD, Op.MULTIPLY)
-                arrays = {
+                keys = {
                     key_of(s) for s in draft.symbols if self.dimensions.kind(key_of(s)) != SCALAR
                 }
                 firm = (
                     clash
-                    and arrays <= self.reading.certain
+                    and keys <= self.reading.certain
                     and _is_plain(draft, error, self.declared_sizes)
                     and not self._may_be_a_row(draft, error)
                 )
-                raise Misfit(error, draft, clash, firm, arrays <= self.reading.stated) from None
+                raise Misfit(error, draft, clash, firm, keys <= self.reading.stated) from None
         return term
 
     def _may_be_a_row(self, draft: Term, error: ShapeError) -> bool:
@@ -133,7 +134,9 @@ class Shaper:
         if op in _BUILDERS:
             return _BUILDERS[op](*_with_constant_fitted(args) if op is Op.ADD else args)
         if op is Op.FUNCTION:
-            return build.function(draft.data, *args)
+            return arrays.function_of(draft.data, args)
+        if op is Op.STACK:
+            return arrays.stacked(args, sideways=bool(draft.data))
         if op in BINDERS:
             return build.bind(op, *args, data=draft.data)
         return _rarer(draft, args)
@@ -195,9 +198,11 @@ def _product(factors: list[Term], dotted: bool) -> Term:
 def _rarer(draft: Term, args: list[Term]) -> Term:
     op, first = draft.op, args[0]
     if op is Op.TRANSPOSE:
-        arrays = any(symbol.shape for symbol in first.symbols)
+        if draft.data == drafts.ADJOINT:
+            return build.transpose(first)
+        has_arrays = any(symbol.shape for symbol in first.symbols)
         square = first.shape is not None and draft.data == "t" and first.shape[0] == first.shape[1]
-        if draft.data and (square or not (arrays or first.shape)):
+        if draft.data and (square or not (has_arrays or first.shape)):
             return build.power(first, build.symbol(draft.data))
         return build.transpose(first)
     if op is Op.NORM:
@@ -218,6 +223,8 @@ def _rarer(draft: Term, args: list[Term]) -> Term:
         product = build.multiply(build.transpose(first), args[1]) if draft.data else first
         return build.trace(product) if product.shape else product
     if op is Op.HADAMARD:
+        if draft.data == drafts.CROSS:
+            return arrays.crossed(*args)
         if first.shape is None:
             raise ShapeError("composition of functions is not read")
         return build.hadamard(*args)

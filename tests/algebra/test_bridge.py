@@ -43,7 +43,7 @@ def test_an_inner_product_is_a_scalar():
     assert to_sympy(term, Assumptions()) == sp.Trace(v.T * v) + 1
 
 
-@pytest.mark.parametrize("value", ["x + 1", sp.besselj(1, x), sp.Symbol(r"\input{x}"), sp.I])
+@pytest.mark.parametrize("value", ["x + 1", sp.besselj(1, x), sp.Symbol(r"\input{x}"), sp.zoo])
 def test_what_cannot_cross_is_refused(value):
     with pytest.raises(ValueError):
         from_sympy(value)

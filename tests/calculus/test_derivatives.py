@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from derive.algebra import build
 from derive.algebra.budget import Budget
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.normal import Normalizer
 from derive.algebra.terms import Op
 from derive.calculus.resolve import resolve
@@ -148,10 +149,13 @@ def test_derivatives_of_matrices_match_differences(body):
     only_if(holds_at_a_point(body, x))
 
 
-STEPWISE = {"sign", "floor", "ceiling", "kronecker_delta", "trigamma"}
+SMOOTH = {name for name, record in FUNCTIONS.items() if record.slope or record.means} | {
+    "max",
+    "min",
+}
 
 
-@pytest.mark.parametrize("name", sorted(build.SCALAR_FUNCTIONS - STEPWISE))
+@pytest.mark.parametrize("name", sorted(SMOOTH))
 def test_each_function_matches_differences(name):
     count = 2 if name in ("max", "min", "beta", "binomial") else 1
     assert check(function(name)(*[x / (1 + x**2), x**2][:count]), x)

@@ -1,4 +1,4 @@
-"""Each rule of the kernel: a case that it proves, one that it must not, and agreement with balls."""
+"""Each rule of the kernel: a case that it proves, one that it must not, and a property."""
 
 import pytest
 from hypothesis import given

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from derive.algebra import build
 from derive.algebra.budget import Budget, OverBudget
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.terms import Op
 from derive.numeric.compare import Agreement, compare
 from derive.numeric.point import NotEvaluable, Undefined
@@ -162,13 +163,17 @@ ORACLES = {
     "arctan": mpmath.atan,
     "trigamma": lambda value: mpmath.psi(1, value),
     "normal_cdf": mpmath.ncdf,
+    "real_part": mpmath.re,
+    "imaginary_part": mpmath.im,
+    "conjugate": mpmath.conj,
+    "argument": mpmath.arg,
     "max": max,
     "min": min,
     "kronecker_delta": lambda first, second: first == second,
 }
 
 
-@pytest.mark.parametrize("name", sorted(build.SCALAR_FUNCTIONS))
+@pytest.mark.parametrize("name", sorted(n for n, f in FUNCTIONS.items() if not f.abbreviates))
 @given(hundredths=st.tuples(st.integers(1, 99), st.integers(1, 99)))
 def test_functions_match_mpmath(name, hundredths):
     count = 2 if name in ("max", "min", "beta", "binomial", "kronecker_delta") else 1

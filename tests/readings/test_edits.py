@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from derive.algebra.printing import plain
 from derive.claims import EditKind
 from tests.readings.pages import last_link
 
@@ -39,7 +40,7 @@ def test_applying_an_edit_and_reading_again_gives_its_term(latex, random):
     for edit in random.sample(edits, min(len(edits), 6)):
         if edit.term() is not None:
             again = last_link(applied(text, edit.replacements)).right
-            assert again.term == edit.term(), edit.description
+            assert plain(again.term) == plain(edit.term()), edit.description
             assert again.latex == edit.latex()
 
 

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import sympy
 
-from derive.algebra import build
+from derive.algebra import build, functions
 from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op
 
 FUNCTIONS = {
-    **{name: getattr(sympy, name) for name in ("exp", "log", "sign", "floor", "ceiling")},
-    **{name: getattr(sympy, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name: getattr(sympy, name) for name in ("gamma", "beta", "factorial", "binomial")},
-    **{name: getattr(sympy, name) for name in ("digamma", "trigamma", "erf", "erfinv")},
-    **{f"arc{name}": getattr(sympy, f"a{name}") for name in ("sin", "cos", "tan")},
-    **{name: getattr(sympy, name.capitalize()) for name in ("abs", "max", "min")},
-    "kronecker_delta": sympy.KroneckerDelta,
+    name: getattr(sympy, record.sympy)
+    for name, record in functions.FUNCTIONS.items()
+    if record.sympy
 }
-CONSTANTS = {build.PI: sympy.pi, build.E: sympy.E, build.INFINITY: sympy.oo}
+CONSTANTS = {
+    build.PI: sympy.pi,
+    build.E: sympy.E,
+    build.INFINITY: sympy.oo,
+    build.IMAGINARY: sympy.I,
+}
 BINDERS = {Op.SUM: sympy.Sum, Op.PRODUCT: sympy.Product, Op.INTEGRAL: sympy.Integral}
 RELATIONS = {
     "=": sympy.Equality,

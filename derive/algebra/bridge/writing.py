@@ -11,7 +11,7 @@ from typing import Any
 import sympy
 
 from derive.algebra import build
-from derive.algebra.assumptions import Assumptions
+from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.bridge.counterparts import BINDERS, CONSTANTS, FUNCTIONS, RELATIONS, TRAITS
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
@@ -77,6 +77,7 @@ _OPERATIONS: dict[Op, Callable[..., Any]] = {
     Op.DERIVATIVE: sympy.Derivative,
     Op.AT: sympy.Subs,
     Op.TUPLE: sympy.Tuple,
+    Op.ENTRYWISE: lambda body, variable, array: array.applyfunc(sympy.Lambda(variable, body)),
 }
 
 
@@ -87,6 +88,8 @@ class _Writer:
         self.counters = {part.args[1] for part in parts if part.op in (Op.SUM, Op.PRODUCT)}
 
     def facts(self, symbol: Term) -> dict[str, bool]:
+        if self.assumptions.holds(symbol, Trait.COMPLEX):
+            return {"complex": True}
         known = (name for trait, name in TRAITS.items() if self.assumptions.holds(symbol, trait))
         return dict.fromkeys(("real", *known), True)
 
@@ -104,7 +107,7 @@ class _Writer:
         match term.op:
             case Op.NUMBER:
                 return sympy.Rational(*term.data.as_integer_ratio())
-            case Op.CONSTANT if term in CONSTANTS:
+            case Op.CONSTANT | Op.IMAGINARY if term in CONSTANTS:
                 return CONSTANTS[term]
             case Op.SYMBOL:
                 return self.symbol(term)

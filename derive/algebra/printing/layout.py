@@ -130,6 +130,28 @@ class Printer(ABC):
         text = self.name(term, spelling) + self.subscript(indices) + raised
         return Piece(text, Binding.FACTOR if raised or "^" in spelling else Binding.ATOM)
 
+    def _imaginary(self, term: Term) -> str:
+        return self.marks["imaginary"]
+
+    def _entrywise(self, term: Term) -> Piece:
+        """As the same formula of the whole array."""
+        body, variable, array = term.args
+
+        def filled_in(part: Term) -> Term:
+            if part == variable:
+                return array
+            return Term(part.op, tuple(map(filled_in, part.args)), part.data, part.shape)
+
+        return self.piece(filled_in(body))
+
+    def _exponential(self, term: Term) -> Piece:
+        return self.piece(Term(Op.FUNCTION, term.args, "exp"))
+
+    def _stack(self, term: Term) -> str:
+        row, index, *ends = term.args
+        first, last = (self.text(build.substitute(row, {index: end})) for end in ends)
+        return self.grid("matrix", [[first], [self.marks["⋮"]], [last]])
+
     def _identity(self, term: Term) -> str:
         return self.name(term, "I")
 
@@ -270,6 +292,9 @@ class Printer(ABC):
 
     def _derivative(self, term: Term) -> Piece:
         body, variable = term.args
+        if variable == build.MOTION:
+            moved = self.tight(body)
+            return Piece(self.juxtapose(self.marks["differential"], moved), Binding.FACTOR)
         partial = self.marks["∂"]
         below = Piece(self.juxtapose(partial, self.tight(variable)), Binding.ATOM)
         return self._over(self.ratio(Piece(partial, Binding.ATOM), below).text, body)

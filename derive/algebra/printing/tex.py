@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.printing.layout import Binding, Piece, Printer
 from derive.algebra.terms import Op, Term
 
@@ -44,21 +45,15 @@ _MARKS = {
     "hadamard": r"\odot",
     "E": r"\mathbb{E}",
     "normal": r"\mathcal{N}",
-    "gamma": r"\Gamma",
-    "digamma": r"\psi",
-    "trigamma": r"\psi_1",
-    "beta": r"\mathrm{B}",
-    "normal_cdf": r"\Phi",
-    "kronecker_delta": r"\delta",
-    "sign": r"\operatorname{sgn}",
+    "⋮": r"\vdots",
+    "differential": r"\mathrm{d}",
+    "imaginary": r"\mathrm{i}",
+    **{name: record.latex for name, record in FUNCTIONS.items() if record.latex},
     "and": r"\text{ and }",
     "or": r"\text{ or }",
     "otherwise": r"\text{otherwise}",
 }
-_COMMANDS = frozenset(
-    {"exp", "det", "lim", "max", "min"}
-    | {"sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh"}
-)
+_COMMANDS = frozenset({"det", "lim", "max", "min"})
 _BRACKETS = {
     "()": ("(", ")"),
     "[]": ("[", "]"),

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from derive.algebra.functions import FUNCTIONS
 from derive.algebra.printing.layout import Binding, Piece, Printer
 from derive.algebra.terms import Term
 
@@ -16,18 +17,15 @@ _MARKS = {
     "infinity": "∞",
     "d": " d",
     "normal": "N",
-    "log": "ln",
     "sum": "∑",
     "product": "∏",
     "integral": "∫",
     "kronecker": "⊗",
     "hadamard": "⊙",
-    "gamma": "Γ",
-    "digamma": "ψ",
-    "trigamma": "ψ₁",
-    "beta": "B",
-    "normal_cdf": "Φ",
-    "kronecker_delta": "δ",
+    "⋮": "…",
+    "differential": "d",
+    "imaginary": "i",
+    **{name: record.text for name, record in FUNCTIONS.items() if record.text},
 }
 _BRACKETS = {"abs": "||", "norm": "‖‖", "floor": "⌊⌋", "ceiling": "⌈⌉", "at": ("(", ")|")}
 _SCRIPTS = {
