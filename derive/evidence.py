@@ -15,6 +15,7 @@ class Proposal(Enum):
     IDENTITY = auto()  # for any, expanding, simplifies to
     CONSEQUENCE = auto()  # so, dividing by, an implication arrow
     CONSTRAINT = auto()  # suppose, solve, subject to
+    SOLUTION = auto()  # said to solve an earlier equation
     SYSTEM = auto()  # one of several constraints that hold together
     MENTION = auto()  # posed as a question, or called false
     # Its place in the argument.

@@ -10,6 +10,7 @@ from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.checks import constants
+from derive.checks.expansions import leading_terms
 from derive.checks.identities import EXACTLY, Goal, Identity
 from derive.checks.loopholes import is_undefined
 from derive.checks.optima import decide_optimum
@@ -93,6 +94,7 @@ class Comparison:
         self._settled = (
             decide_optimum(self.left, self.right, self.setting)
             or decide_rounding(self.left, self.right, self.setting, approximate)
+            or (leading_terms(*self.terms, self.setting) if approximate else None)
             or self._with_terms_dropped()
         )
         return self._settled if isinstance(self._settled, Holds) else None

@@ -18,6 +18,7 @@ from derive.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.claims import Side
 from derive.facts.search import Variant, names
 from derive.facts.setting import Setting
+from derive.kernel.polynomials import as_polynomial
 from derive.numeric.values import NoValue
 from derive.repair import search as repair
 from derive.results import Code
@@ -112,3 +113,17 @@ def decide_expansion(left: Side, right: Side, setting: Setting, to_infinity: boo
     example = Counterexample({}, f"the remainder over its stated size grows without bound {tends}")
     message = f"the remainder is larger than {plain(orders[0])} {tends}"
     return Refuted(Code.NOT_EQUAL, message, variant.facts, example, next(repairs, (None,))[0])
+
+
+def leading_terms(left: Term, right: Term, setting: Setting) -> Holds | None:
+    """`sin x ≈ x`: a polynomial that is right in every power that it has."""
+    polynomial = as_polynomial(right)
+    if polynomial is None or polynomial.degree() < 1 or left.symbols != right.symbols:
+        return None
+    (variable,) = right.symbols
+    order = build.call(LITTLE_O, build.power(variable, build.number(polynomial.degree())))
+    growth = _growth(left, build.add(right, order), _Approach(variable, build.ZERO), setting)
+    if growth is None or growth >= STEADY or left.has(*OPAQUE):
+        return None
+    message = f"it is right to order {polynomial.degree()} as {plain(variable)} → 0"
+    return Holds(Code.ROUNDED, f"{message}, at the points tried")

@@ -18,6 +18,7 @@ from derive.checks.expansions import decide_expansion
 from derive.checks.inequalities import Bound, decide_order
 from derive.checks.laws import same_law
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
+from derive.checks.solutions import Solution
 from derive.claims import Chain, EditKind, Link, Relation
 from derive.evidence import Proposal
 from derive.facts.fact import Fact, can_define, is_name, is_quantity
@@ -205,6 +206,21 @@ class _Root(_Consequence):
         return false_root(self.deduction) or self._unexplained()
 
 
+class _Solution(Obligation):
+    """It solves a differential equation."""
+
+    @cached_property
+    def _solution(self) -> Solution:
+        assert self.reading.source is not None
+        return Solution(self.link, self.reading.source, self.setting)
+
+    def settle(self) -> Outcome | None:
+        return self._solution.holds()
+
+    def examine(self) -> Outcome | None:
+        return self._solution.diagnose()
+
+
 class _Bound(Obligation):
     @cached_property
     def _bound(self) -> Bound:
@@ -298,6 +314,7 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.OUTRIGHT: _Outright,
     Role.CONSEQUENCE: _Consequence,
     Role.SOLUTIONS: _Solutions,
+    Role.SOLUTION: _Solution,
     Role.ROOT: _Root,
     Role.BOUND: _Bound,
     Role.ORDER: _Order,

@@ -47,7 +47,12 @@ def decide_clash(
         # Sizes in figures come from some matrix written out, and a name may be bound anew.
         sizes = [size for side in sides if side.term for size in side.term.shape or ()]
         declared &= not (is_name(link.left.term) and not build.group(*sizes).symbols)
-        firm = displayed and declared and sized and not whole.has(Op.CALL, Op.DERIVATIVE, Op.MATRIX)
+        firm = (
+            displayed
+            and declared
+            and sized
+            and not whole.has(Op.CALL, Op.DERIVATIVE, Op.MATRIX, Op.STACK)
+        )
     if faulty and faulty[0] not in on_row:
         return Open(Code.SHAPE_CLASH, f"the row before has no meaning: {message}")
     found = list(islice(_repairs(sides, tuple(faulty[:1]) or on_row, setting, holds), 2))

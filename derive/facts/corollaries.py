@@ -1,7 +1,8 @@
-"""What a reader takes from `u = g(x)` without being told."""
+"""What a reader takes from `u = g(x)` untold: `du`, `u'`, `u(0)`, an integral over u."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,44 +11,94 @@ from derive.algebra.terms import Op, Term
 from derive.facts.fact import Fact
 
 _DIFFERENTIAL = r"\mathrm{d}{"
+_PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
+_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
+_X, _T = build.symbol("x"), build.symbol("t")
+
+
+def _renamed(symbol: Term, name: str) -> Term:
+    return build.symbol(name, *symbol.args, shape=symbol.shape)
 
 
 def differential_of(symbol: Term) -> Term:
-    return build.symbol(f"{_DIFFERENTIAL}{symbol.data}}}", *symbol.args, shape=symbol.shape)
+    return _renamed(symbol, f"{_DIFFERENTIAL}{symbol.data}}}")
+
+
+def derivative_order(symbol: Term) -> tuple[Term, int]:
+    """The y and the 2 of `y''` or `\\ddot y`."""
+    if primed := _PRIMED.fullmatch(symbol.data):
+        return _renamed(symbol, primed[1]), primed[2].count("prime")
+    dotted = _DOTTED.fullmatch(symbol.data)
+    return (_renamed(symbol, dotted[2]), len(dotted[1])) if dotted else (symbol, 0)
 
 
 def differentiated(symbol: Term) -> Term:
-    """The u of `du`. Any other symbol comes back as it is."""
-    if not symbol.data.startswith(_DIFFERENTIAL):
-        return symbol
-    return build.symbol(symbol.data[len(_DIFFERENTIAL) : -1], *symbol.args, shape=symbol.shape)
+    """The u of `du` or `u'`. Any other symbol comes back as it is."""
+    if symbol.data.startswith(_DIFFERENTIAL):
+        return _renamed(symbol, symbol.data[len(_DIFFERENTIAL) : -1])
+    return derivative_order(symbol)[0]
+
+
+def unknown_functions(equation: Term) -> Iterator[str]:
+    """The letters that it holds derivatives of."""
+    for part in equation.walk():
+        if part.op is Op.SYMBOL and (found := derivative_order(part))[1]:
+            yield found[0].data
+        elif part.op is Op.DERIVATIVE and (body := part.args[0]).op in (Op.SYMBOL, Op.CALL):
+            yield (body.args[0] if body.op is Op.CALL else body).data
+
+
+def as_function(name: Term, formula: Term, step: Term) -> tuple[Term, Term] | None:
+    """The letter that an equation defines, and its variable."""
+    if name.op is Op.CALL:
+        fits = len(name.args) == 2 and name.args[1].op is Op.SYMBOL
+        return (name.args[0], name.args[1]) if fits else None
+    bound = {part.args[1] for part in step.walk() if part.op in (Op.INTEGRAL, Op.DERIVATIVE)}
+    for candidates in (bound, {_T}, {_X}, formula.symbols):
+        if name.op is Op.SYMBOL and len(found := formula.symbols & candidates) == 1:
+            return name, next(iter(found))
+    return None
+
+
+def meanings(name: Term, formula: Term, step: Term) -> Iterator[tuple[Term, Term]]:
+    """The parts of the step that the equation gives a value, each with that value."""
+    function = as_function(name, formula, step)
+    if function is None or function[0] in formula.symbols:
+        return
+    letter, variable = function
+    for symbol in sorted(step.symbols, key=repr):
+        base, order = derivative_order(symbol)
+        if order and base == letter:
+            slope = formula
+            for _ in range(order):
+                slope = build.derivative(slope, variable)
+            yield symbol, slope
+    heads = {part.args[0] for part in step.walk() if part.op is Op.CALL and len(part.args) == 2}
+    if name.op is Op.SYMBOL and letter in heads:
+        yield build.call(letter, variable), formula
+    elif name.op is Op.CALL and letter in step.symbols - heads:
+        yield letter, formula
+
+
+def _substitutions(name: Term, formula: Term, step: Term) -> Iterator[tuple[Term, Term]]:
+    if name.op is not Op.SYMBOL or name.shape or name in formula.symbols:
+        return
+    moving = [s for s in sorted(formula.symbols, key=repr) if differential_of(s) in step.symbols]
+    if moving and differential_of(name) in step.symbols:
+        parts = (build.multiply(build.derivative(formula, s), differential_of(s)) for s in moving)
+        yield differential_of(name), build.add(*parts)
+    function = as_function(name, formula, step)
+    for integral in step.walk() if function else ():
+        over_it = integral.op is Op.INTEGRAL and integral.args[1:] == (name,)
+        if over_it and function and function[1] not in integral.symbols:
+            body = build.substitute(integral.args[0], {name: formula})
+            body = build.multiply(body, build.derivative(formula, function[1]))
+            yield integral, build.bind(Op.INTEGRAL, body, function[1])
 
 
 def corollaries(facts: Sequence[Fact], step: Term) -> Iterator[Fact]:
-    """Only those that the step could use: `du`, `u(a)`, and an integral over u."""
-    calls = {part.args[0] for part in step.walk() if part.op is Op.CALL and len(part.args) == 2}
-    integrals = [part for part in step.walk() if part.op is Op.INTEGRAL]
+    """Only those that the step could use."""
     for fact in facts:
-        name, formula = fact.left, fact.right
-        if name.op is not Op.SYMBOL or name.shape or fact.backwards or name in formula.symbols:
-            continue
-        moving = [
-            s for s in sorted(formula.symbols, key=repr) if differential_of(s) in step.symbols
-        ]
-        if moving and differential_of(name) in step.symbols:
-            parts = (
-                build.multiply(build.derivative(formula, s), differential_of(s)) for s in moving
-            )
-            yield replace(fact, left=differential_of(name), right=build.add(*parts), defines=False)
-        variables = {each.args[1] for each in integrals} & formula.symbols or formula.symbols
-        if len(variables) != 1:
-            continue
-        (variable,) = variables
-        if name in calls:
-            yield replace(fact, left=build.call(name, variable), defines=False)
-        for integral in integrals:
-            if integral.args[1:] == (name,) and variable not in integral.symbols:
-                body = build.substitute(integral.args[0], {name: formula})
-                body = build.multiply(body, build.derivative(formula, variable))
-                changed = build.bind(Op.INTEGRAL, body, variable)
-                yield replace(fact, left=integral, right=changed, defines=False)
+        stated = fact.left, fact.right, step
+        for left, right in () if fact.backwards else (*meanings(*stated), *_substitutions(*stated)):
+            yield replace(fact, left=left, right=right, defines=False, is_corollary=True)

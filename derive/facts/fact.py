@@ -69,6 +69,7 @@ class Fact:
     backwards: bool = False
     defines: bool = False
     refuted: bool = False
+    is_corollary: bool = False
 
     @property
     def is_special_case(self) -> bool:

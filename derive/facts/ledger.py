@@ -32,6 +32,7 @@ class Entry:
     always_true: bool
     taint: Span | None
     mended: Term | None
+    defines: bool
 
     @property
     def holds(self) -> bool:
@@ -62,7 +63,7 @@ class Ledger:
     def record(self, chain: Chain, entries: Sequence[Entry]) -> None:
         first, name = entries[0], entries[0].link.left.term
         if name is not None and not chain.evidence.hints(Proposal.QUALIFIER):
-            if first.code is Code.DEFINITION:
+            if first.defines:
                 self._retired.update(self._about(name))
             elif first.verdict is Verdict.UNCHECKED:
                 self.superseded.update(self._about(name))
@@ -110,7 +111,7 @@ class Ledger:
                 uses=uses,
                 always_true=always_true,
                 backwards=left > right,
-                defines=left < right and between[0].code is Code.DEFINITION,
+                defines=left < right and between[0].defines,
                 refuted=Verdict.WRONG in verdicts,
             )
 

@@ -9,7 +9,7 @@ from derive.algebra.budget import Budget
 from derive.algebra.terms import Op
 from derive.claims import Chain, Link, Page, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import corollaries, differentiated
+from derive.facts.corollaries import corollaries, differentiated, unknown_functions
 from derive.facts.fact import Fact, is_name
 from derive.facts.ledger import Entry, Ledger
 from derive.facts.lookahead import Lookahead
@@ -17,6 +17,10 @@ from derive.facts.reach import FORMULA_STAYS_NEAR, Reach, is_left_behind, reach
 from derive.facts.rows import EQUALITIES, ORDERS, Row, Rows, terms_of
 from derive.facts.search import name_of, names
 from derive.facts.setting import Setting
+from derive.source import Span
+
+# The letter of a substitution is taken up again in the very next example.
+JUST_SAID = 2
 
 
 class Notebook:
@@ -25,11 +29,12 @@ class Notebook:
         self.work = work
         self.equations = Rows()
         self.bounds = Rows()
+        self.differential_equations: dict[str, Row] = {}
         self._ledger = Ledger(page.indices)
         self._lookahead = Lookahead(page)
         self._displays_before = _displays_before(page)
         self._seen: set[str] = set()
-        self._last_used: dict[Fact, int] = {}
+        self._last_used: dict[Span, int] = {}
         self._constrained: set[str] = set()
         self._ranged = set(map(name_of, page.free))
         self._released: dict[str, int] = {}
@@ -72,7 +77,7 @@ class Notebook:
             if fact in pending or self._is_in_force(fact, chain, with_goals)
             if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
         ]
-        near = [fact for fact in usable if reaches[fact] is Reach.NEAR]
+        near = [fact for fact in usable if self._was_just_said(fact, chain)]
         return Setting(
             chain.assumptions,
             Budget(self.work),
@@ -100,6 +105,11 @@ class Notebook:
         if row:
             (self.bounds if row.relation in ORDERS else self.equations).add(row)
         terms, first = terms_of(chain), chain.links[0]
+        if len(terms) == 2 and first.relation is Relation.EQUAL and not entries[0].holds:
+            equation = Row(first.relation, terms[0], terms[1], first.span, chain)
+            self.differential_equations.update(
+                dict.fromkeys(unknown_functions(equation.both_sides), equation)
+            )
         mentioned = names(build.group(*terms))
         self._seen |= mentioned
         if first.relation is Relation.ASSIGNED and first.left.term:
@@ -115,12 +125,16 @@ class Notebook:
             self._constrained |= names(build.group(*terms[:1]))
         for entry in entries:
             if entry.holds:
-                self._last_used.update(dict.fromkeys(entry.facts, chain.sentence))
+                self._last_used.update((fact.span, chain.sentence) for fact in entry.facts)
         self._ledger.record(chain, entries)
+
+    def _was_just_said(self, fact: Fact, chain: Chain) -> bool:
+        stated = self._last_used.get(fact.span, fact.chain.sentence) if fact.chain else None
+        return stated is not None and chain.sentence - stated <= JUST_SAID
 
     def _reach(self, fact: Fact, chain: Chain) -> Reach:
         stated = fact.chain.sentence if fact.chain else 0
-        found = reach(fact, chain, self._last_used.get(fact, stated))
+        found = reach(fact, chain, self._last_used.get(fact.span, stated))
         return Reach.DISTANT if found is Reach.NEAR and fact in self._ledger.superseded else found
 
     def stands(self, row: Row, position: int) -> bool:

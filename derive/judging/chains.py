@@ -114,7 +114,9 @@ class ChainJudge:
             readings = FirstSign(self.position, case.link, self.notebook, case.setting).readings()
         else:
             earlier = [decision.entry for decision in self.decisions]
-            readings = readings_of_later_sign(self.chain, case.link, earlier, self._last_good)
+            readings = readings_of_later_sign(
+                self.chain, case.link, earlier, self._last_good, case.setting
+            )
         return [obligation(case, reading) for reading in readings]
 
     def _decide(self, link: Link) -> Decision:

@@ -9,6 +9,8 @@ from derive.algebra.terms import Term
 from derive.checks.outcomes import Holds, Outcome, Refuted
 from derive.claims import Link
 from derive.facts.ledger import Entry
+from derive.readings.roles import Role
+from derive.results import Code
 from derive.source import Span
 from derive.verdict import Ruling, verdict_of
 
@@ -43,7 +45,8 @@ class Decision:
     def entry(self) -> Entry:
         outcome = self.outcome
         found = verdict_of(outcome, self.link), outcome.code, outcome.facts, outcome.is_always_true
-        return Entry(self.link, *found, self.taint, self.mended)
+        defines = outcome.code is Code.DEFINITION or self.ruling.role is Role.SOLUTION
+        return Entry(self.link, *found, self.taint, self.mended, defines)
 
 
 def inherited(outcome: Outcome) -> Span | None:

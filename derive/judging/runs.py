@@ -33,7 +33,7 @@ def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
     false_identity = first.is_wrong and not first.outcome.source and not is_quantity(left)
     if false_identity or all(each.outcome.is_always_true for each in decisions):
         return None
-    source = first.outcome.source
+    source = None if first.ruling.role is Role.SOLUTION else first.outcome.source
     used = frozenset(fact for each in decisions for fact in each.outcome.facts)
     row = replace(
         row,

@@ -50,6 +50,8 @@ def statements_of(rows: list[Row]) -> list[Statement]:
             if statement.signs or (piece.tokens and not follows):
                 if follows and not statements[-1].signs:
                     carried = f"{render(statements.pop().sides[0])} {carried}"
+                if len(statements) > first and carried.startswith("("):
+                    statements[-1].remark += f" {carried} ="  # a reason that holds a formula
                 statement.lead, statement.follows = carried, len(statements) > first
                 statement.labels = row.labels
                 statements.append(statement)

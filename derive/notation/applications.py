@@ -150,6 +150,13 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
         return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
     if spelled is None:
         return None
+    if (
+        name == r"\mathcal{L}"
+        and bracket.text != "("
+        and not spelled.uppers
+        and drafter.usage.says("laplace transform")
+    ):
+        return _laplace_transform(drafter.term(inside)), at + 2
     if name in (r"\Re", r"\Im"):
         part = "real_part" if name == r"\Re" else "imaginary_part"
         return brackets.layered(drafter, build.function(part, drafter.term(inside)), layers), at + 2
@@ -175,6 +182,12 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     else:
         return None
     return brackets.layered(drafter, term, layers), at + 2
+
+
+def _laplace_transform(body: Term) -> Term:
+    time, frequency = build.symbol("t"), build.symbol("s")
+    decay = build.function("exp", drafts.negative(drafts.times(frequency, time)))
+    return build.bind(Op.INTEGRAL, drafts.times(decay, body), time, build.ZERO, build.INFINITY)
 
 
 def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -> bool:
@@ -211,6 +224,7 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
         )
         if not known and (arithmetic or powered):
             return False
+        likely |= inside.text == "0" and not powered and label in usage.assigned
     else:
         usual = (
             head.letter in conventions.FUNCTION_LETTERS or head.stem in conventions.PROBABILITIES

@@ -46,6 +46,13 @@ def looks_like_an_array(term: Term) -> bool:
     return any(symbol.data.startswith(BOLD) for symbol in term.symbols)
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """As `build.substitute`, which would check the shapes that a draft does not have yet."""
+    if term == old or not term.args:
+        return new if term == old else term
+    return Term(term.op, tuple(replaced(part, old, new) for part in term.args), term.data)
+
+
 def negative(term: Term) -> Term:
     return build.negate(term) if term.op is Op.NUMBER else times(build.MINUS_ONE, term)
 

@@ -72,7 +72,7 @@ def _up_to_general_term(before: list[Term], after: list[Term]) -> _Stretch | Non
     for count in sorted(after[0].symbols, key=repr) if after[0] != drafts.ELLIPSIS else ():
         if count.args:
             continue
-        pattern = build.substitute(after[0], {count: COUNTER})
+        pattern = drafts.replaced(after[0], count, COUNTER)
         if run := progressions.instances(pattern, before):
             length, low = run
             return _Stretch(before[:-length], pattern, build.number(low), count, after[1:])

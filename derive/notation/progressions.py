@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.budget import Budget, OverBudget
 from derive.algebra.normal import Normalizer, Undefined
-from derive.algebra.shorthand import minus, plus, put, times
+from derive.algebra.shorthand import minus, plus, times
 from derive.algebra.terms import Op, Term
 from derive.notation import drafts
 
@@ -58,7 +58,10 @@ def _simplified(term: Term) -> Term | None:
 
 
 def _gives(pattern: Term, index: int, term: Term) -> bool:
-    return _simplified(build.subtract(put(pattern, COUNTER, index), term)) == build.ZERO
+    return (
+        _simplified(build.subtract(drafts.replaced(pattern, COUNTER, build.number(index)), term))
+        == build.ZERO
+    )
 
 
 def _run(pattern: Term, last: int, terms: Sequence[Term]) -> int:
@@ -122,7 +125,7 @@ def continued(terms: Sequence[Term]) -> tuple[int, Term] | None:
     guesses += [times(terms[-2], build.power(ratio, COUNTER))] if ratio else []
     for guess in guesses:
         if (count := _run(guess, 1, terms)) >= FEWEST_WITHOUT_AN_END:
-            return count, put(guess, COUNTER, minus(COUNTER, count - 2))
+            return count, drafts.replaced(guess, COUNTER, minus(COUNTER, count - 2))
     return None
 
 

@@ -34,7 +34,7 @@ def _row(drafter: Drafter, row: Sequence[Node], node: Node) -> Term:
     if drafts.ELLIPSIS not in cells:
         return drafts.grid([cells]) if cells[1:] else cells[0]
     parts = [
-        drafts.beside(build.substitute(part.args[0], {COUNTER: _COLUMN}), _COLUMN, *part.args[2:])
+        drafts.beside(drafts.replaced(part.args[0], COUNTER, _COLUMN), _COLUMN, *part.args[2:])
         if part.op is Op.STACK
         else part
         for part in ellipses.resolve(drafter, Op.STACK, cells, node)

@@ -14,7 +14,7 @@ from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import differentiated
+from derive.facts.corollaries import differential_of, differentiated
 from derive.facts.fact import Fact, can_define, is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
@@ -66,6 +66,7 @@ class FirstSign:
         yield from self._name() if can_define(self.left, self.right) else self._equation()
 
     def _name(self) -> Iterator[Reading]:
+        yield from self.sources.of_solution()
         if self.known and not self.sources.is_one_of_several:
             yield Reading(Role.RESTATEMENT, self._restatement_rank())
         else:
@@ -99,12 +100,14 @@ class FirstSign:
     def _restatement_rank(self) -> Rank:
         """How likely a name that has a value keeps it, rather than being given another."""
         says, is_call = self.says, self.left.op is Op.CALL
-        if self.left.op is Op.SYMBOL and differentiated(self.left) != self.left:
-            return (
-                Rank.STATED
-                if any(fact.chain for fact in self.known if not fact.defines)
-                else Rank.REMOTE
+        if all(fact.is_corollary for fact in self.known):
+            # `y' = …` may be an equation for y, and `y(0) = 1` a condition on it. `du` is neither.
+            is_differential = self.left.op is Op.SYMBOL and self.left == differential_of(
+                differentiated(self.left)
             )
+            if is_differential or says.hints(*_SUPPOSES) or not self.right.symbols:
+                return Rank.STATED if is_differential else Rank.REMOTE
+            return Rank.LIKELY
         if is_call and is_name(self.right) and self.setting.facts_about(self.right):
             return Rank.REMOTE
         # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
@@ -167,6 +170,8 @@ class FirstSign:
             return Rank.LIKELY
         if is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT):
             return Rank.SHOWN
+        if self._is_differential_equation:
+            return Rank.CERTAIN
         if not self.says.hints(*_SUPPOSES) or self.says.hints(Proposal.IDENTITY):
             return Rank.LIKELY
         if self.left.op is Op.DERIVATIVE and self.setting.facts_about(self.left.args[0]):
@@ -175,6 +180,17 @@ class FirstSign:
         if self._works_out and (self._is_alike or within):
             return Rank.LIKELY
         return Rank.SHOWN if self.says.states(*_SUPPOSES) or self._works_out else Rank.STATED
+
+    @property
+    def _is_differential_equation(self) -> bool:
+        """A function stands on one side, and only its derivatives on the other."""
+        for side, other in ((self.left, self.right), (self.right, self.left)):
+            body = side
+            while body.op is Op.DERIVATIVE:
+                body = body.args[0]
+            if body is not side and body.op is Op.CALL and body in other.walk():
+                return not self.says.hints(*_DERIVES)
+        return False
 
     @cached_property
     def _works_out(self) -> bool:

@@ -11,12 +11,15 @@ from derive.evidence import Proposal
 from derive.facts.fact import is_name
 from derive.facts.ledger import Entry
 from derive.facts.rows import ORDERS
+from derive.facts.setting import Setting
 from derive.readings.roles import Rank, Reading, Role
 from derive.results import Code
 
+_WORKED_OUT = Op.SUM, Op.INTEGRAL, Op.LIMIT, Op.DERIVATIVE, Op.EXPECTATION, Op.COVARIANCE
+
 
 def readings_of_later_sign(
-    chain: Chain, link: Link, earlier: Sequence[Entry], last_good: Side | None
+    chain: Chain, link: Link, earlier: Sequence[Entry], last_good: Side | None, setting: Setting
 ) -> Iterator[Reading]:
     """`last_good` is the side before a slip that the chain still carries."""
     if link.relation in ORDERS:
@@ -36,8 +39,13 @@ def readings_of_later_sign(
         yield Reading(Role.CARRIED, Rank.STATED)
     if link.relation is Relation.DEFINED:
         yield Reading(Role.DEFINITION, Rank.SHOWN)
-    elif rank := _as_constraint(chain, link):
+    elif rank := _as_constraint(chain, link, _has_values(link, setting)):
         yield Reading(Role.CONSTRAINT, rank)
+
+
+def _has_values(link: Link, setting: Setting) -> bool:
+    assert link.left.term is not None
+    return any(setting.facts_about(symbol) for symbol in link.left.term.symbols)
 
 
 def _bound_as_constraint(chain: Chain, earlier: Sequence[Entry]) -> Rank:
@@ -49,7 +57,7 @@ def _bound_as_constraint(chain: Chain, earlier: Sequence[Entry]) -> Rank:
     return Rank.SHOWN if posed else Rank.REMOTE
 
 
-def _as_constraint(chain: Chain, link: Link) -> Rank:
+def _as_constraint(chain: Chain, link: Link, has_values: bool) -> Rank:
     """`f'(x) = … = 0` sets a derivative to 0, and `a = b = 1` ties names."""
     subject, left, right = chain.links[0].left.term, link.left.term, link.right.term
     assert left is not None and right is not None
@@ -58,4 +66,7 @@ def _as_constraint(chain: Chain, link: Link) -> Rank:
     posed = chain.evidence.hints(Proposal.CONSTRAINT, Proposal.SYSTEM) and is_value
     is_worked = chain.display and not left.op is right.op is Op.SYMBOL
     ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not is_worked))
-    return Rank.SHOWN if (is_last and (stationary or posed)) or ties else Rank.REMOTE
+    if (is_last and (stationary or posed)) or ties:
+        return Rank.SHOWN
+    sets_a_value = is_last and right.op is Op.NUMBER and left.symbols and not left.has(*_WORKED_OUT)
+    return Rank.STATED if sets_a_value and not has_values else Rank.REMOTE

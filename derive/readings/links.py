@@ -13,7 +13,7 @@ from derive.claims import EditKind, Link, Problem, Relation, Side, no_edits
 from derive.latex.errors import Unreadable
 from derive.latex.tree import Kind
 from derive.notation.runs import Expression, Run, Sign
-from derive.notation.spelling import bracket_of, spell
+from derive.notation.spelling import BOLD, bracket_of, spell
 from derive.prose.contexts import references
 from derive.repair.edits import edits_of
 from derive.results import Code
@@ -48,7 +48,7 @@ _DEFINING = ("def", r"\Delta", r"\triangle")
 
 def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
     terms = [_term(side, reading, shaper) for side in run.sides]
-    if _misfits(run, terms, reading) and not any(isinstance(t, Problem) and t.firm for t in terms):
+    if _misfits(run, terms, reading) and not _clashes_in_declared_shapes(terms, shaper):
         local = local_shaper(reading, run, shaper.reading)
         own = [_term(side, reading, local) for side in run.sides]
         if _misfits(run, own, reading) < _misfits(run, terms, reading) and _may_be_reread(terms):
@@ -90,6 +90,12 @@ def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
         )
         for at, sign in enumerate(run.signs)
     ]
+
+
+def _clashes_in_declared_shapes(terms: Sequence[Term | Problem], shaper: Shaper) -> bool:
+    declared = {key.name.removeprefix(BOLD) for key in shaper.reading.declared}
+    clashes = (term for term in terms if isinstance(term, Problem) and term.arrays)
+    return any(clash.firm or clash.arrays <= declared for clash in clashes)
 
 
 def _misfits(run: Run, terms: Sequence[Term | Problem], reading: Reading) -> int:

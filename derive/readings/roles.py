@@ -19,6 +19,7 @@ class Role(StrEnum):
     EXPANSION = "expansion"  # equal but for a remainder of a stated order
     CONSEQUENCE = "consequence"
     SOLUTIONS = "solutions"  # all the solutions of its source, and no others
+    SOLUTION = "solution"  # of a differential equation
     ROOT = "root"  # one of several answers
     BOUND = "bound"
     ORDER = "order"  # an inequality that follows from another

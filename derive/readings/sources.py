@@ -11,8 +11,10 @@ from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.claims import Link, Relation
 from derive.evidence import Proposal
+from derive.facts.corollaries import as_function
 from derive.facts.fact import is_name
 from derive.facts.notebook import Notebook
+from derive.facts.reach import is_left_behind
 from derive.facts.rows import STRICT, Row, undecorated
 from derive.facts.search import subscripts
 from derive.facts.setting import Setting
@@ -21,6 +23,7 @@ from derive.readings.roles import Rank, Reading, Role
 NEIGHBOURS = 3
 MANY_SYMBOLS = 3
 BOUNDS_BACK = 2
+SENTENCES_TO_A_SOLUTION = 2
 
 
 class Sources:
@@ -123,6 +126,19 @@ class Sources:
         if name.op is not Op.SYMBOL:
             return name in before.walk()
         return name in before.symbols or undecorated(name, before.symbols) is not None
+
+    def of_solution(self) -> Iterator[Reading]:
+        """The latest differential equation in the function that this row gives a formula."""
+        function = as_function(self.left, self.right, self.right)
+        if function is None or self.link.relation is not Relation.EQUAL:
+            return
+        row = self.notebook.differential_equations.get(function[0].data)
+        if row and not is_left_behind(row.chain, self.chain):
+            is_next = self.chain.sentence - row.chain.sentence <= SENTENCES_TO_A_SOLUTION
+            rank = (
+                Rank.POSSIBLE + self.evidence.hints(Proposal.SOLUTION) if is_next else Rank.REMOTE
+            )
+            yield Reading(Role.SOLUTION, Rank(rank), row)
 
     def of_inequality(self) -> Iterator[Reading]:
         rows = self.notebook.bounds

@@ -177,7 +177,8 @@ class Slips:
                     yield slip_of(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
                     continue
                 new = term.made(Kind.PRODUCT, "", letter, *dot, *items)
-                gap = r" \cdot " if term.tokens[term.first].text.isdigit() else r" \, "
+                first = term.tokens[term.first].text
+                gap = r" \cdot " if first.isdigit() or first == "(" else r" \, "
                 yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
 
     def exponents(self) -> Iterator[Slip]:

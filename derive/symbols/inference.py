@@ -26,8 +26,9 @@ _SAYS_ROWS = r"(?<!not )\brow[- ]vector(s| convention)|(vectors|points|samples) 
 
 @dataclass
 class Kinds:
-    """The reading of the runs from `first` on. `certain` kinds are declared or seen repeatedly, and
-    `guessed` ones come from convention alone. `twins` are pairs that have one size if one kind.
+    """The reading of the runs from `first` on. `stated` kinds are `declared` or shown by bold type,
+    `certain` ones stated or seen repeatedly, and `guessed` ones come from convention alone.
+    `twins` are pairs that have one size if one kind.
     """
 
     first: int
@@ -35,6 +36,7 @@ class Kinds:
     terms: list[Term]
     kinds: dict[Key, int]
     stated: set[Key]
+    declared: set[Key]
     certain: set[Key]
     guessed: set[Key]
     twins: list[tuple[Key, Key]]
@@ -198,6 +200,7 @@ class _Attempt:
             list(clues.terms),
             kinds,
             stated,
+            stated & self.stated,
             certain,
             guessed,
             twins,

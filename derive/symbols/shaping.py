@@ -74,7 +74,7 @@ class Shaper:
                     and _is_plain(draft, error, self.declared_sizes)
                     and not self._may_be_a_row(draft, error)
                 )
-                raise Misfit(error, draft, clash, firm, keys <= self.reading.stated) from None
+                raise Misfit(error, draft, clash, firm, keys <= self.reading.declared) from None
         return term
 
     def _may_be_a_row(self, draft: Term, error: ShapeError) -> bool:
@@ -155,7 +155,9 @@ def _is_plain(draft: Term, error: ShapeError, declared_sizes: set[Term]) -> bool
         draft.data == drafts.DOT and all(build.ONE in build.dimensions(o) for o in operands)
     ):
         return False
-    if draft.has(Op.DERIVATIVE, Op.MATRIX, Op.CALL, Op.KRONECKER, Op.FILLED):
+    if draft.has(Op.DERIVATIVE, Op.MATRIX, Op.CALL, Op.KRONECKER, Op.FILLED, Op.STACK):
+        return False
+    if any(operand.has(Op.ENTRYWISE) for operand in operands):
         return False
     outlines = [[size == build.ONE for size in build.dimensions(o)] for o in operands]
     fit = outlines[0] == outlines[-1] if draft.op is Op.ADD else outlines[0][1] == outlines[-1][0]

@@ -73,7 +73,7 @@ def test_nothing_crashes_the_reader(parts):
         (r"a \cdot \log", Code.SYNTAX, "no argument"),
         (r"x^23", Code.AMBIGUOUS, "only the first digit"),
         (r"2{a + b}", Code.AMBIGUOUS, "braces do not show"),
-        (r"1 + 3 + \dots + (2n - 1)", Code.UNSUPPORTED, "pattern"),
+        (r"1 + 4 + \dots + n", Code.UNSUPPORTED, "pattern"),
         ("{" * 4000 + "a" + "}" * 4000, Code.OVER_LIMIT, "nested"),
         ("{" * 10_000 + "a" + "}" * 10_000, Code.OVER_LIMIT, "longer than"),
         ("(" * 500 + "a" + ")" * 500, Code.OVER_LIMIT, "nested"),
