@@ -28,6 +28,6 @@ def check_document(
     return FileReport(
         document.path,
         judgement.steps,
-        (*page.warnings, *judgement.warnings),
+        judgement.warnings,
         (*page.symbols, *judgement.definitions),
     )

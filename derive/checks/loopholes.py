@@ -144,7 +144,10 @@ def is_close(variant: Variant, setting: Setting) -> bool:
     """Whether the sides mention about the same, once what was substituted has cancelled."""
     if variant.distance > 1 and variant.facts and not variant.unshared[1]:
         variant = variant.then(setting.normalizer.simplify)
-    return variant.distance <= 1
+    # Terms that were added and taken away again bring in letters that ought to cancel.
+    return variant.distance <= 1 or (
+        variant.distance == len(variant.unshared[1]) and not variant.facts and variant.distance <= 2
+    )
 
 
 def surely_differ(left: Term, right: Term, setting: Setting) -> bool:

@@ -51,7 +51,7 @@ class Suppositions:
 
     def unstated(self, held: Holds) -> Open | None:
         """What a confirmation rests on, though the page does not say it."""
-        if foreign := self._foreign(holds=True) or self._denied(held):
+        if foreign := self._foreign() or self._denied(held):
             return foreign
         if (mean := self._mean_of_nothing_random(held)) and mean.has(Op.CALL):
             return _not_random(mean)
@@ -89,7 +89,11 @@ class Suppositions:
         evidence = self.chain.evidence
         if mean := self._mean_of_nothing_random(refuted):
             yield Rank.SHOWN, _not_random(mean)
-        if foreign := self._foreign(holds=False) or self._in_another_unit(refuted):
+        if (
+            foreign := self._foreign()
+            or self._by_imaginary_unit()
+            or self._in_another_unit(refuted)
+        ):
             yield Rank.SHOWN, foreign
         if constant := self._taken_for_constant(refuted):
             yield Rank.SHOWN, constant
@@ -127,18 +131,26 @@ class Suppositions:
             message = "it fails in general, but the prose sets a condition that we could not read"
             yield rank + 1, Open(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
 
-    def _foreign(self, holds: bool) -> Open | None:
+    def _foreign(self) -> Open | None:
         """We reason about numbers, which says nothing of a structure that we do not model."""
         if self.chain.evidence.hints(Proposal.STRUCTURE):
             message = "its symbols are not numbers or matrices, so it is not read"
             return Open(Code.UNSUPPORTED, message)
-        units = {s.data for s in self.whole.symbols - subscripts(self.whole)} & {"i", "j"}
-        indices = {index.data for index in self.case.setting.indices}
-        if not holds and units - indices:
-            return Open(
-                Code.AMBIGUOUS,
-                f"it fails unless {min(units)} is the imaginary unit; say so if it is",
-            )
+        return None
+
+    def _by_imaginary_unit(self) -> Open | None:
+        sides = self.link.left, self.link.right
+        for unit in map(build.symbol, "ij"):
+            if unit in self.whole.symbols - subscripts(self.whole):
+                terms = (
+                    side.term and build.substitute(side.term, {unit: build.IMAGINARY})
+                    for side in sides
+                )
+                if self.holds(
+                    *(replace(side, term=term) for side, term in zip(sides, terms, strict=True))
+                ):
+                    message = f"it holds only if {plain(unit)} is the imaginary unit; say so"
+                    return Open(Code.AMBIGUOUS, message)
         return None
 
     def _leans_on_an_example(self, held: Holds) -> bool:

@@ -100,14 +100,35 @@ class _PageJudge:
     def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:
         warned = {link: notice for link, d in self.decisions.items() if (notice := _warning(d))}
         found = [notice for link, notice in warned.items() if not link.exempt]
+        typos = {
+            notice: self._links_under(notice) for notice in self.page.warnings if notice.is_doubt
+        }
+        found[:0] = [
+            notice
+            for notice in self.page.warnings
+            if not any(
+                link.exempt or link in warned or _is_decided(steps[link])
+                for link in typos.get(notice, ())
+            )
+        ]
         failing = (Verdict.WRONG, Verdict.UNCHECKED)
         needed = {link.exempt for link, step in steps.items() if step.verdict in failing}
-        needed |= {link.exempt for link in warned}
+        needed |= {link.exempt for links in (warned, *typos.values()) for link in links}
         message = "nothing is wrong with the row that this comment exempts; remove the comment"
         for comment in dict.fromkeys(link.exempt for link in steps):
             if comment is not None and comment not in needed:
                 found.append(Notice(comment, Code.UNUSED_EXEMPTION, message))
         return found
+
+    def _links_under(self, notice: Notice) -> list[Link]:
+        """The first link that has the warning's place in one of its sides."""
+        at = notice.span
+        sides = ((link, side.span) for link in self.decisions for side in (link.right, link.left))
+        return [
+            link
+            for link, side in sides
+            if side.source is at.source and side.start <= at.start < side.end
+        ][:1]
 
     def _definitions(self) -> list[SymbolNote]:
         return [
@@ -115,6 +136,10 @@ class _PageJudge:
             for link, decision in self.decisions.items()
             if decision.outcome.code is Code.DEFINITION and link.left.term and link.right.term
         ]
+
+
+def _is_decided(step: Step) -> bool:
+    return step.verdict not in (Verdict.GIVEN, Verdict.UNCHECKED)
 
 
 def _warning(decision: Decision) -> Notice | None:

@@ -196,7 +196,13 @@ class FirstSign:
     def _works_out(self) -> bool:
         """Whether the left side is there to compute: a derivative, integral, series or number."""
         is_series = self.left.has(Op.SUM) and not any(symbol.args for symbol in self.left.symbols)
-        if is_series or self.left.has(*_CALCULUS) or not self.left.symbols:
+        is_known = (
+            self.left.op is Op.FUNCTION
+            and self.left.data != "abs"
+            and set(self.left.args) == self.right.symbols
+        )
+        is_known &= self.link.relation is Relation.DEFINED or self.says.hints(Proposal.DEFINITION)
+        if is_series or is_known or self.left.has(*_CALCULUS) or not self.left.symbols:
             return True
         unfolded = (
             None if self.right.symbols else self.setting.search.unfolded(self.left, self.right)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from derive.latex.tree import Kind, Node
-from derive.notation.runs import Expression, Run
+from derive.notation.runs import Expression
 from derive.notation.spelling import letter_of
-from derive.notation.usage import Usage
-from derive.repair.changes import index_places
 from derive.results import Code, Notice
 from derive.source import Replacement, Span
 
@@ -41,37 +38,3 @@ def _notice(side: Expression, owner: Node, bracket: Node) -> Notice:
     )
     span = Span(source, min(before.start, opener.start), max(before.end, closer.end))
     return Notice(span, Code.ROUND_BRACKETS, message, () if opener.from_macro else edits)
-
-
-def stray_indices(run: Run, usage: Usage) -> Iterator[Notice]:
-    """An index that occurs once in an equation whose symbols otherwise all have another."""
-    if (
-        not run.signs
-        or any(sign.token.text != "=" for sign in run.signs)
-        or not all(s.tree for s in run.sides)
-    ):
-        return
-    letters = Counter(
-        token.text for side in run.sides for token in side.tokens if token.text in usage.indices
-    )
-    if len(letters) != 2:
-        return
-    (usual, often), (stray, seldom) = letters.most_common()
-    if (
-        seldom > 1
-        or often < 4
-        or sum(t.text == stray for s in run.formula.statements for side in s.sides for t in side)
-        > 1
-    ):
-        return
-    places = [
-        (side, *place) for side in run.sides if side.tree for place in index_places(side.tree)
-    ]
-    for side, stem, node in places:
-        if node.text == stray and any(
-            on == stem and other.text == usual for _, on, other in places
-        ):
-            message = (
-                f"`{stem}_{stray}` has an index that occurs nowhere else here; is it `{usual}`?"
-            )
-            yield Notice(Span(side.span.source, *node.extent), Code.POSSIBLE_TYPO, message)

@@ -13,6 +13,7 @@ from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Equality, Link, Page, Relation
 from derive.documents.model import Document
 from derive.evidence import Evidence, Proposal, Strength, Testimony
+from derive.lint.page import typos_in
 from derive.notation.arrays import SCALAR
 from derive.notation.runs import Run
 from derive.prose import directives, lexicon
@@ -68,7 +69,7 @@ def read_page(
         supposed, fresh = run in suppositions.supposed, frozenset(introduced[run.position])
         chains.append(_chain(run, reading, region, unread, supposed, fresh))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
-        warnings += notices.stray_indices(run, reading.usage)
+    warnings += typos_in(reading.text)
     for directive, position in reading.text.directives:
         if directives.is_exemption(directive):
             _exempt(directive.span, position, runs, chains)

@@ -135,10 +135,8 @@ class Sources:
         row = self.notebook.differential_equations.get(function[0].data)
         if row and not is_left_behind(row.chain, self.chain):
             is_next = self.chain.sentence - row.chain.sentence <= SENTENCES_TO_A_SOLUTION
-            rank = (
-                Rank.POSSIBLE + self.evidence.hints(Proposal.SOLUTION) if is_next else Rank.REMOTE
-            )
-            yield Reading(Role.SOLUTION, Rank(rank), row)
+            is_said = is_next and self.evidence.hints(Proposal.SOLUTION)
+            yield Reading(Role.SOLUTION, Rank.LIKELY if is_said else Rank.REMOTE, row)
 
     def of_inequality(self) -> Iterator[Reading]:
         rows = self.notebook.bounds

@@ -1,0 +1,85 @@
+"""Check a family of like terms or rows for one member that breaks the pattern."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from derive.latex.tree import Kind
+from derive.lint.differences import columns
+from derive.lint.findings import Finding, quoted
+from derive.lint.forms import Form
+from derive.lint.sheet import Sheet, Side
+
+Column = Sequence[Form]
+
+
+def broken_pattern(sheet: Sheet) -> Iterator[Finding]:
+    for side in sheet.sides:
+        for form in side.form.walk():
+            members = _members(form)
+            dotted = any(member.is_dots for member in members)
+            for family in _alike([member for member in members if not member.is_dots]):
+                for odd, meant in _breaks(columns(family) or [], dotted):
+                    yield _finding(side, odd, meant)
+    for _, group in groupby(sheet.rows, key=lambda row: row.run.formula):
+        rows = [row for row in group if row.is_whole and len(row.sides) == 2]
+        if len(rows) < 3:
+            continue
+        left, right = (columns([row.sides[at].form for row in rows]) for at in (0, 1))
+        for odd, meant in _breaks(left + right, False) if left and right else ():
+            root = [*odd.ancestry()][-1]
+            yield _finding(next(s for row in rows for s in row.sides if s.form is root), odd, meant)
+
+
+def _finding(side: Side, odd: Form, meant: Form) -> Finding:
+    message = f"{quoted(odd.host or odd.decorated)} breaks the pattern of its neighbours"
+    message += f", which calls for {quoted(meant)}"
+    return Finding("broken-pattern", side, odd, message, meant.node.latex)
+
+
+def _members(form: Form) -> Sequence[Form]:
+    if form.kind is Kind.SUM:
+        return [term.children[1] for term in form.children]
+    listed = form.kind is Kind.LIST and set(form.text) == {","}
+    return form.children if listed or form.kind is Kind.TABLE else ()
+
+
+def _outline(form: Form) -> tuple[object, ...]:
+    return tuple((part.label, len(part.children)) if part.children else () for part in form.walk())
+
+
+def _alike(members: Sequence[Form]) -> Iterator[list[Form]]:
+    """Each run of three or more that are built alike."""
+    for _, group in groupby(members if len(members) > 2 else (), key=_outline):
+        family = list(group)
+        if len(family) > 2 and family[0].children:
+            yield family
+
+
+def _counts_up(column: Column) -> bool:
+    """1, 2, 3, or 1, 2, n."""
+    numbers = [int(form.text) for form in column if form.text.isdigit()]
+    in_step = len(numbers) >= max(2, len(column) - 1) and all(
+        b == a + 1 for a, b in pairwise(numbers)
+    )
+    return in_step and column[0].text in ("0", "1") and column[1].text.isdigit()
+
+
+def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[Form, Form]]:
+    """A token that is out of step with a counter, and what would be in step."""
+    counter = next((c for c in table if _counts_up(c) and all(form.host for form in c)), None)
+    if counter is None:
+        return
+    for column in table:
+        off = [(own, due) for own, due in zip(column, counter, strict=True) if own.key != due.key]
+        if (len(off) == 1 and off[0][0] and not _counts_up(column)) or (
+            len(off) == 1 and off[0][0] and dotted and off[0][0] is column[-1] and off[0][0].host
+        ):
+            yield off[0]
+        elif dotted and all(form.kind is Kind.LETTER for form in column):
+            counts = Counter(form.key for form in column)
+            if sorted(counts.values()) == [1, len(column) - 1]:
+                odd, usual = (f(column, key=lambda form: counts[form.key]) for f in (min, max))
+                yield odd, usual
