@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from derive.algebra.budget import WORK_PER_STEP
@@ -24,6 +25,8 @@ def check_document(
     """`macros` and `declarations` hold for the whole page, as if it began with them."""
     read = partial(read_page, macros=macros, declarations=declarations)
     page = read_around_failures(read, document)
+    cited = (read_around_failures(read, passage).chains for passage in document.cited)
+    page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
     judgement = decide_page(page, work, partial(compare_known, results=results_for(page)))
     return FileReport(
         document.path,

@@ -170,7 +170,8 @@ class Equality:
 class Page:
     """`indices` are the letters that stand for any index: what holds of `g_i` holds of `g_j`.
 
-    `free` are the symbols that the prose introduces with a range and no role.
+    `free` are the symbols that the prose introduces with a range and no role. `elsewhere` are the
+    chains round the equations that it cites from other chapters.
     """
 
     chains: tuple[Chain, ...]
@@ -179,6 +180,7 @@ class Page:
     warnings: tuple[Notice, ...] = ()
     symbols: tuple[SymbolNote, ...] = ()
     free: frozenset[Term] = frozenset()
+    elsewhere: tuple[Chain, ...] = ()
 
     @cached_property
     def misshapen(self) -> frozenset[str]:

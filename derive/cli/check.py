@@ -7,7 +7,17 @@ from typing import Any
 
 import click
 
-_INPUT_FORMATS = ["markdown", "latex", "notebook", "dokuwiki", "mediawiki", "rst", "text"]
+_INPUT_FORMATS = [
+    "markdown",
+    "latex",
+    "notebook",
+    "dokuwiki",
+    "mediawiki",
+    "rst",
+    "text",
+    "html",
+    "typst",
+]
 _EXAMPLES = """\b
 Examples:
   derive check lectures/

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from derive.documents.conditionals import keep_for_later
 from derive.documents.delimiters import ENVIRONMENT, closer_of, find_closer, unclosed
 from derive.documents.formulas import emit_formula
 from derive.documents.reading import DisplayMacro
@@ -14,14 +15,25 @@ MAX_DISPLAY_MACROS = 50
 _COMMAND = r"\\(?:[a-zA-Z@]++|.)"
 _GAP = r"(?:\s|%.*+)*+"
 _OPTION = r"\[[^\[\]]*+\]"
-_NAME = rf"\*?\s*+(?:\{{\s*+({_COMMAND})\s*+\}}|({_COMMAND}))"
+_NAME = rf"(?:<>)?\*?\s*+(?:\{{\s*+({_COMMAND})\s*+\}}|({_COMMAND}))"
 # How many braced groups follow the name.
 _GROUPS = {
     "(?:new|renew|provide)command|DeclareRobustCommand|DeclareMathOperator": 1,
     "DeclarePairedDelimiter|(?:New|Renew|Provide|Declare)DocumentCommand": 2,
     "DeclarePairedDelimiterX": 3,
 }
+_PLAIN = r"\{([^{}]*+)\}"
+# What a definition comes to inside maths, with no overlay and no star.
+_IN_MATHS = (
+    (re.compile(r"(?<=command)<>"), ""),
+    (
+        re.compile(r"\\ifmmode(?![a-zA-Z])(.*?)(?:\\else(?![a-zA-Z]).*?)?\\fi(?![a-zA-Z])", re.S),
+        r"\1",
+    ),
+    (re.compile(rf"\\@ifstar\s*+{_PLAIN}\s*+\{{([^{{}}*]*+)\*?\}}"), r"\2"),
+)
 _OPENER = re.compile(rf"\s*+(?:\\begin *\{{({ENVIRONMENT})\}}|\\\[|\$\$)")
+_BARE_ENVIRONMENT = re.compile(r"\\(end)?(equation|align|gather|multline)(?![a-zA-Z])")
 _CLOSER = re.compile(rf"(\\end\{{{ENVIRONMENT}\}}|\\\]|\$\$)\s*+(?:\\[a-z]++\s*+)?$")
 _LAYOUT = re.compile(
     r"\\(?:begin|end|label|tag) *\{[^{}]*+\}(?:\{[lcr\d]*+\})?|\\[\[\]]|\\(?:nonumber|notag|boxed)"
@@ -58,6 +70,10 @@ def _define(scan: Scanner, head: Match, name: str, groups: int) -> int:
     parameters = re.findall(r"[\[#](\d)", scan.text[head.start() : parts[0][0]])
     body = scan.text[first + 1 : end - 1]
     if not _note_display(scan, name, body, int(max(parameters, default="0"))):
+        if not head[0].startswith((r"\gdef", r"\xdef")) and not scan.text.endswith(
+            r"\global", 0, head.start()
+        ):
+            keep_for_later(scan, name, head)
         _emit(scan, head.start(), end)
     return end
 
@@ -66,6 +82,8 @@ def _emit(scan: Scanner, start: int, end: int) -> None:
     latex = re.sub(
         r"(\\.)|%.*", lambda match: match[1] or " " * len(match[0]), scan.text[start:end]
     )
+    for pattern, kept in _IN_MATHS:
+        latex = pattern.sub(kept, latex)
     scan.flush()
     scan.reading.define(latex, scan.span(start, end))
 
@@ -114,12 +132,17 @@ def use_display_macro(scan: Scanner, call: Match, name: str) -> int | None:
     return close.end()
 
 
+def _spelled_out(command: Match) -> str:
+    return rf"\{command[1] or 'begin'}{{{command[2]}}}"
+
+
 def _environment(scan: Scanner, head: Match) -> int:
-    parts = arguments(scan, head.end(), 2)
+    parts = arguments(scan, head.end(), 2 + ("Document" in head[0]))
     if not parts:
         return head.end()
-    for side, (first, end) in zip(["begin", "end"], parts, strict=True):
-        _note_display(scan, rf"\{side}{{{head[1]}}}", scan.text[first + 1 : end - 1], 0)
+    for side, (first, end) in zip(["begin", "end"], parts[-2:], strict=True):
+        body = _BARE_ENVIRONMENT.sub(_spelled_out, scan.text[first + 1 : end - 1])
+        _note_display(scan, rf"\{side}{{{head[1]}}}", body, 0)
     return parts[-1][1]
 
 
@@ -144,5 +167,8 @@ DEFINITIONS: Rules = (
         lambda scan, head: _define(scan, head, head[1], 1),
     ),
     (rf"\\let\s*+{_COMMAND}\s*+=?\s*+{_COMMAND}", _let),
-    (r"\\(?:re)?newenvironment\*?\s*+\{([^{}]*+)\}", _environment),
+    (
+        r"\\(?:(?:re)?newenvironment\*?|(?:New|Renew)DocumentEnvironment)\s*+\{([^{}]*+)\}",
+        _environment,
+    ),
 )

@@ -157,7 +157,7 @@ def _tag(scan: Scanner, opener: Match) -> int:
         return unclosed(scan, opener)
     if scan.at(r"\s*+<(?:m[a-z]++|semantics)[ >]", start):
         scan.skip("MathML is not read; write the formula in LaTeX", *opener.span())
-    elif "chem" not in opener[2]:
+    elif not re.search(r"(?<![\w\"-])chem\b", opener[2]):
         indented = scan.text.endswith(":", 0, opener.start()) and not scan.line_has_words
         display = "block" in opener[2] or indented or stands_alone(scan, close.end())
         emit_wrapped(scan, start, close.start(), display)
@@ -174,6 +174,6 @@ TEX_MATHS: Rules = (
 HOSTED_MATHS: Rules = (
     (r"(\\\\)([\[(])", _brackets),
     *TEX_MATHS,
-    (r"<((?i:math|latex))((?: [^<>\n]*+)?)>", _tag),
+    (r"<((?i:math|latex))((?:\s[^<>]*+)?)>", _tag),
     replace(r"(\\(?:eq)?ref)\{([^{}\n]*+)\}", r"\\eqref{\2}"),
 )

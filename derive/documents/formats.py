@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from derive.documents import markdown, notebook, rst, tex, wiki
+from derive.documents import converted, markdown, notebook, pages, rst, tex, wiki
 from derive.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, check_size, load
-from derive.documents.model import Closing, Document
+from derive.documents.model import Closing, Document, DocumentError
 from derive.documents.reading import Reading, source_of
 from derive.source import Source, Span
 
@@ -19,8 +19,11 @@ _READERS: dict[str, Callable[[Source, Reading], None]] = {
     "mediawiki": wiki.read_mediawiki,
     "rst": rst.read,
     "text": wiki.read_plain,
+    "html": pages.read_html,
+    "typst": pages.read_typst,
+    "word": pages.read_word,
 }
-FORMATS = tuple(_READERS)
+FORMATS = tuple(name for name in _READERS if name != "word")  # those that are text
 SUFFIXES = {
     **dict.fromkeys([".md", ".markdown", ".mdown", ".mkd", ".mdx", ".qmd", ".rmd"], "markdown"),
     **dict.fromkeys([".tex", ".ltx", ".latex", ".rnw"], "latex"),
@@ -29,7 +32,18 @@ SUFFIXES = {
     **dict.fromkeys([".wiki", ".mediawiki", ".mw"], "mediawiki"),
     **dict.fromkeys([".rst", ".rest"], "rst"),
     **dict.fromkeys([".txt", ".text"], "text"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    ".typ": "typst",
+    ".docx": "word",
 }
+# Maths is in these, but not as it was written.
+UNREAD = {
+    ".pdf": "a PDF",
+    ".doc": "an old Word file",
+    ".odt": "an OpenDocument file",
+    ".pptx": "a PowerPoint file",
+}
+CONVERTED = frozenset({"html", "typst", "word"})
 
 
 def format_of(path: Path) -> str:
@@ -37,6 +51,11 @@ def format_of(path: Path) -> str:
 
 
 def text_of(path: Path) -> str:
+    if kind := UNREAD.get(path.suffix.lower()):
+        sources = "LaTeX, Markdown, Typst or .docx"
+        raise DocumentError(f"it is {kind}, which is not read; check its source, in {sources}")
+    if format_of(path) == "word":
+        return converted.from_word(path)
     return load(path, _size_limit(format_of(path))).text
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from derive.documents.layout import without_layout
 from derive.documents.model import Maths
 from derive.documents.scanner import Match, Scanner, blank
 
@@ -23,7 +24,7 @@ def emit_formula(
     latex = scan.text[start:end]
     if scan.hosted:
         latex = _without_quote_marks(latex, scan.text, start)
-    latex = _without_comments(scan, latex, start)
+    latex = without_layout(_without_comments(scan, latex, start))
     if scan.hosted:
         if bookdown := _BOOKDOWN_LABEL.search(latex):
             label, latex = bookdown[1], _BOOKDOWN_LABEL.sub(blank, latex)

@@ -72,7 +72,7 @@ HTML: Rules = (
     hide("<!--", "-->", comment=True),
     (r"<script type=.math/tex[^<>]*+>", _math_script),
     (r"<script(?:\s[^<>]*+)?>", _script),
-    hide(rf"<({_CODE})(?:\s[^<>]*+)?(?<!/)>", r"</\1>"),
+    hide(rf"<((?i:{_CODE}))(?:\s[^<>]*+)?(?<!/)>", r"</(?i:\1)>"),
     (rf"<h([1-6]){_ATTRIBUTES}>", _heading),
     replace(r"<a\s+href[^<>]*+>|<?https?://[^\s<>|\]]++>?", cites=True),
     replace(r"<br */?>", "\n"),

@@ -14,6 +14,7 @@ MEGABYTE = 1_000_000
 MAX_NOTE_SIZE = 5 * MEGABYTE
 MAX_BOOK_SIZE = 20 * MEGABYTE
 MAX_NOTEBOOK_SIZE = 100 * MEGABYTE  # mostly pictures, which are not read
+MAX_UNPACKED_SIZE = 200 * MEGABYTE
 # In order of preference. LaTeX looks like noise to a statistical guess, so that is switched off.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 

@@ -7,9 +7,11 @@ import re
 from derive.documents.configuration import read_front_matter
 from derive.documents.definitions import DEFINITIONS, use_display_macro
 from derive.documents.delimiters import HOSTED_MATHS, emit_wrapped, stands_alone
-from derive.documents.fences import FENCES
+from derive.documents.fences import FENCES, PROSE_DIRECTIVE
 from derive.documents.html import HTML
+from derive.documents.markdown_blocks import blocks_in
 from derive.documents.reading import Reading
+from derive.documents.rst_maths import RST_MATHS
 from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.documents.theorems import opening_words, scope_kind
 from derive.source import Source
@@ -18,8 +20,8 @@ _FRONT_MATTER = re.compile(
     r"\s*+(?:---[ \t]*+\n(?=[\w\"#-])(?:.*+\n)*?(?:---|\.\.\.)|\+\+\+\n(?:.*+\n)*?\+\+\+)[ \t]*+$",
     re.M,
 )
-_INDENTED_LINES = r"(?:(?: {4}|\t).*+\n?|[ \t]*+\n)++"
-_MARK = r"[ \t>]*+(?:[-*+•]|\d{1,3}[.)]|!!!|\?\?\?|\[\^\w++\]:)[ \t]++"
+_UNREAD_DISPLAY = "\x02\x02"  # left where a display was blanked out
+_MARK = r"[ \t>]*+(?:[-*+•]|\d{1,3}[.)]|!!!|\?\?\?|\[\^[\w-]++\]:)[ \t]++"
 _LINK_TEXT = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,400}+"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 
@@ -31,16 +33,15 @@ def read(source: Source, reading: Reading) -> None:
     start = front.end() if front and is_front_matter else 0
     if start:
         read_front_matter(scan.span(0, start), reading)
-    scan.read(RULES, start)
+    _read(scan, start)
 
 
 def read_cell(source: Source, reading: Reading) -> None:
-    Scanner(source, reading).read(RULES)
+    _read(Scanner(source, reading))
 
 
 def _heading(scan: Scanner, match: Match) -> int:
     title = re.sub(r"(?<= )(?:#++|\{[#.-][^{}]*+\}) *+$", "", match[2])
-    scan.in_list = False
     scan.heading(len(match[1]), match.start(2), match.start(2) + len(title))
     return match.end()
 
@@ -51,7 +52,6 @@ def _underlined(scan: Scanner, match: Match) -> int:
 
 
 def _item(scan: Scanner, match: Match) -> int:
-    scan.in_list = True
     scan.write("\n\n")
     mark = match[0].lstrip(" \t>")
     margin = len(match[0]) - len(mark)
@@ -68,18 +68,31 @@ def _row(scan: Scanner, match: Match) -> None:
     scan.open("cell", match, until=line.end() if line else match.end())
 
 
-def _paragraph(scan: Scanner, match: Match) -> int:
-    """Indented lines after a blank one are code, unless they continue a list item."""
-    scan.write("\n\n")
-    if scan.at(r"\S", match.end()):
-        scan.in_list = False
-    code = None if scan.in_list or scan.fences else scan.at(_INDENTED_LINES, match.end())
-    if not code:
-        return match.end()
-    if display := re.match(r"\s*+(\$\$)", code[0]):
-        message = "this display is indented, so Markdown shows it as code; it was not read"
-        scan.skip(message, code.start() + display.start(1), code.start() + display.end(1))
-    return code.end()
+def _read(scan: Scanner, start: int = 0) -> None:
+    """Indented code is blanked out, unless it lies inside a display that spans a blank line."""
+    blocks, text = blocks_in(scan.text, PROSE_DIRECTIVE), scan.text
+    scan.code_fences = blocks.fences
+    pieces, done, depth, dollars = [], 0, 0, 0
+    for first, last in sorted(blocks.indented):
+        passed = text[done:first]
+        dollars += passed.count("$$")
+        depth = max(0, depth + passed.count("\\begin{") - passed.count("\\end{"))
+        code, done = text[first:last], last
+        if dollars % 2 or depth or first < start:
+            dollars += code.count("$$")
+            depth = max(0, depth + code.count("\\begin{") - code.count("\\end{"))
+        else:
+            display = re.match(r"\s*+(?=\$\$)", code)
+            kept = display[0] + _UNREAD_DISPLAY if display else ""
+            code = kept + re.sub(r"[^\n]", " ", code[len(kept) :])
+        pieces += [passed, code]
+    scan.text = "".join([*pieces, text[done:]])
+    scan.read(RULES, start)
+
+
+def _indented_display(scan: Scanner, match: Match) -> int:
+    message = "this display is indented, so Markdown shows it as code; it was not read"
+    return scan.skip(message, *match.span())
 
 
 def _callout(scan: Scanner, match: Match) -> int:
@@ -100,6 +113,22 @@ def _shortcode(scan: Scanner, opener: Match) -> int:
     return close.end()
 
 
+def _obsidian_comment(scan: Scanner, opener: Match) -> int | None:
+    """In the formats of R it is an operator."""
+    close = scan.find("%%", opener.end())
+    if not close or scan.source.path.lower().endswith((".rmd", ".qmd")):
+        return None
+    scan.comment(opener.end(), close.start())
+    return close.end()
+
+
+def _embedded_rst(scan: Scanner, opener: Match) -> int | None:
+    close = scan.find(f"^{opener[1]}", opener.end())
+    if close:
+        scan.scan(RST_MATHS, opener.end(), close.start())
+    return close.end() if close else None
+
+
 def _include(scan: Scanner, match: Match) -> int:
     scan.include([match[1].strip("\"'")], read, match)
     return match.end()
@@ -113,18 +142,22 @@ UNDERLINED_HEADING: Rule = (
 LIST_ITEM: Rule = (f"^{_MARK}", _item)
 TABLE_ROW: Rule = (r"^[ \t]*+[|^](?=.*\|[ \t]*+$)", _row)
 RULES: Rules = (
+    (r"^(?:```|:::)++\{include\} ++(\S++).*+\n(?::\w.*+\n)*+[`:]{3,}+", _include),
+    (r"^(```++)\{eval-rst\}.*+", _embedded_rst),
     *FENCES,
     HEADING,
     UNDERLINED_HEADING,
     replace(r"^[ >]*+(?:[-*_] *+){3,}+$", "\n\n"),
     LIST_ITEM,
     TABLE_ROW,
-    (r"\n(?:[ \t]*+\n)++", _paragraph),
+    replace(r"\n(?:[ \t]*+\n)++", "\n\n"),
+    (_UNREAD_DISPLAY, _indented_display),
     (r"^[ \t>]*+\[!(\w++)[^\[\]\n]*+\][+-]?", _callout),
     replace(r"^[ \t]*+>[ \t>]*+"),
     comment(r"^\[(?://|comment)\]: *+(?:#|<>) *+[(\"](.*)[)\"]"),
-    replace(r"^\[[^\[\]\n]++\]: .*+|^\([\w:-]++\)=$"),
-    hide("%%", "%%", comment=True),
+    replace(r"^\[(?!\^)[^\[\]\n]++\]: .*+|^\([\w:-]++\)=$"),
+    (r"%%", _obsidian_comment),
+    hide(r"\{::comment\}", r"\{:/(?:comment)?\}", comment=True),
     comment("^% (.*)"),
     hide(r"\{% *+(comment) *+%\}", r"\{% *endcomment *%\}", comment=True),
     hide(r"\{(?:%|\{[<%]) *+highlight\b", r"(?:end|/ *)highlight *(?:%|[>%]\})\}"),

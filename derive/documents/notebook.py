@@ -18,10 +18,11 @@ MAX_VALUES = 5_000_000
 
 def read(source: Source, reading: Reading) -> None:
     size, cells = 0, cells_of(source.text)
+    in_lines = '"worksheets"' in source.text
     if len(cells) > MAX_CELLS:
         raise DocumentError(f"the notebook has more than {MAX_CELLS:,} cells; split it")
     for number, cell in enumerate(cells, start=1):
-        text = _text(cell)
+        text = _text(cell, in_lines)
         if text is None:
             message = f"cell {number} is not a valid notebook cell, so it was not read"
             reading.blocks.append(Skipped(message, Span(Source(source.path, "", number), 0, 0)))
@@ -71,9 +72,9 @@ def lines_of(cell: object) -> list[str] | None:
     return lines if valid else None
 
 
-def _text(cell: object) -> str | None:
+def _text(cell: object, in_lines: bool) -> str | None:
     if (lines := lines_of(cell)) is None:
         return None
     # Format 2 stored lines without their ends.
-    joint = "" if any(line.endswith(("\n", "\r")) for line in lines) else "\n"
+    joint = "\n" * (in_lines and not any(line.endswith(("\n", "\r")) for line in lines))
     return joint.join(lines).encode(errors="replace").decode()

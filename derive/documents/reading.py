@@ -55,6 +55,8 @@ class Setup:
     display_macros: dict[str, DisplayMacro] = field(default_factory=dict)
     closing_macros: dict[str, list[str]] = field(default_factory=dict)
     theorems: dict[str, str] = field(default_factory=dict)
+    switches: dict[str, bool] = field(default_factory=dict)
+    hidden: set[str] = field(default_factory=set)  # environments that are not typeset
     packages: set[str] = field(default_factory=set)
     imports: list[Path] = field(default_factory=list)  # the folders of \import, innermost first
 

@@ -60,7 +60,9 @@ class Scanner:
         self.end = len(self.text)
         self.rules: Rules = ()
         self.line_has_words = False
-        self.in_list = False
+        self.branches: list[bool] = []  # for each open \if, whether its \else is left out
+        self.groups: list[tuple[str | int, dict[str, str]]] = []
+        self.code_fences: dict[int, tuple[int, int]] = {}
         self.heading_styles: dict[str, int] = {}
         self.fences: list[str] = []  # the marks of the open fences that hold prose
         self._words: list[str] = []

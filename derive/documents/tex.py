@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path
 
+from derive.documents.conditionals import CONDITIONALS, GROUPS, begin_group, end_group
 from derive.documents.definitions import DEFINITIONS, arguments, inside, use_display_macro
 from derive.documents.delimiters import TEX_MATHS
 from derive.documents.formulas import emit_formula
@@ -26,7 +27,7 @@ _LEVELS = {
     "subparagraph": 6,
 }
 _NOT_TEXT = (
-    r"verbatim\*?|Verbatim|lstlisting|minted|comment|alltt|tikzpicture|pspicture|filecontents\*?"
+    r"[vV]erbatim\*?|[BL]Verbatim\*?|SaveVerbatim|spverbatim|lstlisting|minted|comment|alltt|tikzpicture|pspicture|filecontents\*?"
     r"|thebibliography|pycode|pyverbatim|algorithmic"
 )
 # Commands whose first arguments are not prose, and how many those are.
@@ -126,6 +127,12 @@ def _new_theorem(scan: Scanner, match: Match) -> int:
     return match.end()
 
 
+def _comment_environment(scan: Scanner, match: Match) -> int:
+    hidden = scan.reading.setup.hidden
+    (hidden.add if match[1] == "ex" else hidden.discard)(match[2])
+    return match.end()
+
+
 def _titled(scan: Scanner, level: int, start: int) -> int:
     parts = arguments(scan, start, 1)
     if not parts:
@@ -138,7 +145,12 @@ def _begin(scan: Scanner, match: Match) -> int:
     name = match[1]
     if (end := use_display_macro(scan, match, rf"\begin{{{name}}}")) is not None:
         return end
-    if name == "document":
+    if name in scan.reading.setup.hidden:
+        close = scan.find(rf"\\end *\{{{re.escape(name)}\}}", match.end())
+        return close.end() if close else match.end()
+    if name != "document":
+        begin_group(scan, name)
+    else:
         scan.reading.in_preamble = False
         scan.reading.body = scan.reading.body or scan.reading.here(Path(scan.source.path))
     title = scan.reading.setup.theorems.get(name, name.rstrip("*"))
@@ -156,6 +168,7 @@ def _begin(scan: Scanner, match: Match) -> int:
 def _end(scan: Scanner, match: Match) -> int:
     scan.write("\n\n")
     scan.close(match[1], match)
+    end_group(scan, match[1], match)
     return match.end()
 
 
@@ -189,6 +202,14 @@ def _command(scan: Scanner, match: Match) -> int:
         return end
     if (end := _call_for_effect(scan, match)) is not None:
         return end
+    macro = scan.reading.setup.macros.get("\\" + name)
+    if (
+        macro
+        and macro.arity
+        and not macro.body
+        and (dropped := arguments(scan, match.end(), macro.arity))
+    ):
+        return dropped[-1][1]
     if name in _ITEMS or (name == "part" and any(s.name == "parts" for s in scan.reading.scopes)):
         scan.write("\n\n")
         _follow(scan, match, "item", "\\" + name)
@@ -209,8 +230,10 @@ PACKAGES: Rule = (
 )
 _STYLE_RULES: Rules = (
     comment(r"%(.*)(?:\n[ \t]*+(?=\S))?"),
-    hide(r"\\iffalse(?![a-zA-Z])", r"\\(?:fi|else)(?![a-zA-Z])"),
     *DEFINITIONS,
+    *CONDITIONALS,
+    (r"\\endinput(?![a-zA-Z])", lambda scan, match: scan.end),
+    (rf"\\(ex|in)cludecomment{_ARGUMENT}", _comment_environment),
     (rf"\\newtheorem\*?{_ARGUMENT}{_OPTIONS}{_ARGUMENT}", _new_theorem),
     PACKAGES,
     *((pattern, _input) for pattern in _LOADS),
@@ -223,7 +246,7 @@ _RULES: Rules = (
     hide(rf"\\begin *\{{({_NOT_TEXT})\}}", r"\\end *\{\1\}"),
     hide(r"^<<[^<>\n]*+>>=", r"^@"),
     (r"\\(?:verb\*?|lstinline)([^a-zA-Z\s{\[])", _verb),
-    (r"\\end *\{document\}|\\endinput", lambda scan, match: scan.end),
+    (r"\\end *\{document\}", lambda scan, match: scan.end),
     (r"\\begin *\{([^{}]*+)\}", _begin),
     (r"\\end *\{([^{}]*+)\}", _end),
     replace(r"\\par(?![a-zA-Z])", "\n\n"),
@@ -231,5 +254,6 @@ _RULES: Rules = (
     replace(rf"\\(?:[a-zA-Z]{{0,5}}cite[a-z]{{0,6}}\*?{_OPTIONS}|url|href){_ARGUMENT}", cites=True),
     (r"\\([a-zA-Z@]++)\*?", _command),
     replace(r"~|\\[ ,;:\n]|&", " "),
-    replace(r"\\.|[{}]"),
+    *GROUPS,
+    replace(r"\\."),
 )

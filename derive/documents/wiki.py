@@ -11,7 +11,7 @@ from derive.documents.formulas import emit_formula
 from derive.documents.html import HTML
 from derive.documents.markdown import HEADING, LIST_ITEM, TABLE_ROW, UNDERLINED_HEADING
 from derive.documents.reading import Reading
-from derive.documents.rst import RST_MATHS
+from derive.documents.rst_maths import RST_MATHS
 from derive.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.source import Source
 
@@ -61,6 +61,16 @@ def _maths_template(scan: Scanner, opener: Match) -> int | None:
     return end
 
 
+def _footnote(scan: Scanner, opener: Match) -> int:
+    """Most are citations, whose words would only cut the sentence."""
+    close = scan.find("</ref>", opener.end())
+    scan.cite()
+    if close and scan.before("<math", opener.end(), close.start()):
+        scan.open("footnote", opener, until=close.start())
+        return opener.end()
+    return close.end() if close else opener.end()
+
+
 def _other_notation(scan: Scanner, opener: Match) -> int:
     return scan.skip("<m> holds a notation other than LaTeX, which is not read", *opener.span())
 
@@ -70,11 +80,12 @@ _SHARED: Rules = (
     replace(r"^[ \t]*+-{3,}+[ \t]*+$", "\n\n"),
     *DEFINITIONS,
     *HOSTED_MATHS,
-    hide(r"<ref(?: [^<>]*+)?(?<!/)>", "</ref>", cites=True),
+    (r"<ref(?: [^<>]*+)?(?<!/)>", _footnote),
     replace(r"<ref [^<>]*+>", cites=True),
     *HTML,
     replace(r"\[\[(?i:Category|File|Image):[^\[\]]*+\]\]"),
-    replace(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]\n]*+)\]\]", r"\1", cites=True),
+    replace(r"\[\[(?:[^\[\]|\n]*+\|)?([^\[\]<\n]*+)\]\]", r"\1", cites=True),
+    replace(r"\[\[[^\[\]|\n]*+\||\]\]|</ref>"),
     replace(r"'{2,5}|\*\*"),
 )
 _DOKUWIKI: Rules = (

@@ -74,6 +74,14 @@ class Ledger:
             for fact in self._facts(chain, list(stretch)) if equal else ():
                 self._file(fact)
 
+    def borrow(self, chain: Chain) -> None:
+        """A labelled equation of another chapter, which serves only where it is cited."""
+        left, link = chain.links[0].left.term, chain.links[-1]
+        if left and link.right.term and all(each.relation in EQUALITIES for each in chain.links):
+            fact = Fact(left, link.right.term, link.span, chain.assumptions, self.indices, link)
+            for label in chain.labels:
+                self.by_label.setdefault(label, []).append(fact)
+
     def release(self, letter: str) -> None:
         """After "for any x", the values that x had no longer bind it."""
         for fact in self._by_name.get(letter, [])[-MOST_FACTS_PER_NAME:]:

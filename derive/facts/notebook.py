@@ -31,6 +31,8 @@ class Notebook:
         self.bounds = Rows()
         self.differential_equations: dict[str, Row] = {}
         self._ledger = Ledger(page.indices)
+        for chain in page.elsewhere:
+            self._ledger.borrow(chain)
         self._lookahead = Lookahead(page)
         self._displays_before = _displays_before(page)
         self._seen: set[str] = set()

@@ -43,7 +43,10 @@ def as_step(decision: Decision) -> Step:
     if isinstance(outcome, Holds):
         if outcome.theorem and not decision.quoted:
             conditions = (*outcome.theorem.conditions, *conditions)
-        if lines := sorted({fact.span.line for fact in outcome.facts}):
+        here = (
+            fact.span for fact in outcome.facts if fact.span.source.path == link.span.source.path
+        )
+        if lines := sorted({span.line for span in here}):
             message += f", using line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
         if inherits:
             message += f"; it inherits the slip on line {inherits.line}"

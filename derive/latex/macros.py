@@ -10,7 +10,7 @@ from importlib.resources import files
 from derive.latex.errors import EXPANSION_PER_TOKEN, MAX_TOKENS_FROM_CALL, MAX_TOKENS_FROM_MACROS
 from derive.latex.signatures import Parameter, Stack, of_def, signature
 from derive.latex.tokens import Token, tokenize
-from derive.latex.vocabulary import commands
+from derive.latex.vocabulary import BUILT_IN, commands
 
 RUNAWAY = "runaway macro"
 _NEW_COMMAND = commands(
@@ -164,7 +164,7 @@ class Macros:
     def _define(self, definer: str, stack: Stack) -> None:
         name = "".join(token.raw for token in stack.argument())
         macro = self._definition(definer, stack)
-        taken = name in self._defined and self._defined[name] is not self._predefined.get(name)
+        taken = name in BUILT_IN or self._defined.get(name) is not self._predefined.get(name)
         if not name.startswith("\\") or (taken and definer.lower().startswith(r"\provide")):
             return
         if macro:

@@ -14,7 +14,7 @@ TIGHT, SPACE, NEW_LINE, BLANK_LINE = range(4)
 
 _TOKEN = re.compile(
     r"((?:[\s\u200b-\u200d\u2060-\u2064\ufeff]+|(?<!\d)%[^\n]*|(?<=\n)•|^•)*)"
-    r"(\\(?:operatorname|tag|hspace|(?:re)?newcommand|DeclareMathOperator)\*|\\[a-zA-Z]+|\\[\s\S]"
+    r"(\\(?:operatorname|tag|hspace|(?:re)?newcommand|providecommand|Declare(?:MathOperator|RobustCommand))\*|\\[a-zA-Z]+|\\[\s\S]"
     r"|#\d|:=|=:|<=>|<=|>=|=>|==|->|\.\.\.|[^\W\d_][\u0302-\u0304\u0307\u20d7]|[⁰¹²³⁴-⁻ⁿᵀᵗ]+"
     r"|[₀-₉ᵢⱼₖₙ]+|[\s\S]|\Z)"
 )

@@ -182,6 +182,8 @@ WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
 CASES = frozenset({"cases", "dcases", "rcases"})
 
+BUILT_IN = frozenset().union(LETTERS, FUNCTIONS, ACCENTS, FONTS, commands("frac binom sqrt text"))
+
 CONNECTIVES = listed(
     """and or where with for if iff when whenever since because as so thus hence then therefore
     by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given

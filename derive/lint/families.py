@@ -74,9 +74,8 @@ def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[Form, Form]]:
         return
     for column in table:
         off = [(own, due) for own, due in zip(column, counter, strict=True) if own.key != due.key]
-        if (len(off) == 1 and off[0][0] and not _counts_up(column)) or (
-            len(off) == 1 and off[0][0] and dotted and off[0][0] is column[-1] and off[0][0].host
-        ):
+        odd = off[0][0] if len(off) == 1 else None
+        if odd and (not _counts_up(column) or (dotted and odd is column[-1] and odd.host)):
             yield off[0]
         elif dotted and all(form.kind is Kind.LETTER for form in column):
             counts = Counter(form.key for form in column)

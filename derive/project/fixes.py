@@ -11,6 +11,7 @@ from pathlib import Path
 
 from derive.documents import DocumentError
 from derive.documents.editing import edited
+from derive.documents.formats import CONVERTED, SUFFIXES
 from derive.results import FileReport, Verdict
 from derive.source import Replacement
 
@@ -61,11 +62,17 @@ def plan_changes(reports: Iterable[FileReport], up_to: Safety) -> Iterator[Chang
     for path, corrections in files.items():
         chosen = _disjoint(corrections)
         try:
+            _refuse_unless_editable(Path(path))
             before, after = edited(Path(path), [edit for edits in chosen for edit in edits])
         except DocumentError as error:
             yield FileReport(path, error=f"it was not corrected: {error}")
         else:
             yield Change(Path(path), before, after, len(chosen))
+
+
+def _refuse_unless_editable(path: Path) -> None:
+    if SUFFIXES.get(path.suffix.lower()) in (None, *CONVERTED) or not path.is_file():
+        raise DocumentError("derive does not edit this kind of file; make the change by hand")
 
 
 def _corrections(report: FileReport, up_to: Safety) -> Iterator[tuple[Replacement, ...]]:

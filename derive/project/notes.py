@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from derive.documents import SUFFIXES
-from derive.project.settings import Settings, SettingsFinder
-from derive.results import FileReport
+from pathspec import GitIgnoreSpec
 
+from derive.documents import SUFFIXES, DocumentError
+from derive.documents.formats import UNREAD, format_of
+from derive.documents.loading import load
+from derive.project.settings import Settings, SettingsFinder
+from derive.results import Code, FileReport, Notice
+from derive.source import Source, Span
+from derive.wording import counted
+
+_STYLES = (".sty", ".cls")
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_site", "_build", "_book", "_freeze"}
 
 
@@ -18,6 +28,7 @@ _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_site", "_build",
 class Note:
     path: Path
     settings: Settings
+    unsaved: str | None = None
 
 
 def find_notes(paths: Iterable[Path], force_exclude: bool = False) -> list[Note | FileReport]:
@@ -27,6 +38,9 @@ def find_notes(paths: Iterable[Path], force_exclude: bool = False) -> list[Note 
     for path in paths:
         if os.path.isdir(path):
             entries = list(_walk(path, finder)) or [FileReport(str(path), error=_no_notes())]
+        elif path.suffix in _STYLES and path.is_file():  # it stands for the notes that may use it
+            notes = (each for each in _walk(path.parent, finder) if isinstance(each, Note))
+            entries = [each for each in notes if format_of(each.path) == "latex"]
         else:
             note = Note(path, finder.find(path.parent, path.parent))
             entries = [] if force_exclude and note.settings.excludes(path) else [note]
@@ -41,20 +55,71 @@ def _no_notes() -> str:
 
 def _walk(top: Path, finder: SettingsFinder) -> Iterator[Note | FileReport]:
     errors: list[OSError] = []
+    unread: list[Path] = []
     for name, folders, files in os.walk(top, onerror=errors.append):
         folder = Path(name)
         settings = finder.find(folder, top)
+        left_out = partial(_is_left_out, settings=settings, rules=_ignore_rules(folder))
         folders[:] = sorted(
             child
             for child in folders
-            if not _is_machinery(folder / child) and not settings.excludes(folder / child)
+            if not (_is_machinery(folder / child) or left_out(folder / child))
         )
-        for path in (folder / file for file in sorted(files) if not file.startswith(".")):
+        stems = {
+            Path(file).stem
+            for file in files
+            if SUFFIXES.get(Path(file).suffix.lower(), "html") not in ("html", "word")
+        }
+        for path in (folder / file for file in sorted(files) if not file.startswith((".", "~$"))):
+            suffix = path.suffix.lower()
             special = os.path.exists(path) and not os.path.isfile(path)
-            if path.suffix.lower() in SUFFIXES and not special and not settings.excludes(path):
+            is_output = path.stem in stems and SUFFIXES.get(suffix, "html") in ("html", "word")
+            if special or is_output or left_out(path):
+                continue
+            if suffix in SUFFIXES and (SUFFIXES[suffix] != "html" or _has_maths(path)):
                 yield Note(path, settings)
+            unread += [path] * (suffix in UNREAD)
     for error in errors:
         yield FileReport(error.filename, error=f"it cannot be opened: {error.strerror}")
+    if unread:
+        kinds = ", ".join(sorted({path.suffix.lower() for path in unread}))
+        message = (
+            f"{counted(len(unread), 'file')} ({kinds}) with no source of the same name went unread"
+        )
+        notice = Notice(Span(Source(str(top), ""), 0, 0), Code.NO_MATHS, message)
+        yield FileReport(str(top), warnings=(notice,))
+
+
+def _has_maths(page: Path) -> bool:
+    """A site's templates are HTML too, and are no notes."""
+    try:
+        return (
+            bool(re.search(r"<math\b|\\[\[(]|\$\$|math/tex", load(page).text))
+            and "_layouts" not in page.parts
+        )
+    except DocumentError:
+        return False
+
+
+def _ignore_rules(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
+    """Those of the folder and of each above it in its repository, nearest first."""
+    rules = []
+    for above in (here := folder.absolute(), *here.parents):
+        with suppress(DocumentError):
+            rules.append(
+                (above, GitIgnoreSpec.from_lines(load(above / ".gitignore").text.splitlines()))
+            )
+        if (above / ".git").exists():
+            return rules
+    return []
+
+
+def _is_left_out(path: Path, settings: Settings, rules: list[tuple[Path, GitIgnoreSpec]]) -> bool:
+    for folder, spec in rules:
+        name = path.absolute().relative_to(folder).as_posix() + "/" * os.path.isdir(path)
+        if (ignored := spec.check_file(name).include) is not None:
+            return ignored or settings.excludes(path)
+    return settings.excludes(path)
 
 
 def _is_machinery(folder: Path) -> bool:

@@ -59,7 +59,7 @@ def check_note(note: Note) -> Outcome:
     parts: list[str] = []
 
     def document() -> Document:
-        result = read(note.path, note.settings.root, chapters=False)
+        result = read(note.path, note.settings.root, note.unsaved, chapters=False)
         digests.update({other: digest(other) for other in result.included if other != path})
         parts.extend(result.parts)
         return result

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 from pathlib import Path
 
 from derive.documents import read_text
 from derive.project import cache
+from derive.project.archives import check_archive, is_archive
 from derive.project.exemptions import apply_baseline, without_ignored, write_baseline
 from derive.project.notes import Note, find_notes
 from derive.project.outcome import Outcome, check_guarded
@@ -30,7 +32,14 @@ class Options:
 
 
 def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
-    entries = find_notes(paths, options.force_exclude)
+    paths = list(paths)
+    inside = replace(options, cache=False, baseline=None, update_baseline=False)
+    packed = [
+        report
+        for path in filter(is_archive, paths)
+        for report in check_archive(path, lambda folder: check_paths([folder], inside))
+    ]
+    entries = find_notes(filterfalse(is_archive, paths), options.force_exclude)
     notes = [entry for entry in entries if isinstance(entry, Note)]
     if options.update_baseline and not all(_baseline(note, options) for note in notes):
         raise SettingsError("name the baseline with --baseline FILE, or in the settings")
@@ -55,7 +64,7 @@ def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
         for index, report in zip(members, group, strict=True):
             reports[index] = report
         reports += [unused] if unused.warnings else []
-    return reports + [entry for entry in entries if isinstance(entry, FileReport)]
+    return reports + packed + [entry for entry in entries if isinstance(entry, FileReport)]
 
 
 def check_string(text: str, format: str, path: str, settings: Settings) -> FileReport:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from derive.algebra.budget import WORK_PER_STEP
 from derive.documents.loading import load
@@ -44,15 +47,21 @@ class Settings:
     work: int = WORK_PER_STEP
 
     def excludes(self, path: Path) -> bool:
-        """As in .gitignore, a pattern with no slash matches a name at any depth."""
-        parts = Path(os.path.relpath(path, self.root)).parts
-        prefixes = ["/".join(parts[: count + 1]) for count in range(len(parts))]
-        for pattern in self.exclude:
-            pattern = pattern.rstrip("/").removeprefix("**/")
-            names = prefixes if "/" in pattern else parts
-            if any(fnmatchcase(name, pattern.removeprefix("./").lstrip("/")) for name in names):
-                return True
-        return False
+        """By the rules of .gitignore."""
+        name = Path(os.path.relpath(path, self.root)).as_posix() + "/" * os.path.isdir(path)
+        return bool(self.exclude) and _matcher(self.exclude).match_file(name)
+
+
+@cache
+def _matcher(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+    anchored = [
+        pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in patterns
+    ]
+    # In version 1 of the settings, a star in a path also spans folders.
+    deep = [re.sub(r"/\*(?!\*)", "/**/*", pattern) for pattern in anchored]
+    return GitIgnoreSpec.from_lines(
+        [each for pair in zip(anchored, deep, strict=True) for each in pair]
+    )
 
 
 class SettingsFinder:

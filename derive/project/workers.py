@@ -88,7 +88,7 @@ class _Worker(Thread):
         with self._lock:
             if self._stopping:
                 raise InterruptedError
-            process = self._process = self._process or _start()
+            process = self._process = self._process or start_worker()
         assert process.stdin and process.stdout
         pickle.dump(note, process.stdin)
         process.stdin.flush()
@@ -107,7 +107,7 @@ class _Worker(Thread):
         return f"signal {-status}" if status < 0 else f"exit status {status}"
 
 
-def _start() -> subprocess.Popen[bytes]:
+def start_worker() -> subprocess.Popen[bytes]:
     path = os.pathsep.join(
         filter(None, [*sys.path, os.path.dirname(sys.modules["derive"].__path__[0])])
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ from derive.version import __version__
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"wrong": "error", "warning": "warning", "unchecked": "note"}
-# SARIF reads square brackets as a link and braces as a placeholder.
-_ESCAPES = str.maketrans({"[": r"\[", "]": r"\]", "{": "{{", "}": "}}"})
+# Braces would be placeholders. Square brackets make a link only round text that a target follows.
+_BRACES = str.maketrans({"{": "{{", "}": "}}"})
+_LINK = re.compile(r"\[([^\[\]]*)\](?=\()")
 
 
 def render(reports: Sequence[FileReport]) -> str:
@@ -52,7 +54,7 @@ def _rule(code: Code) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    return {"text": text.translate(_ESCAPES)}
+    return {"text": _LINK.sub(r"\\[\1\\]", text).translate(_BRACES)}
 
 
 def _result(path: str, finding: Finding, codes: list[Code]) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def test_round_brackets_are_read_as_meant_and_reported():
 
 def test_a_stray_index_is_a_possible_typo():
     (notice,) = page_of("$$ g_i = a_i b_i + a_j c_i $$").warnings
-    assert (notice.code, notice.span.text) == (Code.POSSIBLE_TYPO, "j")
+    assert (notice.code, notice.fault.text) == (Code.POSSIBLE_TYPO, "j")
     assert not page_of("$$ g_i - g_j = a_i b_i - a_j c_i $$").warnings
 
 
