@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -15,6 +17,7 @@ __all__ = ["main"]
 
 _COMMANDS = {
     "check": "Check the steps in files and folders of notes.",
+    "lsp": "Serve an editor, on standard input and output.",
     "explain": "Say what a finding's code means, with an example.",
     "show": "Print a derivation as LaTeX, Markdown or wiki text.",
     "build": "Rederive the formulas and write the generated LaTeX and kernels.",
@@ -56,6 +59,13 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             ctx.exit(_INTERRUPTED)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.ENOSPC):
+                raise
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again as it exits
+            if error.errno == errno.EPIPE:  # the reader has all that it wanted
+                ctx.exit(Failure.exit_code)
+            raise Failure(f"the output could not be written: {error.strerror}") from error
 
 
 @click.group(

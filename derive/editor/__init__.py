@@ -1,0 +1,1 @@
+"""The language server: the checker in an editor, as the author types."""
