@@ -21,6 +21,7 @@ from scipy import stats  # noqa: E402
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis  # noqa: E402
 from sklearn.mixture import GaussianMixture  # noqa: E402
 
+from derive.estimators import QuadraticClassifier  # noqa: E402
 from generated import quadratic, univariate  # noqa: E402
 
 # (n, d, K): the least ratios for NumPy and for Numba.
@@ -187,6 +188,21 @@ def small_table() -> list[list[str]]:
     return rows
 
 
+def fit_table() -> list[list[str]]:
+    rows = []
+    for n, d, count in TARGETS:
+        n = max(n, 2 * d * count)  # QDA refuses a class with fewer samples than features
+        y = random.integers(count, size=n)
+        X = random.normal(size=(count, d))[y] + random.normal(size=(n, d))
+        fits = {"QDA": QuadraticDiscriminantAnalysis().fit, "ours": QuadraticClassifier().fit}
+        times = race({name: partial(fit, X, y) for name, fit in fits.items()})
+        memory = working_megabytes(partial(quadratic.estimate, X.astype(np.float32), y))
+        ratio = against(times["QDA"] / times["ours"], 3)
+        rows.append([f"{n:,}, {d}, {count}", duration(times["QDA"]), ratio, f"{memory:.1f} MB"])
+    print_table(["`fit`: n, d, K", "QDA", "NumPy", "Working memory of `estimate`"], rows)
+    return rows
+
+
 if __name__ == "__main__":
-    rows = small_table() + quadratic_tables()
+    rows = small_table() + quadratic_tables() + fit_table()
     sys.exit(any("MISSED" in cell for row in rows for cell in row))

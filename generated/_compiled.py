@@ -7,6 +7,10 @@ lock and start no threads of their own, so any thread may call them.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numba
 import numpy as np
 from numba.core.codegen import get_host_cpu_features
@@ -23,7 +27,13 @@ _RUN = 256
 # The floats in a cache line.
 _LINE = 8
 
-_compile = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+
+def _compile(loop: Callable[..., None]) -> Any:
+    jit = partial(numba.njit, nogil=True, fastmath={"contract"}, error_model="numpy")
+    try:
+        return jit(cache=True)(loop)
+    except RuntimeError:  # no folder for the cache can be written to
+        return jit()(loop)
 
 
 @_compile

@@ -23,6 +23,8 @@ _WORK_PER_THREAD = 400_000
 
 def _real(name: str, value: ArrayLike) -> Array:
     """An array of real numbers. One that is so already is not copied, whatever its precision."""
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; fill them or drop their rows")
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O":

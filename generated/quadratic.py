@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._forms import SMALL_MATRIX, Form, Monomials, Pairs, Squares
+from ._moments import Moments, classes_of
 from ._support import (
     Array,
     _apply,
@@ -73,35 +74,19 @@ def estimate(
         raise ValueError(f"shrinkage must be between 0 and 1, not {shrinkage}")
     if ddof < 0:
         raise ValueError(f"ddof must not be negative, but is {ddof}")
-    if not (finite := np.isfinite(samples).all(axis=1)).all():
-        raise ValueError(f"X is not finite in row {np.argmin(finite)}")
-    try:
-        classes, members, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    except TypeError:
-        raise ValueError("y has missing labels, or labels of different types") from None
-    if (missing := labels != labels).any():
-        raise ValueError(f"y has no label in row {np.argmax(missing)}")
-    d = samples.shape[1]
-    means, covariances = np.empty((len(classes), d)), np.empty((len(classes), d, d))
-    for k, (label, count) in enumerate(zip(classes.tolist(), counts, strict=True)):
+    classes, d = classes_of(labels), samples.shape[1]
+    moments = Moments(classes, d)
+    moments.add(samples, labels)
+    covariances = np.empty((len(classes), d, d))
+    for k, (label, count) in enumerate(zip(classes.tolist(), moments.totals, strict=True)):
         if count <= ddof or (count <= d and not shrinkage):
             raise ValueError(
-                f"class {label!r} has too few samples ({count}) for {d} features and ddof={ddof};"
-                " add samples, or pass shrinkage > 0"
+                f"class {label!r} has too few samples ({count:.0f}) for {d} features and"
+                f" ddof={ddof}; add samples, or pass shrinkage > 0"
             )
-        # Measured from one of the samples, a large mean costs no digits.
-        own = samples[members == k].astype(np.float64, copy=False)
-        offsets = own - own[0]
-        middle = offsets.mean(axis=0)
-        offsets -= middle
-        means[k], covariance = own[0] + middle, offsets.T @ offsets / (count - ddof)
-        if shrinkage:
-            # A class with no spread of its own borrows that of the whole sample.
-            variance = np.trace(covariance) / d or samples.var(axis=0, dtype=np.float64).mean()
-            covariance = (1 - shrinkage) * covariance + shrinkage * variance * np.eye(d)
-        _check_definite(covariance, repr(label))
-        covariances[k] = covariance
-    return classes, means, covariances, counts / len(labels)
+        covariances[k] = moments.shrunk(moments.scatters[k] / (count - ddof), shrinkage)
+        _check_definite(covariances[k], repr(label))
+    return classes, moments.means, covariances, moments.totals / len(labels)
 
 
 def weights(

@@ -18,6 +18,7 @@ def sources(
         "univariate.py": univariate.arithmetic(scalar_density),
         "quadratic.py": quadratic.arithmetic(scores),
         "_forms.py": {},
+        "_moments.py": {},
         "_compiled.py": unrolled.arithmetic(scores),
     }
     files = {}
