@@ -56,7 +56,7 @@ class Moments:
             if weights is not None:
                 order = order[weights[block][order] > 0]
             bounds = members[order].searchsorted(np.arange(count + 1, dtype=members.dtype))
-            for k in np.flatnonzero(np.diff(bounds)):
+            for k in np.flatnonzero(np.diff(bounds)).tolist():
                 own = order[bounds[k] : bounds[k + 1]]
                 shares = None if weights is None else weights[block][own]
                 self._merge(k, rows.take(own, axis=0), shares)

@@ -253,7 +253,8 @@ _RULES: Rules = (
     (rf"\\(?:eq|auto|[cCv])?ref\*?{_ARGUMENT}", _reference),
     replace(rf"\\(?:[a-zA-Z]{{0,5}}cite[a-z]{{0,6}}\*?{_OPTIONS}|url|href){_ARGUMENT}", cites=True),
     (r"\\([a-zA-Z@]++)\*?", _command),
-    replace(r"~|\\[ ,;:\n]|&", " "),
+    replace(r"~|\\[ ,;:\n]", " "),
+    replace("&", " | "),  # the words of one cell do not describe the next
     *GROUPS,
     replace(r"\\."),
 )

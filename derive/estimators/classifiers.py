@@ -23,6 +23,9 @@ LEAST_SHRINKAGE = 1e-4
 
 
 class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
+    classes_: Array
+    _model: quadratic.Model | None
+
     def __init__(
         self,
         *,
@@ -92,7 +95,7 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise ValueError(f"priors must hold one number for each of the {len(known)} classes")
         if afresh:
             self.classes_, self._moments = known, Moments(known, X.shape[1])
-        self._model: quadratic.Model | None = None
+        self._model = None
         self._moments.add(X, y, weights)
         totals = self._moments.totals
         shares = totals if self.priors is None else np.asarray(self.priors, np.float64)
@@ -132,7 +135,7 @@ class QuadraticClassifier(_GaussianClassifier):
 
     `priors` default to the classes' shares of the sample. `shrinkage` moves each covariance that
     fraction of the way to its average variance times the identity. With None there is none, unless
-    a covariance is singular; then a little is used, with a warning. `backend` is "numpy" or "numba".
+    a covariance is singular; then a little is used, and it warns. `backend` is as for `prepare`.
     """
 
     def _covariances(self, moments: Moments) -> Array:

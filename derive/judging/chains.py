@@ -140,11 +140,12 @@ class ChainJudge:
         if link.left.problem and self._last_good and (held := holds(self._last_good, link.right)):
             message = f"{held.message}, going back to line {self._last_good.span.line}"
             return Decision(link, Ruling(replace(held, message=message)), inherited(held))
-        if habit := sorted(_arrays(link) & self.notebook.page.misshapen):
-            message = f"as we read it, {plain(build.symbol(habit[0]))} fits in few of its rows"
-            return Decision(link, Ruling(Open(Code.AMBIGUOUS, f"{message}; state its shape")))
         on_row = (1, 0) if case.opens else (1,)
         outcome: Outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
+        mended = isinstance(outcome, Refuted) and outcome.repair is not None
+        if not mended and (habit := sorted(_arrays(link) & self.notebook.page.misshapen)):
+            message = f"as we read it, {plain(build.symbol(habit[0]))} fits in few of its rows"
+            return Decision(link, Ruling(Open(Code.AMBIGUOUS, f"{message}; state its shape")))
         if (
             isinstance(outcome, Open)
             and case.opens

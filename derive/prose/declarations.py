@@ -17,7 +17,7 @@ from derive.prose.factorisations import factors_of
 from derive.prose.sentences import DISPLAY, INLINE, Sentence
 from derive.source import Span
 
-_WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×]")
+_WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×|]")
 _RANGE = re.compile(
     r"(?:(?:is|are|be|lies?) )?(?:(?:either )?(0 or 1)|(?:strictly )?between 0 and 1) "
 )

@@ -45,7 +45,7 @@ def readings_of_later_sign(
 
 def _has_values(link: Link, setting: Setting) -> bool:
     assert link.left.term is not None
-    return any(setting.facts_about(symbol) for symbol in link.left.term.symbols)
+    return all(setting.facts_about(symbol) for symbol in link.left.term.symbols)
 
 
 def _bound_as_constraint(chain: Chain, earlier: Sequence[Entry]) -> Rank:
