@@ -1,29 +1,24 @@
-"""The densities that every derivation starts from. Nothing else in the catalog is typed in."""
+"""The densities, in SymPy, that the derivations of classifiers and their estimates start from."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.algebra import build
-from derive.algebra.build import HALF, ONE, PI, TWO, divide, multiply, power
+from sympy import Determinant, MatMul, MatrixSymbol, Symbol, Trace, Transpose, exp, pi, sqrt
+
 from derive.algebra.terms import Term
+from derive.derivation.stating import stated
 
 Density = Callable[[Term, Term, Term], Term]
 
+x, mu, sigma = Symbol("x", real=True), Symbol("mu", real=True), Symbol("sigma", positive=True)
+univariate_density = stated(
+    exp(-((x - mu) ** 2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma), x, mu, sigma
+)
 
-def univariate_density(x: Term, mean: Term, sigma: Term) -> Term:
-    normaliser = multiply(build.sqrt(multiply(TWO, PI)), sigma)
-    weight = build.negate(divide(ONE, multiply(TWO, power(sigma, TWO))))
-    exponent = multiply(weight, power(build.subtract(x, mean), TWO))
-    return multiply(divide(ONE, normaliser), build.function("exp", exponent))
-
-
-def multivariate_density(x: Term, mean: Term, covariance: Term) -> Term:
-    dimension, offset = build.dimensions(x)[0], build.subtract(x, mean)
-    normaliser = multiply(
-        power(multiply(TWO, PI), divide(dimension, TWO)), build.sqrt(build.determinant(covariance))
-    )
-    exponent = multiply(
-        build.negate(HALF), build.transpose(offset), build.inverse(covariance), offset
-    )
-    return multiply(divide(ONE, normaliser), build.function("exp", exponent))
+d = Symbol("d", integer=True, positive=True)
+x, mu, Sigma = MatrixSymbol("x", d, 1), MatrixSymbol("mu", d, 1), MatrixSymbol("Sigma", d, d)
+distance = Trace(MatMul(Transpose(x - mu), Sigma**-1, x - mu))
+multivariate_density = stated(
+    exp(-distance / 2) / ((2 * pi) ** (d / 2) * sqrt(Determinant(Sigma))), x, mu, Sigma
+)

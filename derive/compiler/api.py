@@ -22,6 +22,7 @@ from derive.compiler.errors import CompileError
 from derive.compiler.formula import Formula, worked_out
 from derive.compiler.names import is_called, spelled, typed_name
 from derive.compiler.notes import Notes
+from derive.derivation.layout import base_of
 from derive.documents import read
 from derive.source import Span
 from derive.typeset.derivation import Derivation
@@ -104,7 +105,7 @@ def _from_derivation(derivation: Derivation, symbol: str | None) -> Request:
         for row in derivation.rows if symbol else [derivation.last]:
             for left, right in ((row.left, row.right), *row.where):
                 labelled = left is row.left and (symbol is None or symbol in row.labels)
-                if labelled and row.is_equation and left.op is not Op.SYMBOL:
+                if labelled and row.is_equation and base_of(left).op is not Op.SYMBOL:
                     raise CompileError("that row is an equation; solve it for a symbol first")
                 if labelled or (symbol and left != right and is_called(left, symbol)):
                     yield left, right, row.value(right)
@@ -114,9 +115,15 @@ def _from_derivation(derivation: Derivation, symbol: str | None) -> Request:
     left, right, value = found
     value, conditions = worked_out(value, derivation.assumptions)
     description = (f"{plain(left)} = {plain(right)}", *conditions)
-    name = spelled(left) if left.op in (Op.SYMBOL, Op.CALL, Op.DERIVATIVE) else "formula"
+    name = spelled(left) if _is_named(left) else "formula"
     formula = Formula(left, value, derivation.assumptions, description)
     return formula.request(typed_name(symbol) if symbol else name)
+
+
+def _is_named(left: Term) -> bool:
+    if left.op is Op.DERIVATIVE:
+        return _is_named(left.args[0])
+    return base_of(left).op in (Op.SYMBOL, Op.CALL)
 
 
 def _from_sympy(expression: Any, name: str | None, extra: Facts) -> Request:

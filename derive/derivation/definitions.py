@@ -11,6 +11,11 @@ from derive.algebra.terms import Op, Term
 from derive.derivation.errors import StepError
 
 
+def depends_on(term: Term, x: Term) -> bool:
+    """μⱼ may be μₖ."""
+    return any((part.data, len(part.args)) == (x.data, len(x.args)) for part in term.symbols)
+
+
 def _matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term, Term]) -> bool:
     if pattern.shape != term.shape:
         return False
@@ -70,6 +75,17 @@ class Definitions:
         if (not only or term in only) and (value := self.meaning(term)) is not None:
             return value
         return build.rebuild(term, [self.substituted(arg, only) for arg in term.args])
+
+    def hiding(self, term: Term, variable: Term) -> dict[Term, Term]:
+        """The names in the term whose values depend on the variable, with those values."""
+        used = self.used_in(term).items()
+        return {name: value for name, value in used if depends_on(self.written_out(value), variable)}
+
+    def exposing(self, term: Term, variable: Term) -> Term:
+        """With those names written out, so that the term shows how it depends on the variable."""
+        while hiding := self.hiding(term, variable):
+            term = self.substituted(term, hiding)
+        return term
 
     def written_out(self, term: Term) -> Term:
         for _ in range(len(self.pairs) + 1):

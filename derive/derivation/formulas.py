@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,6 +17,18 @@ if TYPE_CHECKING:
     import sympy
 
 Formula: TypeAlias = "str | float | Fraction | Term | sympy.Basic"
+
+
+_IN_A_FONT = re.compile(
+    r"\\(mathbf|boldsymbol|bm|mathsf|vec)(?![A-Za-z])[\s{]*"
+    r"(?:\\(?:wide)?(?:hat|bar|tilde)[\s{]*)?(\\[A-Za-z]+|[A-Za-z])(?![A-Za-z])"
+)
+
+
+def fonts_in(latex: str) -> dict[str, str]:
+    """The font command of each letter that has one. The reader keeps only whether it is bold."""
+    found = reversed(_IN_A_FONT.findall(latex))
+    return {letter: "\\" + ("boldsymbol" if font == "bm" else font) for font, letter in found}
 
 
 def read_sides(

@@ -1,4 +1,4 @@
-"""The named operations. Each proposes a row, which `Record` proves before keeping it."""
+"""The named operations. Each has SymPy propose a row, which `Record` proves before keeping it."""
 
 from __future__ import annotations
 
@@ -9,13 +9,16 @@ from typing import Any, Self
 from derive.algebra import build
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.derivation import expanding, factoring, polynomials
+from derive.derivation import expanding, factoring, integrating, logarithms, polynomials, solving
 from derive.derivation.entries import Kind, Words
 from derive.derivation.errors import StepError
 from derive.derivation.formulas import Formula
-from derive.derivation.monomials import Monomial, Setting, common_factor, summands
+from derive.derivation.layout import base_of
+from derive.derivation.naming import abbreviated, is_answer_for
+from derive.derivation.proving import is_free_of
 from derive.derivation.record import Record
-from derive.kernel.inference import prove_free_of
+from derive.derivation.setting import Setting
+from derive.derivation.workspace import Workspace
 
 
 class Operations(Record):
@@ -53,7 +56,14 @@ class Operations(Record):
         )
 
     def expand(self) -> Self:
-        return self._rewrite(expanding.expand, "Multiply out")
+        """Multiply out, after writing out any density."""
+
+        def rule(term: Term, setting: Setting) -> Term:
+            if term.has(Op.DENSITY):
+                term = logarithms.with_densities_written(term, setting)
+            return expanding.expand(term, setting)
+
+        return self._rewrite(rule, "Multiply out")
 
     def expand_powers(self) -> Self:
         """Expand each power of a sum, and keep it in its brackets."""
@@ -67,17 +77,17 @@ class Operations(Record):
         return self._rewrite(factoring.simplify, "Simplify")
 
     def split_logs(self) -> Self:
-        return self._rewrite(expanding.split_logs, "Split the logarithms")
+        return self._rewrite(logarithms.split_logs, "Split the logarithms")
 
     def combine_logs(self) -> Self:
-        return self._rewrite(factoring.combine_logs, "Combine the logarithms")
+        return self._rewrite(logarithms.combine_logs, "Combine the logarithms")
 
     def split_sums(self) -> Self:
         return self._rewrite(expanding.split_sums, "Sum term by term")
 
     def integrate(self) -> Self:
-        """Write definite integrals of Gaussians with the normal distribution function Φ."""
-        return self._rewrite(polynomials.integrate, "Integrate")
+        """Work out definite integrals; those of Gaussians with the distribution function Φ."""
+        return self._rewrite(integrating.integrate, "Integrate")
 
     def order(self) -> Self:
         """Sort the terms by falling powers of the variable."""
@@ -93,8 +103,9 @@ class Operations(Record):
         provided = (build.relation("≠", multiplier, build.ZERO),) if unsure else ()
 
         def scaled(term: Term) -> Term:
-            products = (monomial * Monomial.of(multiplier) for monomial in summands(term))
-            return setting.sum(products)
+            space = Workspace(setting)
+            products = [each * space.product(multiplier) for each in space.summands(term)]
+            return space.sum(products, term.shape)
 
         verb, shown = "Multiply", multiplier
         if multiplier.op is Op.DIVIDE and multiplier.args[0] == build.ONE:
@@ -111,28 +122,27 @@ class Operations(Record):
     def cancel(self) -> Self:
         """Clear the denominators of an equation and cancel what its terms share."""
         setting, (left, right) = self._state.setting, self._equation
-        shared = common_factor(summands(left) + summands(right))
-        safe = (
-            (base, exponent)
-            for base, exponent in shared.powers
-            if setting.variable not in base.symbols or setting.sign(base) or exponent < 0
-        )
-        factor = setting.product(replace(shared, powers=tuple(safe)) ** -1)
-        return self if factor == build.ONE else self.scale(factor)
+        space = Workspace(setting)
+        shared = factoring.common_factor(space.summands(left) + space.summands(right))
+        for letter in space.holding(shared, setting.variable):
+            if (power := shared.as_coeff_exponent(letter)[1]) > 0 and not letter.is_nonzero:
+                shared /= letter**power
+        return self if shared == 1 else self.scale(space.term(1 / shared))
 
     def take_logs(self) -> Self:
-        setting = self._state.setting
-        left, right = (setting.sum(expanding.logarithm(side, setting)) for side in self._equation)
+        left, right = (logarithms.logarithm(side, self._state.setting) for side in self._equation)
         return self._step(left, right, Words.of("Take logarithms"))
 
     def separate(self) -> Self:
         """Move the terms in the variable to the left of an equation, and the rest to the right."""
-        setting, x = self._state.setting, self._variable
-        left, right = map(summands, self._equation)
-        varying = [-m for m in right if m.holds(x)] + [m for m in left if m.holds(x)]
-        fixed = [m for m in right if not m.holds(x)] + [-m for m in left if not m.holds(x)]
+        space, x = Workspace(self._state.setting), self._variable
+        left, right = map(space.summands, self._equation)
+        moved = [-product for product in right] + left
+        varying = [product for product in moved if space.holding(product, x)]
+        fixed = [-product for product in moved if not space.holding(product, x)]
+        shape = build.common_shape(self._equation)
         reason = Words.of("Move the terms in {} to the left and the others to the right", x)
-        return self._step(setting.sum(varying), setting.sum(fixed), reason)
+        return self._step(space.sum(varying, shape), space.sum(fixed, shape), reason)
 
     def collect(self, *names: Formula) -> Self:
         """Write a polynomial in the variable. `names` name the coefficients, highest first."""
@@ -154,62 +164,69 @@ class Operations(Record):
             return self
         return self._step(*sides, reason, where=tuple(where))
 
-    def solve(self, variable: Formula | None = None) -> Self:
-        """Solve a linear or quadratic equation."""
-        self = self if variable is None else self._in(variable)
-        setting, x = self._state.setting, self._variable
-        value, leading = polynomials.roots(build.subtract(*self._equation), setting)
-        if setting.equal(self.last.value(leading), build.filled(0, leading.shape)):
-            raise StepError(f"the leading coefficient {plain(leading)} is 0")
-        unsure = (base for base, _ in Monomial.of(leading).powers if setting.sign(base) is None)
-        provided = tuple(build.relation("≠", base, build.ZERO) for base in unsure)
-        return self._step(x, value, Words.of("Solve for {}", x), provided=provided)
+    def solve(self, variable: Formula | None = None, *, name: Formula | None = None) -> Self:
+        """Solve an equation that is linear or quadratic in a scalar, or linear in a vector or
+        matrix. The answer may have a `name`, and to solve for μ̂ is to solve for μ and name it so.
+        """
+        residual = build.subtract(*self._equation)
+        for formula in (variable, name):
+            self = self if formula is None else self._read(formula)[0]
+        target = self._state.problem.target if variable is None else self._term(variable)
+        if target is None or (variable is None and self._variable not in target.symbols):
+            target = self._variable
+        x = base_of(target)
+        answer = None if name is None else base_of(self._term(name))
+        for unknown in sorted(residual.symbols, key=hash) if x not in residual.symbols else ():
+            if is_answer_for(x, unknown):
+                answer, target, x = x, build.substitute(target, {x: unknown}), unknown
+                break
+        self = self._in(x)
+        if target != x and (target.shape or target.args[1].number not in range(2, 5)):
+            target = x
+        setting = self._state.setting
+        found = solving.solution(residual, target, setting)
+        for divisor in found.divisors:
+            if setting.equal(self.last.value(divisor), build.filled(0, divisor.shape)):
+                raise StepError(f"the leading coefficient {plain(divisor)} is 0")
+        provided = tuple(need for each in found.divisors for need in solving.provisos(each, setting))
+        reason = Words.of("Solve for {}", target)
+        self = self._step(target, found.value, reason, found.via, provided=provided)
+        return self if answer is None else self._calling_the_unknown(self._name(answer, x))
 
     def abbreviate(self, name: Formula, value: Formula) -> Self:
         """Define a name, and use it for the value, its negative and their exponentials."""
-        self, _ = self._read(value)
-        setting, meaning = self._state.setting, self._term(value)
+        self = self._read(name)[0]._read(value)[0]
+        setting, meaning, row = self._state.setting, self._term(value), self.last
         short = self._name(name, meaning)
-        forms = [short, build.negate(short)]
-        forms += [build.function("exp", form) for form in forms if form.shape is None]
-
-        def shortened(term: Term) -> Term:
-            for form in forms:
-                if term.args and setting.equal(term, build.substitute(form, {short: meaning})):
-                    return form
-            return build.rebuild(term, [shortened(arg) for arg in term.args])
-
-        left = shortened(self.last.left) if self.last.is_equation else self.last.left
-        self = self._naming(short, meaning)
+        left = abbreviated(row.left, short, meaning, setting) if row.is_equation else row.left
+        right = abbreviated(row.right, short, meaning, setting)
         reason = Words.of("In terms of {}", short)
-        return self._step(left, shortened(self.last.right), reason, where=((short, meaning),))
+        return self._naming(short, meaning)._step(left, right, reason, where=((short, meaning),))
 
     def drop_constants(self, index: Formula, name: Formula) -> Self:
         """Define `name` as the expression without the terms that are the same for every `index`."""
         setting, row, letter = self._state.setting, self.last, self._term(index)
         if row.is_equation:
             raise StepError("terms can be dropped only from an expression")
-        terms = summands(row.right)
-        dropped = [
-            monomial
-            for monomial in terms
-            if prove_free_of(row.value(setting.product(monomial)), [letter], self.assumptions)
-        ]
-        kept = [monomial for monomial in terms if monomial not in dropped]
-        kept.sort(key=lambda monomial: not monomial.holds(setting.variable))
-        value = build.add(row.left, *(setting.product(-monomial) for monomial in dropped))
+        space = Workspace(setting)
+        terms = space.summands(row.right)
+        dropped = [each for each in terms if is_free_of(row.value(space.term(each)), letter, setting)]
+        kept = [product for product in terms if product not in dropped]
+        kept.sort(key=lambda product: not space.holding(product, setting.variable))
+        restored = [space.term(-product) for product in dropped]
+        value = build.add(row.left, *restored)
         reason = Words.of("Define")
         if dropped:
             noun, verb = ("term", "is") if len(dropped) == 1 else ("terms", "are")
-            listed = Words.listing([setting.product(monomial) for monomial in dropped])
+            listed = Words.listing([space.term(product) for product in dropped])
             same = f" {verb} the same for every {{}}, and cannot change the winner. Define"
             reason = Words.of(f"The {noun} ") + listed + Words.of(same, letter)
         short = self._name(name, value)
-        written = build.add(row.right, *(setting.product(-monomial) for monomial in dropped))
+        written = build.add(row.right, *restored)
         self = self._naming(short, written)
         shown = self._append(self._row(Kind.DEFINITION, short, value, reason))
         shown = shown._with(current=replace(shown.last, right=written))
-        return shown._step(short, setting.sum(kept), Words())
+        return shown._step(short, space.sum(kept), Words())
 
     @property
     def _variable(self) -> Term:

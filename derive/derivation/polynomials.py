@@ -2,121 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 
 from derive.algebra import build
 from derive.algebra.printing import plain
-from derive.algebra.printing.layout import split_sign
-from derive.algebra.terms import Op, Term
+from derive.algebra.terms import Op, Shape, Term
 from derive.derivation.errors import StepError
-from derive.derivation.expanding import expanded, is_function
-from derive.derivation.factoring import factor, factored, quotient, simplify, square_and_rest
-from derive.derivation.monomials import Monomial, Setting, common_factor, summands
+from derive.derivation.expanding import expanded, multiplied_out
+from derive.derivation.factoring import factored, with_mirrors_joined
+from derive.derivation.layout import is_inner_product, raised
+from derive.derivation.setting import Setting
+from derive.derivation.workspace import Expr, Workspace, scalar_part
 
 
-def _degree_and_coefficient(monomial: Monomial, setting: Setting) -> tuple[int, Monomial]:
-    x, word = setting.unknown, monomial.word
-    power, rest = dict(monomial.powers).get(x, Fraction(0)), monomial
-    if power:
-        rest = monomial * Monomial(powers=((x, -power),))
-    elif word and word[-1] == x and word[0] == build.transpose(x):
-        middle = word[1:-1] or (build.identity(build.dimensions(x)[0]),)
-        power, rest = Fraction(2), replace(monomial, word=middle)
-    elif word and word[-1] == x and build.multiply(*word).shape is None:
-        power, rest = Fraction(1), replace(monomial, word=setting.transposed(word[:-1]))
-    if rest.holds(x) or power.denominator != 1 or power < 0:
-        raise StepError(f"{plain(setting.product(monomial))} is not a power of {plain(x)}")
+def _degree_and_coefficient(space: Workspace, product: Expr) -> tuple[int, Expr]:
+    x, holding = space.setting.unknown, space.holding(product, space.setting.unknown)
+    rest, power = product.as_coeff_exponent(holding[0]) if holding else (product, 0)
+    base = space.meaning(holding[0]) if holding else x
+    if is_inner_product(base) and power == 1 and base.args[-1] == x:
+        if base.args[0] == build.transpose(x):
+            power, rest = 2, rest * space.chained(base.args[1:-1])
+        else:
+            rest *= space.chained(space.setting.mirrored(base.args[:-1]))
+    elif holding and (base != x or x.shape):
+        rest = product
+    if space.holding(rest, x) or power % 1 or power < 0:
+        raise StepError(f"{plain(space.term(product))} is not a power of {plain(x)}")
     return int(power), rest
 
 
 def order(term: Term, setting: Setting) -> Term:
     """The terms by falling degree."""
+    space = Workspace(setting)
 
-    def degree(monomial: Monomial) -> int:
-        parts = setting.gathered(expanded(setting.product(monomial), setting))
-        return max((_degree_and_coefficient(part, setting)[0] for part in parts), default=0)
+    def degree(product: Expr) -> int:
+        parts = with_mirrors_joined(space, multiplied_out(space, product, setting.unknown))
+        return max((_degree_and_coefficient(space, part)[0] for part in parts), default=0)
 
-    return setting.sum(sorted(summands(term), key=degree, reverse=True))
+    return space.sum(sorted(space.summands(term), key=degree, reverse=True), term.shape)
+
+
+def by_degree(space: Workspace, products: Iterable[Expr]) -> dict[int, list[Expr]]:
+    """The terms of each coefficient, by falling degree."""
+    groups: dict[int, list[Expr]] = {}
+    for product in with_mirrors_joined(space, list(products)):
+        degree, rest = _degree_and_coefficient(space, product)
+        groups.setdefault(degree, []).append(rest)
+    return dict(sorted(groups.items(), reverse=True))
 
 
 def coefficients(term: Term, setting: Setting) -> dict[int, Term]:
     """By falling degree. For a vector x they are W, w and w₀ of `xᵀWx + wᵀx + w₀`."""
-    groups: dict[int, list[Monomial]] = {}
-    for monomial in setting.gathered(expanded(term, setting)):
-        degree, rest = _degree_and_coefficient(monomial, setting)
-        groups.setdefault(degree, []).append(rest)
-    return {degree: factored(groups[degree], setting) for degree in sorted(groups, reverse=True)}
+    space, x = Workspace(setting), setting.unknown
+    in_sums = any(part.op is Op.SUM and x in part.symbols for part in term.walk())
+    shapes: dict[int, Shape] = {2: (x.shape[0], x.shape[0])} if x.shape else {}
+    groups = by_degree(space, expanded(space, term, x if in_sums else None))
+    return {n: factored(space, group, shapes.get(n, term.shape)) for n, group in groups.items()}
 
 
-def polynomial(by_degree: Mapping[int, Term], setting: Setting) -> Term:
-    x, terms = setting.unknown, []
-    for degree, coefficient in by_degree.items():
+def polynomial(found: Mapping[int, Term], setting: Setting) -> Term:
+    space, x, terms = Workspace(setting), setting.unknown, []
+    for degree, coefficient in found.items():
         if degree == 0:
             terms.append(coefficient)
         elif x.shape is None:
-            raised = x if degree == 1 else build.power(x, build.number(degree))
-            terms.append(
-                raised if coefficient == build.ONE else build.multiply(coefficient, raised)
-            )
+            power = raised(x, degree)
+            terms.append(power if coefficient == build.ONE else build.multiply(coefficient, power))
         else:
-            own = Monomial.of(coefficient)
-            word = (build.transpose(x), *own.word) if degree == 2 else setting.transposed(own.word)
-            terms.append(setting.product(replace(own, word=(*word, x))))
+            own = space.product(coefficient)
+            word = space.word(own)
+            word = (build.transpose(x), *word) if degree == 2 else setting.mirrored(word)
+            terms.append(space.term(space.contracted(scalar_part(own) * space.chained((*word, x)))))
     return build.add(*terms)
-
-
-def roots(term: Term, setting: Setting) -> tuple[Term, Term]:
-    """Where a linear or quadratic term is 0, and its leading coefficient."""
-    found = coefficients(term, setting)
-    degree = max(found, default=0)
-    if degree not in (1, 2) or setting.unknown.shape is not None:
-        raise StepError(
-            f"the equation is not linear or quadratic in a scalar {plain(setting.unknown)}"
-        )
-    a, b, c = (found.get(power, build.ZERO) for power in (2, 1, 0))
-    if degree == 1:
-        return quotient(build.negate(c), b, setting), b
-    four_ac = build.multiply(build.number(4), a, c)
-    radicand = simplify(build.subtract(build.multiply(b, b), four_ac), setting)
-    spread, rest = square_and_rest(radicand, setting)
-    if rest != build.ONE:
-        spread *= Monomial.of(build.sqrt(rest))
-    above = summands(build.negate(b))
-    above += [Monomial.of(build.PLUS_MINUS) * spread] * (rest != build.ZERO)
-    below = Monomial.of(build.multiply(build.TWO, a))
-    if len(above) < 2:
-        return setting.sum(monomial * below**-1 for monomial in above), a
-    scale = common_factor([*above, below]) ** -1
-    top, bottom = setting.sum(term * scale for term in above), setting.product(below * scale)
-    return top if bottom == build.ONE else build.divide(top, bottom), a
-
-
-def integrate(term: Term, setting: Setting) -> Term:
-    """Each definite integral of the exponential of a quadratic, in terms of Φ."""
-    if term.op is not Op.INTEGRAL or len(term.args) != 4:
-        return build.rebuild(term, [integrate(arg, setting) for arg in term.args])
-    body, x, low, high = term.args
-    setting = replace(setting, variable=x)
-    scale, rest = Monomial.of(body).split(x)
-    bell = setting.product(rest)
-    found = coefficients(bell.args[0], setting) if is_function(bell, "exp") else {}
-    if max(found, default=0) != 2 or setting.sign(found[2]) != -1:
-        raise StepError(f"{plain(body)} is not a Gaussian in {plain(x)}")
-    variance = quotient(build.MINUS_ONE, build.multiply(build.TWO, found[2]), setting)
-    mean = factor(build.multiply(found.get(1, build.ZERO), variance), setting)
-    sigma = simplify(build.sqrt(variance), setting)
-    peak = build.function("exp", factor(build.substitute(bell.args[0], {x: mean}), setting))
-    width = build.sqrt(build.multiply(build.TWO, build.PI))
-    area = simplify(build.multiply(setting.product(scale), peak, width, sigma), setting)
-
-    def cdf(point: Term, origin: Term) -> Term:
-        return build.function("normal_cdf", build.divide(build.subtract(point, origin), sigma))
-
-    from_below = split_sign(low) == (True, build.INFINITY)
-    if high == build.INFINITY:
-        share = build.ONE if from_below else cdf(mean, low)
-    else:
-        share = cdf(high, mean) if from_below else build.subtract(cdf(high, mean), cdf(low, mean))
-    return setting.product(Monomial.of(build.multiply(area, share)))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.algebra import build
 from derive.algebra.normal import Normalizer
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.kernel.inference import Theorem, prove_equal, prove_equivalent, prove_free_of
 from derive.checks.counterexamples import (
     Counterexample,
     counterexample_to_equal,
@@ -17,33 +19,49 @@ from derive.checks.counterexamples import (
 from derive.derivation.entries import Kind, Row
 from derive.derivation.errors import FalseStep, StepError
 from derive.derivation.expanding import is_function
-from derive.derivation.monomials import Monomial, Setting
-from derive.kernel.inference import Theorem, prove_equal, prove_equivalent
+from derive.derivation.setting import Setting
+from derive.derivation.solving import provisos
 
 Sides = tuple[Term, Term]
 
 
-def proved(before: Row, row: Row, setting: Setting) -> Row:
-    """The row with its conditions. Raises unless it follows from the one before."""
+def proved(before: Row, row: Row, setting: Setting, via: Sequence[Term] = ()) -> Row:
+    """The row with its conditions. Raises unless it follows from the one before.
+
+    `via` are terms that vanish just where both equations hold, to be proved so in turn.
+    """
     old, new = (before.left, before.right), (row.left, row.right)
     if row.kind is Kind.EQUAL:
         old, new = (before.right, build.ZERO), (row.right, build.ZERO)
+    route = [old, *((term, build.filled(0, term.shape)) for term in via), new]
+    proofs = [proof for pair in pairwise(route) for proof in _proved_leg(*pair, row, setting)]
+    conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
+    provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
+    if row.kind is Kind.EQUIVALENT and not provided:
+        provided = dict.fromkeys(_cancelled(old, new, conditions, setting))
+    return replace(row, conditions=tuple(conditions), provided=tuple(provided))
+
+
+def is_free_of(term: Term, symbol: Term, setting: Setting) -> bool:
+    return prove_free_of(term, [symbol], setting.assumptions) is not None
+
+
+def _proved_leg(old: Sides, new: Sides, row: Row, setting: Setting) -> list[Theorem]:
     for first, second in _readings(old, new, row):
-        proofs = _proofs(first, second, row.kind, setting)
-        if proofs is not None:
-            conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
-            provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
-            if row.kind is Kind.EQUIVALENT and not provided:
-                provided = dict.fromkeys(_cancelled(old, new, conditions, setting))
-            return replace(row, conditions=tuple(conditions), provided=tuple(provided))
+        if (proofs := _proofs(first, second, row.kind, setting)) is not None:
+            return proofs
     raise _failure(first, second, row, setting)
 
 
 def _readings(old: Sides, new: Sides, row: Row) -> Iterator[tuple[Sides, Sides]]:
-    """Names as they stand, and then written out."""
-    yield old, new
-    if row.definitions.used_in(*old, *new):
-        yield (row.value(old[0]), row.value(old[1])), (row.value(new[0]), row.value(new[1]))
+    """Names as they stand, and then written out. A name never hides a variable of a derivative."""
+    whole = build.group(*old, *new)
+    for part in row.value(whole).walk():
+        for variable in part.args[1].symbols if part.op is Op.DERIVATIVE else ():
+            if not any(variable in other.args for other in part.args[1].symbols):
+                whole = row.definitions.exposing(whole, variable)
+    for a, b, c, d in dict.fromkeys((whole.args, row.value(whole).args)):
+        yield (a, b), (c, d)
 
 
 def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Theorem] | None:
@@ -113,8 +131,7 @@ def _needs(sides: Sides, setting: Setting) -> list[Term]:
     needs = []
     for part in (part for side in sides for part in side.walk()):
         if part.op is Op.DIVIDE:
-            divisors = (base for base, _ in Monomial.of(part.args[1]).powers)
-            needs += [("≠", base) for base in divisors if setting.sign(base) is None]
+            needs += [("≠", need.args[0]) for need in provisos(part.args[1], setting)]
         elif is_function(part, "log") and setting.sign(part.args[0]) != 1:
             needs.append((">", part.args[0]))
         elif part.op is Op.POWER and part.shape is None and setting.sign(part.args[0]) != 1:

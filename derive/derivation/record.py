@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from derive.algebra import build
@@ -14,19 +14,38 @@ from derive.algebra.terms import Op, Term
 from derive.derivation.definitions import Definitions
 from derive.derivation.entries import Entry, Heading, Kind, Row, Words, parts_of
 from derive.derivation.errors import StepError
-from derive.derivation.formulas import Formula, merged, read_sides
-from derive.derivation.monomials import Setting
+from derive.derivation.formulas import Formula, fonts_in, merged, read_sides
+from derive.derivation.naming import is_answer_for
 from derive.derivation.proving import proved
+from derive.derivation.setting import Setting
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is being optimised. `target` is the variable of the last derivative, such as σ².
+
+    Each constraint comes with its multiplier. `solutions` are the rows that give an unknown.
+    """
+
+    objective: Row | None = None
+    target: Term | None = None
+    constraints: tuple[tuple[Term, Term, Term], ...] = ()
+    solutions: tuple[Row, ...] = ()
 
 
 @dataclass(frozen=True)
 class _State:
+    """`answer` is the name that the current equation gives to its solution."""
+
     title: str
     declarations: tuple[str, ...]
     setting: Setting
     definitions: Definitions
     entries: tuple[Entry, ...] = ()
     current: Row | None = None
+    problem: Problem = field(default_factory=Problem)
+    answer: Term | None = None
+    fonts: Mapping[str, str] = field(default_factory=dict)
 
 
 class Record:
@@ -60,6 +79,11 @@ class Record:
     @property
     def assumptions(self) -> Assumptions:
         return self._state.setting.assumptions
+
+    @property
+    def fonts(self) -> Mapping[str, str]:
+        """The command, such as `\\mathbf`, in which the author first set each letter."""
+        return fonts_in(" ".join(self._state.declarations)) | dict(self._state.fonts)
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -97,7 +121,7 @@ class Record:
 
         `variable` is what to solve for and to collect by.
         """
-        self, sides = self._read(formula)
+        self, sides = self._settled()._with(problem=Problem())._read(formula)
         if len(sides) > (2 if name is None else 1):
             raise StepError("start with one equation, or with one expression and its name")
         if sides[0].op is Op.RELATION:
@@ -127,6 +151,13 @@ class Record:
             if len(sides) != 2:
                 raise StepError("the row after an equation must be an equation")
             build.common_shape(sides, "equal to")
+            old, new = build.group(self.last.left, self.last.right), build.group(*sides)
+            for name in sorted(new.symbols - self.last.value(old).symbols - old.symbols, key=hash):
+                for unknown in sorted(old.symbols - new.symbols, key=hash):
+                    if is_answer_for(name, unknown) and not self.last.definitions.meaning(name):
+                        bare = build.substitute(new, {name: unknown}).args
+                        self = self._in(unknown)._step(bare[0], bare[1], Words.of("Equivalently"))
+                        return self._calling_the_unknown(name)
             return self._step(sides[0], sides[1], Words.of("Equivalently"))
         if len(sides) > 1 and sides[0] in (self.last.left, self.last.right):
             sides = sides[1:]
@@ -138,7 +169,7 @@ class Record:
         row = self[label]
         kind = Kind.PREMISE if row.is_equation else Kind.EQUAL
         again = replace(row, kind=kind, reason=Words.of("Return to"), where=(), labels=())
-        return self._with(definitions=row.definitions)._append(again)
+        return self._settled()._with(definitions=row.definitions)._append(again)
 
     def because(self, text: str, *formulas: Formula) -> Self:
         """Reword the reason for the newest row. Each formula fills a `{}` in the text."""
@@ -177,7 +208,35 @@ class Record:
             declared = read_sides("0", self._state.declarations, build.group(*sides).symbols)[1]
             found = merged(found, declared)
         setting = replace(self._state.setting, assumptions=merged(self.assumptions, found))
-        return self._with(setting=setting), sides
+        fonts = (fonts_in(formula) if isinstance(formula, str) else {}) | dict(self._state.fonts)
+        return self._with(setting=setting, fonts=fonts), sides
+
+    def _calling_the_unknown(self, name: Term) -> Self:
+        """Rename the variable in the newest row, as μ becomes μ̂ once it is solved for."""
+        row, setting = self.last, self._state.setting
+        x = setting.unknown
+        if name in row.value(build.group(row.left, row.right)).symbols or row.value(name) != name:
+            raise StepError(f"{plain(name)} is in use already; choose another name")
+        known = merged(self.assumptions, Assumptions({name: self.assumptions.stated(x)}))
+        left, right, *provided = (
+            build.substitute(term, {x: name}) for term in (row.left, row.right, *row.provided)
+        )
+        self = self._with(setting=Setting(known, name), answer=name)
+        return self._amend(left=left, right=right, provided=tuple(provided))
+
+    def _settled(self) -> Self:
+        """On leaving a solved equation, keep its solution. One with a name defines that name."""
+        row, state, x = self._state.current, self._state, self._state.setting.variable
+        if row is None or not row.is_equation or row in state.problem.solutions:
+            return self
+        if x not in (row.left, *row.left.args[:1]) or x in row.right.symbols:
+            return self
+        if x != state.answer:
+            solutions = (*state.problem.solutions, row)
+            return self._with(problem=replace(state.problem, solutions=solutions))
+        if build.PLUS_MINUS in row.right.walk():
+            return self
+        return self._with(definitions=state.definitions.adding(row.left, row.right), answer=None)
 
     def _term(self, formula: Formula) -> Term:
         return _only(self._read(formula)[1])
@@ -205,9 +264,12 @@ class Record:
     def _append(self, row: Row) -> Self:
         return self._with(entries=(*self.entries, row), current=row)
 
-    def _step(self, left: Term, right: Term, reason: Words, **more: Any) -> Self:
+    def _step(
+        self, left: Term, right: Term, reason: Words, via: Sequence[Term] = (), **more: Any
+    ) -> Self:
         kind = Kind.EQUIVALENT if self.last.is_equation else Kind.EQUAL
-        row = proved(self.last, self._row(kind, left, right, reason, **more), self._state.setting)
+        proposed = self._row(kind, left, right, reason, **more)
+        row = proved(self.last, proposed, self._state.setting, via)
         if kind is Kind.EQUAL:
             row = replace(row, definitions=row.definitions.restating(left, right))
         return self._with(definitions=row.definitions)._append(row)

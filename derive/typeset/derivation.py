@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from derive.algebra import build
-from derive.derivation.operations import Operations
+from derive.derivation.optimising import Optimising
 
 
-class Derivation(Operations):
+class Derivation(Optimising):
     """Rows of mathematics, each proved from the one before when it was made.
 
     Begin with `start`, then apply operations such as `expand` and `solve`, or state a row with

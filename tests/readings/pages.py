@@ -1,4 +1,4 @@
-"""Small pages, read and printed, for the tests of `derive.meaning`."""
+"""Small pages, read and printed, for the tests of `derive.readings`."""
 
 from derive.algebra.printing import plain
 from derive.documents import read_text

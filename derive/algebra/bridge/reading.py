@@ -27,7 +27,6 @@ def from_sympy(expression: Any) -> tuple[Term, Assumptions]:
 
 
 _BUILDERS: dict[Any, Callable[..., Term]] = {
-    sympy.MatAdd: build.add,
     sympy.MatMul: build.multiply,
     sympy.MatPow: build.power,
     sympy.Inverse: lambda matrix, *_: build.inverse(matrix),
@@ -111,8 +110,8 @@ class _Reader:
             return self.symbol(value)
         if kind in _BUILDERS:
             return _BUILDERS[kind](*map(self.read, value.args))
-        if kind is sympy.Add:
-            terms = value.as_ordered_terms()
+        if kind in (sympy.Add, sympy.MatAdd):
+            terms = value.as_ordered_terms() if kind is sympy.Add else list(value.args)
             if len(terms) == 2:
                 terms.sort(key=lambda term: term.could_extract_minus_sign())
             return build.add(*map(self.read, terms))

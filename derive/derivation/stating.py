@@ -1,0 +1,42 @@
+"""A formula that is stated in SymPy, as a function of terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import sympy
+
+from derive.algebra import build
+from derive.algebra.bridge import from_sympy
+from derive.algebra.printing.layout import split_sign
+from derive.algebra.terms import Op, Term
+from derive.derivation.expanding import bottom_up
+from derive.derivation.setting import Setting
+from derive.derivation.workspace import Expr, Workspace
+
+
+def stated(expression: Expr, *parameters: Expr) -> Callable[..., Term]:
+    """Laid out as a textbook would, with the first parameter as the variable."""
+    # SymPy splits √(2π) into √2 √π, unless it is one symbol.
+    turn = sympy.Symbol("tau", positive=True)
+    whole, assumptions = from_sympy(sympy.Tuple(expression.subs(sympy.pi, turn / 2), *parameters))
+    term, *symbols = whole.args
+    term = build.substitute(term, {from_sympy(turn)[0]: (constant := build.symbol("#turn"))})
+    space = Workspace(Setting(assumptions, symbols[0]))
+    space.letter(constant)
+
+    def tidy(part: Term) -> Term:
+        if part.op is Op.POWER and part.args[1].number is None:
+            negative, size = split_sign(part.args[1])
+            return build.inverse(build.power(part.args[0], size)) if negative else part
+        return space.term(space.product(part)) if part.op in (Op.MULTIPLY, Op.DIVIDE) else part
+
+    term = build.substitute(bottom_up(term, tidy), {constant: build.multiply(build.TWO, build.PI)})
+
+    def at(*values: Term) -> Term:
+        pairs = dict(zip(symbols, values, strict=True))
+        for symbol, value in list(pairs.items()):
+            pairs |= zip(symbol.shape or (), value.shape or (), strict=False)
+        return build.substitute(term, {old: new for old, new in pairs.items() if old.symbols})
+
+    return at
