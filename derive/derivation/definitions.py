@@ -79,7 +79,9 @@ class Definitions:
     def hiding(self, term: Term, variable: Term) -> dict[Term, Term]:
         """The names in the term whose values depend on the variable, with those values."""
         used = self.used_in(term).items()
-        return {name: value for name, value in used if depends_on(self.written_out(value), variable)}
+        return {
+            name: value for name, value in used if depends_on(self.written_out(value), variable)
+        }
 
     def exposing(self, term: Term, variable: Term) -> Term:
         """With those names written out, so that the term shows how it depends on the variable."""

@@ -73,7 +73,9 @@ def multiplied_out(space: Workspace, product: Expr, only: Term | None = None) ->
             if term.op is Op.NORM and exponent % 2 == 0:
                 term, exponent = squared_norm(term), exponent // 2
             inside = _inside(space, term, only) if only is None or only in term.symbols else None
-        result = distributed(result, *((inside, int(exponent)) if inside is not None else [[factor]]))
+        result = distributed(
+            result, *((inside, int(exponent)) if inside is not None else [[factor]])
+        )
     return result
 
 
@@ -91,7 +93,8 @@ def _inside(space: Workspace, term: Term, only: Term | None) -> list[Expr] | Non
         return [*map(space.contracted, multiplied_out(space, space.chained(term.args), only))]
     if term.op is Op.TRACE and (shape := term.args[0].shape):
         return [
-            scalar_part(part) * space.letter(build.trace(space.term(part / scalar_part(part), shape)))
+            scalar_part(part)
+            * space.letter(build.trace(space.term(part / scalar_part(part), shape)))
             for part in expanded(space, term.args[0], only)
         ]
     if term.op is Op.SUM:
@@ -114,7 +117,9 @@ def expand_powers(term: Term, setting: Setting) -> Term:
     return bottom_up(term, rule)
 
 
-def ending_in(space: Workspace, product: Expr, vector: Term | None) -> tuple[Expr, tuple[Term, ...]]:
+def ending_in(
+    space: Workspace, product: Expr, vector: Term | None
+) -> tuple[Expr, tuple[Term, ...]]:
     """The scalar part and the word, with `(wᵀx) x` turned to `x xᵀw` to bring w to the end."""
     scalar, word = scalar_part(product), space.word(product)
     if word and build.dimensions(word[-1])[1] == build.ONE:

@@ -39,7 +39,9 @@ def bracketed(space: Workspace, products: Sequence[Expr], shape: Shape | None = 
     """The sum as one product, with what its terms share outside the bracket."""
     if len(products) < 2:
         return sympy.Add(*products)
-    shared = common_factor(products, clearing=False) * (-1 if all(map(is_negative, products)) else 1)
+    shared = common_factor(products, clearing=False) * (
+        -1 if all(map(is_negative, products)) else 1
+    )
     scalars = [scalar_part(product) / shared for product in products]
     words = [space.word(product) for product in products]
     before: list[Term] = []
@@ -125,7 +127,9 @@ def _differences_of_squares(space: Workspace, products: Sequence[Expr]) -> list[
         for second, other_weight, (_, *other_middle, v) in squares[place + 1 :]:
             opposite = weight == -other_weight and middle == other_middle
             if opposite and first in result and second in result:
-                word = build.multiply(build.transpose(build.add(u, v)), *middle, build.subtract(u, v))
+                word = build.multiply(
+                    build.transpose(build.add(u, v)), *middle, build.subtract(u, v)
+                )
                 result[result.index(first)] = weight * space.letter(word)
                 result.remove(second)
     return result
@@ -146,7 +150,9 @@ def factor(term: Term, setting: Setting) -> Term:
     if term.has(Op.SUM):
         term = bottom_up(term, lambda part: _factored_sum(space, part))
         products = space.summands(term)
-        if len(products) == 1 and any(space.meaning(x).op is Op.SUM for x in space.letters(*products)):
+        if len(products) == 1 and any(
+            space.meaning(x).op is Op.SUM for x in space.letters(*products)
+        ):
             return space.term(products[0], term.shape)
         return factored(space, products, term.shape)
     products = with_mirrors_joined(space, expanded(space, term))
@@ -197,7 +203,11 @@ def _without_minus(space: Workspace, product: Expr) -> Expr:
     for letter in space.letters(product) if is_negative(product) else ():
         bracket = space.meaning(letter)
         terms = space.summands(bracket) if bracket.op is Op.ADD else []
-        if terms and is_negative(terms[-1]) and is_negative(product.xreplace({letter: -letter}) * -1):
+        if (
+            terms
+            and is_negative(terms[-1])
+            and is_negative(product.xreplace({letter: -letter}) * -1)
+        ):
             turned = space.bracket(positive_first(space, [-t for t in terms]), bracket.shape)
             return product.xreplace({letter: -turned})
     return product

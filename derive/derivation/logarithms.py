@@ -55,7 +55,9 @@ def split_logs(term: Term, setting: Setting) -> Term:
             return [space.letter(build.rebuild(base, [body, *base.args[1:]]))]
         if base.op is Op.ADD and (split := split_logs(base, setting)) != base:
             return [space.product(split)]
-        return space.summands(logarithm(base.args[0], setting)) if is_function(base, "log") else None
+        return (
+            space.summands(logarithm(base.args[0], setting)) if is_function(base, "log") else None
+        )
 
     if not any(is_function(part, "log") for part in term.walk()):
         return term

@@ -11,7 +11,9 @@ from derive.algebra.terms import Op, Term
 from derive.derivation.setting import Setting
 from derive.derivation.workspace import Expr, Workspace
 
-_DECORATED = re.compile(r"\\(?:hat|widehat|tilde)\{(.+)\}(?:_\{.+\})?|(.+)\^\{?(?:\*|\\star|\\ast)\}?")
+_DECORATED = re.compile(
+    r"\\(?:hat|widehat|tilde)\{(.+)\}(?:_\{.+\})?|(.+)\^\{?(?:\*|\\star|\\ast)\}?"
+)
 
 
 def abbreviated(term: Term, name: Term, value: Term, setting: Setting) -> Term:

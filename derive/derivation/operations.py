@@ -188,7 +188,9 @@ class Operations(Record):
         for divisor in found.divisors:
             if setting.equal(self.last.value(divisor), build.filled(0, divisor.shape)):
                 raise StepError(f"the leading coefficient {plain(divisor)} is 0")
-        provided = tuple(need for each in found.divisors for need in solving.provisos(each, setting))
+        provided = tuple(
+            need for each in found.divisors for need in solving.provisos(each, setting)
+        )
         reason = Words.of("Solve for {}", target)
         self = self._step(target, found.value, reason, found.via, provided=provided)
         return self if answer is None else self._calling_the_unknown(self._name(answer, x))
@@ -210,7 +212,9 @@ class Operations(Record):
             raise StepError("terms can be dropped only from an expression")
         space = Workspace(setting)
         terms = space.summands(row.right)
-        dropped = [each for each in terms if is_free_of(row.value(space.term(each)), letter, setting)]
+        dropped = [
+            each for each in terms if is_free_of(row.value(space.term(each)), letter, setting)
+        ]
         kept = [product for product in terms if product not in dropped]
         kept.sort(key=lambda product: not space.holding(product, setting.variable))
         restored = [space.term(-product) for product in dropped]

@@ -46,7 +46,9 @@ class Optimising(Operations):
         for name, value in definitions.hiding(row.right, x).items():
             result = abbreviated(result, name, value, setting)
         first = row.left.op is not Op.DERIVATIVE
-        self = self._posing(objective=row if first else self._state.problem.objective, target=target)
+        self = self._posing(
+            objective=row if first else self._state.problem.objective, target=target
+        )
         self = self._with(current=self._row(Kind.EQUAL, left, before, Words()))
         return self._step(left, result, Words.of("Differentiate with respect to {}", target))
 
@@ -55,7 +57,9 @@ class Optimising(Operations):
         row = self.last
         if row.is_equation:
             raise StepError("the last row is an equation already")
-        reason = "Set the derivative to zero" if row.left.op is Op.DERIVATIVE else "Set this to zero"
+        reason = (
+            "Set the derivative to zero" if row.left.op is Op.DERIVATIVE else "Set this to zero"
+        )
         zero = build.filled(0, row.right.shape)
         return self._append(self._row(Kind.PREMISE, row.right, zero, Words.of(reason)))
 
@@ -101,7 +105,9 @@ class Optimising(Operations):
             sides = build.group(left, right)
             for row in solutions:
                 sides = known.exposing(sides, multiplier)
-                sides = known.substituted(sides, [n for n in known.used_in(sides) if n.data == row.left.data])
+                sides = known.substituted(
+                    sides, [n for n in known.used_in(sides) if n.data == row.left.data]
+                )
             reason = Words.of("Substitute for ") + Words.listing([row.left for row in solutions])
             self = self._with(definitions=known)._step(sides.args[0], sides.args[1], reason)
             self = self._with(definitions=outer).solve(multiplier)
@@ -129,5 +135,7 @@ class Optimising(Operations):
 
     def _unused(self, letter: str) -> Term:
         taken = {part for row in self.rows for part in build.group(row.left, row.right).symbols}
-        names = (build.symbol(letter, *[build.number(n)] * (n > 1)) for n in range(1, len(taken) + 2))
+        names = (
+            build.symbol(letter, *[build.number(n)] * (n > 1)) for n in range(1, len(taken) + 2)
+        )
         return next(name for name in names if name not in taken)

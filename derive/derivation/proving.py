@@ -10,7 +10,6 @@ from derive.algebra import build
 from derive.algebra.normal import Normalizer
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
-from derive.kernel.inference import Theorem, prove_equal, prove_equivalent, prove_free_of
 from derive.checks.counterexamples import (
     Counterexample,
     counterexample_to_equal,
@@ -21,6 +20,7 @@ from derive.derivation.errors import FalseStep, StepError
 from derive.derivation.expanding import is_function
 from derive.derivation.setting import Setting
 from derive.derivation.solving import provisos
+from derive.kernel.inference import Theorem, prove_equal, prove_equivalent, prove_free_of
 
 Sides = tuple[Term, Term]
 

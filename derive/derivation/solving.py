@@ -54,7 +54,11 @@ def solution(residual: Term, target: Term, setting: Setting) -> Solution:
         cleared = divisor.as_independent(*holding, as_Add=False)[1]
         products = expanded(space, space.sum(product * cleared for product in products), x)
     holding = space.holding(sympy.Add(*products), x)
-    if len(holding) == 1 and space.meaning(holding[0]).op in (Op.FUNCTION, Op.POWER) and target == x:
+    if (
+        len(holding) == 1
+        and space.meaning(holding[0]).op in (Op.FUNCTION, Op.POWER)
+        and target == x
+    ):
         return _inverted(space, products, holding[0])
     step = 1 if target == x else int(target.args[1].data)
     groups = by_degree(space, products)
@@ -94,7 +98,9 @@ def _inverted(space: Workspace, products: Sequence[Expr], letter: Expr) -> Solut
     """For an unknown that stands in one function only, as in `a exp(kx) = b`."""
     x, total = space.setting.unknown, sympy.Add(*products)
     try:
-        found = sympy.solve(total.subs(letter, space.opened(space.meaning(letter))), space.letter(x))
+        found = sympy.solve(
+            total.subs(letter, space.opened(space.meaning(letter))), space.letter(x)
+        )
     except NotImplementedError:
         found = []
     if len(found) != 1:

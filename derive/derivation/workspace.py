@@ -203,7 +203,9 @@ class Workspace:
         if expression.func in _FUNCTION_NAMES:
             return self.letter(build.function(_FUNCTION_NAMES[expression.func], *parts))
         if expression.func is sympy.polygamma and expression.args[0] in (0, 1):
-            return self.letter(build.function(("digamma", "trigamma")[expression.args[0]], parts[1]))
+            return self.letter(
+                build.function(("digamma", "trigamma")[expression.args[0]], parts[1])
+            )
         raise StepError(f"the result needs SymPy's {type(expression).__name__}, which has no term")
 
 
