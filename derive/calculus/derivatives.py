@@ -226,7 +226,8 @@ def _gradient_of_product(change: Term, weight: Term, direction: Term) -> Term:
         scalars, chain = [], list(change.args)
     for k, factor in enumerate(scalars):
         if direction in factor.symbols:
-            rest = trace(times(transpose(weight), *chain))
+            rest = times(transpose(weight), *chain)
+            rest = trace(rest) if rest.shape else rest
             return _gradient(factor, times(*scalars[:k], *scalars[k + 1 :], rest), direction)
     k = next(k for k, factor in enumerate(chain) if direction in factor.symbols)
     before, after = transpose(times(*chain[:k])), transpose(times(*chain[k + 1 :]))

@@ -1,4 +1,4 @@
-"""The derivations that we ship. Each module's `derivation()` works from a density alone."""
+"""The derivations that we ship. Each starts from a density or an objective."""
 
 from __future__ import annotations
 
@@ -16,6 +16,11 @@ SUMMARIES = {
     "naive-bayes": "Gaussian naive Bayes, for diagonal covariances",
     "logistic": "The logistic form of the two-class posterior",
     "bayes-error": "The Bayes error of two univariate Gaussian classes",
+    "gaussian-estimates": "The maximum-likelihood mean and covariance",
+    "least-squares": "Least squares and ridge regression",
+    "logistic-regression": "The gradient and the Hessian of logistic regression",
+    "kalman": "Conditioning a Gaussian, and the Kalman update",
+    "mixture-em": "The M step of EM for a mixture of Gaussians",
 }
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from derive.catalog import SUMMARIES, load
@@ -29,15 +31,18 @@ from derive.cli import Failure
     help="lecture, textbook, or a TOML file of your own symbols.",
 )
 @click.option("--standalone", is_flag=True, help="A whole LaTeX document, not a fragment.")
-def command(name: str | None, format: str, notation: str, standalone: bool) -> None:
+@click.option("--width", metavar="LENGTH", help="Break displays to fit a line, such as 240pt.")
+@click.option("--numbered", is_flag=True, help="Number the LaTeX displays, and label the results.")
+@click.option(
+    "--no-heading", "heading", flag_value=False, default=True, help="Leave out the title."
+)
+def command(name: str | None, format: str, notation: str, **layout: Any) -> None:
     """Print a derivation, or with no NAME list them."""
     if name is None:
         for known, summary in SUMMARIES.items():
-            click.echo(f"{known:<14}{summary}")
+            click.echo(f"{known:<21}{summary}")
         return
-    from derive.typeset.notation import NotationError
-
     try:
-        click.echo(load(name).export(format, notation, standalone=standalone), nl=False)
-    except NotationError as error:
+        click.echo(load(name).export(format, notation, **layout), nl=False)
+    except ValueError as error:
         raise Failure(str(error)) from error

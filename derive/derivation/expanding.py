@@ -152,7 +152,7 @@ def replacing_factors(
     space: Workspace, term: Term, rule: Callable[[Term], list[Expr] | None]
 ) -> list[Expr]:
     """The term multiplied out after the rule has turned some of its factors into sums."""
-    result = []
+    result: list[Expr] = []
     for product in space.summands(term):
         scalars, word = product.args_cnc()
         partial = [sympy.S.One]

@@ -37,7 +37,7 @@ def _rank(base: Term, variable: Term | None) -> _Rank:
         return _Rank.SIGN
     if base.op in (Op.FUNCTION, Op.DENSITY):
         return _Rank.FUNCTION
-    if not base.symbols:
+    if not (base.args[0] if base.op is Op.POWER else base).symbols:
         return _Rank.CONSTANT
     if base.op in _LETTERS:
         return _Rank.VARIABLE if base == variable else _Rank.LETTER

@@ -72,8 +72,8 @@ def _roots(space: Workspace, coefficients: dict[int, Term]) -> Solution:
     terms = (space.product(value) * unknown**degree for degree, value in coefficients.items())
     roots = sympy.roots(sympy.Add(*terms), unknown, multiple=True)
     if len(roots) == 1:
-        above, below = map(space.term, sympy.fraction(space.closed(roots[0])))
-        return Solution(quotient(space, above, below), leading)
+        parts = map(space.term, sympy.fraction(space.closed(roots[0])))
+        return Solution(quotient(space, *parts), leading)
     a = space.product(*leading)
     centre, square = sympy.expand(sum(roots) * a), sympy.expand(((roots[1] - roots[0]) * a) ** 2)
     if square.is_negative:

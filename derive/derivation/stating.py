@@ -28,10 +28,12 @@ def stated(expression: Expr, *parameters: Expr) -> Callable[..., Term]:
     def tidy(part: Term) -> Term:
         if part.op is Op.POWER and part.args[1].number is None:
             negative, size = split_sign(part.args[1])
-            return build.inverse(build.power(part.args[0], size)) if negative else part
+            space.letter(power := build.power(part.args[0], size))  # it keeps its place in front
+            return build.inverse(power) if negative else part
         return space.term(space.product(part)) if part.op in (Op.MULTIPLY, Op.DIVIDE) else part
 
-    term = build.substitute(bottom_up(term, tidy), {constant: build.multiply(build.TWO, build.PI)})
+    term = bottom_up(term, tidy)
+    term = build.substitute(term, {constant: build.multiply(build.TWO, build.PI)})
 
     def at(*values: Term) -> Term:
         pairs = dict(zip(symbols, values, strict=True))

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from derive.geometry import figures, reports
 from derive.geometry.analysis import Analysis, analyse
 from derive.geometry.arrays import classes_from
-from derive.geometry.classfile import Layout, read_classes
+from derive.geometry.classfile import Layout, layout_of, read_classes
+from derive.geometry.figures.samples import Samples, samples_of
 from derive.geometry.intervals import Interval
 from derive.geometry.pairs import Boundary
 from derive.wording import counted
@@ -48,13 +52,37 @@ class Boundaries(Sequence[Boundary]):
         """In one dimension, the probability of choosing the wrong class."""
         return self._analysis.bayes_error
 
-    def figure(self) -> Figure:
-        """A Matplotlib figure, for classes in one, two or three dimensions."""
-        return figures.draw(self._analysis, self._layout)
+    def figure(
+        self, *, points: Any = None, classes: Any = None, labels: Any = None, limits: Any = None
+    ) -> Figure:
+        """A Matplotlib figure, for classes in one, two or three dimensions.
 
-    def plot(self, path: str | PathLike[str]) -> None:
+        `points` is (n, d), and `classes` gives each its class, by index or name. `labels` and
+        `limits` have a name and a (low, high) for each axis.
+        """
+        return figures.draw(self._analysis, *self._view(points, classes, labels, limits))
+
+    def plot(
+        self,
+        path: str | PathLike[str],
+        *,
+        points: Any = None,
+        classes: Any = None,
+        labels: Any = None,
+        limits: Any = None,
+    ) -> None:
         """Write the figure to a .png, .svg or .pdf file."""
-        figures.save(self._analysis, self._layout, Path(path))
+        layout, samples = self._view(points, classes, labels, limits)
+        figures.save(self._analysis, layout, Path(path), samples)
+
+    def _view(
+        self, points: Any, classes: Any, labels: Any, limits: Any
+    ) -> tuple[Layout, Samples | None]:
+        given = {"labels": labels, "limits": limits}
+        table = {key: np.asarray(each).tolist() for key, each in given.items() if each is not None}
+        asked = layout_of(table, self._analysis.dimension)
+        layout = replace(self._layout, **{key: getattr(asked, key) for key in table})
+        return layout, None if points is None else samples_of(points, classes, self._analysis)
 
     def to_json(self) -> str:
         """What `derive boundary --format json` prints."""

@@ -86,7 +86,7 @@ def _contents(table: dict[str, Any]) -> tuple[list[Gaussian], Layout]:
     keys = [f"{_place(entry, index)}: covariance" for index, entry in enumerate(entries)]
     classes.check_together(found, keys)
     try:
-        return found, _layout(table.get("figure", {}), found[0].dimension)
+        return found, layout_of(table.get("figure", {}), found[0].dimension)
     except ClassError as error:
         raise ClassError(f"figure: {error}") from error
 
@@ -154,7 +154,7 @@ def _with_priors(found: list[Gaussian], entries: list[dict[str, Any]]) -> list[G
     ]
 
 
-def _layout(table: Any, size: int) -> Layout:
+def layout_of(table: Any, size: int) -> Layout:
     if not isinstance(table, dict):
         raise ClassError("it must be one table, under the heading [figure]")
     _check_keys(table, ("title", "labels", "limits", "view"))

@@ -19,17 +19,27 @@ class Derivation(Optimising):
     __slots__ = ()
 
     def export(
-        self, format: str = "latex", notation: str | Path = "lecture", *, standalone: bool = False
+        self,
+        format: str = "latex",
+        notation: str | Path = "lecture",
+        *,
+        standalone: bool = False,
+        width: str | None = None,
+        numbered: bool = False,
+        heading: bool = True,
     ) -> str:
         """The text in "latex", "markdown", "dokuwiki" or "mediawiki".
 
         `notation` is "lecture", "textbook" or a TOML file. LaTeX is a fragment for `\\input`
-        unless it is `standalone`.
+        unless it is `standalone`. Displays are broken to fit a `width` such as "240pt". If they are
+        `numbered`, a labelled row gets a `\\label`. `heading=False` leaves out the title.
         """
-        from derive.typeset.formats import render
+        from derive.typeset.formats import Layout, render
+        from derive.typeset.lines import line_of
         from derive.typeset.notation import load_notation
 
-        return render(self, format, load_notation(notation), standalone)
+        layout = Layout(standalone, numbered, heading, line_of(width))
+        return render(self, format, load_notation(notation), layout)
 
     def to_sympy(self, label: str | None = None) -> Any:
         """The last row, or a labelled one, with every name written out: an `Eq` for an equation,

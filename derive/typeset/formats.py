@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import jinja2
@@ -25,6 +25,7 @@ _LATEX_ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {plain(build.symbol("\\" + name)): rf"\ensuremath{{\{name}}}" for name in reversed(GREEK)}
 )
+_BESIDE_A_FRACTION = 7  # ems, for an indent, a sign and a factor
 # A reason that ends in one of these words runs on into its display, with no colon.
 _RUNS_ON = re.compile(r"(\b(is|as|to|from|where|Define|Then)|[.:,])$")
 
@@ -61,6 +62,17 @@ class Block:
     lines: Sequence[str] = ()
     is_heading: bool = False
     runs_on: bool = False
+    labels: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`room` is the width of a line in ems. `numbered` and `standalone` are for LaTeX."""
+
+    standalone: bool = False
+    numbered: bool = False
+    heading: bool = True
+    room: float = lines.LINE
 
 
 @cache
@@ -76,10 +88,12 @@ def templates() -> jinja2.Environment:
     )
 
 
-def render(derivation: Record, format: str, notation: Notation, standalone: bool = False) -> str:
+def render(derivation: Record, format: str, notation: Notation, layout: Layout) -> str:
     if format not in FORMATS:
         raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
-    writer = _Writer(FORMATS[format], notation)
+    style = replace(notation.style, fonts=tuple(derivation.fonts.items()))
+    room = layout.room - lines.NUMBER * layout.numbered
+    writer = _Writer(FORMATS[format], replace(notation, style=style), room)
     opening = preamble(derivation.rows, derivation.assumptions)
     for renamed, other in notation.lookalikes(symbols_of(derivation.rows)):
         opening += Words.of(" Note that {} and {} are different symbols.", renamed, other)
@@ -88,9 +102,10 @@ def render(derivation: Record, format: str, notation: Notation, standalone: bool
         templates()
         .get_template(f"{format}.jinja")
         .render(
-            title=writer.text(Words.of(derivation.title)),
+            title=writer.text(Words.of(derivation.title * layout.heading)),
             blocks=[Block(writer.text(opening))] * bool(opening) + blocks,
-            standalone=standalone,
+            standalone=layout.standalone,
+            numbered=layout.numbered,
         )
     )
     return text.strip() + "\n"
@@ -120,6 +135,7 @@ def _grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
 class _Writer:
     format: Format
     notation: Notation
+    room: float
 
     def text(self, words: Words) -> str:
         parts = (
@@ -131,13 +147,21 @@ class _Writer:
         return "".join(parts).strip()
 
     def side(self, term: Term) -> str:
-        """A numerator too long for a line comes down from its fraction, so that it can break."""
+        """A part too long for a line comes out of its fraction, so that it can break."""
 
         def lowered(part: Term) -> Term:
             part = build.rebuild(part, [lowered(arg) for arg in part.args])
-            if part.op is Op.DIVIDE and lines.width(self.notation.latex(part.args[0])) > 26:
-                return build.multiply(build.divide(build.ONE, part.args[1]), part.args[0])
+            if part.op is Op.DIVIDE:
+                above, below = part.args
+                if is_long(below) and below.op is not Op.POWER:
+                    inverse = build.power(below, build.MINUS_ONE)
+                    return inverse if above == build.ONE else build.multiply(above, inverse)
+                if is_long(above):
+                    return build.multiply(build.divide(build.ONE, below), above)
             return part
+
+        def is_long(part: Term) -> bool:
+            return lines.width(self.notation.latex(part)) > self.room - _BESIDE_A_FRACTION
 
         return self.notation.latex(lowered(term))
 
@@ -159,10 +183,12 @@ class _Writer:
         left = self.side(rows[0].left)
         rights = [self.side(row.right) for row in rows if row.kind is not Kind.EXPRESSION]
         equations = [("" if place else left, right) for place, right in enumerate(rights)]
-        yield Block(lead, lines.aligned(equations) if equations else [left])
+        shown = lines.aligned(equations, self.room) if equations else lines.alone(left, self.room)
+        labels = [re.sub(r"[^A-Za-z0-9:._-]", "-", label) for row in rows for label in row.labels]
+        yield Block(lead, shown, labels=labels)
         if rows[-1].where:
             pairs = [(self.side(name), self.side(value)) for name, value in rows[-1].where]
-            yield Block("where", lines.aligned(pairs), runs_on=True)
+            yield Block("where", lines.aligned(pairs, self.room), runs_on=True)
         if provided := [condition for row in rows for condition in row.provided]:
             words = Words.of("provided that ") + Words.listing(provided) + "."
             yield Block(self.text(words), runs_on=True)

@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 
 # Widths are in ems, estimated for Computer Modern. The `article` class has 34.5 to a line.
 LINE = 33.0
+_ARTICLE = 34.5
+NUMBER = 3.0  # an equation's number, with the gap before it
+_POINTS = {"pt": 1, "mm": 2.845, "cm": 28.45, "in": 72.27, "em": 10}
 INDENT = 1.0
 _SCRIPT_SCALE = 0.8
 _TOKEN = re.compile(r"\\(?:left|right)(?:\\?[^a-z\s]|\\[a-z]+)|\\[A-Za-z]+|\\.|\S")
@@ -18,6 +21,17 @@ _WIDTHS = (
     | dict.fromkeys((r"\operatorname", r"\text", r"\mathrm", r"\hat", r"\bar"), 0.0)
     | {r"\exp": 1.9, r"\sqrt": 0.9, r"\mid": 0.85, r"\infty": 1.0}
 )
+
+
+def line_of(length: str | None) -> float:
+    """The room in a line of this TeX length, in ems of 10 pt type."""
+    if length is None:
+        return LINE
+    match = re.fullmatch(rf" *(\d+\.?\d*) *({'|'.join(_POINTS)}) *", str(length))
+    if match is None or (points := float(match[1]) * _POINTS[match[2]]) < 100:
+        units = ", ".join(_POINTS)
+        raise ValueError(f"the width must be 100pt or more, in {units}, and not {length!r}")
+    return points / 10 * LINE / _ARTICLE
 
 
 def width(latex: str) -> float:
@@ -96,22 +110,28 @@ def _wrapped(latex: str, room: float) -> list[str]:
     return [first, *(line if line.startswith(signs) else rf"\times {line}" for line in rest)]
 
 
-def aligned(equations: Sequence[tuple[str, str]]) -> list[str]:
+def aligned(equations: Sequence[tuple[str, str]], room: float = LINE) -> list[str]:
     """The lines of a display. An empty left side continues the equation above."""
     margin = max(width(left) for left, _ in equations) + _WIDTHS["="]
-    fits = all(margin + width(right) <= LINE for _, right in equations)
+    fits = all(margin + width(right) <= room for _, right in equations)
     lines = []
     for left, right in equations:
-        if fits or margin < LINE / 5:
-            first, *rest = _wrapped(right, LINE - margin)
+        if fits or margin < room / 5:
+            first, *rest = _wrapped(right, room - margin)
             lines += [f"{left} &= {first}".lstrip(), *(rf"&\quad {line}" for line in rest)]
             continue
         if left:
-            first, *rest = _wrapped(left, LINE - INDENT)
+            first, *rest = _wrapped(left, room - INDENT)
             lines += [f"&{first}", *(rf"&\qquad {line}" for line in rest)]
-            if rest and width(f"{rest[-1]} = {right}") <= LINE - 2 * INDENT:
+            if rest and width(f"{rest[-1]} = {right}") <= room - 2 * INDENT:
                 lines[-1] += f" = {right}"
                 continue
-        first, *rest = _wrapped(right, LINE - INDENT - _WIDTHS["="])
+        first, *rest = _wrapped(right, room - INDENT - _WIDTHS["="])
         lines += [rf"&\quad = {first}", *(rf"&\qquad {line}" for line in rest)]
     return lines
+
+
+def alone(expression: str, room: float) -> list[str]:
+    """The lines of a display that has no relation sign."""
+    first, *rest = _wrapped(expression, room)
+    return [f"&{first}", *(rf"&\qquad {line}" for line in rest)] if rest else [first]

@@ -178,3 +178,16 @@ def test_the_gallery_shows_each_example_under_its_right_name(example):
     caption = found[0].name if len(found) == 1 else "classes"
     assert f"{caption}](gallery/{example.stem}.png)" in page
     assert f"(../examples/{example.name})" in page
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_figure_takes_points_labels_and_limits(size):
+    found = boundaries([np.zeros(size), np.ones(size)], [np.eye(size)] * 2, names=["a", "b"])
+    points = np.array([[0.25] * size, [0.75] * size, [99] * size])
+    view = {"labels": list("uvw"[:size]), "limits": [(-2, 3)] * size}
+    axes = found.figure(points=points, classes=["a", "b", "b"], **view).axes[0]
+    assert (axes.get_xlabel(), axes.get_xlim()) == ("u", (-2, 3))
+    assert [list(line.get_xdata()) for line in axes.lines[-2:]] == [[0.25], [0.75]]
+    assert found.figure(points=points).axes[0].get_xlim()[1] >= 99
+    with pytest.raises(ValueError, match="one of a, b"):
+        found.figure(points=points, classes=[0, 1, 2])

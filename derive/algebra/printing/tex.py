@@ -13,12 +13,15 @@ from derive.algebra.terms import Op, Term
 
 @dataclass(frozen=True)
 class Style:
-    """`bold` sets vectors and matrices in bold; `exp` is `\\exp` or `e`."""
+    """`bold` sets vectors and matrices in bold; `exp` is `\\exp` or `e`. `fonts` pairs a letter
+    with the command that its author set it in.
+    """
 
     bold: bool = False
     transpose: str = "T"
     log: str = r"\ln"
     exp: str = r"\exp"
+    fonts: tuple[tuple[str, str], ...] = ()
 
 
 _MARKS = {
@@ -83,7 +86,11 @@ class LatexPrinter(Printer):
     def name(self, symbol: Term, spelling: str) -> str:
         if symbol.shape is None or not (self.style.bold or symbol.op is Op.FILLED):
             return spelling
-        return rf"\mathbf{{{spelling}}}" if spelling.isalnum() else rf"\boldsymbol{{{spelling}}}"
+        letter, mark, label = spelling.partition("_")
+        if letter.count("{") != letter.count("}"):
+            letter, mark, label = spelling, "", ""
+        usual = r"\mathbf" if letter.isalnum() else r"\boldsymbol"
+        return f"{dict(self.style.fonts).get(letter, usual)}{{{letter}}}{mark}{label}"
 
     def script(self, mark: str, text: str) -> str:
         return mark + (text if len(text) == 1 else f"{{{text}}}")

@@ -12,6 +12,7 @@ from derive.files import replace_file
 from derive.geometry.analysis import Analysis
 from derive.geometry.classfile import Layout
 from derive.geometry.errors import FigureError
+from derive.geometry.figures.samples import Samples
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,22 +26,25 @@ _METADATA: dict[str, dict[str, None]] = {
 }
 
 
-def draw(analysis: Analysis, layout: Layout) -> Figure:
+def draw(analysis: Analysis, layout: Layout, samples: Samples | None = None) -> Figure:
     if analysis.dimension not in _MODULES:
         raise FigureError(f"a figure needs 1, 2 or 3 dimensions, not {analysis.dimension}")
     with _styled():
         from derive.geometry.figures.scene import Scene
+        from derive.geometry.figures.style import scatter
 
         module = import_module(f"{__name__}.{_MODULES[analysis.dimension]}")
-        figure: Figure = module.draw(Scene(analysis, layout))
+        figure: Figure = module.draw(scene := Scene(analysis, layout, samples))
+        if samples is not None:
+            scatter(figure.axes[0], samples, scene.contains(samples.points))
     return figure
 
 
-def save(analysis: Analysis, layout: Layout, path: Path) -> None:
+def save(analysis: Analysis, layout: Layout, path: Path, samples: Samples | None = None) -> None:
     format = path.suffix.lower().removeprefix(".")
     if format not in _METADATA:
         raise FigureError(f"{path}: a figure's name must end in .png, .svg or .pdf")
-    figure, data = draw(analysis, layout), BytesIO()
+    figure, data = draw(analysis, layout, samples), BytesIO()
     with _styled():
         figure.savefig(data, format=format, metadata=_METADATA[format], bbox_inches="tight")
     try:

@@ -12,6 +12,7 @@ from derive.geometry.classes import default_name
 from derive.geometry.classfile import Layout
 from derive.geometry.equations import variable
 from derive.geometry.errors import FigureError
+from derive.geometry.figures.samples import Samples
 from derive.geometry.kinds import Kind
 from derive.geometry.numerals import floats
 from derive.geometry.pairs import Pair
@@ -26,8 +27,8 @@ _SMALLEST_WINDOW = 1e-11  # as a fraction of its distance from the origin
 class Scene:
     """`rivals` are the classes that may win: no prior of 0, and no repeat of an earlier class."""
 
-    def __init__(self, analysis: Analysis, layout: Layout) -> None:
-        self.analysis, self.layout = analysis, layout
+    def __init__(self, analysis: Analysis, layout: Layout, samples: Samples | None = None) -> None:
+        self.analysis, self.layout, self._samples = analysis, layout, samples
         classes = analysis.classes
         self.means = np.array([floats(gaussian.mean)[:, 0] for gaussian in classes])
         self.covariances = np.array([floats(gaussian.covariance) for gaussian in classes])
@@ -137,6 +138,9 @@ class Scene:
         """Round the classes, and wide enough for the turning points of a boundary near them."""
         reach = _REACH[self.analysis.dimension] * self.sigmas
         low, high = (self.means - reach).min(axis=0), (self.means + reach).max(axis=0)
+        if self._samples is not None:
+            seen = np.vstack([low, high, self._samples.points])
+            low, high = seen.min(axis=0), seen.max(axis=0)
         middle, half = (low + high) / 2, (high - low) / 2
         with np.errstate(all="ignore"):  # a landmark may be out of the range of floats
             landmarks = list(self._landmarks())

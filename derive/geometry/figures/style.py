@@ -18,6 +18,8 @@ from matplotlib.lines import Line2D
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#C9BB1C")
 _MARKERS = "os^DvPXp"
+from derive.geometry.figures.samples import Samples
+
 INK = "#1a1a1a"
 _LEGEND_WIDTH = 58  # characters
 _SETTINGS = {
@@ -87,3 +89,14 @@ def name_point(axes: Axes, name: str, x: float, y: float) -> None:
     """For more classes than a legend can hold."""
     label = axes.annotate(name, (x, y), (0, 4), textcoords="offset points", ha="center", size=9)
     label.set_in_layout(False)
+
+
+def scatter(axes: Any, samples: Samples, shown: Any) -> None:
+    """On a line, the points are ticks along the axis."""
+    for index in dict.fromkeys(samples.members.tolist()):
+        own = samples.points[shown & (samples.members == index)].T
+        look = {"color": INK if index < 0 else colour(index), "ls": "", "alpha": 0.7, "zorder": 2.5}
+        if len(own) == 1:
+            axes.plot(own[0], 0 * own[0], marker="|", ms=12, **look)
+        else:
+            axes.plot(*own, marker="o", ms=3, mew=0, **look)
