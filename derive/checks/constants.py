@@ -43,7 +43,15 @@ def variable_choices(setting: Setting, left: Term, right: Term) -> list[tuple[Te
     found = [
         tuple(symbol for symbol in choice if symbol and symbol in present) for choice in choices
     ]
-    return [choice for choice in found if choice] or [tuple(sorted(right.symbols, key=repr))]
+    found = [choice for choice in found if choice] or [tuple(sorted(right.symbols, key=repr))]
+    return [_with_their_own(choice, setting) for choice in found]
+
+
+def _with_their_own(variables: tuple[Term, ...], setting: Setting) -> tuple[Term, ...]:
+    """What depends on u = g(x) depends on x."""
+    values = (fact.right.symbols for each in variables for fact in setting.facts_about(each))
+    inner = (symbol for symbols in values if len(symbols) == 1 for symbol in symbols)
+    return tuple(dict.fromkeys((*variables, *inner)))
 
 
 def _arguments(subject: Term) -> list[Term]:

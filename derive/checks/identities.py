@@ -25,7 +25,7 @@ from derive.facts.fact import is_name
 from derive.facts.search import Rewrite, Variant, names
 from derive.facts.setting import Setting
 from derive.kernel.conditions import domain_conditions, stated_conditions
-from derive.kernel.inference import Theorem, prove_equal
+from derive.kernel.inference import Theorem, hides_a_variable, prove_equal
 from derive.numeric.compare import Agreement
 from derive.numeric.quadrature import with_quadrature
 from derive.numeric.sampling import Style
@@ -95,6 +95,8 @@ class Identity:
     def holds(self) -> Holds | None:
         blind = PROOFS_WITHOUT_A_POINT
         for attempt in self._attempts.of(*self.terms):
+            if hides_a_variable(attempt.variant.script, self.goal.variables):
+                continue
             if attempt.agreement is Agreement.UNKNOWN:
                 blind -= 1
             if attempt.agreement is Agreement.EQUAL or (attempt.point is None and blind >= 0):

@@ -27,12 +27,13 @@ def terms_of(chain: Chain) -> list[Term]:
 
 
 def undecorated(symbol: Term, among: frozenset[Term]) -> Term | None:
-    """The θ that `θ̂`, `θ*` or `θ_ML` estimates."""
+    """The θ that `θ̂`, `θ*` or `θ_ML` estimates, or of which `θ₁` is one value."""
     for other in sorted(among, key=repr):
         alike = other.args == symbol.args and other.shape == symbol.shape
         if alike and any(symbol.data.startswith(form % other.data) for form in ESTIMATE_FORMS):
             return other
-    return None
+    is_numbered = len(symbol.args) == 1 and symbol.args[0].op is Op.NUMBER and not symbol.shape
+    return next(iter(among)) if is_numbered and among == {build.symbol(symbol.data)} else None
 
 
 def explains(chain: Chain) -> bool:

@@ -29,6 +29,7 @@ from derive.kernel.theorem import SEAL, Claim, Statement, Theorem
 __all__ = [
     "Claim",
     "Theorem",
+    "hides_a_variable",
     "prove_equal",
     "prove_equivalent",
     "prove_free_of",
@@ -62,6 +63,8 @@ class _Attempt:
         written, normalizer = statement.terms, Normalizer(self.assumptions, self.budget)
         try:
             rewritten, used = self._rewrite(written, normalizer)
+            if hides_a_variable(used, statement.variables):
+                return None
             ready = build.group(*restate(*rewritten))
             normalizer.assume_defined(ready)
             as_written = len(normalizer.assumed)
@@ -101,6 +104,14 @@ class _Attempt:
             else:
                 raise TypeError("a script holds only rules and workings")
         return terms, used
+
+
+def hides_a_variable(moves: Script, variables: Collection[Term]) -> bool:
+    """Once u is replaced by cos x, everything is free of u, whatever it was before."""
+    stated = (move.hypothesis for move in moves if type(move) is Rule)
+    return any(
+        each.left in variables and each.right.symbols.isdisjoint(variables) for each in stated
+    )
 
 
 def _equal(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:

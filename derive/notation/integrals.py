@@ -36,9 +36,14 @@ def _is_differential(items: Sequence[Node], at: int) -> bool:
 
 
 def _with_differentials_lowered(items: Sequence[Node]) -> list[Node]:
-    """Write `\\frac{dx}{x}` as `\\frac{1}{x} dx`."""
+    """Write `\\frac{dx}{x}` as `\\frac{1}{x} dx`, and `-x dx` as `(-1) x dx`."""
     lowered: list[Node] = []
     for item in items:
+        if item.kind is Kind.SUM and len(item.children) == 1:
+            sign, body = item.children[0].children
+            unit = item.made(Kind.SIGNED, "", sign, item.made(Kind.NUMBER, "1"))
+            lowered += [item.made(Kind.SUM, "", unit), *_with_differentials_lowered(body.factors)]
+            continue
         top = item.children[0].factors if item.kind is Kind.FRACTION else ()
         if len(top) < 2 or is_derivative(item) or not _is_differential(top, len(top) - 2):
             lowered.append(item)

@@ -69,4 +69,7 @@ def _as_constraint(chain: Chain, link: Link, has_values: bool) -> Rank:
     if (is_last and (stationary or posed)) or ties:
         return Rank.SHOWN
     sets_a_value = is_last and right.op is Op.NUMBER and left.symbols and not left.has(*_WORKED_OUT)
-    return Rank.STATED if sets_a_value and not has_values else Rank.REMOTE
+    if not sets_a_value or has_values:
+        return Rank.REMOTE
+    seeks_roots = is_zero(right) and len(left.symbols) == 1 and left.op is Op.ADD
+    return Rank.CERTAIN if seeks_roots else Rank.STATED

@@ -36,14 +36,23 @@ class Sources:
 
     @property
     def is_one_of_several(self) -> bool:
-        """As in `x = 1 or x = 2`."""
+        """As in `x = 1 or x = 2`, and `x₁ = 1, x₂ = 2`."""
         start = max(0, self.position - NEIGHBOURS)
         return any(
             other is not self.chain
-            and other.links[0].left.term == self.left
+            and self._is_another_answer(other.links[0].left.term)
             and other.links[0].span.line == self.link.span.line
             for other in self.notebook.page.chains[start : self.position + NEIGHBOURS + 1]
         )
+
+    def _is_another_answer(self, name: Term | None) -> bool:
+        last = self.notebook.equations.last
+        unknown = (
+            undecorated(self.left, last.both_sides.symbols)
+            if last and self.left.op is Op.SYMBOL
+            else None
+        )
+        return name == self.left or bool(name and unknown and undecorated(name, unknown.symbols))
 
     def of_equation(self) -> list[Reading]:
         if self.link.relation is not Relation.EQUAL or self.evidence.hints(Proposal.GOAL):

@@ -15,11 +15,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from derive.geometry.figures.samples import Samples
+
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#C9BB1C")
 _MARKERS = "os^DvPXp"
-from derive.geometry.figures.samples import Samples
-
 INK = "#1a1a1a"
 _LEGEND_WIDTH = 58  # characters
 _SETTINGS = {
