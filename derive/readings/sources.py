@@ -52,7 +52,8 @@ class Sources:
             if last and self.left.op is Op.SYMBOL
             else None
         )
-        return name == self.left or bool(name and unknown and undecorated(name, unknown.symbols))
+        numbered = name and unknown and name.op is Op.SYMBOL and undecorated(name, unknown.symbols)
+        return name == self.left or bool(numbered)
 
     def of_equation(self) -> list[Reading]:
         if self.link.relation is not Relation.EQUAL or self.evidence.hints(Proposal.GOAL):
