@@ -11,7 +11,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from kernels_timing import THREADS, against, duration, limit_threads, print_table, race
+from kernels_timing import (
+    THREADS,
+    after_idling,
+    against,
+    duration,
+    limit_threads,
+    print_table,
+    race,
+)
 
 limit_threads()
 
@@ -27,11 +35,13 @@ from generated import quadratic, univariate  # noqa: E402
 # (n, d, K): the least ratios for NumPy and for Numba.
 TARGETS = {
     (1_000_000, 2, 2): (10, 40),
-    (1_000_000, 3, 5): (10, 30),
-    (200_000, 16, 10): (4, 10),
+    (1_000_000, 3, 5): (15, 30),
+    (200_000, 16, 10): (5, 10),
     (20_000, 128, 10): (2.3, 2.3),
     (4_000, 784, 10): (1.9, 1.9),
 }
+# d: the least ratio to QDA for `predict` and `posteriors`.
+DECIDING = {2: 10, 3: 10, 16: 4, 128: 2.3, 784: 1.9}
 BACKENDS = ("numpy", "numba")
 MOST_MEGABYTES = 16
 # No library's own way, and so outside the targets, but the best that a user can write in a line.
@@ -107,7 +117,7 @@ def working_megabytes(run: Callable[[], object]) -> float:
 def quadratic_tables() -> list[list[str]]:
     flops, bandwidth = machine_rates()
     print(f"dgemm: {flops / 1e9:.0f} GFLOP/s; memory: {bandwidth / 1e9:.0f} GB/s\n")
-    scores, decisions = [], []
+    scores, decisions, singles = [], [], []
     for (n, d, count), targets in TARGETS.items():
         problem, shape = Problem(n, d, count), f"{n:,}, {d}, {count}"
         peers = problem.peers()
@@ -123,13 +133,17 @@ def quadratic_tables() -> list[list[str]]:
             share = f"{limits[limit] / times[name]:.0%} of {limit}"
             scores[-1] += [against(times[peer] / times[name], target), share]
         scores[-1].append(", ".join(f"{times[TUNED] / times[name]:.1f}×" for name in BACKENDS))
+        slow = after_idling(peers[peer])
+        idle = map(after_idling, problem.ours(quadratic.discriminants).values())
+        singles.append([shape, *map(against, (slow / each for each in idle), targets)])
         decisions.append([shape])
+        least = DECIDING[d]
         for ours, theirs in (
             (quadratic.predict, problem.qda.predict),
             (quadratic.posteriors, problem.qda.predict_proba),
         ):
             times = race({"QDA": partial(theirs, problem.X)} | problem.ours(ours))
-            decisions[-1] += [against(times["QDA"] / times[name], targets[0]) for name in BACKENDS]
+            decisions[-1] += [against(times["QDA"] / times[name], least) for name in BACKENDS]
         functions = quadratic.discriminants, quadratic.predict, quadratic.posteriors
         most = max(working_megabytes(run) for f in functions for run in problem.ours(f).values())
         decisions[-1].append(f"{most:.1f} MB{'' if most < MOST_MEGABYTES else ', MISSED'}")
@@ -137,7 +151,8 @@ def quadratic_tables() -> list[list[str]]:
     print_table([*heading, "Both against tuned einsum"], scores)
     heading = [f"`{f}`, {name}" for f in ("predict", "posteriors") for name in ("NumPy", "Numba")]
     print_table(["Against QDA: n, d, K", *heading, "Working memory"], decisions)
-    return scores + decisions
+    print_table(["One call after 0.15 s idle: n, d, K", "NumPy", "Numba"], singles)
+    return scores + decisions + singles
 
 
 def wiki_roots() -> Callable[..., object]:
@@ -203,6 +218,23 @@ def fit_table() -> list[list[str]]:
     return rows
 
 
+def single_table() -> list[list[str]]:
+    rows = []
+    for n, d, count in (shape for shape in TARGETS if shape[1] >= 128):
+        problem = Problem(n, d, count)
+        single = quadratic.prepare(problem.means, problem.covariances, problem.priors, dtype="f4")
+        X = problem.X.astype(np.float32)
+        runs = {
+            "float64": partial(quadratic.discriminants, problem.models["numpy"], X.astype(float)),
+            "float32": partial(quadratic.discriminants, single, X),
+        }
+        times, error = race(runs), np.abs(runs["float32"]() / runs["float64"]() - 1).max()
+        ratio = against(times["float64"] / times["float32"], 1.7)
+        rows.append([f"{n:,}, {d}, {count}", ratio, f"{error:.0e}"])
+    print_table(["float32: n, d, K", "Against our float64", "Largest relative error"], rows)
+    return rows
+
+
 if __name__ == "__main__":
-    rows = small_table() + quadratic_tables() + fit_table()
+    rows = small_table() + quadratic_tables() + fit_table() + single_table()
     sys.exit(any("MISSED" in cell for row in rows for cell in row))

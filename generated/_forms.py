@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ._support import Array
 
@@ -75,20 +76,19 @@ class Pairs:
 
     most_rows, work = _BLAS_ROWS, 0
 
-    def __init__(self, centre: Array, U: Array, w: Array, w0: Array) -> None:
+    def __init__(self, centre: Array, U: Array, w: Array, w0: Array, dtype: DTypeLike) -> None:
         first, second = U[::2], U[np.minimum(np.arange(1, len(U) + 1, 2), len(U) - 1)]
-        relative = np.linalg.solve(first.mT, second.mT)
-        stretches, rotations = np.linalg.eigh(relative @ relative.mT)
+        stretches, rotations = np.linalg.eigh(_pencil(first, second))
         self.centre, self.constants = centre, w0[:, None]
-        self.axes = np.concatenate([w, *(rotations.mT @ first)]).T.copy()
-        self.diagonals = -np.stack([np.ones_like(stretches), stretches], axis=1)
+        self.axes = np.concatenate([w, *_axes(first, rotations)]).T.astype(dtype, order="C")
+        self.diagonals = -np.stack([np.ones_like(stretches), stretches], axis=1).astype(dtype)
         # Rounding errors grow with this ratio.
         self.spread = (stretches[:, -1] / np.abs(stretches[:, 0])).max()
         self.width = sum(self.axes.shape) + 2 * len(first)
 
     def scorer(self, rows: int) -> Scorer:
         count, d = len(self.constants), len(self.centre)
-        offsets, images = (np.empty((rows, width)) for width in self.axes.shape)
+        offsets, images = (np.empty((rows, width), self.axes.dtype) for width in self.axes.shape)
 
         def score(points: Array, out: Array, start: int) -> None:
             n = len(points)
@@ -107,11 +107,13 @@ class Squares:
     The triangular whiteners of a run are stacked, and cut into panels that leave out most zeros.
     """
 
-    def __init__(self, centres: Array, whiteners: Array, shifts: Array, peaks: Array) -> None:
+    def __init__(
+        self, centres: Array, whiteners: Array, shifts: Array, peaks: Array, dtype: DTypeLike
+    ) -> None:
         d = centres.shape[1]
         count = max(min(d // 8, 4), d // 56, 1)
         edges = [d * panel // count for panel in range(count + 1)]
-        affine = np.concatenate([shifts[..., None], whiteners], axis=-1)
+        affine = np.concatenate([shifts[..., None], whiteners], axis=-1, dtype=dtype)
         self.centres = centres[..., None]
         self.peaks = peaks.reshape(len(centres), -1, 1)
         self.panels = [
@@ -128,7 +130,7 @@ class Squares:
         d, run = self.centres.shape[1], self.peaks.shape[1]
         # Long points are dearer to transpose than to work on as they lie.
         offsets, images, lengths = (
-            np.empty((height, rows), order="C" if self.work else "F")
+            np.empty((height, rows), self.panels[0].dtype, order="C" if self.work else "F")
             for height in (d + 1, self.height, run)
         )
         offsets[0] = 1
@@ -150,6 +152,15 @@ class Squares:
                     remainder = np.subtract(remainder, lengths[:, :n], out=scores)
 
         return score
+
+
+def _pencil(first: Array, second: Array) -> Array:
+    relative = np.linalg.solve(first.mT, second.mT).mT
+    return relative.mT @ relative
+
+
+def _axes(first: Array, rotation: Array) -> Array:
+    return rotation.mT @ first
 
 
 def _multiply(matrix: Array, columns: Array, out: Array, serial: bool = True) -> None:

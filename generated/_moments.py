@@ -4,10 +4,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from ._support import _WORKING_FLOATS, Array
+from ._support import _WORKING_FLOATS, Array, _outer
 
 # Longer blocks leave the cache.
 _ROWS = 32_768
@@ -28,6 +29,15 @@ def classes_of(labels: Array) -> Array:
     if (classes != classes).any():
         raise ValueError(f"y has no label in row {np.argmax(labels != labels)}")
     return classes
+
+
+def _merging(mean: Array, middle: Array, seen: Any, added: Any) -> tuple[Array, Array]:
+    """The mean of two sets of samples together, and what their distance adds to the scatter."""
+    step = middle - mean
+    share = added / (added + seen)
+    merged = mean + share[..., None] * step
+    between = (seen * share)[..., None, None] * _outer(step, step)
+    return merged, between
 
 
 class Moments:
@@ -74,10 +84,8 @@ class Moments:
         if weights is not None:
             offsets *= np.sqrt(weights)
         self.scatters[k] += offsets @ offsets.T
-        step, share = middle - self._offsets[k], total / (self.totals[k] + total)
-        if self.totals[k]:
-            self.scatters[k] += np.outer(self.totals[k] * share * step, step)
-        self._offsets[k] += share * step
+        self._offsets[k], between = _merging(self._offsets[k], middle, self.totals[k], total)
+        self.scatters[k] += between
         self.totals[k] += total
 
     def shrunk(self, covariance: Array, shrinkage: float) -> Array:

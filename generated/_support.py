@@ -149,6 +149,10 @@ def _dot(left: Array, right: Array) -> Array:
     return np.einsum("...i,...i->...", left, right)
 
 
+def _outer(left: Array, right: Array) -> Array:
+    return left[..., :, None] * right[..., None, :]
+
+
 def _apply(matrix: Array, vector: Array) -> Array:
     """Matrix times vector. A single matrix meets all the vectors in one product."""
     if matrix.size == matrix.shape[-2] * matrix.shape[-1]:

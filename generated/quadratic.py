@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from ._forms import SMALL_MATRIX, Form, Monomials, Pairs, Squares
 from ._moments import Moments, classes_of
@@ -37,6 +37,8 @@ _MONOMIAL_REACH = 16
 _STACKED_REACH = 200
 # Two classes share their axes only while the ratio of their variances varies this little.
 _PAIR_SPREAD = 30
+# Variances further from 1 than this many powers of ten could leave the range of float32.
+_SINGLE_DECADES = 30
 # Up to this many multiplications, setting up blocks costs more than it saves.
 _FEW_OPERATIONS = 40_000
 
@@ -52,9 +54,10 @@ class Model:
     _whiteners: Array = field(repr=False)
     _peaks: Array = field(repr=False)
     _form: Form = field(repr=False)
+    dtype: str = field(default="float64", repr=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _model, (self.means, self.covariances, self.priors, self.backend)
+        return _model, (self.means, self.covariances, self.priors, self.backend, self.dtype)
 
 
 def estimate(
@@ -105,14 +108,18 @@ def prepare(
     covariances: ArrayLike,
     priors: ArrayLike | None = None,
     backend: str = "numpy",
+    dtype: DTypeLike = "float64",
 ) -> Model:
     """Factorise the covariances, and choose the fastest form that is accurate for these classes.
 
-    `backend` is "numpy" or "numba".
+    `backend` is "numpy" or "numba". With `dtype` float32, the products for many features are in
+    single precision, which is faster. Results are float64 either way.
     """
     if backend not in ("numpy", "numba"):
         raise ValueError(f'backend must be "numpy" or "numba", not {backend!r}')
-    return _model(*_checked(means, covariances, priors), backend)
+    if (precision := np.dtype(dtype).name) not in ("float64", "float32"):
+        raise ValueError(f"dtype must be float64 or float32, not {precision}")
+    return _model(*_checked(means, covariances, priors), backend, precision)
 
 
 def discriminants(model: Model, X: ArrayLike) -> Array:
@@ -226,14 +233,16 @@ def _check_definite(covariance: Array, label: str) -> None:
         ) from None
 
 
-def _model(means: Array, covariances: Array, priors: Array, backend: str) -> Model:
+def _model(
+    means: Array, covariances: Array, priors: Array, backend: str, dtype: str = "float64"
+) -> Model:
     with np.errstate(all="ignore"):
         whiteners, peaks = _whitening(covariances, priors)
         form = _compiled_form(means, whiteners, peaks) if backend == "numba" else None
-        form = form or _numpy_form(means, covariances, priors, whiteners, peaks)
+        form = form or _numpy_form(means, covariances, priors, whiteners, peaks, dtype)
     for array in (means, covariances, priors, whiteners, peaks):
         array.flags.writeable = False
-    return Model(means, covariances, priors, backend, whiteners, peaks, form)
+    return Model(means, covariances, priors, backend, whiteners, peaks, form, dtype)
 
 
 def _compiled_form(means: Array, whiteners: Array, peaks: Array) -> Form | None:
@@ -247,29 +256,31 @@ def _compiled_form(means: Array, whiteners: Array, peaks: Array) -> Form | None:
 
 
 def _numpy_form(
-    means: Array, covariances: Array, priors: Array, whiteners: Array, peaks: Array
+    means: Array, covariances: Array, priors: Array, whiteners: Array, peaks: Array, dtype: str
 ) -> Form:
     count, d = means.shape
+    decades = np.abs(np.log10(np.linalg.diagonal(covariances))).max()
+    dtype = dtype if decades < _SINGLE_DECADES else "float64"
     centre = means.mean(axis=0)
     centred_means, shifts = _centring(means, whiteners, centre)
     reach = np.linalg.norm(_apply(np.abs(whiteners), np.abs(centred_means)), axis=-1).max()
     if not reach <= _STACKED_REACH:
-        return Squares(means, whiteners, np.zeros_like(means), peaks)
+        return Squares(means, whiteners, np.zeros_like(means), peaks, dtype)
     terms = (d + 1) * (d + 2) // 2
     # Rough costs for a point, in multiplications by BLAS.
     cheaper = terms * (count + 5) < count * d * (0.65 * d + 15) and count * terms <= SMALL_MATRIX
     # A monomial has the units of a variance, so it leaves the range of floats first.
-    moderate = np.abs(np.log10(np.linalg.diagonal(covariances))).max() < 100
+    moderate = decades < 100
     if reach <= _MONOMIAL_REACH and cheaper and moderate:
         return Monomials(centre, *_weights(centred_means, covariances, priors))
     # Pairs cancel as monomials do, but only one of their two factors adds up rounding errors.
     near = reach * np.linalg.norm(shifts, axis=-1).max() <= _MONOMIAL_REACH**2
     # These are the sizes at which they were measured to be the faster.
     if near and moderate and 56 <= d <= 256 and 6 <= count <= 64:
-        pairs = Pairs(centre, whiteners, *_weights(centred_means, covariances, priors)[1:])
+        pairs = Pairs(centre, whiteners, *_weights(centred_means, covariances, priors)[1:], dtype)
         if pairs.spread <= _PAIR_SPREAD:
             return pairs
-    return Squares(centre[None], whiteners, shifts, peaks)
+    return Squares(centre[None], whiteners, shifts, peaks, dtype)
 
 
 def _points(model: Model, X: ArrayLike) -> tuple[Array, bool]:
@@ -304,7 +315,10 @@ def _evaluate(
                 finish(scores, 0)
         return scores
     scores = np.empty((count, n if keep else 0))
-    ready = points.dtype == np.float64 and points.flags.c_contiguous and points.flags.aligned
+    # A form of ours centres float32 points in float64, so they need no copy.
+    direct = model.backend == "numpy" and points.dtype == model.dtype
+    precision = points.dtype if direct else np.dtype(np.float64)
+    ready = points.dtype == precision and points.flags.c_contiguous and points.flags.aligned
     width, work = form.width + (0 if ready else 2 * d), form.work
     if finish:
         width, work = width + 2 * count + 2, work and work + 4 * count
@@ -314,7 +328,7 @@ def _evaluate(
         score, out = form.scorer(rows), scores if keep else np.empty((count, rows))
         for start in starts:
             column, length = start if keep else 0, min(rows, n - start)
-            score(np.asarray(points[start : start + rows], np.float64), out, column)
+            score(np.asarray(points[start : start + rows], precision), out, column)
             if finish:
                 finish(out[:, column : column + length], start)
 

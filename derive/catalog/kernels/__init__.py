@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codegen.rendering import helpers_called, render, support
 from derive.catalog.gaussian import Density, multivariate_density, univariate_density
-from derive.catalog.kernels import quadratic, univariate, unrolled
+from derive.catalog.kernels import merging, pairing, quadratic, univariate, unrolled
 
 __all__ = ["sources"]
 
@@ -17,8 +17,8 @@ def sources(
     contexts = {
         "univariate.py": univariate.arithmetic(scalar_density),
         "quadratic.py": quadratic.arithmetic(scores),
-        "_forms.py": {},
-        "_moments.py": {},
+        "_forms.py": pairing.arithmetic(),
+        "_moments.py": merging.arithmetic(),
         "_compiled.py": unrolled.arithmetic(scores),
     }
     files = {}
