@@ -32,14 +32,24 @@ def apply_baseline(
     """The reports with the baseline's findings set aside, and one on its unused entries."""
     source, entries = _read(file)
     left = Counter(entries)
+    on_row: dict[tuple[str, str], list[_Entry]] = {}
+    for entry in left:
+        on_row.setdefault((entry[0], entry[2]), []).append(entry)
 
     def without_old(report: FileReport) -> FileReport:
-        def is_old(finding: Step | Notice) -> bool:
-            entry = _entry(file, report, finding)
-            left[entry] -= 1
-            return left[entry] >= 0
-
-        return _set_aside(report, is_old, "the baseline")
+        """A later version may give a row another code, or a doubt beside its step."""
+        findings = [(each, _entry(file, report, each)) for each in _findings(report)]
+        old: set[int] = set()
+        for exactly in (True, False):
+            for finding, own in findings:
+                fitting = [own] if exactly else on_row.get((own[0], own[2]), [])
+                unspent = next((entry for entry in fitting if left[entry]), None)
+                if unspent and id(finding) not in old:
+                    left[unspent] -= 1
+                    old.add(id(finding))
+        rows = {step.span for step in report.steps if id(step) in old}
+        old |= {id(w) for w in report.warnings if w.code is Code.POSSIBLE_SLIP and w.span in rows}
+        return _set_aside(report, lambda finding: id(finding) in old, "the baseline")
 
     kept = [without_old(report) for report in reports]
     checked = _checked(file, reports)
@@ -59,13 +69,16 @@ def write_baseline(file: Path, reports: Sequence[FileReport]) -> None:
         entry for entry in old if entry[0] not in checked and os.path.exists(file.parent / entry[0])
     ]
     for report in reports:
-        findings: list[Step | Notice] = [*filter(_is_finding, report.steps), *report.warnings]
-        entries += [_entry(file, report, finding) for finding in findings]
+        entries += [_entry(file, report, finding) for finding in _findings(report)]
     rows = ",".join(f"\n  {_line(entry)}" for entry in sorted(entries))
     try:
         replace_file(file, f'{{"version": {BASELINE_VERSION}, "findings": [{rows}\n]}}\n'.encode())
     except OSError as error:
         raise SettingsError(f"{file}: it cannot be written: {error.strerror}") from error
+
+
+def _findings(report: FileReport) -> list[Step | Notice]:
+    return [*filter(_is_finding, report.steps), *report.warnings]
 
 
 def _is_finding(step: Step) -> bool:
