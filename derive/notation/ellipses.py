@@ -32,13 +32,20 @@ def resolve(drafter: Drafter, op: Op, parts: list[Term], node: Node) -> list[Ter
         at = parts.index(drafts.ELLIPSIS)
         before, after = parts[:at], parts[at + 1 :]
         found = _stretch(drafter, op, before, after)
-        if found is None:
+        if found is None or (op is Op.STACK and _skips_nothing(found, len(parts) - 1)):
             raise node.unreadable("the pattern that the dots stand for could not be told")
         high, rest = found.high, found.after
         if list(rest) == [drafts.ELLIPSIS]:  # the general term of a series
             high, rest = build.INFINITY, ()
         parts = [*found.before, Term(op, (found.pattern, COUNTER, found.low, high)), *rest]
     return parts
+
+
+def _skips_nothing(found: _Stretch, written: int) -> bool:
+    """`1, 0, ..., 0` does not count from 1 down to 0: dots stand for something."""
+    low, high = found.low.number, found.high.number
+    taken = written - len(found.before) - len(found.after)
+    return low is not None and high is not None and high - low < taken
 
 
 def _stretch(drafter: Drafter, op: Op, before: list[Term], after: list[Term]) -> _Stretch | None:

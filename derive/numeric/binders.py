@@ -23,6 +23,7 @@ from derive.numeric.scope import Rule, Scope
 from derive.numeric.values import (
     Indeterminate,
     NotEvaluable,
+    NoValue,
     Undefined,
     Value,
     ball,
@@ -213,7 +214,10 @@ def _entrywise(scope: Scope, term: Term) -> Value:
 
 
 def _stack(scope: Scope, term: Term) -> Value:
-    return matrices.blocks([member.value(term.args[0]) for member in members(scope, term)], 1)
+    rows = [member.value(term.args[0]) for member in members(scope, term)]
+    if not rows:
+        raise NoValue("an array with no entries")
+    return matrices.blocks(rows, 1)
 
 
 RULES: Mapping[Op, Rule] = {
