@@ -118,8 +118,6 @@ class FirstSign:
         if all(fact.chain and _in_another_item(fact.chain, self.chain) for fact in self.known):
             return Rank.LIKELY if at_new_point else Rank.REMOTE
         derived = says.hints(*_DERIVES) or at_new_point
-        if says.states(Proposal.IDENTITY):  # "now expand it" begins no new case
-            says = says.without(Proposal.NEW_CASE)
         afresh = says.hints(*FRESH_START, Proposal.CONSTRAINT)
         if not derived and not (self.chain.display and any(map(self._is_near, self.known))):
             return Rank.LIKELY if self.chain.display and self._cases else Rank.REMOTE
