@@ -115,7 +115,7 @@ class FirstSign:
         at_new_point = is_call and not renamed and all(f.left != self.left for f in self.known)
         if len(self.chain.links) > 1:  # "expanding" then speaks of the signs that follow
             says = says.without(Proposal.IDENTITY)
-        if all(fact.chain and _in_another_item(fact.chain, self.chain) for fact in self.known):
+        if all(fact.chain and _is_another_task(fact.chain, self.chain) for fact in self.known):
             return Rank.LIKELY if at_new_point else Rank.REMOTE
         derived = says.hints(*_DERIVES) or at_new_point
         afresh = says.hints(*FRESH_START, Proposal.CONSTRAINT)
@@ -250,8 +250,11 @@ class FirstSign:
         yield Reading(Role.CONSTRAINT, Rank.LIKELY)
 
 
-def _in_another_item(stated: Chain, chain: Chain) -> bool:
-    return any(scope.kind in ITEMS for scope in stated.scope.left_for(chain.scope))
+def _is_another_task(stated: Chain, chain: Chain) -> bool:
+    """Two items of a list, or two workings that the same words introduce."""
+    echoed = stated.lead_in.strip() and stated.lead_in == chain.lead_in
+    worked = len(stated.links) > 1 and len(chain.links) > 1 and stated.block != chain.block
+    return bool(echoed and worked) or any(scope.kind in ITEMS for scope in stated.scope.left_for(chain.scope))
 
 
 def _summands(term: Term) -> set[Term]:
