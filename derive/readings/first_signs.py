@@ -253,8 +253,11 @@ class FirstSign:
 def _is_another_task(stated: Chain, chain: Chain) -> bool:
     """Two items of a list, or two workings that the same words introduce."""
     echoed = stated.lead_in.strip() and stated.lead_in == chain.lead_in
-    worked = len(stated.links) > 1 and len(chain.links) > 1 and stated.block != chain.block
-    return bool(echoed and worked) or any(scope.kind in ITEMS for scope in stated.scope.left_for(chain.scope))
+    is_task = len(chain.links) > 1 or chain.evidence.hints(Proposal.IDENTITY)
+    worked = len(stated.links) > 1 and is_task and stated.block != chain.block
+    return bool(echoed and worked) or any(
+        scope.kind in ITEMS for scope in stated.scope.left_for(chain.scope)
+    )
 
 
 def _summands(term: Term) -> set[Term]:
