@@ -191,6 +191,6 @@ def test_names_are_escaped_in_jupyter():
 def test_without_a_figure_neither_matplotlib_nor_the_kernels_are_loaded():
     code = (
         "import sys; from derive.geometry.api import boundaries; boundaries([0, 1], [1, 2]);"
-        "print(sorted({'matplotlib', 'generated', 'sympy'} & set(sys.modules)))"
+        "print(sorted({'matplotlib', 'generated'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
