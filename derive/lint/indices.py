@@ -34,7 +34,8 @@ def _explained(sheet: Sheet, left: Side, right: Side, gained: list[Form]) -> Ite
     in_scope = [variable for each in around[::-1] for variable in each.variables]
     for meant in in_scope + _free_indices(sheet, left):
         usual = meant.kind is Kind.LETTER and sheet.copies.get(key_with(host, index, meant.key))
-        if usual and meant.text not in letters_in(host):
+        is_tie = key_with(right.form, index, meant.key) == left.form.key
+        if usual and not is_tie and meant.text not in letters_in(host):
             message = f"{quoted(host)} has an index that nothing binds; is it {quoted(meant)}?"
             mend = meant.node.latex if len(gained) == 1 else None
             yield Finding("free-index", right, index, message, mend)

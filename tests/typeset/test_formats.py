@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from derive import catalog
+from derive import catalog, check_text
 from derive.checker import check_document
 from derive.cli.show import command
 from derive.documents import read_text
@@ -85,6 +85,11 @@ def test_the_checker_proves_most_of_the_other_pages_and_faults_none(name):
     found = verdicts(derivation.export(), "latex")
     made = sum(row.kind in ("equal", "equivalent") for row in derivation.rows)
     assert Verdict.WRONG not in found and found.count(Verdict.PROVED) >= made - 1
+
+
+@pytest.mark.parametrize("name", catalog.SUMMARIES)
+def test_the_checker_doubts_nothing_on_our_own_pages(name):
+    assert not check_text(catalog.load(name).export(), format="latex").warnings
 
 
 def test_the_checker_catches_a_slip_put_into_our_own_page():
