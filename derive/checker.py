@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 
 from derive.algebra.budget import WORK_PER_STEP
-from derive.catalog.known import results_for
-from derive.checks.quotations import compare_known
 from derive.documents.model import Document
 from derive.judging.page import decide_page
+from derive.library.entries import Entry
+from derive.library.shelf import Shelf
 from derive.readings.isolation import read_around_failures
 from derive.readings.page import read_page
 from derive.results import FileReport
@@ -21,13 +21,14 @@ def check_document(
     macros: str = "",
     declarations: Sequence[str] = (),
     work: int = WORK_PER_STEP,
+    results: Sequence[Entry] = (),
 ) -> FileReport:
     """`macros` and `declarations` hold for the whole page, as if it began with them."""
     read = partial(read_page, macros=macros, declarations=declarations)
     page = read_around_failures(read, document)
     cited = (read_around_failures(read, passage).chains for passage in document.cited)
     page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
-    judgement = decide_page(page, work, partial(compare_known, results=results_for(page)))
+    judgement = decide_page(page, work, Shelf(page, results))
     return FileReport(
         document.path,
         judgement.steps,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
@@ -130,7 +130,7 @@ class Chain:
 
     `block` numbers the formula or display that it starts in; displays with no words between them
     share a number. `section` counts headings. `cited` are the labels in the sentence before.
-    `unknown` is what the prose solves for, and `lead_in` that prose, for known results.
+    `unknown` is what the prose solves for, and `lead_in` that prose.
     `holds_until` is the position of the last chain of the special case that this one sets up.
     `sentence` counts sentences, and `introduced` are the names that the prose has declared afresh
     since the chain before.
@@ -171,7 +171,8 @@ class Page:
     """`indices` are the letters that stand for any index: what holds of `g_i` holds of `g_j`.
 
     `free` are the symbols that the prose introduces with a range and no role. `elsewhere` are the
-    chains round the equations that it cites from other chapters.
+    chains round the equations that it cites from other chapters. `prose` holds its sentences, and
+    `headings` the number of the one that opens each section.
     """
 
     chains: tuple[Chain, ...]
@@ -181,6 +182,8 @@ class Page:
     symbols: tuple[SymbolNote, ...] = ()
     free: frozenset[Term] = frozenset()
     elsewhere: tuple[Chain, ...] = ()
+    prose: tuple[str, ...] = ()
+    headings: Mapping[int, int] = field(default_factory=dict)
 
     @cached_property
     def misshapen(self) -> frozenset[str]:

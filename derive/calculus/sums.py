@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 
 from flint import fmpq_poly
 
@@ -99,7 +100,9 @@ class _Series:
             with context.attempt():
                 return times(self._polynomial(coefficients(rest, k, context)), constant)
         z = fresh(part, k)
-        for weight, function, last, bounded in self._known_series(z, rest):
+        for weight, function, last, bounded in chain(
+            self._known_series(z, rest), self._every_other_term(z, ratio)
+        ):
             with context.attempt():
                 polynomial = coefficients(over(rest, weight), k, context)
                 if bounded:
@@ -141,6 +144,18 @@ class _Series:
                 if r != ZERO and k not in r.symbols:
                     weight = over(gamma(plus(k, r)), times(gamma(r), apply("factorial", k)))
                     yield weight, raised(minus(1, z), times(-1, r)), INFINITY, True
+
+    def _every_other_term(self, z: Term, ratio: Term) -> Iterator[tuple[Term, Term, Term, bool]]:
+        """The even and the odd series, which are circular where their signs alternate."""
+        if self.high != INFINITY or not (sign := self.outer.leaning(ratio)):
+            return
+        root, double = raised(times(sign, z), build.HALF), times(2, self.k)
+        even, odd = ("cosh", "sinh") if sign > 0 else ("cos", "sin")
+        yield over(1, apply("factorial", double)), apply(even, root), INFINITY, False
+        odd_weight = over(1, apply("factorial", plus(double, 1)))
+        yield odd_weight, over(apply(odd, root), root), INFINITY, False
+        if sign < 0:
+            yield over(1, plus(double, 1)), over(apply("arctan", root), root), INFINITY, True
 
     def _outside(self, last: Term | None) -> list[Term]:
         """The values of k from 0 to `last` that our range leaves out."""

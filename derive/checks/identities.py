@@ -308,6 +308,8 @@ class Identity:
 
     def _is_telling(self, left: Term, right: Term, attempt: Attempt) -> bool:
         facts = attempt.variant.facts
+        if facts and all(fact.is_law for fact in facts):
+            return True
         is_copy = left != right and attempt.variant(left) == attempt.variant(right)
         if is_copy or (facts and not build.group(*attempt.sides).symbols):
             return False

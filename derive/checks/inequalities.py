@@ -78,7 +78,7 @@ def _without(pair: Equation, setting: Setting) -> Setting:
     return replace(setting, assumptions=replace(known, inequalities=others))
 
 
-def _reversal(link: Link) -> Repair:
+def reversal(link: Link) -> Repair:
     sign = _REVERSED[link.relation]
     description = "the inequality should point the other way"
     replacements = (
@@ -154,7 +154,7 @@ class Bound:
                 example = Counterexample(
                     values_at(point, (left, right)), sides_at(point, (left, right))
                 )
-                mend = replace(_reversal(self.link), telling=False) if backwards else None
+                mend = replace(reversal(self.link), telling=False) if backwards else None
                 return Refuted(Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend)
         return None
 
@@ -226,7 +226,7 @@ def _repair(
 ) -> Repair | None:
     assert link.left.term is not None and link.right.term is not None
     if proved(larger_first(link.relation, link.right.term, link.left.term), variant):
-        return _reversal(link)
+        return reversal(link)
 
     def test(left: Term, right: Term, ready: Variant) -> bool:
         row = larger_first(link.relation, ready(left), ready(right))

@@ -77,6 +77,11 @@ class Fact:
         return self.left.op is Op.SYMBOL and (not self.right.symbols or self.right.op is Op.SYMBOL)
 
     @property
+    def is_law(self) -> bool:
+        """It holds on every page, and no row of this one states it."""
+        return self.always_true and self.chain is None
+
+    @property
     def is_supposed(self) -> bool:
         """Whether the page says "let" or "suppose" of it."""
         said = Proposal.DEFINITION, Proposal.CONSTRAINT

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -17,12 +17,14 @@ from derive.checks.obligations import PREMISE, Case, Obligation, definition_of, 
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.checks.shapes import decide_clash
 from derive.checks.suppositions import Suppositions
-from derive.claims import Chain, Link, Relation, Side
+from derive.claims import Link, Relation, Side
 from derive.evidence import Proposal
 from derive.facts.fact import can_define, is_quantity
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, ORDERS
+from derive.judging.consulting import by_laws
 from derive.judging.decision import Decision, inherited
+from derive.library.shelf import Shelf
 from derive.readings.first_signs import FirstSign
 from derive.readings.later_signs import readings_of_later_sign
 from derive.readings.roles import Rank, Reading, Role
@@ -30,8 +32,6 @@ from derive.results import Code
 from derive.verdict import Ruling, confirmation, rule, weigh
 
 _COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
-
-Quote = Callable[[Chain], Outcome | None]
 
 
 def _arrays(link: Link) -> set[str]:
@@ -41,24 +41,28 @@ def _arrays(link: Link) -> set[str]:
     return clashing | {symbol.data for symbol in symbols if symbol.shape}
 
 
+def _is_taken_on_trust(outcome: Outcome) -> bool:
+    return isinstance(outcome, Met) or outcome.code in (Code.OUTSIDE_FACT, Code.UNSUPPORTED)
+
+
 class ChainJudge:
-    """`settled` are links whose ruling is known already, and `quote` checks a starting formula."""
+    """`settled` are links whose ruling is known already."""
 
     def __init__(
-        self, position: int, notebook: Notebook, settled: Mapping[Link, Ruling], quote: Quote
+        self, position: int, notebook: Notebook, settled: Mapping[Link, Ruling], shelf: Shelf
     ) -> None:
         self.position = position
         self.chain = notebook.page.chains[position]
         self.notebook = notebook
         self.settled = settled
-        self.quote = quote
+        self.shelf = shelf
         self.decisions: list[Decision] = []
         self._last_good: Side | None = None  # the side before a slip that is still carried
 
     def decide(self) -> list[Decision]:
         for link in self.chain.links:
             decision = self._guarded(link)
-            if not self.decisions and isinstance(decision.outcome, Met):
+            if not self.decisions and _is_taken_on_trust(decision.outcome):
                 decision = self._with_known_result(decision)
             if decision.mended is not None:
                 self._last_good = replace(link.right, term=decision.mended)
@@ -70,10 +74,13 @@ class ChainJudge:
         return self.decisions
 
     def _with_known_result(self, decision: Decision) -> Decision:
-        outcome = self.quote(self.chain)
-        quoted = Ruling(outcome, Role.QUOTATION) if outcome else None
+        if (found := self.shelf.quotation(self.position)) is None:
+            return decision
+        outcome, quoted = found.outcome, Ruling(found.outcome, Role.QUOTATION)
         if not isinstance(outcome, Refuted):
             return replace(decision, quoted=quoted)
+        if not found.certain:
+            return replace(decision, ruling=Ruling(decision.outcome, Role.QUOTATION, outcome))
         mended = outcome.repair.edits[0][1].term() if outcome.repair else None
         return replace(decision, quoted=quoted, inherits=decision.link.span, mended=mended)
 
@@ -129,11 +136,26 @@ class ChainJudge:
         if link.left.problem or link.right.problem or not in_either_layout(link.left, link.right):
             return self._clash(case, suppositions)
         ruling = rule(self._obligations(case), suppositions)
+        if _is_taken_on_trust(ruling.outcome) and not (ruling.doubt or (before and before.taint)):
+            ruling = self._by_laws(case, ruling, suppositions)
         carried = before.taint if before and link.relation not in ORDERS else None
         right_again = ruling.start is not None and ruling.start is self._last_good
         if right_again or isinstance(ruling.outcome, Refuted | Met):
             carried = None
         return Decision(link, ruling, carried or inherited(ruling.outcome))
+
+    def _by_laws(self, case: Case, ruling: Ruling, suppositions: Suppositions) -> Ruling:
+        outcome = by_laws(case, self.shelf.laws_for(self.chain, case.link))
+        if isinstance(outcome, Holds):
+            return ruling if suppositions.unstated(outcome) else Ruling(outcome, Role.QUOTATION)
+        if outcome is None:
+            return ruling
+        posed = Rank.CERTAIN if self.chain.evidence.states(Proposal.CONSTRAINT) else Rank.LIKELY
+        findings = [
+            (Reading(Role.QUOTATION, Rank.STATED, announced=False), outcome),
+            (Reading(Role.CONSTRAINT, posed), ruling.outcome),
+        ]
+        return weigh(findings, suppositions)
 
     def _clash(self, case: Case, suppositions: Suppositions) -> Decision:
         link, holds = case.link, partial(self._holds, case.link)

@@ -15,10 +15,11 @@ from derive.checks.outcomes import Holds, Met, Open, Refuted
 from derive.claims import Chain, Link, Page
 from derive.evidence import Proposal
 from derive.facts.notebook import Notebook
-from derive.judging.chains import ChainJudge, Quote
+from derive.judging.chains import ChainJudge
 from derive.judging.decision import Decision
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
+from derive.library.shelf import Shelf
 from derive.readings.roles import Role
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
 from derive.verdict import Ruling
@@ -31,15 +32,15 @@ class Judgement:
     definitions: tuple[SymbolNote, ...]
 
 
-def decide_page(page: Page, work: int, quote: Quote) -> Judgement:
-    return _PageJudge(page, work, quote).judge()
+def decide_page(page: Page, work: int, shelf: Shelf) -> Judgement:
+    return _PageJudge(page, work, shelf).judge()
 
 
 class _PageJudge:
-    def __init__(self, page: Page, work: int, quote: Quote) -> None:
+    def __init__(self, page: Page, work: int, shelf: Shelf) -> None:
         self.page = page
         self.notebook = Notebook(page, work)
-        self.quote = quote
+        self.shelf = shelf
         self.decisions: dict[Link, Decision] = {}
         self.settled: dict[Link, Ruling] = {}
         self.explaining: set[Link] = set()
@@ -69,7 +70,7 @@ class _PageJudge:
             # It was taken as a definition to check an earlier row, so it cannot follow from that.
             self.settled.setdefault(chain.links[0], Ruling(definition_of(chain.links[0])))
         try:
-            return ChainJudge(position, self.notebook, self.settled, self.quote).decide()
+            return ChainJudge(position, self.notebook, self.settled, self.shelf).decide()
         except Exception as error:  # a fault of ours on one chain must not cost the others
             message = f"derive failed here ({type(error).__name__}: {error}); please report it"
             failed = Ruling(Open(Code.INTERNAL_ERROR, message))

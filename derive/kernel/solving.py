@@ -33,7 +33,7 @@ def as_written(equation: Equation, known: Assumptions, general: Generality) -> t
     if left.shape != right.shape and right != build.ZERO:
         right = build.transpose(right)
     if (left.shape != right.shape and right != build.ZERO) or not (
-        left.symbols or left.has(Op.INTEGRAL)
+        left.symbols or left.has(Op.INTEGRAL, Op.SUM)
     ):
         return ()
     equation = left, right

@@ -69,7 +69,8 @@ def _entry(note: Note) -> Path:
 def _key(note: Note) -> tuple[object, ...]:
     settings = note.settings
     root = os.path.realpath(settings.root)
-    return code_digest(), root, settings.macros, settings.declarations, settings.work
+    results = repr(settings.results)
+    return code_digest(), root, settings.macros, settings.declarations, settings.work, results
 
 
 @cache

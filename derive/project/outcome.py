@@ -75,7 +75,9 @@ def check_guarded(path: str, document: Callable[[], Document], settings: Setting
 
     try:
         note = document()
-        report = check_document(note, settings.macros, settings.declarations, settings.work)
+        report = check_document(
+            note, settings.macros, settings.declarations, settings.work, settings.results
+        )
         report = with_expanded_fixes(report, note, settings.macros)
     except DocumentError as error:
         return FileReport(path, error=str(error))

@@ -15,6 +15,7 @@ from pathspec import GitIgnoreSpec
 from derive.algebra.budget import WORK_PER_STEP
 from derive.documents.loading import load
 from derive.documents.model import DocumentError
+from derive.library.entries import Entry, EntryError, entries_in
 from derive.results import Code
 from derive.wording import unknown_name
 
@@ -26,6 +27,7 @@ _KINDS: dict[str, tuple[type, type | None, str]] = {
     "exclude": (list, str, "a list of patterns"),
     "ignore": (list, str, "a list of codes"),
     "baseline": (str, None, "a path"),
+    "results": (dict, dict, "a table of known results, each with a formula"),
     "limits": (dict, int, "a table of whole numbers"),
 }
 
@@ -45,6 +47,7 @@ class Settings:
     ignore: frozenset[Code] = frozenset()
     baseline: Path | None = None
     work: int = WORK_PER_STEP
+    results: tuple[Entry, ...] = ()
 
     def excludes(self, path: Path) -> bool:
         """By the rules of .gitignore."""
@@ -132,7 +135,26 @@ def _validated(table: dict[str, Any], root: Path) -> Settings:
         ignore=frozenset(map(Code, table.get("ignore", []))),
         baseline=_inside(root, "baseline", table["baseline"]) if "baseline" in table else None,
         work=limits.get("work", WORK_PER_STEP),
+        results=_results(table.get("results", {})),
     )
+
+
+def _results(tables: dict[str, Any]) -> tuple[Entry, ...]:
+    if not tables:
+        return ()
+    from derive.library.forms import forms_of
+
+    try:
+        entries = tuple(entries_in(tables))
+    except EntryError as error:
+        raise SettingsError(f"results.{error}") from error
+    for entry in entries:
+        try:
+            re.compile(entry.left)
+            forms_of(entry)
+        except (ValueError, re.error) as error:
+            raise SettingsError(f"results.{entry.name}: {error}") from error
+    return entries
 
 
 def _check_kind(key: str, value: Any) -> None:
@@ -150,8 +172,10 @@ def _check_kind(key: str, value: Any) -> None:
 
 def _strings(value: Any) -> list[str]:
     if isinstance(value, dict):
-        return [*value, *map(str, value.values())]
-    return value if isinstance(value, list) else [value]
+        value = [*value, *value.values()]
+    return (
+        [s for each in value for s in _strings(each)] if isinstance(value, list) else [str(value)]
+    )
 
 
 def _inside(root: Path, key: str, name: str) -> Path:

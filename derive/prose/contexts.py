@@ -214,7 +214,7 @@ class Contexts:
             words,
             evidence,
             references(before),
-            lead_in=_readable(before, lead),
+            lead_in=readable(before, lead),
             opening=formula,
         )
         if lead.cites:
@@ -233,7 +233,7 @@ class Contexts:
             context.add(Proposal.UP_TO_CONSTANT)
         if passage[:-1] and len(context.words) < 40:
             earlier = passage[-2]
-            context.lead_in = f"{_readable(earlier.text, earlier)}. {context.lead_in}"
+            context.lead_in = f"{readable(earlier.text, earlier)}. {context.lead_in}"
             said_before = evidence_in(self.words[earlier], earlier.span)
             context.evidence += said_before.only(Proposal.NEW_CASE, Proposal.MENTION)
 
@@ -283,7 +283,7 @@ def _is_assignment(formula: Formula) -> bool:
     return any(sign.token.text == "=" for run in formula.runs for sign in run.signs)
 
 
-def _readable(text: str, sentence: Sentence) -> str:
+def readable(text: str, sentence: Sentence) -> str:
     """The prose with its inline formulas between dollars."""
 
     def written(match: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ from derive.lint.page import typos_in
 from derive.notation.arrays import SCALAR
 from derive.notation.runs import Run
 from derive.prose import directives, lexicon
-from derive.prose.contexts import own_evidence
+from derive.prose.contexts import own_evidence, readable
 from derive.prose.declarations import listed_length
 from derive.readings import notices
 from derive.readings.hypotheses import Conditions, Unread, Worded
@@ -82,6 +82,8 @@ def read_page(
         tuple(warnings),
         symbol_notes(reading, regions),
         frozenset(_free(reading, regions[0])),
+        prose=tuple(readable(each.text, each) for each in reading.text.sentences),
+        headings={each.section: each.number for each in reading.text.sentences if each.level},
     )
 
 

@@ -1,0 +1,62 @@
+"""Deciding by the library's laws a step that the page alone leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.checks.comparisons import Comparison
+from derive.checks.inequalities import larger_first, reversal
+from derive.checks.obligations import Case
+from derive.checks.outcomes import Holds, Refuted
+from derive.claims import Relation
+from derive.facts.fact import Fact
+from derive.facts.rows import EQUALITIES, ORDERS, STRICT
+from derive.library.laws import Instance
+from derive.results import Code
+
+
+def by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
+    if case.link.relation in ORDERS:
+        return _by_inequality(case, [law for law in laws if law.relation in ORDERS])
+    equations = [law for law in laws if law.relation is Relation.EQUAL]
+    if case.link.relation not in EQUALITIES or not equations:
+        return None
+    tried = [(law, *_comparison(case, law)) for law in equations]
+    for law, fact, comparison in tried:
+        if (held := comparison.holds()) and fact in held.facts:
+            message = f"it holds by the known result {law.entry.name}"
+            held = replace(held, facts=tuple(each for each in held.facts if each is not fact))
+            conditions = (*held.conditions, *law.conditions)
+            return replace(held, code=Code.KNOWN_RESULT, message=message, conditions=conditions)
+    for law, fact, comparison in tried:
+        failure = comparison.diagnose((1,)) if law.left == case.terms[0] else None
+        if isinstance(failure, Refuted) and failure.repair and failure.facts == (fact,):
+            example = failure.counterexample
+            return replace(_wrong(law), counterexample=example, repair=failure.repair)
+    return None
+
+
+def _comparison(case: Case, law: Instance) -> tuple[Fact, Comparison]:
+    link, setting = case.link, case.setting
+    fact = Fact(law.left, law.right, link.sign, setting.assumptions, always_true=True)
+    setting = replace(setting, facts=[fact, *setting.facts], cited=[fact, *setting.cited])
+    return fact, Comparison(Relation.EQUAL, link.left, link.right, setting)
+
+
+def _wrong(law: Instance) -> Refuted:
+    message = f"it is not the known result {law.entry.name}"
+    return Refuted(Code.WRONG_FORMULA, message, conditions=law.conditions)
+
+
+def _by_inequality(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
+    simplify = case.setting.normalizer.simplify
+    claimed = tuple(map(simplify, larger_first(case.link.relation, *case.terms)))
+    for law in laws:
+        known = tuple(map(simplify, larger_first(law.relation, law.left, law.right)))
+        if claimed == known and (law.relation in STRICT or case.link.relation not in STRICT):
+            message = f"it is the known result {law.entry.name}"
+            return Holds(Code.KNOWN_RESULT, message, conditions=law.conditions)
+        if claimed == known[::-1] and claimed != known:
+            return replace(_wrong(law), repair=reversal(case.link))
+    return None

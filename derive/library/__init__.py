@@ -1,0 +1,1 @@
+"""Known results as data, and the comparison of a note's rows with them."""

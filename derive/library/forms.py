@@ -1,0 +1,67 @@
+"""An entry's formulas as terms. Each is read when a row first needs it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from derive.algebra import build
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.budget import Budget
+from derive.algebra.terms import Op, Term
+from derive.claims import Relation
+from derive.library.entries import Entry, spelled_out
+from derive.library.letters import letters_of, standard, without_limits
+from derive.numeric.point import Point
+from derive.numeric.sampling import points
+from derive.readings.formula import read_formula
+
+POINTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """One convention of an entry. A `loose` one is no slip, but confirms nothing."""
+
+    entry: Entry
+    relation: Relation
+    left: Term
+    right: Term
+    assumptions: Assumptions
+    loose: bool = False
+
+    @cached_property
+    def letters(self) -> tuple[Term, ...]:
+        return letters_of(self.right)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return list(points([self.right], self.assumptions, Budget(10**12, float("inf")), POINTS))
+
+    @cached_property
+    def unlimited(self) -> Form:
+        """As a note writes it that gives its sums no limits."""
+        right = without_limits(self.right)
+        return Form(self.entry, self.relation, self.left, right, self.assumptions, self.loose)
+
+
+@cache
+def forms_of(entry: Entry) -> tuple[Form, ...]:
+    """Raises ValueError if one cannot be read."""
+    return tuple(
+        _read(entry, latex, loose)
+        for loose, formulas in ((False, entry.formula), (True, entry.loose))
+        for formula in formulas
+        for latex in spelled_out(formula)
+    )
+
+
+def _read(entry: Entry, latex: str, loose: bool) -> Form:
+    terms, assumptions = read_formula(latex, [entry.where] if entry.where else ())
+    relation = Relation.EQUAL
+    if terms[0].op is Op.RELATION and terms[0].data != "and":
+        relation, terms = Relation(terms[0].data), terms[0].args
+    if len(terms) != 2:
+        raise ValueError(f"`{latex[:80]}` must have two sides")
+    left, right = terms if entry.law else standard(build.group(*terms)).args
+    return Form(entry, relation, left, right, assumptions, loose)
