@@ -31,6 +31,7 @@ class Relation(StrEnum):
     UNEQUAL = "≠"
     DISTRIBUTED = "∼"
     ASSIGNED = "←"
+    REDUCED = "→"  # from one table to another
     OTHER = "other"  # membership, convergence, or a display with no sign that could be read
 
 
@@ -43,6 +44,7 @@ class EditKind(Enum):
     INVERSE = auto()
     ORDER = auto()  # two factors, or the parts of a fraction, swapped
     FUNCTION = auto()  # a log, root or the like added or removed
+    LETTER = auto()  # one symbol in place of another
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Link:
 
     `cited` are the labels over the sign or beside the row. `other_readings` yields a description
     and both sides for each reading that the page leaves open. `exempt` is the comment that sets
-    the row aside.
+    the row aside. One that `converts` has its left side in the units of its right.
     """
 
     relation: Relation
@@ -122,6 +124,7 @@ class Link:
     other_readings: Callable[[], Iterator[tuple[str, Term, Term]]] = no_readings
     exempt: Span | None = None
     expanded_sign: str = ""
+    converts: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +136,7 @@ class Chain:
     `unknown` is what the prose solves for, and `lead_in` that prose.
     `holds_until` is the position of the last chain of the special case that this one sets up.
     `sentence` counts sentences, and `introduced` are the names that the prose has declared afresh
-    since the chain before.
+    since the chain before. Those that it holds `fixed` lose their formulas too.
     """
 
     links: tuple[Link, ...]
@@ -150,6 +153,7 @@ class Chain:
     scope: Scope = field(default_factory=Scope)
     sentence: int = 0
     introduced: frozenset[str] = frozenset()
+    fixed: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ class Proposal(Enum):
     CONSEQUENCE = auto()  # so, dividing by, an implication arrow
     CONSTRAINT = auto()  # suppose, solve, subject to
     SOLUTION = auto()  # said to solve an earlier equation
+    EIGEN = auto()  # said to be an eigenvalue or eigenvector
+    ROW_REDUCTION = auto()
     SYSTEM = auto()  # one of several constraints that hold together
     MENTION = auto()  # posed as a question, or called false
     # Its place in the argument.

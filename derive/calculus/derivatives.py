@@ -137,6 +137,8 @@ def _sifted(term: Term, indices: Iterable[Term], context: Context) -> Term:
         pick = build.function("kronecker_delta", index, chosen)
         if pick in body.walk() and _runs_over(limits, chosen, context):
             without = put(body, pick, ZERO)
+            if context.derived(context.assumptions).is_zero(without):
+                return put(put(body, pick, ONE), index, chosen)
             single = put(minus(put(body, pick, ONE), without), index, chosen)
             rest = _sifted(build.bind(Op.SUM, without, index, *limits), indices, context)
             return plus(single, rest)

@@ -263,7 +263,7 @@ class Identity:
         """Now that there is a slip, it is worth looking for rival repairs."""
         if first.definition is not None:
             return first
-        rivals = self._row_repairs(attempt, editable, set(EditKind))
+        rivals = self._row_repairs(attempt, editable, set(repair.EVERY_KIND))
         unique = len(list(islice(self.setting.budget.within(RIVAL_WORK, rivals), 2))) == 1
         opens = self.terms[0] == self.setting.subject
         of_definition = next(self._definition_repairs(attempt), None) if opens else None

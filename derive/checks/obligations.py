@@ -11,13 +11,15 @@ from derive.algebra import build
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
+from derive.checks.answers import decide_answer, decide_eigen, decide_reduction
 from derive.checks.comparisons import Comparison, in_either_layout
 from derive.checks.equation_faults import diagnose, false_root, lost_root, rounded
 from derive.checks.equations import Deduction
 from derive.checks.expansions import decide_expansion
 from derive.checks.inequalities import Bound, decide_order
-from derive.checks.laws import same_law
+from derive.checks.laws import decide_combination, same_law
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
+from derive.checks.series import decide_series, trails_off
 from derive.checks.solutions import Solution
 from derive.claims import Chain, EditKind, Link, Relation
 from derive.evidence import Proposal
@@ -122,19 +124,49 @@ class _Equality(Obligation):
         return reindexed and is_equation and not self.reading.announced
 
 
-class _Expansion(Obligation):
-    """Its remainder is as small as it says."""
+class _DecidedAtOnce(Obligation):
+    def decide(self) -> Outcome | None:
+        raise NotImplementedError
 
     @cached_property
-    def _outcome(self) -> Outcome:
-        to_infinity = r"\infty" in self.case.chain.lead_in
-        return decide_expansion(self.link.left, self.link.right, self.setting, to_infinity)
+    def _outcome(self) -> Outcome | None:
+        return self.decide()
 
     def settle(self) -> Outcome | None:
         return self._outcome if isinstance(self._outcome, Holds) else None
 
     def examine(self) -> Outcome | None:
         return self._outcome
+
+
+class _Expansion(_DecidedAtOnce):
+    """Its remainder is as small as it says."""
+
+    def decide(self) -> Outcome:
+        if any(map(trails_off, self.case.terms)):
+            return decide_series(self.link.left, self.link.right, self.setting)
+        to_infinity = r"\infty" in self.case.chain.lead_in
+        return decide_expansion(self.link.left, self.link.right, self.setting, to_infinity)
+
+
+class _Answer(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return decide_answer(self.link, self.reading.problem, self.setting)
+
+
+class _Eigen(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return decide_eigen(self.link, self.reading.problem, self.setting)
+
+
+class _Reduction(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return decide_reduction(self.link, self.setting)
+
+
+class _Law(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return decide_combination(self.link.left, self.link.right, self.setting)
 
 
 class _Outright(_Equality):
@@ -234,17 +266,10 @@ class _Bound(Obligation):
         return self._bound.diagnose() or (unexplained if self.reading.announced else None)
 
 
-class _Order(Obligation):
-    @cached_property
-    def _outcome(self) -> Outcome | None:
+class _Order(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
         assert self.reading.source is not None
         return decide_order(self.reading.source, self.link, self.setting)
-
-    def settle(self) -> Outcome | None:
-        return self._outcome if isinstance(self._outcome, Holds) else None
-
-    def examine(self) -> Outcome | None:
-        return self._outcome
 
 
 class _Definition(Obligation):
@@ -316,6 +341,10 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.SOLUTIONS: _Solutions,
     Role.SOLUTION: _Solution,
     Role.ROOT: _Root,
+    Role.ANSWER: _Answer,
+    Role.EIGEN: _Eigen,
+    Role.REDUCTION: _Reduction,
+    Role.LAW: _Law,
     Role.BOUND: _Bound,
     Role.ORDER: _Order,
     Role.DEFINITION: _Definition,

@@ -22,14 +22,16 @@ from derive.checks.obligations import Case
 from derive.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.claims import EditKind, Relation
 from derive.evidence import Proposal
-from derive.facts.fact import is_quantity
+from derive.facts.fact import Fact, is_quantity
 from derive.facts.search import subscripts
+from derive.kernel.rewriting import head
 from derive.notation import conventions
 from derive.readings.roles import Rank
 from derive.repair.search import ARITHMETIC
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
+LONG_ROW = 20
 CONVERSIONS = tuple(map(Fraction, (100, 1000, 10**6, 10**9, 10**12, 60, 3600, 12, 24, 1024)))
 HUNDRED = build.number(100)
 _NO_CLAIM = {
@@ -116,6 +118,8 @@ class Suppositions:
             )
             yield rank + 1, Open(Code.OUTSIDE_FACT, f"{message}; check that one first")
         for fact in filter(self.case.setting.distant.__contains__, refuted.facts):
+            if self._is_borne_out(fact, refuted):
+                continue
             # Values and the letters of functions are reused far more than named formulas are.
             named = fact.is_formula and fact.left.op is Op.SYMBOL
             message = f"it disagrees with line {fact.span.line}, whose letters may have been reused"
@@ -130,6 +134,13 @@ class Suppositions:
         if evidence.hints(Proposal.CONDITION) and self._special_case_may_explain(refuted):
             message = "it fails in general, but the prose sets a condition that we could not read"
             yield rank + 1, Open(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
+
+    def _is_borne_out(self, fact: Fact, refuted: Refuted) -> bool:
+        """A long row is not one slip from following from a formula by chance."""
+        mend, left = refuted.repair, self.link.left.term
+        if not (mend and mend.telling and fact.is_formula and left and self.link.right.term):
+            return False
+        return head(left) != head(fact.left) and self.link.right.term.size >= LONG_ROW
 
     def _foreign(self) -> Open | None:
         """We reason about numbers, which says nothing of a structure that we do not model."""
@@ -170,6 +181,8 @@ class Suppositions:
     def _in_another_unit(self, refuted: Refuted) -> Open | None:
         """Checked: the numbers must differ by a factor that converts units."""
         left, right = self.link.left, self.link.right
+        if self.link.converts:
+            return None
         if not (self.chain.evidence.hints(Proposal.UNIT) and refuted.is_arithmetic and right.term):
             return None
         if right.expanded.endswith("%") and HUNDRED not in self.whole.walk():

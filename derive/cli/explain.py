@@ -71,6 +71,11 @@ def _shown(name: str, library: Mapping[str, Entry]) -> Iterator[str]:
         yield from (f"    {each}" for formula in entry.formula for each in spelled_out(formula))
         letters = ", ".join(f"{letter}: {role}" for letter, role in entry.letters)
         called = "" if entry.law else ", ".join(entry.called)
-        for title, text in [("where", entry.where), ("letters", letters), ("called", called)]:
+        for title, text in [
+            ("where", entry.where),
+            ("provided", entry.provided),
+            ("letters", letters),
+            ("called", called),
+        ]:
             if text:
                 yield f"  {title}: {text}"

@@ -88,6 +88,10 @@ class Ledger:
             if fact.left.op is Op.SYMBOL or not is_quantity(fact.left):
                 (self.superseded if fact.is_formula else self._retired).add(fact)
 
+    def forget(self, letter: str) -> None:
+        recent = self._by_name.get(letter, [])[-MOST_FACTS_PER_NAME:]
+        self._retired.update(fact for fact in recent if fact.left.op is Op.SYMBOL)
+
     def _facts(self, chain: Chain, entries: Sequence[Entry]) -> Iterator[Fact]:
         """A run of equal sides gives the first and last value of each quantity among them."""
         sides = [entries[0].link.left, *(entry.link.right for entry in entries)]

@@ -13,6 +13,7 @@ from derive.facts.corollaries import corollaries, differentiated, unknown_functi
 from derive.facts.fact import Fact, is_name
 from derive.facts.ledger import Entry, Ledger
 from derive.facts.lookahead import Lookahead
+from derive.facts.problems import Problems
 from derive.facts.reach import FORMULA_STAYS_NEAR, Reach, is_left_behind, reach
 from derive.facts.rows import EQUALITIES, ORDERS, Row, Rows, terms_of
 from derive.facts.search import name_of, names
@@ -29,6 +30,7 @@ class Notebook:
         self.work = work
         self.equations = Rows()
         self.bounds = Rows()
+        self.problems = Problems()
         self.differential_equations: dict[str, Row] = {}
         self._ledger = Ledger(page.indices)
         for chain in page.elsewhere:
@@ -98,6 +100,8 @@ class Notebook:
         )
 
     def begin(self, chain: Chain) -> None:
+        for letter in chain.fixed:
+            self._ledger.forget(letter)
         for letter in chain.introduced:
             self._ledger.release(letter)
             self._released[letter] = chain.sentence
@@ -129,6 +133,7 @@ class Notebook:
             if entry.holds:
                 self._last_used.update((fact.span, chain.sentence) for fact in entry.facts)
         self._ledger.record(chain, entries)
+        self.problems.record(chain, entries)
 
     def _was_just_said(self, fact: Fact, chain: Chain) -> bool:
         stated = self._last_used.get(fact.span, fact.chain.sentence) if fact.chain else None

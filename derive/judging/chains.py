@@ -12,10 +12,13 @@ from derive.algebra.budget import OverBudget
 from derive.algebra.growth import orders_in
 from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
+from derive.algebra.terms import Op
 from derive.checks.comparisons import in_either_layout
+from derive.checks.loopholes import leans_on_elsewhere
 from derive.checks.obligations import PREMISE, Case, Obligation, definition_of, obligation
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.checks.shapes import decide_clash
+from derive.checks.strangers import wrong_letter
 from derive.checks.suppositions import Suppositions
 from derive.claims import Link, Relation, Side
 from derive.evidence import Proposal
@@ -39,6 +42,11 @@ def _arrays(link: Link) -> set[str]:
     clashing = {name for side in sides if side.problem for name in side.problem.arrays}
     symbols = build.group(*(side.term for side in sides if side.term)).symbols
     return clashing | {symbol.data for symbol in symbols if symbol.shape}
+
+
+def _are_like_tables(link: Link) -> bool:
+    left, right = link.left.term, link.right.term
+    return bool(left and right and left.op is right.op is Op.MATRIX and left.data == right.data)
 
 
 def _is_taken_on_trust(outcome: Outcome) -> bool:
@@ -117,6 +125,12 @@ class ChainJudge:
                 and not case.setting.facts_about(case.terms[0])
             )
             readings = [Reading(Role.DEFINITION if named else Role.EXPANSION, Rank.STATED)]
+        elif case.link.relation is Relation.REDUCED:
+            rank = Rank.STATED if self.chain.evidence.hints(Proposal.ROW_REDUCTION) else Rank.REMOTE
+            readings = Reading(Role.REDUCTION, rank), Reading(Role.CONSTRAINT, Rank.LIKELY)
+        elif case.opens and case.link.relation is Relation.DISTRIBUTED:
+            rank = Rank.STATED if self.chain.display else Rank.LIKELY
+            readings = Reading(Role.LAW, rank), Reading(Role.CONSTRAINT, Rank.LIKELY)
         elif case.opens:
             readings = FirstSign(self.position, case.link, self.notebook, case.setting).readings()
         else:
@@ -133,16 +147,33 @@ class ChainJudge:
         last = self.notebook.equations.last
         in_stride = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
         suppositions = Suppositions(case, in_stride, partial(self._holds, link))
-        if link.left.problem or link.right.problem or not in_either_layout(link.left, link.right):
+        is_law = case.opens and link.relation is Relation.DISTRIBUTED
+        if (
+            link.left.problem
+            or link.right.problem
+            or not (is_law or in_either_layout(link.left, link.right))
+        ):
             return self._clash(case, suppositions)
         ruling = rule(self._obligations(case), suppositions)
         if _is_taken_on_trust(ruling.outcome) and not (ruling.doubt or (before and before.taint)):
             ruling = self._by_laws(case, ruling, suppositions)
+        if ruling.outcome.code is Code.OUTSIDE_FACT and link.relation is Relation.EQUAL:
+            ruling = self._with_stray_letter(case, ruling)
         carried = before.taint if before and link.relation not in ORDERS else None
         right_again = ruling.start is not None and ruling.start is self._last_good
         if right_again or isinstance(ruling.outcome, Refuted | Met):
             carried = None
         return Decision(link, ruling, carried or inherited(ruling.outcome))
+
+    def _with_stray_letter(self, case: Case, ruling: Ruling) -> Ruling:
+        if (
+            ruling.doubt
+            or leans_on_elsewhere(case.setting)
+            or any(each.taint for each in self.decisions)
+        ):
+            return ruling
+        doubt = wrong_letter(case, partial(self._holds, case.link))
+        return replace(ruling, role=Role.LETTER, doubt=doubt) if doubt else ruling
 
     def _by_laws(self, case: Case, ruling: Ruling, suppositions: Suppositions) -> Ruling:
         outcome = by_laws(case, self.shelf.laws_for(self.chain, case.link))
@@ -189,7 +220,9 @@ class ChainJudge:
         problems = [side.problem for side in (link.right, link.left) if side.problem]
         checkable = link.relation in _COMPARED
         if link.relation is Relation.DISTRIBUTED:
-            checkable = bool(self.decisions) and not problems
+            checkable = not problems and (bool(self.decisions) or self._may_be_combined(link))
+        elif link.relation is Relation.REDUCED:
+            checkable = not problems and _are_like_tables(link)
         elif link.relation in (Relation.OTHER, Relation.ASSIGNED):
             checkable = bool(problems) and self.chain.display
         if not checkable:
@@ -198,6 +231,11 @@ class ChainJudge:
             if problem.code is not Code.SHAPE_CLASH:
                 return Open(problem.code, problem.message, fault=problem.span)
         return None
+
+    def _may_be_combined(self, link: Link) -> bool:
+        law = link.right.term
+        is_normal = law is not None and law.op is Op.DISTRIBUTION and law.data == "normal"
+        return is_normal and bool(self.chain.assumptions.laws)
 
     def _holds(
         self, link: Link, left: Side, right: Side, known: Assumptions | None = None

@@ -55,12 +55,14 @@ class _PageJudge:
             )
         for position, chain in enumerate(self.page.chains):
             stated = self.decisions[chain.links[0]]
-            is_open = isinstance(stated.outcome, Met) and not stated.quoted
+            is_blamed = stated.quoted and isinstance(stated.quoted.outcome, Refuted)
+            is_open = isinstance(stated.outcome, Met) and not is_blamed
             if chain.evidence.hints(Proposal.GOAL) and is_open:
                 with suppress(OverBudget, RecursionError, build.ShapeError, Undefined):
                     if outcome := compare_with_proof(position, self.notebook):
                         ruling = Ruling(outcome, Role.GOAL)
-                        self.decisions[stated.link] = replace(stated, ruling=ruling)
+                        quoted = stated.quoted if isinstance(outcome, Open) else None
+                        self.decisions[stated.link] = replace(stated, ruling=ruling, quoted=quoted)
         steps = {link: as_step(d) for link, d in self.decisions.items()}
         shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
         return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))

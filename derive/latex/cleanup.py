@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from derive.latex import habits
 from derive.latex import vocabulary as words
 from derive.latex.tokens import NEW_LINE, Token, extent, render
 
@@ -26,7 +27,8 @@ _LONE = words.RELATIONS | words.IMPLICATIONS | words.SIGNS | words.BARS | {",", 
 
 
 def clean(tokens: list[Token]) -> list[Token]:
-    return _without_null_delimiters(_Cleaner(_without_idle_braces(tokens)).run())
+    tokens = _Cleaner(_without_idle_braces(habits.with_maths_out_of_text(tokens))).run()
+    return habits.with_angles(habits.with_joined_signs(_without_null_delimiters(tokens)))
 
 
 def _partners(tokens: list[Token]) -> dict[int, int]:

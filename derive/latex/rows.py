@@ -11,6 +11,8 @@ BREAK = "\\\\"
 INFIX = words.SIGNS | words.JOINS | words.RELATIONS | words.SET_OPERATIONS
 _PADDING = frozenset({"&", r"\quad"})
 _LOOK_AHEAD = 2000
+_OUTER = ("equation", "displaymath")
+SYSTEM = "system"
 
 
 @dataclass
@@ -30,9 +32,13 @@ class Layout:
     labels: list[str]
     ignored: list[Token]
 
+    @property
+    def is_system(self) -> bool:
+        return any(token.note == SYSTEM for token in self.ignored)
+
 
 def lay_out(tokens: list[Token]) -> Layout:
-    tokens, frame = _without_frame(tokens)
+    tokens, frame = _without_frame(_as_system(tokens))
     environments = {token.note for token in frame}
     nested, loose = _nesting(tokens)
     rows = [Row([], nested)]
@@ -58,6 +64,22 @@ def lay_out(tokens: list[Token]) -> Layout:
         for token in row.tokens:
             token.row = number
     return Layout(_joined(rows, "multline" in environments, frame), shared, frame)
+
+
+def _as_system(tokens: list[Token]) -> list[Token]:
+    """Equations behind a brace, with nothing before it, are rows like any others."""
+    inner = [t for t in tokens if t.text not in (r"\label", ".", ",") and t.note not in _OUTER]
+    braced = len(inner) > 4 and inner[0].text == r"\{" and inner[-1].side == "null"
+    table = inner[1:-1] if braced else inner
+    if not table or (table[0].text, table[-1].text) != (r"\begin", r"\end"):
+        return tokens
+    is_whole = sum(token.text == r"\begin" for token in table) == 1
+    if not (is_whole and (braced or table[0].note in words.CASES) and table[0].note != "matrix"):
+        return tokens
+    if sum(t.text in words.RELATIONS for t in table) <= sum(t.text == BREAK for t in table[:-2]):
+        return tokens
+    table[0].note = table[-1].note = SYSTEM
+    return [token for token in tokens if not (braced and token in (inner[0], inner[-1]))]
 
 
 def _without_frame(tokens: list[Token]) -> tuple[list[Token], list[Token]]:

@@ -78,7 +78,7 @@ def _pieces(row: Row) -> list[_Piece]:
         text = token.text
         complete = bool(piece.tokens) and piece.tokens[-1].text not in INFIX
         lead = None
-        if text in words.IMPLICATIONS:
+        if text in words.IMPLICATIONS or (not piece.tokens and _opens_a_row(row, position)):
             lead = f"⇒ {token.note}".strip()
         elif text in _QUANTIFIERS and (related or not piece.tokens):
             lead = _QUANTIFIERS[text]
@@ -99,6 +99,14 @@ def _pieces(row: Row) -> list[_Piece]:
         elif lead:
             piece.lead, piece.comma = f"{piece.lead} {lead}".strip(), None
     return pieces
+
+
+def _opens_a_row(row: Row, position: int) -> bool:
+    """`\\to` before a whole equation is an implication, and no limit."""
+    if row.tokens[position].text != r"\to":
+        return False
+    later = [token.text for token in row.tokens[position:] if token not in row.nested]
+    return "=" in later and any(token.text.isalpha() for token in row.tokens[position:])
 
 
 def _is_decimal_point(tokens: list[Token], position: int) -> bool:

@@ -69,7 +69,7 @@ SPELLINGS = by_spelling(
         r"\sqrt": "√",
         r"\top": r"\intercal ⊤ ⊺",
         "'": r"\prime ′ ’",
-        ":": r"\colon",
+        ":": r"\colon \vcentcolon",
         "|": r"\vert \lvert \rvert",
         r"\mid": "∣",
         r"\|": r"\Vert \lVert \rVert \parallel ‖ ∥",
@@ -176,7 +176,7 @@ STRIKES = commands("cancel bcancel xcancel sout")
 NUMBERED_BY_ROW = frozenset({"align", "alignat", "flalign", "gather", "eqnarray", "IEEEeqnarray"})
 DISPLAYS = NUMBERED_BY_ROW | listed(
     """equation displaymath math multline multlined split aligned alignedat gathered subequations
-    dmath array"""
+    dmath array system"""
 )
 WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "IEEEeqnarray"})
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
@@ -184,6 +184,7 @@ CASES = frozenset({"cases", "dcases", "rcases"})
 
 BUILT_IN = frozenset().union(LETTERS, FUNCTIONS, ACCENTS, FONTS, commands("frac binom sqrt text"))
 
+CONDITION_WORDS = listed("if for when where whenever")
 CONNECTIVES = listed(
     """and or where with for if iff when whenever since because as so thus hence then therefore
     by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given

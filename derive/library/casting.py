@@ -85,6 +85,13 @@ class Casting:
             )
             yield Cast(chosen, len(strangers), not displaced and _keeps_order(chosen))
 
+    def borrows_from_a_rival(self, cast: Cast) -> bool:
+        """Whether the b that is usually a rate has to be a scale, and no word says so."""
+        return any(
+            name_of(letter) in self.roles and not self._is_typecast(letter, part)
+            for letter, part in cast.parts.items()
+        )
+
     def _may_play(self, letter: Term, part: Term) -> bool:
         if _kind(letter) != _kind(part):
             return False

@@ -21,7 +21,7 @@ _OPTIONAL = re.compile(r"\[\[(.*?)\]\](?!\])")
 _LISTS = ("formula", "called", "about", "unless", "loose")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_LISTS, list),
-    **dict.fromkeys(("where", "left"), str),
+    **dict.fromkeys(("where", "provided", "left"), str),
     **dict.fromkeys(("scalable", "law"), bool),
     "letters": dict,
 }
@@ -39,6 +39,7 @@ class Entry:
     about: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     where: str = ""
+    provided: str = ""
     letters: tuple[tuple[str, str], ...] = ()
     left: str = ""
     loose: tuple[str, ...] = ()

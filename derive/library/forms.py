@@ -39,6 +39,11 @@ class Form:
         return list(points([self.right], self.assumptions, Budget(10**12, float("inf")), POINTS))
 
     @cached_property
+    def has_any_range(self) -> bool:
+        """Whether it says the same whatever its sums run over, as an entropy does."""
+        return len(self.unlimited.letters) < len(self.letters)
+
+    @cached_property
     def unlimited(self) -> Form:
         """As a note writes it that gives its sums no limits."""
         right = without_limits(self.right)

@@ -21,11 +21,14 @@ from derive.library.letters import renamed
 from derive.library.naming import bare
 
 MOST_INSTANCES = 4
+MOST_MATCHES = 2
 MOST_TO_PERMUTE = 4
 _MARKS = re.compile(r"\\(?!frac|cdot|times|[lr]angle)[a-z]{3,}|Var|Cov|E(?=[\[(])|P(?=[\[(])|!")
 _LETTERS = re.compile(r"\\(alpha|beta|lambda|sigma|theta|omega|mu|top)")
 _SPELLINGS = {"var": "Var", "cov": "Cov", r"\ln": r"\log", r"\Pr": "P", "p(": "P(", "Pr": "P"}
 _SIGNS = {Trait.POSITIVE: "> 0", Trait.NONNEGATIVE: "≥ 0", Trait.PROBABILITY: "is between 0 and 1"}
+
+_RANGE = build.symbol("#range")
 
 Bindings = Mapping[Term, Term]
 
@@ -71,7 +74,7 @@ def instances(link: Link, laws: Iterable[Entry], known: Assumptions) -> list[Ins
 
 
 def _instances(form: Form, part: Term, step: Term, known: Assumptions) -> Iterator[Instance]:
-    for bindings in islice(_match(form.left, part, {}), 1):
+    for bindings in islice(_match(form.left, part, {}), MOST_MATCHES):
         bound = {each.args[1] for each in form.right.walk() if each.op in BINDERS}
         unbound = [s for s in _variables(form.right) if s not in bindings and s not in bound]
         used = build.group(*bindings.values()).symbols
@@ -82,7 +85,16 @@ def _instances(form: Form, part: Term, step: Term, known: Assumptions) -> Iterat
                 conditions = _conditions(form, complete, known)
                 if conditions is not None and not (bound - set(bindings)) & used:
                     right = _spelled_like(part, renamed(form.right, complete))
-                    yield Instance(form.entry, form.relation, part, right, conditions)
+                    right = _over(right, bindings[_RANGE]) if _RANGE in bindings else right
+                    needs = (*conditions, *filter(None, [form.entry.provided]))
+                    yield Instance(form.entry, form.relation, part, right, needs)
+
+
+def _over(term: Term, limits: Term) -> Term:
+    parts = [_over(part, limits) for part in term.args]
+    if term.op is Op.SUM and len(parts) == 2:
+        return build.bind(Op.SUM, *parts, *limits.args)
+    return build.rebuild(term, parts)
 
 
 def _spelled_like(part: Term, term: Term) -> Term:
@@ -99,13 +111,23 @@ def _variables(term: Term) -> list[Term]:
 
 
 def _match(pattern: Term, term: Term, bindings: Bindings) -> Iterator[Bindings]:
-    """A letter takes any term of its kind that is free of the variables bound round it."""
-    if pattern.op is Op.SYMBOL and not pattern.args:
-        bound = {new for old, new in bindings.items() if old.op is Op.TUPLE}
+    """A letter takes any term of its kind that has only its own index of those bound round it.
+
+    A sum with no limits takes one with any.
+    """
+    if pattern.op is Op.SYMBOL:
+        bound = {
+            new
+            for old, new in bindings.items()
+            if old.op is Op.TUPLE and old.args[0] not in pattern.args
+        }
         fits = bool(pattern.shape) == bool(term.shape) and bound.isdisjoint(term.symbols)
         if bindings.get(pattern, term if fits else None) == term:
             yield {**bindings, pattern: term}
         return
+    if pattern.op is term.op is Op.SUM and len(pattern.args) == 2 < len(term.args):
+        bindings = {**bindings, _RANGE: build.group(*term.args[2:])}
+        term = build.bind(Op.SUM, *term.args[:2])
     same = pattern.data == term.data or pattern.op is Op.PROBABILITY
     if pattern.op is not term.op or not same or len(pattern.args) != len(term.args):
         return

@@ -108,6 +108,7 @@ def tokens_of(term: Term) -> Counter[object]:
         return tokens_of(term.args[0]) + Counter([2])
     plain = term.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER, Op.TRANSPOSE)
     found: Counter[object] = Counter([] if plain else [(term.op, term.data)])
+    found.update([1] * (term.op is Op.ADD and build.ONE in term.args))
     for at, part in enumerate(term.args):
         if not (at == 1 and term.op in BINDERS):
             found += tokens_of(part)

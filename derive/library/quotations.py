@@ -79,13 +79,18 @@ class Likeness:
 
     def __init__(self, quotation: Quotation, form: Form, naming: Naming) -> None:
         self.quotation, self.naming = quotation, naming
-        self.formula = quotation.whole()
-        self.form = form.unlimited if without_limits(self.formula) == self.formula else form
+        whole = quotation.whole()
+        self._drops_limits = form.has_any_range or without_limits(whole) == whole
+        self.form = form.unlimited if self._drops_limits else form
+        self.formula = self._as_compared(whole)
         self.length = tokens_of(self.form.right).total()
         # Its name is at hand, and its left side is the right one: that tells more than its letters.
         self._is_pinned = naming is Naming.CLOSE and bool(form.entry.left)
         self._casting = Casting(self.form, quotation.left, quotation.words, quotation.defined)
         self._known: dict[tuple[Term, ...], list[Cast]] = {}
+
+    def _as_compared(self, formula: Term) -> Term:
+        return without_limits(formula) if self._drops_limits else formula
 
     def _casts(self, formula: Term) -> list[Cast]:
         letters = letters_of(formula, not any(part.shape for part in self.form.letters))
@@ -123,11 +128,12 @@ class Likeness:
         return cast.usual and (cast.strangers < 2 or self.length >= SHORTEST_IN_STRANGE_LETTERS)
 
     def _is_likely(self, cast: Cast) -> bool:
-        return self._is_telling(cast) or (cast.usual and self._is_pinned)
+        fits = self._is_telling(cast) or (cast.usual and self._is_pinned)
+        return fits and not self._casting.borrows_from_a_rival(cast)
 
     def confirmation(self) -> Holds | None:
         cast = next(filter(self._is_telling, self._matches), None)
-        if cast is None or self.form.loose:
+        if cast is None or self.form.loose or self._casting.borrows_from_a_rival(cast):
             return None
         theorem = prove_equal(*self._sides(self.formula, cast), self.form.assumptions)
         roles = dict(self.form.entry.letters)
@@ -185,6 +191,7 @@ class Likeness:
 
     def mended_by(self, formula: Term) -> Refuted | None:
         """`formula` is the quotation after an edit."""
+        formula = self._as_compared(formula)
         if len(letters_of(formula)) < len(letters_of(self.formula)) - _stray_indices(self.formula):
             return None
         usable = filter(self._is_likely, self._casts(formula))
@@ -195,8 +202,9 @@ class Likeness:
     def rewritten(self) -> Refuted | None:
         """It has nearly all that the entry has, in another arrangement."""
         link, *parts = self.quotation.links
-        casts = self._likeliest or self._casts_but_for_a_mark()
-        for cast in casts[:1] if self.length >= SHORTEST_REWRITTEN and not parts else ():
+        is_long = self.length >= SHORTEST_REWRITTEN
+        casts = self._casts_but_for_a_mark() or (self._likeliest if is_long else [])
+        for cast in casts[:1] if not parts else ():
             with suppress(build.ShapeError):
                 ours = self._ours(cast)
                 one, other = tokens_of(ours), tokens_of(self.formula)

@@ -48,7 +48,10 @@ def _inside(binder: Binder) -> list[Form]:
 
 def _free_indices(sheet: Sheet, side: Side) -> list[Form]:
     series = [form for form in side.form.walk() if form.text in (r"\sum", r"\prod")]
-    if side.has_dots or any(form.decorated is form for form in series):
+    listed = any(
+        f.is_dots and f.parent and f.parent.kind is not Kind.PRODUCT for f in side.form.walk()
+    )
+    if listed or (side.has_dots and not series) or any(form.decorated is form for form in series):
         return []
     limits = letters_in(*(form.decorated.children[-1] for form in series))
     return [

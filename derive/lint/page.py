@@ -20,6 +20,7 @@ _CHECKS = (
     repeats.defined_twice,
     repeats.against_itself,
     families.broken_pattern,
+    families.centred_on_another,
     balance.unbalanced,
 )
 

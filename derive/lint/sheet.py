@@ -134,13 +134,13 @@ class Sheet:
         return found
 
     @cached_property
-    def depends(self) -> dict[str, set[str]]:
-        """The letters that the page ties to each letter, by an equation such as `x = 2t`."""
+    def depends(self) -> dict[tuple[int, str], set[str]]:
+        """The letters that a section ties to each letter, by an equation such as `x = 2t`."""
         found = defaultdict(set)
         for row in self.rows:
             for named in row.sides[:1] + row.sides[1:][-1:]:
                 if named.form.kind is Kind.LETTER:
                     for name in {name for other in named.others for name in other.free_names}:
-                        found[named.form.text].add(name)
-                        found[name].add(named.form.text)
+                        found[row.sentence.section, named.form.text].add(name)
+                        found[row.sentence.section, name].add(named.form.text)
         return found

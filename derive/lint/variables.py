@@ -77,7 +77,7 @@ def _dangling(sheet: Sheet, side: Side, binder: Binder) -> Iterator[Form]:
         if (
             letter not in inside
             or letter.text in limits
-            or binder.names & sheet.depends[letter.text]
+            or binder.names & sheet.depends[side.row.sentence.section, letter.text]
         ):
             continue
         if binder.is_series:

@@ -14,7 +14,6 @@ from derive.notation.spelling import is_capital, letter_of, spell
 from derive.notation.usage import is_transpose_mark
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
-_CONDITION_WORDS = frozenset({"if", "for", "when", "where", "whenever"})
 _OTHERWISE = frozenset({"otherwise", "else", "elsewhere", "o.w."})
 
 
@@ -155,8 +154,25 @@ def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:
         elif layer.text[0] == "'":
             term = drafter.raised(term, [layer])
         else:
-            term = build.call(build.symbol(layer.text), term)
+            term = _double_factorial(term) or build.call(build.symbol(layer.text), term)
     return term
+
+
+def _double_factorial(term: Term) -> Term | None:
+    """Of a number, or where the term shows its parity, as `2n - 1` does."""
+    double, shift = term.args if term.op is Op.ADD and len(term.args) == 2 else (term, build.ZERO)
+    if term.op is Op.NUMBER:
+        half, shift = build.ZERO, term
+    elif double.op is Op.MULTIPLY and double.args[0] == build.TWO:
+        half = drafts.times(*double.args[1:])
+    else:
+        return None
+    if shift.number is None or shift.data.denominator != 1:
+        return None
+    half = build.add(half, build.number((shift.data + 1) // 2))
+    even = drafts.times(build.power(build.TWO, half), build.function("factorial", half))
+    whole = build.function("factorial", drafts.times(build.TWO, half))
+    return build.divide(whole, even) if shift.data % 2 else even
 
 
 def _entry(drafter: Drafter, term: Term, lower: Node) -> Term:
@@ -197,7 +213,7 @@ def _cases(drafter: Drafter, node: Node) -> Term:
             conditions = [
                 _condition(drafter, cell)
                 for cell in cells[1:]
-                if cell.core.text not in _CONDITION_WORDS
+                if cell.core.text not in vocabulary.CONDITION_WORDS
             ]
             if not conditions:
                 raise row.unreadable("this case has no condition")
@@ -212,7 +228,7 @@ def _condition(drafter: Drafter, node: Node) -> Term:
         raise node.unreadable("this condition is not read")
     first, *rest = node.core.children
     factors = first.factors
-    if len(factors) > 1 and factors[0].core.text in _CONDITION_WORDS:
+    if len(factors) > 1 and factors[0].core.text in vocabulary.CONDITION_WORDS:
         first = first.made(Kind.PRODUCT, "", *factors[1:])
     condition = node.made(Kind.INFIX, "", first, *rest)
     if any(

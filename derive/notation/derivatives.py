@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
+from derive.notation import drafts
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
 from derive.notation.spelling import (
@@ -22,6 +23,7 @@ from derive.results import Code
 
 _HIGHEST_ORDER = 6
 _USUAL_VARIABLES = build.symbol("x"), build.symbol("t")
+_FUNCTIONS = frozenset("fghuvw")
 _DUMMY = build.symbol("#t")
 
 
@@ -158,6 +160,8 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     items = factors.items[at + 1 : stop]
     if base.kind is Kind.FRACTION:
         variables = _variables(drafter, base)
+    elif not lower and not upper and (gradient := _gradient_of_several(drafter, items)):
+        return gradient, stop
     else:
         variables = [drafter.term(lower) if lower else _only_argument(drafter, node, items)]
         if variables[0].op not in (Op.SYMBOL, Op.POWER) or (upper and upper.core.text != "2"):
@@ -170,6 +174,32 @@ def _starts_afresh(factors: Factors, at: int) -> bool:
     """A second derivative in a product is a factor of a chain rule."""
     is_another = is_derivative(factors.bases[at]) or factors.bases[at].text == r"\nabla"
     return is_another and not factors.is_prefix(at - 1)
+
+
+def _gradient_of_several(drafter: Drafter, items: Sequence[Node]) -> Term | None:
+    """`\\nabla f` or `\\nabla f(1, 0)`, where the page has a formula for `f(x, y)`."""
+    spelled = spell(items[0])
+    defined = drafter.usage.defined.get(spelled.label, ()) if spelled and not spelled.uppers else ()
+    earlier = [pair for pair in defined if pair.extent < items[0].extent] or defined
+    variables = tuple(map(drafter.item, earlier[-1].children[0].items)) if earlier else ()
+    bracket = bracket_of(items[1]) if len(items) == 2 else None
+    if len(variables) < 2 or (items[1:] and not bracket):
+        return None
+    point = [drafter.item(each) for each in bracket.children[0].items] if bracket else variables
+    are_plain = all(v.op is Op.SYMBOL and not v.data.startswith(BOLD) for v in variables)
+    moved = {v: at for v, at in zip(variables, point, strict=False) if v != at}
+    if (
+        not are_plain
+        or len(point) != len(variables)
+        or build.group(*moved.values()).symbols & {*variables}
+    ):
+        return None
+    slopes = [
+        build.derivative(build.call(drafter.term(items[0]), *variables), v) for v in variables
+    ]
+    for variable, value in moved.items():
+        slopes = [build.bind(Op.AT, slope, variable, value) for slope in slopes]
+    return drafts.grid([[slope] for slope in slopes])
 
 
 def _only_argument(drafter: Drafter, node: Node, items: Sequence[Node]) -> Term:
@@ -205,10 +235,22 @@ def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
     free = body.symbols - heads
     for usual in _USUAL_VARIABLES if len(free) > 1 else ():
         free = free & {usual} or free
-    may_transpose = drafter.usage.has_matrices and any(
-        symbol.data.startswith(BOLD) or is_capital(letter_in(symbol.data))
-        for symbol in body.symbols - heads
+    order = len(prime.core.text)
+    if order == 1 and len(free) > 1 and not heads and {s.data for s in free} <= _FUNCTIONS:
+        # Each letter is a function of a variable that is not shown.
+        parts = (
+            drafts.times(build.derivative(body, s), build.symbol(rf"{s.data}^{{\prime}}"))
+            for s in sorted(free, key=repr)
+        )
+        return build.add(*parts)
+    may_transpose = (
+        order == 1
+        and drafter.usage.has_matrices
+        and any(
+            symbol.data.startswith(BOLD) or is_capital(letter_in(symbol.data))
+            for symbol in body.symbols - heads
+        )
     )
-    if len(free) != 1 or len(prime.core.text) > _HIGHEST_ORDER or may_transpose:
+    if len(free) != 1 or order > _HIGHEST_ORDER or may_transpose:
         raise prime.unreadable("it is not clear what this prime means", Code.AMBIGUOUS)
-    return _derivative(body, list(free) * len(prime.core.text))
+    return _derivative(body, list(free) * order)

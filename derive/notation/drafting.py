@@ -121,7 +121,7 @@ class TreeDrafter(Drafter):
         name = read_name(self, spelled)
         symbol = name.symbol
         if symbol.data == r"\delta" and len(symbol.args) == 2:
-            usual = self.usage.says("kronecker") or spelled.label not in self.usage.assigned
+            usual = self.usage.says("kronecker") or spelled.label not in self.usage.assigned_tables
             if usual and not self.otherwise("delta", "δ as an ordinary symbol"):
                 symbol = build.function("kronecker_delta", *symbol.args)
         return self.raised(symbol, name.uppers)
@@ -170,7 +170,7 @@ class TreeDrafter(Drafter):
         if closing and letter_of(last.children[1]) in self.usage.constants:
             terms[-1] = build.UNNAMED_CONSTANT
         if drafts.ELLIPSIS in terms:
-            terms = ellipses.resolve(self, Op.SUM, terms, node)
+            terms = ellipses.summed(self, terms, node)
         return build.add(*terms)
 
     def _binomial(self, top: Node, bottom: Node) -> Term:

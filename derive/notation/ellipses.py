@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derive.algebra import build
+from derive.algebra.growth import AND_SO_ON
 from derive.algebra.terms import Op, Term
+from derive.latex.errors import Unreadable
 from derive.latex.tree import Node
 from derive.notation import drafts, progressions
 from derive.notation.drafter import Drafter
@@ -24,6 +26,16 @@ class _Stretch:
     low: Term
     high: Term
     after: Sequence[Term] = ()
+
+
+def summed(drafter: Drafter, terms: list[Term], node: Node) -> list[Term]:
+    """Dots at the end that follow no pattern stand for some remainder."""
+    try:
+        return resolve(drafter, Op.SUM, terms, node)
+    except Unreadable:
+        if drafts.ELLIPSIS in terms[:-1] or len(terms) < 3:
+            raise
+        return [*terms[:-1], build.call(AND_SO_ON, build.ZERO)]
 
 
 def resolve(drafter: Drafter, op: Op, parts: list[Term], node: Node) -> list[Term]:

@@ -66,7 +66,7 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
 def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str, list[Term]] | None:
     """Take from the front of a superscript what belongs to the name: `*`, `(i)` or a word."""
     core = items[0].core
-    if spelled.stem == "e" and not spelled.lowers and not spelled.bold:
+    if spelled.stem == "e" and not (spelled.lowers or spelled.bold or core.is_mark("+", "-")):
         return None
     if (word := "".join(letter_of(item) or "?" for item in items)) in conventions.SUPERSCRIPT_NAMES:
         items.clear()
@@ -184,6 +184,7 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
         return build.PI
     if stem == "e":
         marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or is_transpose(up)]
+        marks += [up for up in spelled.uppers if up.is_mark("+", "-")]
         exponent = spelled.uppers and not marks and spelled.uppers[0].core.kind is not Kind.NUMBER
         return build.E if exponent or not (marks or stem in usage.assigned) else None
     return build.IMAGINARY if stem == spelled.letter and is_imaginary(usage, spelled.core) else None

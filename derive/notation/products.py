@@ -15,6 +15,7 @@ from derive.notation import (
     derivatives,
     drafts,
     ellipses,
+    events,
     integrals,
     series,
 )
@@ -213,6 +214,11 @@ class Product(Factors):
                 and item.children[0].kind is Kind.LIST
             ):
                 return brackets.bracket(drafter, item, as_row=True), at + 1
+            if (
+                item.is_mark(r"\neg", r"\lnot")
+                and (event := drafter.term(following)).op is Op.SYMBOL
+            ):
+                return build.symbol(events.NOT + event.data, *event.args), at + 2
             if item.kind is following.kind is Kind.NUMBER:
                 raise following.unreadable("two numbers stand side by side", Code.AMBIGUOUS)
             if (

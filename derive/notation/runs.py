@@ -29,6 +29,7 @@ class Formula:
     text: str
     statements: list[Statement]
     labels: list[str]
+    is_system: bool = False
     runs: list[Run] = field(default_factory=list)
     # The positions of the first and last run that it adds to; for none, the next and the previous.
     first: int = 0
@@ -115,7 +116,9 @@ def read_formula(parts: list[tuple[Maths, list[Token]]]) -> Formula:
                 characters[token.start - span.start : token.end - span.start] = " " * length
         text = "".join(characters)
     labels = layout.labels + [block.label for block, _ in parts if block.label]
-    return Formula(span, opening.display, text, statements_of(layout.rows), labels)
+    return Formula(
+        span, opening.display, text, statements_of(layout.rows), labels, layout.is_system
+    )
 
 
 def _expression(tokens: list[Token], formula: Formula, beside: Token | None) -> Expression:

@@ -95,6 +95,8 @@ class _Surveyor:
             return
         if len(left.factors) == 1:
             self.usage.assigned.add(head.label)
+            if any(len(lower.core.latex.replace(" ", "")) > 1 for lower in head.lowers):
+                self.usage.assigned_tables.add(head.label)
             lowers = map(letter_of, head.lowers)
             self.labels.update(letter for letter in lowers if not mentions(right, letter))
             if right.core.kind is Kind.ROOT and right.core.children[0].core.latex == "-1":

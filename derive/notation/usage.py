@@ -27,6 +27,7 @@ class Usage:
     arguments: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))
     defined: dict[str, list[Node]] = field(default_factory=lambda: defaultdict(list))
     assigned: set[str] = field(default_factory=set)
+    assigned_tables: set[str] = field(default_factory=set)  # with more than one subscript
     differentiated: set[str] = field(default_factory=set)
     indices: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)

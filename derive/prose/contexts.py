@@ -22,6 +22,7 @@ _VALUES = re.compile(r"(?:for|if|when) @ ?(?:,|and) @")  # opens a worked exampl
 _LEADS_ON = re.compile(r"(?:with|here)\b.*(?:@|,) \w+ \w+")  # with x = 1 the score is
 _SUBSTITUTES = re.compile(r"substituting @[ ,:]*(?:gives|yields|we get|we have)?[ :]*")
 _LISTED = re.compile(r"[^@]*(@ ?(,? ?and|,? ?or|,(?= ?@)) ?)*@?")
+_ROW_OPERATION = re.compile(r"[Rr] ?_? ?\{?\d")
 _SUPPOSING = (Proposal.DEFINITION, Proposal.CONSTRAINT)
 _REMEMBERED = 400
 
@@ -318,6 +319,10 @@ def own_evidence(run: Run) -> Testimony:
         said = lexicon.UNREAD_PROPERTIES.search(remarks) or lexicon.CONDITION.search(remarks)
         if said or "=" in remarks:
             stated.add(Proposal.CONDITION)
+    if run.formula.is_system:
+        stated |= {Proposal.SYSTEM, Proposal.CONSTRAINT}
+    if any(_ROW_OPERATION.search(sign.token.note) for sign in run.signs):
+        stated.add(Proposal.ROW_REDUCTION)
     if _has_unit(run):
         stated.add(Proposal.UNIT)
     notes = {sign.token.note for sign in run.signs}

@@ -67,6 +67,7 @@ class FirstSign:
 
     def _name(self) -> Iterator[Reading]:
         yield from self.sources.of_solution()
+        yield from self.sources.of_answer()
         if self.known and not self.sources.is_one_of_several:
             yield Reading(Role.RESTATEMENT, self._restatement_rank())
         else:

@@ -19,6 +19,7 @@ from derive.notation.spelling import BOLD, letter_in
 from derive.prose import lexicon
 from derive.prose.sentences import Sentence
 from derive.readings.moments import stated_moments
+from derive.readings.tables import stacked_in_words
 from derive.source import Span
 from derive.symbols import statements
 from derive.symbols.drafted import Reading
@@ -78,6 +79,9 @@ class Conditions:
             for moment, value, span in stated_moments(reading, sentence, words):
                 if scope := statements.scope_of(sentence, reading.contexts):
                     self.equalities.append(Worded(moment, value, span, scope))
+            for matrix, rows in stacked_in_words(reading, sentence, words):
+                section = Stretch(reading.contexts.section_start(sentence))
+                self.equalities.append(Worded(matrix, rows, sentence.span, section))
         self.equalities += self._means()
         for term, left, right in complement_laws(self._seen, reading.usage.indices):
             span = reading.text.runs[self._seen[term]].sides[0].span

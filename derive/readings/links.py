@@ -15,6 +15,7 @@ from derive.latex.tree import Kind
 from derive.notation.runs import Expression, Run, Sign
 from derive.notation.spelling import BOLD, bracket_of, spell
 from derive.prose.contexts import references
+from derive.readings.measures import converted
 from derive.repair.edits import edits_of
 from derive.results import Code
 from derive.source import Span
@@ -77,7 +78,7 @@ def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
         )
     if not run.signs:
         return [Link(Relation.OTHER, sides[0], sides[0], sides[0].span, sides[0].span)]
-    return [
+    links = [
         Link(
             _relation(sign, run.sides[at], sides[at + 1]),
             sides[at],
@@ -90,6 +91,7 @@ def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
         )
         for at, sign in enumerate(run.signs)
     ]
+    return [converted(link, run, at, shaper) for at, link in enumerate(links)]
 
 
 def _clashes_in_declared_shapes(terms: Sequence[Term | Problem], shaper: Shaper) -> bool:
@@ -168,6 +170,8 @@ def _last_digit(side: Expression) -> Fraction | None:
 def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
     text, note = sign.token.text, sign.token.note
     relation = _RELATIONS.get(text, Relation.OTHER)
+    if text in (r"\to", r"\sim") and _is_table(left) and right.term and right.term.op is Op.MATRIX:
+        return Relation.REDUCED
     if relation is Relation.DISTRIBUTED and right.term and right.term.op is Op.DENSITY:
         return Relation.EQUAL
     if relation is not Relation.EQUAL or references(note):
@@ -184,6 +188,10 @@ def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
         factors and spell(factors[0]) and all(map(bracket_of, factors[1:2])) and len(factors) < 3
     )
     return Relation.DEFINED if named else relation
+
+
+def _is_table(side: Expression) -> bool:
+    return any(token.text == r"\begin" for token in side.tokens[:2])
 
 
 def _expanded(sign: Sign) -> str:

@@ -62,12 +62,13 @@ def read_page(
     starts = [region.first for region in regions]
     runs = reading.text.runs
     chains: list[Chain] = []
-    introduced = _introduced(reading)
+    introduced, fixed = _introduced(reading), _held_fixed(reading)
     warnings, unstated = reading.warnings, [*conditions.unread, *structures(reading)]
     for run, unread in zip(runs, _in_force(unstated, len(runs)), strict=True):
         region = regions[bisect_right(starts, run.position) - 1]
         supposed, fresh = run in suppositions.supposed, frozenset(introduced[run.position])
-        chains.append(_chain(run, reading, region, unread, supposed, fresh))
+        chain = _chain(run, reading, region, unread, supposed, fresh)
+        chains.append(replace(chain, fixed=frozenset(fixed[run.position])))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
     warnings += typos_in(reading.text)
     for directive, position in reading.text.directives:
@@ -182,6 +183,15 @@ def _introduced(reading: Reading) -> dict[int, set[str]]:
         words = reading.contexts.words.get(declaration.sentence, "")
         if draft.op is Op.SYMBOL and lexicon.INTRODUCES.search(words.partition("@")[0]):
             found[declaration.sentence.first].add(draft.data)
+    return found
+
+
+def _held_fixed(reading: Reading) -> dict[int, set[str]]:
+    found: dict[int, set[str]] = defaultdict(set)
+    for sentence, words in reading.contexts.words.items():
+        for match in lexicon.HOLDS_FIXED.finditer(words):
+            for formula in sentence.formulas_in(words, match.span("subject")):
+                found[sentence.first].update(str(each.data) for each in reading.subjects(formula))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
@@ -21,6 +22,11 @@ class Role(StrEnum):
     SOLUTIONS = "solutions"  # all the solutions of its source, and no others
     SOLUTION = "solution"  # of a differential equation
     ROOT = "root"  # one of several answers
+    ANSWER = "answer"  # the value of one unknown of a system
+    EIGEN = "eigen"
+    LAW = "law"  # of a combination of normal variables
+    REDUCTION = "reduction"  # by row operations
+    LETTER = "letter"  # a side of a chain, but for one stray letter
     BOUND = "bound"
     ORDER = "order"  # an inequality that follows from another
     SHAPES = "shapes"
@@ -46,7 +52,8 @@ class Reading:
     """`source` is the row that it comes from, and `start` a side to compare in place of the left.
 
     `editable` are the sides that may hold the slip, likeliest first. `announced` says that the
-    page presents the row in this role, so that failing to decide it is worth saying.
+    page presents the row in this role, so that failing to decide it is worth saying. `problem` is
+    what it answers.
     """
 
     role: Role
@@ -55,3 +62,4 @@ class Reading:
     start: Side | None = None
     editable: tuple[int, ...] = (1,)
     announced: bool = True
+    problem: Sequence[Row] = ()

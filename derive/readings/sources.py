@@ -148,6 +148,23 @@ class Sources:
             is_said = is_next and self.evidence.hints(Proposal.SOLUTION)
             yield Reading(Role.SOLUTION, Rank.LIKELY if is_said else Rank.REMOTE, row)
 
+    def of_answer(self) -> Iterator[Reading]:
+        """The system or the matrix that a value in numbers answers."""
+        says, problems = self.evidence, self.notebook.problems
+        if self.left.op is not Op.SYMBOL or self.right.symbols:
+            return
+        supposed = says.states(Proposal.DEFINITION, Proposal.CONSTRAINT)
+        system = problems.system(self.chain)
+        if any(self.left in row.both_sides.symbols for row in system):
+            concluded = says.hints(Proposal.CONSEQUENCE, Proposal.SOLUTION) and not supposed
+            concluded &= not says.hints(Proposal.NEW_CASE, Proposal.CONSTRAINT)
+            rank = Rank.STATED if concluded else Rank.REMOTE
+            yield Reading(Role.ANSWER, rank, problem=system, announced=False)
+        is_eigen = self.right.shape or self.left.data == r"\lambda"
+        if says.hints(Proposal.EIGEN) and is_eigen and (matrices := problems.matrices(self.chain)):
+            rank = Rank.REMOTE if supposed else Rank.LIKELY
+            yield Reading(Role.EIGEN, rank, problem=matrices, announced=False)
+
     def of_inequality(self) -> Iterator[Reading]:
         rows = self.notebook.bounds
         for row in rows.sources(self.chain)[:BOUNDS_BACK]:

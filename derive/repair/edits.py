@@ -45,7 +45,7 @@ def edits_of(
     sizes = usage.counts | DIMENSION_LETTERS & {size.data for size in shaper.declared_sizes}
     written = {token.text for other in (side, *neighbours) for token in other.tokens}
     counts = sorted(sizes & written) or sorted(sizes)
-    wanted = set(EditKind if kinds is None else kinds)
+    wanted = set(EditKind) - {EditKind.LETTER} if kinds is None else set(kinds)
     sources = [
         ({EditKind.SIGN}, slips.signs()),
         ({EditKind.SIGN, EditKind.FACTOR}, slips.whole_side()),
@@ -55,6 +55,8 @@ def edits_of(
         ({EditKind.ORDER}, slips.orders()),
         ({EditKind.FUNCTION}, slips.functions("ln" if "ln" in usage.words else "log")),
         ({EditKind.FACTOR}, slips.symbols(counts[:_MOST_COUNTS])),
+        ({EditKind.FACTOR}, slips.counts_off_by_one()),
+        ({EditKind.LETTER}, slips.letters(trees)),
     ]
     families: dict[str, list[Slip]] = defaultdict(list)
     for slip in chain.from_iterable(source for gives, source in sources if gives & wanted):

@@ -22,7 +22,8 @@ MOST_EDITS = 600
 EDIT_WORK = 6
 NODES_PER_UNIT = 8
 MOST_EDITS_TO_PAIR = 40
-EVERY_KIND = frozenset(EditKind)
+# Some letter mends most rows, so those are tried only where one is out of place.
+EVERY_KIND = frozenset(EditKind) - {EditKind.LETTER}
 # No property of the symbols, such as symmetry or a shared law, could explain these away.
 ARITHMETIC = frozenset({EditKind.SIGN, EditKind.FACTOR, EditKind.EXPONENT, EditKind.FUNCTION})
 

@@ -27,6 +27,15 @@ from derive.repair.changes import (
 _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 
 
+def _name(factor: Node) -> Node | None:
+    """The symbol that a factor is, or is a power of."""
+    node = shown(factor)
+    if node.kind is Kind.SCRIPT and node.children[2] and not node.children[1]:
+        node = node.children[0]
+    spelled = spell(node)
+    return node if spelled and spelled.core.kind is Kind.LETTER and not spelled.uppers else None
+
+
 class Slips:
     """`is_array` says whether a factor is a vector or matrix, and None if it is no operand.
     `transpose` is how the page writes one.
@@ -180,6 +189,38 @@ class Slips:
                 first = term.tokens[term.first].text
                 gap = r" \cdot " if first.isdigit() or first == "(" else r" \, "
                 yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
+
+    def counts_off_by_one(self) -> Iterator[Slip]:
+        """`n - 1` for `n`, inside something else."""
+        for node in self.operands[1:]:
+            parts = [signed.children for signed in node.children] if node.kind is Kind.SUM else []
+            if (
+                len(parts) == 2
+                and not parts[0][0]
+                and spell(parts[0][1])
+                and parts[1][1].text == "1"
+            ):
+                text = f"{quoted(node)} should be {quoted(parts[0][1])}"
+                yield slip_of(EditKind.FACTOR, text, node, parts[0][1], parts[0][1])
+
+    def letters(self, trees: Sequence[Node]) -> Iterator[Slip]:
+        """A symbol in place of another that these sides have, or one too many."""
+        others = {
+            name.latex: name
+            for tree in trees
+            for _, _, factor in Slips(tree, self.is_array, self.transpose)._factors()
+            if (name := _name(factor))
+        }
+        for term, at, factor in self._factors():
+            if (name := _name(factor)) is None:
+                continue
+            for latex, other in others.items():
+                if latex != name.latex:
+                    text = f"{quoted(name)} should be {quoted(other)}"
+                    yield slip_of(EditKind.LETTER, text, name, other, latex)
+            if term is not factor and (rest := without(term, at)):
+                text = f"{quoted(term)} should not have the factor {quoted(factor)}"
+                yield Slip(EditKind.LETTER, text, (rest,))
 
     def exponents(self) -> Iterator[Slip]:
         for _, _, factor in self._factors():

@@ -136,6 +136,9 @@ class Dimensions:
 
     def row(self, terms: Sequence[Term]) -> None:
         shapes = [self.shape(term) for term in terms]
+        plain = [self.shape(term) for term in terms if not term.has(Op.DERIVATIVE)]
+        for first, second in pairwise(plain):
+            self.match(first, second)
         for term, first, second in zip(terms, shapes, shapes[1:], strict=False):
             if any(side.has(Op.DERIVATIVE) for side in (term, terms[-1])):
                 self._gradients.append((first, second))

@@ -125,6 +125,8 @@ class Constraint:
             return self._add(("same", self._place(args[0]), self._add(COLUMN | ROW)))
         if op is Op.FUNCTION and (term.data == "conjugate" or drafts.looks_like_an_array(term)):
             return self._place(args[0])
+        if op is Op.ADD and term.has(Op.HADAMARD):
+            return self._fold("same", [each for each in args if each.op is not Op.NUMBER])
         if op in _FOLDS:
             return self._fold(_FOLDS[op], args)
         if op is Op.POWER:

@@ -183,11 +183,17 @@ def _scales_entries(operands: Sequence[Term]) -> bool:
 
 
 def _with_constant_fitted(terms: list[Term]) -> list[Term]:
+    """The 1 of `1 - h ⊙ h` is meant for each entry, as an unnamed constant is."""
     shape = next((term.shape for term in terms if term.shape), None)
     if shape is None:
         return terms
-    fitted = build.multiply(build.UNNAMED_CONSTANT, build.filled(1, shape))
-    return [fitted if term == build.UNNAMED_CONSTANT else term for term in terms]
+    by_entry = build.ONE in shape and any(term.has(Op.HADAMARD, Op.ENTRYWISE) for term in terms)
+    return [
+        build.multiply(term, build.filled(1, shape))
+        if term == build.UNNAMED_CONSTANT or (by_entry and term.op is Op.NUMBER)
+        else term
+        for term in terms
+    ]
 
 
 def _product(factors: list[Term], dotted: bool) -> Term:

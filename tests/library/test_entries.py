@@ -102,7 +102,9 @@ def test_a_quoted_entry_agrees_with_an_independent_computation(name):
         assert form.loose or any(agrees(entry, form, oracle) for oracle in oracles), form.right
 
 
-@pytest.mark.parametrize("name", [name for name, entry in ENTRIES.items() if entry.law])
+@pytest.mark.parametrize(
+    "name", [name for name, entry in ENTRIES.items() if entry.law and not entry.provided]
+)
 def test_a_law_holds_without_the_library(name, monkeypatch):
     monkeypatch.setattr(Shelf, "_entries", [])
     entry = ENTRIES[name]
@@ -113,3 +115,21 @@ def test_a_law_holds_without_the_library(name, monkeypatch):
             left, right = (to_sympy(side, form.assumptions) for side in (form.left, form.right))
             value = left.evalf() if isinstance(left, sympy.Sum) else left.doit()
             assert float(value) == pytest.approx(float(right))
+
+
+# For each law with a condition in words, what to put in it so that the condition is met.
+CASES = {
+    "jensen.logarithm-of-an-average": {"q_i": r"\frac{w_i}{\sum_j w_j}"},
+    "jensen.convex": {"f(": r"\cosh("},
+    "jensen.concave": {"f(": r"\ln("},
+}
+
+
+@pytest.mark.parametrize("name", [name for name, entry in ENTRIES.items() if entry.provided])
+def test_a_law_with_a_proviso_holds_where_that_is_met(name, monkeypatch):
+    monkeypatch.setattr(Shelf, "_entries", [])
+    for formula in ENTRIES[name].formula:
+        for general, special in CASES[name].items():
+            formula = formula.replace(general, special)
+        note = f"<!-- derive: w_i > 0; a_i > 0; X > 0; X is random -->\n$${formula}$$"
+        assert [step.verdict for step in check_text(note).steps] == [Verdict.TESTED]

@@ -4,6 +4,11 @@ from derive import check_text
 
 # Each slip, its kind, and the row as it was meant.
 SLIPS = [
+    (
+        r"r = \frac{\sum_i (u_i - \bar u)(v_i - \bar v)}{\sum_i (v_i - \bar u)^2}",
+        "broken-pattern",
+        r"r = \frac{\sum_i (u_i - \bar u)(v_i - \bar v)}{\sum_i (v_i - \bar v)^2}",
+    ),
     (r"m = \sum_{a} \sum_{a} g(a, b)", "bound-twice", r"m = \sum_{a} \sum_{b} g(a, b)"),
     (r"s = \sum_{k=\infty}^\infty c_k", "empty-range", r"s = \sum_{k=-\infty}^\infty c_k"),
     (r"s = \sum_{i=1}^n g(w_j)", "unused-variable", r"s = \sum_{i=1}^n g(w_i)"),
