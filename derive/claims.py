@@ -176,7 +176,8 @@ class Page:
 
     `free` are the symbols that the prose introduces with a range and no role. `elsewhere` are the
     chains round the equations that it cites from other chapters. `prose` holds its sentences, and
-    `headings` the number of the one that opens each section.
+    `headings` the number of the one that opens each section. `habits` are the ways of writing that
+    repairs follow.
     """
 
     chains: tuple[Chain, ...]
@@ -187,6 +188,7 @@ class Page:
     free: frozenset[Term] = frozenset()
     elsewhere: tuple[Chain, ...] = ()
     prose: tuple[str, ...] = ()
+    habits: str = ""
     headings: Mapping[int, int] = field(default_factory=dict)
 
     @cached_property

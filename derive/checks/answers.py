@@ -1,4 +1,4 @@
-"""Worked answers in linear algebra, checked exactly: a system's solution, an eigenpair, a row reduction."""
+"""Worked answers in linear algebra: a system's solution, an eigenpair, a row reduction."""
 
 from __future__ import annotations
 

@@ -9,9 +9,10 @@ from itertools import islice
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.checks.attempts import Attempts
+from derive.checks.loopholes import leans_on_elsewhere
 from derive.checks.obligations import Case
 from derive.checks.outcomes import Holds, Refuted
-from derive.claims import EditKind, Side
+from derive.claims import EditKind, Relation, Side
 from derive.facts.search import Variant, name_of, names
 from derive.numeric.compare import Agreement
 from derive.repair.repair import Repair
@@ -33,6 +34,8 @@ def _times_in(term: Term, name: str) -> int:
 def wrong_letter(case: Case, holds: Callable[[Side, Side], Holds | None]) -> Refuted | None:
     """The step is proved once that letter is another, or is left out."""
     link, setting, (left, right) = case.link, case.setting, case.terms
+    if link.relation is not Relation.EQUAL or leans_on_elsewhere(setting):
+        return None
     as_is = Variant(left, right)
     lopsided = frozenset().union(*as_is.unshared)
     if not 0 < len(lopsided) <= MOST_STRANGERS or left.size + right.size < SMALLEST_STEP:

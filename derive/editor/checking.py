@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import pickle
 import subprocess
+from dataclasses import replace
+from pathlib import Path
 
 from derive.project.notes import Note
 from derive.project.outcome import Outcome
@@ -16,12 +18,17 @@ class Checker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._turn = asyncio.Lock()
+        self._last: dict[Path, Note] = {}
 
     async def check(self, note: Note) -> FileReport:
         async with self._turn:
             process = self._process = self._process or start_worker()
             try:
-                return (await asyncio.to_thread(_ask, process, note)).report
+                last = self._last.get(note.path)
+                rulings = last.rulings if last and last.settings == note.settings else {}
+                outcome = await asyncio.to_thread(_ask, process, replace(note, rulings=rulings))
+                self._last[note.path] = Note(note.path, note.settings, rulings=outcome.rulings)
+                return outcome.report
             except asyncio.CancelledError:
                 self.close()
                 raise

@@ -52,14 +52,13 @@ class Problems:
             # What comes after may only carry the slip on.
             self._forming, self._system, self._matrices = [], [], []
         elif link.relation is Relation.EQUAL and len(terms) == 2 and not entries[0].holds:
-            if whole.symbols and not any(
-                s.shape or (s.args and s.symbols != {s}) for s in whole.symbols
-            ):
-                self._add(Row(link.relation, terms[0], terms[1], link.span, chain))
+            self._add(Row(link.relation, terms[0], terms[1], link.span, chain))
 
     def _add(self, row: Row) -> None:
-        if row.left.op is Op.SYMBOL and not row.right.symbols:
-            return  # a value, and no equation to solve
+        unknowns = row.both_sides.symbols
+        is_value = row.left.op is Op.SYMBOL and not row.right.symbols
+        if is_value or not unknowns or any(s.shape or s.symbols != {s} for s in unknowns):
+            return
         last = self._forming[-1].chain if self._forming else None
         together = (
             last and last.sentence == row.chain.sentence and last.display == row.chain.display

@@ -14,8 +14,7 @@ from derive.algebra.normal import Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op
 from derive.checks.comparisons import in_either_layout
-from derive.checks.loopholes import leans_on_elsewhere
-from derive.checks.obligations import PREMISE, Case, Obligation, definition_of, obligation
+from derive.checks.obligations import PREMISE, Case, definition_of, obligation
 from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.checks.shapes import decide_clash
 from derive.checks.strangers import wrong_letter
@@ -25,8 +24,9 @@ from derive.evidence import Proposal
 from derive.facts.fact import can_define, is_quantity
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, ORDERS
-from derive.judging.consulting import by_laws
+from derive.judging.consulting import with_laws
 from derive.judging.decision import Decision, inherited
+from derive.judging.memory import Memory
 from derive.library.shelf import Shelf
 from derive.readings.first_signs import FirstSign
 from derive.readings.later_signs import readings_of_later_sign
@@ -57,13 +57,19 @@ class ChainJudge:
     """`settled` are links whose ruling is known already."""
 
     def __init__(
-        self, position: int, notebook: Notebook, settled: Mapping[Link, Ruling], shelf: Shelf
+        self,
+        position: int,
+        notebook: Notebook,
+        settled: Mapping[Link, Ruling],
+        shelf: Shelf,
+        memory: Memory | None,
     ) -> None:
         self.position = position
         self.chain = notebook.page.chains[position]
         self.notebook = notebook
         self.settled = settled
         self.shelf = shelf
+        self.memory = memory
         self.decisions: list[Decision] = []
         self._last_good: Side | None = None  # the side before a slip that is still carried
 
@@ -116,7 +122,7 @@ class ChainJudge:
         following = self.notebook.page.chains[self.position + 1 : self.position + 2]
         return Case(link, self.chain, setting, next(iter(following), None), opens)
 
-    def _obligations(self, case: Case) -> list[Obligation]:
+    def _readings(self, case: Case) -> list[Reading]:
         readings: Iterable[Reading]
         if case.link.relation not in ORDERS and orders_in(build.group(*case.terms)):
             named = (
@@ -138,7 +144,7 @@ class ChainJudge:
             readings = readings_of_later_sign(
                 self.chain, case.link, earlier, self._last_good, case.setting
             )
-        return [obligation(case, reading) for reading in readings]
+        return list(readings)
 
     def _decide(self, link: Link) -> Decision:
         if outcome := self._without_a_claim(link):
@@ -154,39 +160,38 @@ class ChainJudge:
             or not (is_law or in_either_layout(link.left, link.right))
         ):
             return self._clash(case, suppositions)
-        ruling = rule(self._obligations(case), suppositions)
-        if _is_taken_on_trust(ruling.outcome) and not (ruling.doubt or (before and before.taint)):
-            ruling = self._by_laws(case, ruling, suppositions)
-        if ruling.outcome.code is Code.OUTSIDE_FACT and link.relation is Relation.EQUAL:
-            ruling = self._with_stray_letter(case, ruling)
+        readings = self._readings(case)
+        decide = partial(self._rule, case, readings, suppositions)
+        if self.memory:
+            ruling = self.memory.ruling(case, readings, (in_stride, self._context), decide)
+        else:
+            ruling = decide()
         carried = before.taint if before and link.relation not in ORDERS else None
         right_again = ruling.start is not None and ruling.start is self._last_good
         if right_again or isinstance(ruling.outcome, Refuted | Met):
             carried = None
         return Decision(link, ruling, carried or inherited(ruling.outcome))
 
-    def _with_stray_letter(self, case: Case, ruling: Ruling) -> Ruling:
-        if (
-            ruling.doubt
-            or leans_on_elsewhere(case.setting)
-            or any(each.taint for each in self.decisions)
-        ):
-            return ruling
-        doubt = wrong_letter(case, partial(self._holds, case.link))
-        return replace(ruling, role=Role.LETTER, doubt=doubt) if doubt else ruling
-
-    def _by_laws(self, case: Case, ruling: Ruling, suppositions: Suppositions) -> Ruling:
-        outcome = by_laws(case, self.shelf.laws_for(self.chain, case.link))
-        if isinstance(outcome, Holds):
-            return ruling if suppositions.unstated(outcome) else Ruling(outcome, Role.QUOTATION)
-        if outcome is None:
-            return ruling
-        posed = Rank.CERTAIN if self.chain.evidence.states(Proposal.CONSTRAINT) else Rank.LIKELY
-        findings = [
-            (Reading(Role.QUOTATION, Rank.STATED, announced=False), outcome),
-            (Reading(Role.CONSTRAINT, posed), ruling.outcome),
+    @property
+    def _context(self) -> object:
+        """What a ruling goes by, apart from its case and its readings."""
+        rows = self.notebook.equations.sources(self.chain)
+        earlier = [
+            (each.entry.verdict, each.entry.code, bool(each.taint)) for each in self.decisions
         ]
-        return weigh(findings, suppositions)
+        words = self.shelf.words_before(self.chain)
+        return self.notebook.page.habits, words, earlier, [row.both_sides.key for row in rows]
+
+    def _rule(self, case: Case, readings: list[Reading], suppositions: Suppositions) -> Ruling:
+        ruling = rule([obligation(case, reading) for reading in readings], suppositions)
+        if ruling.doubt or any(each.taint for each in self.decisions[-1:]):
+            return ruling
+        if _is_taken_on_trust(ruling.outcome):
+            laws = self.shelf.laws_for(self.chain, case.link)
+            ruling = with_laws(ruling, case, laws, suppositions)
+        is_open = ruling.outcome.code is Code.OUTSIDE_FACT and not ruling.doubt
+        doubt = wrong_letter(case, partial(self._holds, case.link)) if is_open else None
+        return replace(ruling, role=Role.LETTER, doubt=doubt) if doubt else ruling
 
     def _clash(self, case: Case, suppositions: Suppositions) -> Decision:
         link, holds = case.link, partial(self._holds, case.link)
@@ -246,5 +251,5 @@ class ChainJudge:
         relation = link.relation if link.relation in _COMPARED else Relation.EQUAL
         case = self._case(replace(link, left=left, right=right, relation=relation))
         setting = replace(case.setting, assumptions=known or case.setting.assumptions)
-        owed = self._obligations(replace(case, setting=setting))
-        return confirmation([each for each in owed if each.reading.start is None])
+        case = replace(case, setting=setting)
+        return confirmation([obligation(case, r) for r in self._readings(case) if r.start is None])

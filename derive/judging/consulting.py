@@ -9,14 +9,34 @@ from derive.checks.comparisons import Comparison
 from derive.checks.inequalities import larger_first, reversal
 from derive.checks.obligations import Case
 from derive.checks.outcomes import Holds, Refuted
+from derive.checks.suppositions import Suppositions
 from derive.claims import Relation
+from derive.evidence import Proposal
 from derive.facts.fact import Fact
 from derive.facts.rows import EQUALITIES, ORDERS, STRICT
 from derive.library.laws import Instance
+from derive.readings.roles import Rank, Reading, Role
 from derive.results import Code
+from derive.verdict import Ruling, weigh
 
 
-def by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
+def with_laws(
+    ruling: Ruling, case: Case, laws: Sequence[Instance], suppositions: Suppositions
+) -> Ruling:
+    outcome = _by_laws(case, laws)
+    if isinstance(outcome, Holds):
+        return ruling if suppositions.unstated(outcome) else Ruling(outcome, Role.QUOTATION)
+    if outcome is None:
+        return ruling
+    posed = Rank.CERTAIN if case.chain.evidence.states(Proposal.CONSTRAINT) else Rank.LIKELY
+    findings = [
+        (Reading(Role.QUOTATION, Rank.STATED, announced=False), outcome),
+        (Reading(Role.CONSTRAINT, posed), ruling.outcome),
+    ]
+    return weigh(findings, suppositions)
+
+
+def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
     if case.link.relation in ORDERS:
         return _by_inequality(case, [law for law in laws if law.relation in ORDERS])
     equations = [law for law in laws if law.relation is Relation.EQUAL]

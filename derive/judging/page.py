@@ -17,6 +17,7 @@ from derive.evidence import Proposal
 from derive.facts.notebook import Notebook
 from derive.judging.chains import ChainJudge
 from derive.judging.decision import Decision
+from derive.judging.memory import Memory
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
 from derive.library.shelf import Shelf
@@ -32,15 +33,15 @@ class Judgement:
     definitions: tuple[SymbolNote, ...]
 
 
-def decide_page(page: Page, work: int, shelf: Shelf) -> Judgement:
-    return _PageJudge(page, work, shelf).judge()
+def decide_page(page: Page, work: int, shelf: Shelf, memory: Memory | None) -> Judgement:
+    return _PageJudge(page, work, shelf, memory).judge()
 
 
 class _PageJudge:
-    def __init__(self, page: Page, work: int, shelf: Shelf) -> None:
+    def __init__(self, page: Page, work: int, shelf: Shelf, memory: Memory | None) -> None:
         self.page = page
         self.notebook = Notebook(page, work)
-        self.shelf = shelf
+        self.shelf, self.memory = shelf, memory
         self.decisions: dict[Link, Decision] = {}
         self.settled: dict[Link, Ruling] = {}
         self.explaining: set[Link] = set()
@@ -72,7 +73,9 @@ class _PageJudge:
             # It was taken as a definition to check an earlier row, so it cannot follow from that.
             self.settled.setdefault(chain.links[0], Ruling(definition_of(chain.links[0])))
         try:
-            return ChainJudge(position, self.notebook, self.settled, self.shelf).decide()
+            return ChainJudge(
+                position, self.notebook, self.settled, self.shelf, self.memory
+            ).decide()
         except Exception as error:  # a fault of ours on one chain must not cost the others
             message = f"derive failed here ({type(error).__name__}: {error}); please report it"
             failed = Ruling(Open(Code.INTERNAL_ERROR, message))

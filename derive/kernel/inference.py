@@ -24,9 +24,10 @@ from derive.kernel.residuals import (
 )
 from derive.kernel.rewriting import Rule, Script, Working
 from derive.kernel.senses import ranking, slope, without_constant
-from derive.kernel.theorem import SEAL, Claim, Statement, Theorem
+from derive.kernel.theorem import SEAL, Claim, Hypothesis, Statement, Theorem
 
 __all__ = [
+    "PARTS_OF_A_THEOREM",
     "Claim",
     "Theorem",
     "hides_a_variable",
@@ -42,6 +43,7 @@ __all__ = [
     "prove_up_to_constant",
 ]
 
+PARTS_OF_A_THEOREM = Theorem, Statement, Claim, Hypothesis
 # Given the terms made ready, an argument gives what it takes not to be 0, or None if it fails.
 _Argument = Callable[[Normalizer, Sequence[Term]], Collection[Term] | None]
 _CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)

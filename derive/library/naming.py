@@ -45,17 +45,17 @@ class Surroundings:
         self._heading = page.headings.get(chain.section, 0)
         self._left = bare(chain.links[0].left.expanded)
 
-    def _before(self, sentences: int) -> tuple[str, ...]:
+    def before(self, sentences: int) -> tuple[str, ...]:
         return self._prose[max(self._heading, self._at + 1 - sentences) : self._at + 1]
 
     @cached_property
     def _close(self) -> str:
-        return "".join(map(_words, self._before(CLOSE)))
+        return "".join(map(_words, self.before(CLOSE)))
 
     @cached_property
     def _around(self) -> str:
         heading = self._prose[self._heading : self._heading + 1]
-        return "".join(map(_words, (*heading, *self._before(AROUND))))
+        return "".join(map(_words, (*heading, *self.before(AROUND))))
 
     def says(self, phrases: Iterable[str], closely: bool = True) -> bool:
         words = self._close if closely else self._around

@@ -21,7 +21,7 @@ from derive.library.entries import Entry, shipped
 from derive.library.forms import forms_of
 from derive.library.laws import Instance, instances
 from derive.library.letters import letters_of, name_of
-from derive.library.naming import Naming, Surroundings
+from derive.library.naming import CLOSE, Naming, Surroundings
 from derive.library.quotations import Likeness, Quotation, is_about_one_member, slips
 from derive.numeric.values import NoValue
 
@@ -55,6 +55,10 @@ class Shelf:
     def _defined(self) -> frozenset[str]:
         lefts = (chain.links[0].left.term for chain in self.page.chains)
         return frozenset(name_of(left) for left in lefts if left is not None)
+
+    def words_before(self, chain: Chain) -> tuple[str, ...]:
+        """Those that decide which laws apply."""
+        return Surroundings(self.page, chain).before(CLOSE)
 
     def laws_for(self, chain: Chain, link: Link) -> list[Instance]:
         sides = link.left.term, link.right.term

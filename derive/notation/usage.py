@@ -65,6 +65,12 @@ class Usage:
             return True
         return bool(self.signs["primed factor"]) and not self.signs["transpose"]
 
+    @property
+    def habits(self) -> str:
+        return repr(
+            (self.transpose, self.primes_transpose, sorted(self.counts), "ln" in self.words)
+        )
+
     def only_range(self, index: str | None = None) -> tuple[Node, Node] | None:
         """The limits between which an index, or every index, runs all through the page."""
         tables = list(self.ranges.values()) if index is None else [self.ranges.get(index, {})]

@@ -9,6 +9,7 @@ import pickle
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,14 +28,17 @@ def cache_folder() -> Path:
     return Path(named if os.path.isabs(named) else os.path.expanduser("~/.cache"), "derive")
 
 
-def recall(note: Note) -> Outcome | None:
+def recall(note: Note) -> Outcome | Note:
+    """Its last outcome, or if a file has changed, the note with the rulings of that."""
     try:
         key, outcome = _ResultsOnly(io.BytesIO(_entry(note).read_bytes())).load()
-        digests = outcome.digests
+        digests, rulings = outcome.digests, outcome.rulings
     except Exception:  # whatever is wrong with an entry, checking again mends it
-        return None
-    unchanged = key == _key(note) and all(digest(path) == old for path, old in digests.items())
-    return outcome if unchanged else None
+        key = None
+    if key != _key(note):
+        return replace(note, rulings={})
+    unchanged = all(digest(path) == old for path, old in digests.items())
+    return outcome if unchanged else replace(note, rulings=rulings)
 
 
 def remember(note: Note, outcome: Outcome) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -26,9 +26,12 @@ _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_site", "_build",
 
 @dataclass(frozen=True)
 class Note:
+    """`rulings` are those of its last check, or None if none are to be kept."""
+
     path: Path
     settings: Settings
     unsaved: str | None = None
+    rulings: Mapping[bytes, bytes] | None = field(default=None, compare=False, repr=False)
 
 
 def find_notes(paths: Iterable[Path], force_exclude: bool = False) -> list[Note | FileReport]:

@@ -25,6 +25,7 @@ class Outcome:
     report: FileReport
     digests: dict[str, str] = field(default_factory=dict)
     parts: tuple[str, ...] = ()
+    rulings: dict[bytes, bytes] = field(default_factory=dict)
 
     @property
     def repeatable(self) -> bool:
@@ -64,11 +65,17 @@ def check_note(note: Note) -> Outcome:
         parts.extend(result.parts)
         return result
 
-    report = check_guarded(path, document, note.settings)
-    return Outcome(report, digests, tuple(parts))
+    rulings = None if note.rulings is None else dict(note.rulings)
+    report = check_guarded(path, document, note.settings, rulings)
+    return Outcome(report, digests, tuple(parts), rulings or {})
 
 
-def check_guarded(path: str, document: Callable[[], Document], settings: Settings) -> FileReport:
+def check_guarded(
+    path: str,
+    document: Callable[[], Document],
+    settings: Settings,
+    rulings: dict[bytes, bytes] | None = None,
+) -> FileReport:
     # Imported here so that a run served from the cache never loads the checker.
     from derive.checker import check_document
     from derive.project.expansion import with_expanded_fixes
@@ -76,7 +83,7 @@ def check_guarded(path: str, document: Callable[[], Document], settings: Setting
     try:
         note = document()
         report = check_document(
-            note, settings.macros, settings.declarations, settings.work, settings.results
+            note, settings.macros, settings.declarations, settings.work, settings.results, rulings
         )
         report = with_expanded_fixes(report, note, settings.macros)
     except DocumentError as error:

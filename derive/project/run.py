@@ -77,9 +77,9 @@ def _baseline(note: Note, options: Options) -> Path | None:
 
 
 def _outcomes(notes: list[Note], options: Options) -> list[Outcome]:
-    recalled = {note.path: cache.recall(note) for note in notes if options.cache}
-    known = {path: outcome for path, outcome in recalled.items() if outcome}
-    fresh = [note for note in notes if note.path not in known]
+    recalled = {note.path: cache.recall(note) if options.cache else note for note in notes}
+    known = {path: found for path, found in recalled.items() if isinstance(found, Outcome)}
+    fresh = [found for found in recalled.values() if isinstance(found, Note)]
 
     def done(note: Note, outcome: Outcome) -> None:
         known[note.path] = outcome

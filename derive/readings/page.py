@@ -84,6 +84,7 @@ def read_page(
         symbol_notes(reading, regions),
         frozenset(_free(reading, regions[0])),
         prose=tuple(readable(each.text, each) for each in reading.text.sentences),
+        habits=reading.usage.habits,
         headings={each.section: each.number for each in reading.text.sentences if each.level},
     )
 

@@ -9,6 +9,7 @@ from derive.algebra.assumptions import Assumptions, Trait
 from derive.algebra.terms import Op, Term
 from derive.notation import conventions
 from derive.notation.spelling import letter_in
+from derive.symbols.consistency import consistent
 from derive.symbols.kinds import key_of
 from derive.symbols.randomness import plain_name
 from derive.symbols.shaping import Misfit, Shaper
@@ -201,7 +202,8 @@ class Knowledge:
                 if rival:
                     del laws[term]
         old = self._current
-        new = tuple(self._inequalities.values()), laws, frozenset(independent)
+        inequalities = consistent(list(self._inequalities.values()), self._traits)
+        new = inequalities, laws, frozenset(independent)
         if traits_changed or new != (old.inequalities, old.laws, old.independent):
             traits = dict(self._traits) if traits_changed else old.traits
             self._current = Assumptions(traits, *new, old.dependences)

@@ -110,6 +110,14 @@ def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
     return Stretch(context.sentence.first, scope.last)
 
 
+def scope_of_bound(run: Run, scope: Stretch, contexts: Contexts) -> Stretch:
+    """One that is only mentioned, as in "it converges for x < 3", ends with its section."""
+    sentence = contexts.of(run.formula).sentence
+    if lexicon.SUPPOSES.search(contexts.words[sentence]):
+        return scope
+    return Stretch(scope.first, min(scope.last, contexts.section_end(sentence)))
+
+
 def _shares_letters(run: Run, opening: Formula | None) -> bool:
     """A later row in the letters of a supposed inequality is a step from it."""
 

@@ -73,6 +73,11 @@ class Suppositions:
                     run, self.reading.contexts
                 )
                 found = list(self._facts_in(run, scope, run.sides[0].span))
+                for fact in found:
+                    if fact.subject.op is Op.RELATION:
+                        fact.scope = statements.scope_of_bound(
+                            run, fact.scope, self.reading.contexts
+                        )
                 if scope and found and scope.first <= run.position:
                     self.supposed.add(run)
                 yield from found
