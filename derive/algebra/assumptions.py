@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.algebra.terms import Op, Term
 
@@ -44,6 +44,17 @@ _IMPLIED = {
 def strongest(traits: frozenset[Trait]) -> frozenset[Trait]:
     """Without those that another of them implies."""
     return traits.difference(*(_IMPLIED.get(trait, ()) for trait in traits))
+
+
+@lru_cache(maxsize=1024)
+def _functions_in(inequality: Term) -> frozenset[Term]:
+    return frozenset(part.args[0] for part in inequality.walk() if part.op is Op.CALL)
+
+
+def may_bear_on(inequality: Term, symbols: frozenset[Term]) -> bool:
+    """A bound on unknown functions says nothing of a step that has none of them."""
+    functions = _functions_in(inequality)
+    return not functions or not functions.isdisjoint(symbols)
 
 
 @dataclass(frozen=True, eq=False)

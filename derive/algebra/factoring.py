@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -11,6 +12,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from derive.algebra.ring import Polynomial, Rational, Ring, number_power, scaled, tidy
 
 Factors = tuple[Rational, dict[int, Rational]]
+_Terms = tuple[tuple[tuple[int, ...], Rational], ...]
 
 # Past these sizes a polynomial is kept whole: factoring is not charged to the budget by the step.
 MOST_TERMS = 400
@@ -72,25 +74,36 @@ def _irreducibles(
     for monomial, value in polynomial.items():
         row = dict(monomial)
         exponents = tuple(int(row.get(key, 0) * scales[key]) for key in keys)
-        entries[exponents] = fmpq(value.numerator, value.denominator)
+        entries[exponents] = value
     ring.budget.spend(len(entries) * len(keys))
     if len(entries) > MOST_TERMS or max(map(max, entries)) > HIGHEST_DEGREE:
         leading = polynomial[max(polynomial)]
         return leading, [(scaled(polynomial, number_power(leading, -1)), 1)]
-    content, parts = fmpq_mpoly_ctx.get(("x", len(keys))).from_dict(entries).factor()
-    return _rational(content), [
+    content, parts = _factored(tuple(entries.items()))
+    return content, [
         (
             {
                 tuple(
-                    (key, tidy(Fraction(int(e), scales[key])))
+                    (key, e if scales[key] == 1 else tidy(Fraction(e, scales[key])))
                     for key, e in zip(keys, exponents, strict=True)
                     if e
-                ): _rational(value)
-                for exponents, value in part.terms()
+                ): value
+                for exponents, value in part
             },
-            int(multiplicity),
+            multiplicity,
         )
         for part, multiplicity in parts
+    ]
+
+
+@lru_cache(maxsize=2048)
+def _factored(terms: _Terms) -> tuple[Rational, list[tuple[_Terms, int]]]:
+    """The same few polynomials come up all down a page."""
+    entries = {exponents: fmpq(value.numerator, value.denominator) for exponents, value in terms}
+    content, parts = fmpq_mpoly_ctx.get(("x", len(terms[0][0]))).from_dict(entries).factor()
+    return _rational(content), [
+        (tuple((tuple(map(int, e)), _rational(value)) for e, value in part.terms()), int(times))
+        for part, times in parts
     ]
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive.algebra import build
-from derive.algebra.assumptions import Assumptions, Trait
+from derive.algebra.assumptions import Assumptions, Trait, may_bear_on
 from derive.algebra.binders import Binders, index_over, with_standard_variable
 from derive.algebra.budget import Budget
 from derive.algebra.conjugates import by_conjugates, conjugated
@@ -148,7 +148,8 @@ class Normalizer:
 
     def _use_inequalities(self, term: Term) -> None:
         for inequality in self._unused_inequalities:
-            if inequality.data in _ORDERS and inequality.symbols & term.symbols:
+            touches = inequality.symbols & term.symbols and may_bear_on(inequality, term.symbols)
+            if touches and inequality.data in _ORDERS:
                 self._unused_inequalities.remove(inequality)
                 self._use_inequality(inequality)
                 self._use_inequalities(build.group(term, inequality))

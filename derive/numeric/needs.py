@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from derive.algebra import build
-from derive.algebra.assumptions import Assumptions, Trait
+from derive.algebra.assumptions import Assumptions, Trait, may_bear_on
 from derive.algebra.terms import BINDERS, Op, Term
 
 # Stands among the names of a term whose value depends on chance.
@@ -34,6 +34,14 @@ def _with_implied(stated: frozenset[Trait]) -> frozenset[Trait]:
     some = build.symbol("x")
     known = Assumptions({some: stated})
     return frozenset(trait for trait in Trait if known.holds(some, trait))
+
+
+@lru_cache(maxsize=4096)
+def _compared(term: Term) -> frozenset[str]:
+    """The names in an inequality, apart from those that are only subscripts."""
+    if term.op is Op.SYMBOL:
+        return frozenset({term.data})
+    return frozenset().union(*map(_compared, term.args))
 
 
 class Survey:
@@ -109,24 +117,20 @@ class Survey:
                     return listed.args
         return ()
 
-    def _touching(self, terms: Iterable[Term]) -> tuple[Term, ...]:
-        pending = list(self.assumptions.inequalities)
+    def _touching(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        stated = self.assumptions.inequalities
+        symbols = build.group(*terms).symbols if stated else frozenset()
+        pending = [item for item in stated if may_bear_on(item, symbols)]
         reached = set().union(*map(self.names, terms)) - {CHANCE} if pending else set()
         found: list[Term] = []
-        while near := [item for item in pending if reached & self._compared(item)]:
+        while near := [item for item in pending if reached & _compared(item)]:
             found += near
             pending = [item for item in pending if item not in near]
             reached = reached.union(*map(self.names, near))
         return tuple(found)
 
-    def _compared(self, term: Term) -> set[str]:
-        """The names in an inequality, apart from those that are only subscripts."""
-        if term.op is Op.SYMBOL:
-            return {term.data}
-        return set().union(*map(self._compared, term.args))
-
     def subscripts(self, inequality: Term) -> list[Term]:
-        compared = self._compared(inequality)
+        compared = _compared(inequality)
         return sorted((s for s in inequality.symbols if s.data not in compared), key=hash)
 
     def include(self, whole: Term) -> None:
