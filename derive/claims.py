@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
 from functools import cached_property
@@ -100,6 +100,15 @@ class Side:
     problem: Problem | None = None
     last_digit: Fraction | None = None
     edits: Callable[..., Iterator[Edit]] = no_edits
+
+    def through(self, change: Callable[[Term], Term]) -> Side:
+        """The side, and each of its edits, after the change."""
+
+        def changed(edit: Edit) -> Edit:
+            return replace(edit, term=lambda: (term := edit.term()) and change(term))
+
+        term = self.term and change(self.term)
+        return replace(self, term=term, edits=lambda kinds=None: map(changed, self.edits(kinds)))
 
 
 def no_readings() -> Iterator[tuple[str, Term, Term]]:

@@ -18,6 +18,7 @@ class Proposal(Enum):
     SOLUTION = auto()  # said to solve an earlier equation
     EIGEN = auto()  # said to be an eigenvalue or eigenvector
     ROW_REDUCTION = auto()
+    DENSITY = auto()  # said to be the density of a probability
     SYSTEM = auto()  # one of several constraints that hold together
     MENTION = auto()  # posed as a question, or called false
     # Its place in the argument.

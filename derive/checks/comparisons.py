@@ -13,10 +13,10 @@ from derive.checks import constants
 from derive.checks.expansions import leading_terms
 from derive.checks.identities import EXACTLY, Goal, Identity
 from derive.checks.loopholes import is_undefined
-from derive.checks.optima import decide_optimum
+from derive.checks.optima import decide_optimum, decide_place
 from derive.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.checks.rounding import decide_rounding, may_be_rounded
-from derive.claims import Edit, Relation, Side
+from derive.claims import Relation, Side
 from derive.evidence import Proposal
 from derive.facts.search import Variant
 from derive.facts.setting import Setting
@@ -24,20 +24,12 @@ from derive.kernel.inference import prove_proportional
 from derive.results import Code
 
 
-def transposed(side: Side) -> Side:
-    def flip(edit: Edit) -> Edit:
-        return replace(edit, term=lambda: (term := edit.term()) and build.transpose(term))
-
-    term = side.term and build.transpose(side.term)
-    return replace(side, term=term, edits=lambda kinds=None: map(flip, side.edits(kinds)))
-
-
 def in_either_layout(left: Side, right: Side) -> list[Side]:
     """The right side, as it must stand to be compared. A derivative may be laid out either way."""
     assert left.term is not None and right.term is not None
     options = [right]
     if right.term.shape and build.group(left.term, right.term).has(Op.DERIVATIVE):
-        options.append(transposed(right))
+        options.append(right.through(build.transpose))
     zero = build.ZERO in (left.term, right.term)
     return [side for side in options if zero or (side.term and side.term.shape == left.term.shape)]
 
@@ -93,6 +85,7 @@ class Comparison:
         approximate = self.relation is Relation.APPROXIMATE or (said and _is_round(self.terms[1]))
         self._settled = (
             decide_optimum(self.left, self.right, self.setting)
+            or decide_place(self.left, self.right, self.setting)
             or decide_rounding(self.left, self.right, self.setting, approximate)
             or (leading_terms(*self.terms, self.setting) if approximate else None)
             or self._with_terms_dropped()

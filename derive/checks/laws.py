@@ -10,7 +10,7 @@ from derive.algebra.expectations import random_symbols
 from derive.algebra.terms import Op, Term
 from derive.checks.identities import Identity
 from derive.checks.outcomes import Holds, Outcome, Refuted
-from derive.claims import Edit, Side
+from derive.claims import Side
 from derive.facts.setting import Setting
 from derive.kernel.inference import prove_equal
 from derive.kernel.rewriting import Rule, Working
@@ -39,17 +39,6 @@ def same_law(left: Side, right: Side, setting: Setting) -> Holds | None:
     conditions = tuple(c for each in held for c in (each.theorem or each).conditions)
     message = "the parameters are equal"
     return Holds(held[0].code, message, facts, theorem, conditions=() if theorem else conditions)
-
-
-def _parameter(side: Side, at: int) -> Side:
-    assert side.term is not None
-
-    def narrowed(edit: Edit) -> Edit:
-        return replace(edit, term=lambda: (term := edit.term()) and term.args[at])
-
-    return replace(
-        side, term=side.term.args[at], edits=lambda kinds=None: map(narrowed, side.edits(kinds))
-    )
 
 
 def _is_normal(term: Term, setting: Setting) -> bool:
@@ -84,7 +73,7 @@ def decide_combination(left: Side, right: Side, setting: Setting) -> Outcome | N
         return None
     moments = build.expectation(variant.left), build.covariance(variant.left, variant.left)
     for at, moment in enumerate(moments):
-        stated = _parameter(right, at)
+        stated = right.through(lambda law, at=at: law.args[at])  # type: ignore[misc]
         if stated.term is None or stated.term.shape != moment.shape:
             return None
         identity = Identity(replace(left, term=moment), stated, setting)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -67,7 +68,10 @@ def is_closed(variant: Variant, setting: Setting) -> bool:
 
 def _has_opaque_gap(variant: Variant, setting: Setting) -> bool:
     """An unknown function that both sides add in the same way cannot explain their difference."""
-    whole = build.group(variant.left, variant.right)
+    left, right = (
+        Counter(s.args if s.op is Op.ADD else [s]) for s in (variant.left, variant.right)
+    )
+    whole = build.group(*(left - right), *(right - left))
     if not whole.has(*OPAQUE, Op.CASES):
         return False
     if whole.has(*set(OPAQUE) - {Op.CALL, Op.PROBABILITY}, Op.CASES):

@@ -13,6 +13,7 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.checks.answers import decide_answer, decide_eigen, decide_reduction
 from derive.checks.comparisons import Comparison, in_either_layout
+from derive.checks.definitions import decide_inverse, false_density
 from derive.checks.equation_faults import diagnose, false_root, lost_root, rounded
 from derive.checks.equations import Deduction
 from derive.checks.expansions import decide_expansion
@@ -147,6 +148,16 @@ class _Expansion(_DecidedAtOnce):
             return decide_series(self.link.left, self.link.right, self.setting)
         to_infinity = r"\infty" in self.case.chain.lead_in
         return decide_expansion(self.link.left, self.link.right, self.setting, to_infinity)
+
+
+class _Density(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return false_density(self.link, self.setting)
+
+
+class _Inverse(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        return decide_inverse(self.link, self.setting)
 
 
 class _Answer(_DecidedAtOnce):
@@ -341,6 +352,8 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.SOLUTIONS: _Solutions,
     Role.SOLUTION: _Solution,
     Role.ROOT: _Root,
+    Role.DENSITY: _Density,
+    Role.INVERSE: _Inverse,
     Role.ANSWER: _Answer,
     Role.EIGEN: _Eigen,
     Role.REDUCTION: _Reduction,

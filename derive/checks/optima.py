@@ -1,15 +1,17 @@
-"""Two argmaxes agree if their objectives rank any two candidates alike."""
+"""Deciding a step from an argmax: to another, or to its place."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.assumptions import Trait
 from derive.algebra.terms import Op, Term
 from derive.checks.counterexamples import Counterexample, is_certifiable, values_at
-from derive.checks.inequalities import MOST_VARIANTS, many_points, order
+from derive.checks.identities import Identity
+from derive.checks.inequalities import MOST_VARIANTS, Bound, many_points, order
 from derive.checks.outcomes import Holds, Refuted
-from derive.claims import Side
+from derive.claims import Link, Relation, Side
 from derive.facts.search import Variant
 from derive.facts.setting import Setting
 from derive.kernel.inference import Theorem, prove_same_order, prove_same_ranking
@@ -69,3 +71,43 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Holds | Refuted
     )
     message = f"the objectives rank the candidates {'differently' if mend else 'in reverse'}"
     return Refuted(Code.NOT_EQUAL, message, variant.facts, example, mend)
+
+
+def _is_smooth_at(optimum: Term, place: Term, setting: Setting) -> bool:
+    """Whether a slope that is not 0 rules the place out. It may be the end of a range."""
+    body, variable = optimum.args
+    known = setting.assumptions
+    has_kinks = any(part.data in ("abs", "max", "min", "sign", "floor") for part in body.walk())
+    bounded = known.stated(variable) - {Trait.REAL} or any(
+        variable in each.symbols for each in known.inequalities
+    )
+    is_inside = not bounded or (place.op is not Op.NUMBER and place.op is not Op.SYMBOL)
+    whole = known.holds(variable, Trait.INTEGER)
+    return is_inside and not (has_kinks or whole or body.has(Op.CASES, Op.CALL, Op.PROBABILITY))
+
+
+def decide_place(left: Side, right: Side, setting: Setting) -> Holds | Refuted | None:
+    """`argmax f = c`: the slope is 0 at c, and no other point does better."""
+    optimum, place = left.term, right.term
+    if optimum is None or place is None or optimum.op is not Op.OPTIMUM or len(optimum.args) > 2:
+        return None
+    body, variable = optimum.args
+    if optimum.data not in DIRECTIONS or variable.op is not Op.SYMBOL or variable in place.symbols:
+        return None
+    if place.has(Op.OPTIMUM) or not _is_smooth_at(optimum, place, setting):
+        return None
+    slope = build.derivative(body, variable)
+    there = right.through(lambda term: build.bind(Op.AT, slope, variable, term))
+    bare = replace(setting, facts=[fact for fact in setting.facts if fact.left != variable])
+    flat = Identity(replace(left, term=build.filled(0, slope.shape)), there, bare)
+    if held := flat.holds():
+        best = build.substitute(body, {variable: place})
+        relation = Relation.AT_LEAST if optimum.data == "argmax" else Relation.AT_MOST
+        sides = replace(left, term=best), replace(right, term=body)
+        beats_all = Bound(Link(relation, *sides, right.span, right.span), bare).holds()
+        message = "the slope is 0 there, and no point tried does better"
+        return Holds(Code.IDENTITY, message, held.facts) if beats_all else None
+    failure = flat.diagnose((1,))
+    if not isinstance(failure, Refuted) or (failure.repair is None and body.symbols - {variable}):
+        return None
+    return replace(failure, message="the slope of the objective is not 0 there")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
@@ -14,6 +15,7 @@ from derive.checks.obligations import Case
 from derive.checks.outcomes import Holds, Refuted
 from derive.claims import EditKind, Relation, Side
 from derive.facts.search import Variant, name_of, names
+from derive.notation.spelling import letter_in
 from derive.numeric.compare import Agreement
 from derive.repair.repair import Repair
 from derive.repair.search import edited
@@ -65,4 +67,5 @@ def wrong_letter(case: Case, holds: Callable[[Side, Side], Holds | None]) -> Ref
 
 def _is_in_the_prose(name: str, case: Case) -> bool:
     formulas = case.chain.lead_in.split("$")[1::2]
-    return any(name.partition("_")[0] in formula for formula in formulas)
+    letter = re.compile(rf"(?<![a-zA-Z_\\]){re.escape(letter_in(name))}(?![a-zA-Z])")
+    return any(map(letter.search, formulas))

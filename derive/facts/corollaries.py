@@ -8,11 +8,14 @@ from dataclasses import replace
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
+from derive.evidence import Proposal
+from derive.facts.densities import density_in, moments
 from derive.facts.fact import Fact
 
 _DIFFERENTIAL = r"\mathrm{d}{"
 _PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
 _DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
+_INVERSE = "^{-1}"
 _X, _T = build.symbol("x"), build.symbol("t")
 
 
@@ -37,6 +40,14 @@ def differentiated(symbol: Term) -> Term:
     if symbol.data.startswith(_DIFFERENTIAL):
         return _renamed(symbol, symbol.data[len(_DIFFERENTIAL) : -1])
     return derivative_order(symbol)[0]
+
+
+def inverted(name: Term) -> Term | None:
+    """The f(y) of f⁻¹(y)."""
+    if name.op is not Op.CALL or len(name.args) != 2 or not name.args[0].data.endswith(_INVERSE):
+        return None
+    head = build.symbol(name.args[0].data.removesuffix(_INVERSE), *name.args[0].args)
+    return None if name.shape or name.args[1].shape else build.call(head, name.args[1])
 
 
 def unknown_functions(equation: Term) -> Iterator[str]:
@@ -101,4 +112,13 @@ def corollaries(facts: Sequence[Fact], step: Term) -> Iterator[Fact]:
     for fact in facts:
         stated = fact.left, fact.right, step
         for left, right in () if fact.backwards else (*meanings(*stated), *_substitutions(*stated)):
+            yield replace(fact, left=left, right=right, defines=False, is_corollary=True)
+
+
+def means(facts: Sequence[Fact], step: Term) -> Iterator[Fact]:
+    """Those of the step that a density among the facts gives."""
+    for fact in facts:
+        is_said = fact.defines and fact.chain and fact.chain.evidence.hints(Proposal.DENSITY)
+        density = density_in(fact.left, fact.right, fact.assumptions) if is_said else None
+        for left, right in moments(density, step) if density else ():
             yield replace(fact, left=left, right=right, defines=False, is_corollary=True)

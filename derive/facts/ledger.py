@@ -47,6 +47,7 @@ class Ledger:
         self._order: dict[Fact, int] = {}
         self._retired: set[Fact] = set()
         self.superseded: set[Fact] = set()
+        self.densities: list[Fact] = []
 
     def related(self, term: Term) -> list[Fact]:
         """The facts about the term's symbols, and about the symbols of those, latest first."""
@@ -134,6 +135,8 @@ class Ledger:
 
     def _file(self, fact: Fact) -> None:
         self._order[fact] = len(self._order)
+        if not fact.backwards and fact.chain and fact.chain.evidence.hints(Proposal.DENSITY):
+            self.densities.append(fact)
         about = fact.left if is_quantity(fact.left) else build.group(fact.left, fact.right)
         for letter in _letters(about.args[0] if about.op is Op.CALL else about):
             self._by_name.setdefault(letter, []).append(fact)

@@ -9,7 +9,7 @@ from derive.algebra.budget import Budget
 from derive.algebra.terms import Op
 from derive.claims import Chain, Link, Page, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import corollaries, differentiated, unknown_functions
+from derive.facts.corollaries import corollaries, differentiated, inverted, means, unknown_functions
 from derive.facts.fact import Fact, is_name
 from derive.facts.ledger import Entry, Ledger
 from derive.facts.lookahead import Lookahead
@@ -61,6 +61,7 @@ class Notebook:
         terms = [term for term in (link.left.term, link.right.term, subject) if term]
         step = build.group(*terms)
         terms += [differentiated(symbol) for symbol in step.symbols]
+        terms += filter(None, map(inverted, terms[:1]))
         terms += [part.args[1] for part in step.walk() if part.op is Op.INTEGRAL]
         terms += [fact.right for fact in (*pending, *worded, *cited)]
         related = self._ledger.related(
@@ -85,7 +86,7 @@ class Notebook:
         return Setting(
             chain.assumptions,
             Budget(self.work),
-            facts=[*corollaries(near, step), *usable],
+            facts=[*corollaries(near, step), *means(self._density_near(chain), step), *usable],
             cited=[fact for fact in cited if fact in usable],
             pending=pending,
             distant={fact for fact in usable if reaches[fact] is Reach.DISTANT},
@@ -134,6 +135,12 @@ class Notebook:
                 self._last_used.update((fact.span, chain.sentence) for fact in entry.facts)
         self._ledger.record(chain, entries)
         self.problems.record(chain, entries)
+
+    def _density_near(self, chain: Chain) -> list[Fact]:
+        latest = self._ledger.densities[-1:]
+        return [
+            fact for fact in latest if self._reach(fact, chain) is Reach.NEAR and not fact.refuted
+        ]
 
     def _was_just_said(self, fact: Fact, chain: Chain) -> bool:
         stated = self._last_used.get(fact.span, fact.chain.sentence) if fact.chain else None

@@ -28,6 +28,7 @@ _LETTERS = re.compile(r"\\(alpha|beta|lambda|sigma|theta|omega|mu|top)")
 _SPELLINGS = {"var": "Var", "cov": "Cov", r"\ln": r"\log", r"\Pr": "P", "p(": "P(", "Pr": "P"}
 _SIGNS = {Trait.POSITIVE: "> 0", Trait.NONNEGATIVE: "≥ 0", Trait.PROBABILITY: "is between 0 and 1"}
 
+_ANY_FUNCTION = ("f", "g")
 _RANGE = build.symbol("#range")
 
 Bindings = Mapping[Term, Term]
@@ -76,6 +77,7 @@ def instances(link: Link, laws: Iterable[Entry], known: Assumptions) -> list[Ins
 def _instances(form: Form, part: Term, step: Term, known: Assumptions) -> Iterator[Instance]:
     for bindings in islice(_match(form.left, part, {}), MOST_MATCHES):
         bound = {each.args[1] for each in form.right.walk() if each.op in BINDERS}
+        bound |= {each.args[0] for each in form.right.walk() if each.op is Op.CALL}
         unbound = [s for s in _variables(form.right) if s not in bindings and s not in bound]
         used = build.group(*bindings.values()).symbols
         spare = [s for s in _variables(step) if s not in used and s in step.symbols]
@@ -131,8 +133,10 @@ def _match(pattern: Term, term: Term, bindings: Bindings) -> Iterator[Bindings]:
     same = pattern.data == term.data or pattern.op is Op.PROBABILITY
     if pattern.op is not term.op or not same or len(pattern.args) != len(term.args):
         return
-    if pattern.op is Op.CALL and not pattern.args[0].data.isalpha():
-        bindings = {**bindings, pattern.args[0]: pattern.args[0]}  # ∪ is no variable
+    if pattern.op is Op.CALL and pattern.args[0].data not in _ANY_FUNCTION:
+        if pattern.args[0] != term.args[0]:
+            return
+        bindings = {**bindings, pattern.args[0]: pattern.args[0]}
     if pattern.op in BINDERS:
         variable = pattern.args[1]
         bindings = {**bindings, variable: term.args[1], build.group(variable): term.args[1]}

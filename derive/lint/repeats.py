@@ -21,7 +21,9 @@ def defined_twice(sheet: Sheet) -> Iterator[Finding]:
             if row.is_whole and row.signs[:1] in (["="], [":="]):
                 named[row.sides[0].form.key].append(row)
         for rows in named.values():
-            if len(rows) != 2 or any(r.run.statement.lead or r.run.statement.remark for r in rows):
+            if len(rows) != 2 or any(
+                r.run.statement.lead or r.run.statement.remark.strip() for r in rows
+            ):
                 continue
             first, second = rows
             name = second.sides[0].form

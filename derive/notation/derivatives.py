@@ -8,6 +8,7 @@ from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.notation import drafts
+from derive.notation.differentials import jacobian
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
 from derive.notation.spelling import (
@@ -51,6 +52,8 @@ def with_slashed_derivatives(items: Sequence[Node]) -> Sequence[Node]:
 
 def fraction(drafter: Drafter, node: Node) -> Term:
     top, bottom = node.children
+    if determinant := jacobian(drafter, node):
+        return determinant
     if not is_derivative(node):
         return build.divide(drafter.term(top), drafter.term(bottom))
     if len(top.factors) == 1:

@@ -19,6 +19,7 @@ from derive.notation import (
     integrals,
     series,
 )
+from derive.notation.differentials import total_differential
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
 from derive.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
@@ -198,6 +199,8 @@ class Product(Factors):
     def factor(self, at: int, end: int) -> tuple[Term, int]:
         item, base, drafter = self.items[at], self.bases[at], self.drafter
         with drafter.nesting:
+            if read := self._differential(at, end):
+                return read
             if self.is_prefix(at) and (read := self._prefixed(at, end)):
                 return read
             if read := applications.application(self, at, end):
@@ -232,6 +235,16 @@ class Product(Factors):
         if at and letter_of(item) == r"\pi" and self.items[at - 1].text == "2":
             return build.PI, at + 1
         return drafter.term(item), at + 1
+
+    def _differential(self, at: int, end: int) -> tuple[Term, int] | None:
+        moving = self.drafter.usage.moving
+        if not moving or at + 1 >= end or letter_of(self.items[at]) != "d":
+            return None
+        if not (self.items[at + 1].kind is Kind.BRACKET or self.is_prefix(at + 1)):
+            return None
+        body, after = self.factor(at + 1, end)
+        term = total_differential(body, moving)
+        return (term, after) if term else None
 
     def _marked(self, node: Node, mark: str) -> Term:
         """`\\Delta x` and `dx` are each one symbol."""

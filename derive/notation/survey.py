@@ -34,6 +34,10 @@ def survey(runs: Iterable[Run], prose: str) -> Usage:
     return surveyor.finish()
 
 
+def _is_letter(node: Node) -> bool:
+    return (spelled := spell(node)) is not None and spelled.core.kind is Kind.LETTER
+
+
 class _Surveyor:
     def __init__(self, usage: Usage) -> None:
         self.usage = usage
@@ -68,6 +72,15 @@ class _Surveyor:
             if len(end) == 2 and letter_of(end[0]) == "d" and (spelled := spell(end[1]))
         }
         self.usage.integrated |= letters if len(letters) > 1 else set()
+        first = run.trees[0].factors if run.trees and run.signs else ()
+        if len(first) > 1 and letter_of(first[0]) == "d" and not _is_letter(first[1]):
+            pairs = (
+                pair for tree in run.trees[1:] for p in tree.walk() for pair in pairwise(p.factors)
+            )
+            marked = {s.stem for d, item in pairs if letter_of(d) == "d" and (s := spell(item))}
+            moving = {stem for stem in marked if mentions(run.trees[0], stem)}
+            self.usage.moving |= moving
+            self.usage.integrated |= moving
 
     def _two_probabilities(self, left: Node, right: Node) -> None:
         """`P(x) = \\int p` and `p(x) = dP/dx` make the two letters different things."""

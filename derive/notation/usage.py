@@ -41,6 +41,7 @@ class Usage:
     listed: set[str] = field(default_factory=set)
     constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)
+    moving: set[str] = field(default_factory=set)  # the A of `d(A^2) = … dA …`
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)
     two_probabilities: bool = False

@@ -14,7 +14,7 @@ from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import differential_of, differentiated
+from derive.facts.corollaries import differential_of, differentiated, inverted
 from derive.facts.fact import Fact, can_define, is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
@@ -25,7 +25,7 @@ from derive.readings.sources import MANY_SYMBOLS, Sources
 from derive.scopes import ITEMS
 
 LARGEST_EXPANDED = 80
-_CALCULUS = Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT
+_CALCULUS = Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM
 _DERIVES = Proposal.CONSEQUENCE, Proposal.IDENTITY, Proposal.UP_TO_CONSTANT
 _SUPPOSES = Proposal.CONSTRAINT, Proposal.DEFINITION, Proposal.EXPLANATION, Proposal.SYSTEM
 
@@ -68,6 +68,10 @@ class FirstSign:
     def _name(self) -> Iterator[Reading]:
         yield from self.sources.of_solution()
         yield from self.sources.of_answer()
+        if self.says.hints(Proposal.DENSITY):
+            yield Reading(Role.DENSITY, Rank.STATED)
+        if (function := inverted(self.left)) and self.setting.facts_about(function):
+            yield Reading(Role.INVERSE, Rank.LIKELY)
         if self.known and not self.sources.is_one_of_several:
             yield Reading(Role.RESTATEMENT, self._restatement_rank())
         else:

@@ -24,6 +24,8 @@ class Role(StrEnum):
     ROOT = "root"  # one of several answers
     ANSWER = "answer"  # the value of one unknown of a system
     EIGEN = "eigen"
+    DENSITY = "density"
+    INVERSE = "inverse"  # of a function
     LAW = "law"  # of a combination of normal variables
     REDUCTION = "reduction"  # by row operations
     LETTER = "letter"  # a side of a chain, but for one stray letter

@@ -10,7 +10,7 @@ from derive.latex import vocabulary
 from derive.latex.rewriting import Change, Piece
 from derive.latex.tree import Kind, Node
 from derive.notation.derivatives import is_derivative
-from derive.notation.spelling import peel, spell, unscripted
+from derive.notation.spelling import letter_of, peel, spell, unscripted
 from derive.notation.usage import is_transpose
 from derive.repair.changes import (
     Slip,
@@ -190,18 +190,22 @@ class Slips:
                 gap = r" \cdot " if first.isdigit() or first == "(" else r" \, "
                 yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
 
-    def counts_off_by_one(self) -> Iterator[Slip]:
-        """`n - 1` for `n`, inside something else."""
+    def counts_off_by_one(self, counts: Collection[str]) -> Iterator[Slip]:
+        """`n - 1` for `n` inside something else, and the reverse."""
         for node in self.operands[1:]:
-            parts = [signed.children for signed in node.children] if node.kind is Kind.SUM else []
-            if (
-                len(parts) == 2
-                and not parts[0][0]
-                and spell(parts[0][1])
-                and parts[1][1].text == "1"
-            ):
-                text = f"{quoted(node)} should be {quoted(parts[0][1])}"
-                yield slip_of(EditKind.FACTOR, text, node, parts[0][1], parts[0][1])
+            signed = node.children if node.kind is Kind.SUM else ()
+            terms = [each.children[1] for each in signed] or [node]
+            if len(terms) == 2 and not signed[0].children[0] and terms[1].text == "1":
+                if spell(terms[0]):
+                    text = f"{quoted(node)} should be {quoted(terms[0])}"
+                    yield slip_of(EditKind.FACTOR, text, node, terms[0], terms[0])
+            elif len(terms) < 3 and letter_of(terms[-1]) in counts:
+                first = signed or [node.made(Kind.SIGNED, "", node.made(Kind.EMPTY), node)]
+                for sign in "-+":
+                    parts = node.made(Kind.MARK, sign), node.made(Kind.NUMBER, "1")
+                    new = node.made(Kind.SUM, "", *first, node.made(Kind.SIGNED, "", *parts))
+                    text = f"{quoted(node)} should be `{node.latex}{sign}1`"
+                    yield slip_of(EditKind.FACTOR, text, node, new, node, f"{sign}1")
 
     def letters(self, trees: Sequence[Node]) -> Iterator[Slip]:
         """A symbol in place of another that these sides have, or one too many."""
@@ -260,7 +264,8 @@ class Slips:
 
     def indices(self, others: Collection[str]) -> Iterator[Slip]:
         for stem, node in index_places(self.root):
-            for other in others:
+            beside = [str(int(node.text) - 1)] if node.text in ("1", "2", "3") else []
+            for other in dict.fromkeys([*others, *beside]):
                 if other != node.text:
                     text = f"the index `{node.text}` of `{stem}` should be `{other}`"
                     yield Slip(

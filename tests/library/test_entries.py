@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 import sympy
+from scipy import stats
 
 from derive import check_text
 from derive.algebra import build
@@ -88,8 +89,10 @@ def agrees(entry, form, oracle):
     return True
 
 
-def test_there_are_enough():
+def test_there_are_enough_and_none_escapes_the_tests():
     assert len(ENTRIES) >= 250
+    provisos = {name for name, entry in ENTRIES.items() if entry.provided}
+    assert all(name in CASES or name.startswith("entropies") for name in provisos)
 
 
 @pytest.mark.parametrize("name", [name for name, entry in ENTRIES.items() if not entry.law])
@@ -123,9 +126,30 @@ CASES = {
     "jensen.convex": {"f(": r"\cosh("},
     "jensen.concave": {"f(": r"\ln("},
 }
+JOINT = np.array([[0.1, 0.2, 0.05], [0.3, 0.05, 0.3]])
+ROWS, COLUMNS = JOINT.sum(axis=1), JOINT.sum(axis=0)
+ENTROPIES = {
+    "H(X)": stats.entropy(ROWS),
+    "H(Y)": stats.entropy(COLUMNS),
+    "H(X, Y)": stats.entropy(JOINT.ravel()),
+    r"H(Y \mid X)": ROWS @ stats.entropy(JOINT, axis=1),
+    r"H(X \mid Y)": COLUMNS @ stats.entropy(JOINT, axis=0),
+    "I(X; Y)": stats.entropy(JOINT.ravel(), np.outer(ROWS, COLUMNS).ravel()),
+}
 
 
-@pytest.mark.parametrize("name", [name for name, entry in ENTRIES.items() if entry.provided])
+@pytest.mark.parametrize("name", [name for name in ENTRIES if name.startswith("entropies")])
+def test_a_law_of_entropies_holds_of_a_table(name):
+    for formula in ENTRIES[name].formula:
+        for quantity, value in ENTROPIES.items():
+            formula = formula.replace(quantity, f"{value:.12f}")
+        left, right = (float(sympy.sympify(side)) for side in re.split(r"=|\\le", formula))
+        assert left < right if r"\le" in formula else left == pytest.approx(right)
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, entry in ENTRIES.items() if entry.provided and name in CASES]
+)
 def test_a_law_with_a_proviso_holds_where_that_is_met(name, monkeypatch):
     monkeypatch.setattr(Shelf, "_entries", [])
     for formula in ENTRIES[name].formula:

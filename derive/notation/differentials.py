@@ -1,0 +1,38 @@
+"""Drafts of `d(A^{-1})` and `\\partial(x, y)/\\partial(r, t)`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from derive.algebra import build
+from derive.algebra.terms import Op, Term
+from derive.latex.tree import Kind, Node
+from derive.notation import drafts
+from derive.notation.drafter import Drafter
+from derive.notation.spelling import BOLD
+
+_STEP = build.symbol("#step")
+
+
+def total_differential(body: Term, moving: Collection[str]) -> Term | None:
+    """The slope of the body as each of its `moving` letters goes along its own differential."""
+    symbols = [s for s in sorted(body.symbols, key=repr) if s.data.removeprefix(BOLD) in moving]
+    for symbol in symbols:
+        change = drafts.times(_STEP, build.symbol(f"\\mathrm{{d}}{{{symbol.data}}}", *symbol.args))
+        body = drafts.replaced(body, symbol, Term(Op.ADD, (symbol, change)))
+    slope = Term(Op.DERIVATIVE, (body, _STEP))
+    return Term(Op.AT, (slope, _STEP, build.ZERO)) if symbols else None
+
+
+def jacobian(drafter: Drafter, fraction: Node) -> Term | None:
+    """The determinant."""
+    lists = []
+    for part in fraction.children:
+        mark, *rest = part.factors
+        if not mark.is_mark(r"\partial") or len(rest) != 1 or rest[0].kind is not Kind.BRACKET:
+            return None
+        lists.append(rest[0].children[0].items)
+    if not 1 < len(lists[0]) == len(lists[1]):
+        return None
+    tops, bottoms = ([drafter.term(item) for item in items] for items in lists)
+    return build.determinant(drafts.grid([[build.derivative(a, b) for b in bottoms] for a in tops]))
