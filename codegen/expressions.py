@@ -50,6 +50,18 @@ class Cholesky(_SameShape):
     """The lower triangular L for which L Lᵀ is the argument."""
 
 
+class Softmax(_SameShape):
+    """Of a vector."""
+
+
+class Entrywise(sympy.MatrixExpr):
+    """A `Lambda` at each entry of the other arguments. A scalar among them meets every entry."""
+
+    @property
+    def shape(self) -> tuple[Expression, Expression]:
+        return next(arg.shape for arg in self.args[1:] if is_matrix(arg))
+
+
 class MatrixSum(_SameShape):
     """A sum of vectors or matrices; the arguments are the body and (index, low, high)."""
 

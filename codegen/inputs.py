@@ -57,6 +57,9 @@ def inputs_of(expression: Expression) -> list[Input]:
             body, limits = split_binder(part)
             extent = limits[1:]
             visit(body, (*ranges, limits))
+        elif isinstance(part, sympy.Lambda):
+            for symbol in part.free_symbols:
+                visit(symbol, ranges)
         elif isinstance(part, FAMILIES):
             ends = [bound.get(index, (index, index)) for index in part.indices]
             shape = (*(high - low + 1 for low, high in ends), *axes(part))

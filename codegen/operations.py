@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import sympy
 
-from codegen.expressions import Cholesky, Copysign, Expression, LogAbsGamma, is_matrix
+from codegen.expressions import Cholesky, Copysign, Expression, LogAbsGamma, Softmax, is_matrix
 
 
 class Binding(IntEnum):
@@ -92,6 +92,7 @@ UFUNCS = {
     **{op: op for op in (*FUNCTIONS.values(), "np.maximum", "np.minimum") if op.startswith("np.")},
     "negate": "np.negative",
 }
+BY_ENTRY = frozenset({*UFUNCS, *FUNCTIONS.values()})
 _COMPARISONS = {"<": "below", "<=": "up_to", ">": "above", ">=": "from", "==": "is", "!=": "not"}
 
 OPERATIONS: dict[str, Operation] = {
@@ -133,6 +134,7 @@ OPERATIONS: dict[str, Operation] = {
         "trace_{0}_{1}",
         "trace",
     ),
+    "softmax": _call("_softmax", Softmax),
     "cholesky": Operation("np.linalg.cholesky({0})", Cholesky, "{0}_factor", "factor"),
     "whitener": Operation("_whitener({0})", sympy.Inverse, "{0}_inverse", "whitener"),
     "log_diagonal": Operation("_log_diagonal({0})", _log_determinant, "log_det_{0}", "log_det"),

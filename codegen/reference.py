@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import product
 from typing import Any
 
 import mpmath
@@ -17,8 +18,10 @@ from codegen.expressions import (
     FAMILIES,
     Cholesky,
     Copysign,
+    Entrywise,
     Expression,
     LogAbsGamma,
+    Softmax,
     is_matrix,
     name_of,
     split_binder,
@@ -94,6 +97,7 @@ _MEANINGS: dict[Any, Callable[..., Any]] = {
     sympy.DiagonalOf: lambda matrix: mp.matrix(_diagonal(matrix)),
     MatrixElement: lambda matrix, row, column: matrix[int(row), int(column)],
     Cholesky: mp.cholesky,
+    Softmax: lambda scores: scores.apply(mp.exp) / mp.fsum(scores.apply(mp.exp)),
 }
 
 
@@ -129,6 +133,8 @@ class _Evaluation:
     def _value(self, part: Expression, counters: tuple[tuple[Expression, int], ...]) -> Any:
         if isinstance(part, BINDERS):
             return self._reduction(part, counters)
+        if isinstance(part, Entrywise):
+            return self._by_entry(part, counters)
         if part in (bound := dict(counters)):
             return mp.mpf(bound[part])
         if isinstance(part, (sympy.Symbol, sympy.MatrixSymbol, *FAMILIES)):
@@ -156,6 +162,16 @@ class _Evaluation:
         if not terms:
             raise ArithmeticError("an empty range")
         return reduce(operator.mul if isinstance(part, sympy.Product) else operator.add, terms)
+
+    def _by_entry(self, part: Expression, counters: tuple[tuple[Expression, int], ...]) -> Any:
+        function, *operands = part.args
+        values = [self.value(each, counters) for each in operands]
+        result = next(value for value in values if isinstance(value, mp.matrix)).copy()
+        for place in product(range(result.rows), range(result.cols)):
+            entries = (value[place] if isinstance(value, mp.matrix) else value for value in values)
+            given = zip(function.variables, entries, strict=True)
+            result[place] = self.value(function.expr, (*counters, *given))
+        return result
 
     def _input(self, symbol: Expression, counters: tuple[tuple[Expression, int], ...]) -> Any:
         array = self.values[name_of(symbol)]

@@ -6,11 +6,11 @@ import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from codegen.errors import CodegenError
-from codegen.expressions import Expression, MatrixSum, axes, is_matrix
+from codegen.expressions import Entrywise, Expression, MatrixSum, axes, is_matrix
 from codegen.facts import Facts
 from codegen.inputs import inputs_of
 from codegen.nodes import Node, walk
-from codegen.operations import OPERATIONS
+from codegen.operations import BY_ENTRY, OPERATIONS
 from codegen.reference import DIGITS, evaluate, mp, samples
 
 _POINTS = 10
@@ -73,7 +73,17 @@ def _meaning(node: Node, args: list[Expression]) -> Expression:
             return sympy.Product(args[0], node.data[0].limits)
         case "log_sum_exp":
             return sympy.log(sympy.Sum(sympy.exp(args[0]), node.data[0].limits))
-    return OPERATIONS[node.op].meaning(*args)
+    meaning = OPERATIONS[node.op].meaning
+    if node.shape and node.op in BY_ENTRY and not _is_matrix_algebra(node.op, args):
+        entries = tuple(sympy.Dummy(real=True) for _ in args)
+        return Entrywise(sympy.Lambda(entries, meaning(*entries)), *args)
+    return meaning(*args)
+
+
+def _is_matrix_algebra(op: str, args: list[Expression]) -> bool:
+    if op in ("add", "subtract"):
+        return all(map(is_matrix, args))
+    return op in ("multiply", "negate") or (op == "divide" and not is_matrix(args[1]))
 
 
 def _selected(node: Node, array: Expression) -> Expression:

@@ -44,6 +44,7 @@ class EditKind(Enum):
     INVERSE = auto()
     ORDER = auto()  # two factors, or the parts of a fraction, swapped
     FUNCTION = auto()  # a log, root or the like added or removed
+    COUNT = auto()  # off by one
     LETTER = auto()  # one symbol in place of another
 
 

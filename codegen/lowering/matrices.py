@@ -8,7 +8,7 @@ from functools import cache
 import sympy
 
 from codegen.errors import CodegenError
-from codegen.expressions import Cholesky, Expression, LogDeterminant, axes, is_matrix
+from codegen.expressions import Cholesky, Expression, LogDeterminant, Softmax, axes, is_matrix
 from codegen.lowering.scalars import ScalarLowering
 from codegen.nodes import Node
 
@@ -54,6 +54,8 @@ class MatrixLowering(ScalarLowering):
                 return apply("diagonal_matrix", self.lower(expression.args[0]), shape=shape)
             case sympy.DiagonalOf():
                 return apply("diagonal_of", self.lower(expression.args[0]), shape=shape)
+            case Softmax():
+                return apply("softmax", self.lower(expression.args[0]), shape=shape)
             case Cholesky():
                 return apply("cholesky", self.lower(expression.args[0]), shape=shape)
             case sympy.MatrixBase():

@@ -9,6 +9,7 @@ from codegen.errors import CodegenError
 from codegen.expressions import (
     BINDERS,
     FAMILIES,
+    Entrywise,
     Expression,
     LogSumExp,
     axes,
@@ -46,6 +47,11 @@ class Lowering(MatrixLowering):
             return self._member(expression)
         if isinstance(expression, MatrixElement):
             return self._entry(expression)
+        if isinstance(expression, Entrywise):
+            function, array = expression.args
+            entry = sympy.Dummy(real=True)
+            self._done[entry, self._scope] = self.lower(array)
+            return self.lower(function(entry))
         if is_matrix(expression):
             return self.matrix(expression)
         if (index := self._index(expression)) is not None:

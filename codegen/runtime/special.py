@@ -16,6 +16,11 @@ def _log_sum_exp(terms: Array, axis: int) -> Array:
     return np.log(np.sum(np.exp(terms - shift), axis=axis)) + np.squeeze(shift, axis)
 
 
+def _softmax(scores: Array) -> Array:
+    weights = np.exp(scores - np.max(scores, axis=-1, keepdims=True))
+    return weights / np.sum(weights, axis=-1, keepdims=True)
+
+
 def _erf(x: Any) -> Array:
     return np.vectorize(math.erf, otypes=[np.float64])(x)
 

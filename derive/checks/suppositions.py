@@ -140,6 +140,8 @@ class Suppositions:
         mend, left = refuted.repair, self.link.left.term
         if not (mend and mend.telling and fact.is_formula and left and self.link.right.term):
             return False
+        if fact.left.op is Op.CALL and fact.left.args[0].data in conventions.FUNCTION_LETTERS:
+            return False  # every example has an f of its own
         return head(left) != head(fact.left) and self.link.right.term.size >= LONG_ROW
 
     def _foreign(self) -> Open | None:

@@ -15,6 +15,7 @@ from derive.algebra.normal import Normalizer, Undefined
 from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import close, resolve
+from derive.compiler.complexes import in_real_symbols, is_complex, parts_of
 from derive.compiler.errors import CompileError
 from derive.compiler.names import spelled
 from derive.compiler.translation import Translation
@@ -38,7 +39,12 @@ class Formula:
         value, description = self.value, self.description
         if build.UNNAMED_CONSTANT in value.walk():
             raise CompileError("it holds only up to a constant that is not given")
-        if build.PLUS_MINUS in value.walk():
+        if is_complex(value := in_real_symbols(value, self.assumptions)):
+            if build.PLUS_MINUS in value.walk():
+                raise CompileError("it is complex and has a ±; write each root on its own")
+            value = build.matrix([[part] for part in parts_of(value)])
+            description += ("The last axis holds the real part, and then the imaginary part.",)
+        elif build.PLUS_MINUS in value.walk():
             signs = ({build.PLUS_MINUS: sign} for sign in (build.MINUS_ONE, build.ONE))
             value = build.matrix([[build.substitute(value, sign)] for sign in signs])
             description += ("The last axis holds the value with − for ±, and then that with +.",)
@@ -47,6 +53,7 @@ class Formula:
         hints = {}
         for symbol, part in self.parts.items():
             with suppress(ValueError):
+                part = in_real_symbols(part, self.assumptions)
                 hints[translation.expression(part)] = spelled(symbol)
         facts = translation.facts(frozenset(map(spelled, arguments_of(self.left))))
         defaults = {spelled(symbol): number for symbol, number in self.defaults.items()}

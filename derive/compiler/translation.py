@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy
 
-from codegen.expressions import Expression, IndexedMatrix, MatrixSum
+from codegen.expressions import Entrywise, Expression, IndexedMatrix, MatrixSum, Softmax
 from codegen.facts import Facts
 from derive.algebra import build
 from derive.algebra.assumptions import Assumptions, Trait
@@ -13,6 +13,8 @@ from derive.algebra.printing import plain
 from derive.algebra.terms import Op, Term
 from derive.compiler.errors import CompileError
 from derive.compiler.names import spelled
+from derive.notation.drafts import SOFTMAX
+from derive.symbols.arrays import function_of
 
 _UNCOMPUTABLE = {
     Op.CALL: "{} is not defined",
@@ -39,6 +41,10 @@ def _bits(term: Term) -> int:
                 0 if term.args[0].op is Op.ADD and term.symbols else bits[0] * times
             )
     return sum(bits)
+
+
+def _squared_size(number: Expression) -> Expression:
+    return sum(part**2 for part in number.as_real_imag())
 
 
 class Translation:
@@ -68,18 +74,39 @@ class Translation:
         meanings: dict[Expression, Expression] = {}
 
         def hidden(part: Term) -> Term:
-            if part.op not in (Op.SYMBOL, Op.PROBABILITY, Op.SUM, Op.PRODUCT):
+            meaning = self._meaning(part, bound)
+            if meaning is None:
                 return build.rebuild(part, [hidden(arg) for arg in part.args])
             stand_in = build.symbol(f"#{part.key:x}", shape=part.shape)
-            meaning = self._sum if part.op in (Op.SUM, Op.PRODUCT) else self._symbol
-            meanings[to_sympy(stand_in, self._assumptions)] = meaning(part, bound)
+            meanings[to_sympy(stand_in, self._assumptions)] = meaning
             return stand_in
 
         outline = hidden(term)
         for size in {size for part in term.walk() for size in part.shape or ()}:
             for symbol in size.symbols:
                 meanings[to_sympy(symbol, self._assumptions)] = self._symbol(symbol, bound)
-        return to_sympy(outline, self._assumptions).xreplace(meanings)
+        written = to_sympy(outline, self._assumptions)
+        if outline.has(Op.IMAGINARY):
+            written = written.replace(sympy.Abs, lambda z: sympy.sqrt(_squared_size(z)))
+            written = written.replace(sympy.re, lambda z: z.as_real_imag()[0])
+            written = written.replace(sympy.im, lambda z: z.as_real_imag()[1])
+        return written.xreplace(meanings)
+
+    def _meaning(self, part: Term, bound: frozenset[Term]) -> Expression | None:
+        """Of a part that the bridge is not to see."""
+        if part.op in (Op.SYMBOL, Op.PROBABILITY):
+            return self._symbol(part, bound)
+        if part.op in (Op.SUM, Op.PRODUCT):
+            return self._sum(part, bound)
+        if part.op is Op.ENTRYWISE:
+            body, entry = (to_sympy(each, self._assumptions) for each in part.args[:2])
+            return Entrywise(sympy.Lambda(entry, body), self.expression(part.args[2], bound))
+        weights = part.args[0] if part.op is Op.DIVIDE else part
+        if weights.op is Op.ENTRYWISE and weights.shape and build.ONE in weights.shape:
+            scores = weights.args[2]
+            is_softmax = part == function_of(SOFTMAX, [scores])
+            return Softmax(self.expression(scores, bound)) if is_softmax else None
+        return None
 
     def _sum(self, term: Term, bound: frozenset[Term]) -> Expression:
         body, counter, *limits = term.args

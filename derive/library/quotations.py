@@ -14,11 +14,12 @@ from derive.algebra.printing import Style, latex, plain
 from derive.algebra.terms import Op, Term
 from derive.checks.counterexamples import Counterexample, agreement, counterexample_to_equal
 from derive.checks.outcomes import Holds, Refuted
-from derive.claims import Edit, Link
+from derive.claims import Edit, EditKind, Link
 from derive.kernel.inference import prove_equal
 from derive.library.casting import Cast, Casting, argument_of
 from derive.library.forms import Form
 from derive.library.letters import (
+    bound_in,
     indices_of,
     letters_of,
     name_of,
@@ -67,6 +68,13 @@ class Quotation:
     def left(self) -> Term:
         assert self.links[0].left.term is not None
         return self.links[0].left.term
+
+    @property
+    def kinds_of_slip(self) -> frozenset[EditKind]:
+        """An entry's k may be the note's `p + 1`, and its f_i the same for every i."""
+        free = {index for index in indices_of(self.whole()) if not bound_in(index)}
+        is_stray = bool(free - indices_of(self.left))
+        return EVERY_KIND - {EditKind.COUNT, *([] if is_stray else [EditKind.INDEX])}
 
     @property
     def has_constant(self) -> bool:
@@ -272,7 +280,7 @@ def slips(
 ) -> Iterator[tuple[Link, Likeness, Refuted]]:
     """Single edits first, each with the link that it is made in."""
     for link in quotation.links if near else ():
-        for edit, side in edited(link.right, EVERY_KIND, Budget()):
+        for edit, side in edited(link.right, quotation.kinds_of_slip, Budget()):
             yield from _mended(link, edit, lambda: quotation.whole(link, side), near)  # noqa: B023
     for likeness in near:
         if failure := likeness.rewritten():

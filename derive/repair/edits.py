@@ -55,7 +55,7 @@ def edits_of(
         ({EditKind.ORDER}, slips.orders()),
         ({EditKind.FUNCTION}, slips.functions("ln" if "ln" in usage.words else "log")),
         ({EditKind.FACTOR}, slips.symbols(counts[:_MOST_COUNTS])),
-        ({EditKind.FACTOR}, slips.counts_off_by_one(usage.counts | {"k", "n"})),
+        ({EditKind.COUNT}, slips.counts_off_by_one(usage.counts | {"k", "n"})),
         ({EditKind.LETTER}, slips.letters(trees)),
     ]
     families: dict[str, list[Slip]] = defaultdict(list)

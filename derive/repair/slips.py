@@ -198,14 +198,14 @@ class Slips:
             if len(terms) == 2 and not signed[0].children[0] and terms[1].text == "1":
                 if spell(terms[0]):
                     text = f"{quoted(node)} should be {quoted(terms[0])}"
-                    yield slip_of(EditKind.FACTOR, text, node, terms[0], terms[0])
+                    yield slip_of(EditKind.COUNT, text, node, terms[0], terms[0])
             elif len(terms) < 3 and letter_of(terms[-1]) in counts:
                 first = signed or [node.made(Kind.SIGNED, "", node.made(Kind.EMPTY), node)]
                 for sign in "-+":
                     parts = node.made(Kind.MARK, sign), node.made(Kind.NUMBER, "1")
                     new = node.made(Kind.SUM, "", *first, node.made(Kind.SIGNED, "", *parts))
                     text = f"{quoted(node)} should be `{node.latex}{sign}1`"
-                    yield slip_of(EditKind.FACTOR, text, node, new, node, f"{sign}1")
+                    yield slip_of(EditKind.COUNT, text, node, new, node, f"{sign}1")
 
     def letters(self, trees: Sequence[Node]) -> Iterator[Slip]:
         """A symbol in place of another that these sides have, or one too many."""
