@@ -26,6 +26,7 @@ from derive.calculus.derivatives import differentiate
 from derive.calculus.euler import euler_integral
 from derive.calculus.limits import limit
 from derive.calculus.products import Product, addends, coefficients, line, take_apart
+from derive.calculus.waves import damped_waves
 
 MOST_SUBSTITUTIONS = 3
 
@@ -37,9 +38,10 @@ def integrate(body: Term, variable: Term, low: Term, high: Term, context: Contex
     with context.attempt():
         body, low, high = _with_bare_argument(body, x, low, high, context)
     integral = _Integral(x, low, high, context)
-    return plus(
-        build.filled(0, body.shape), *map(integral.closed_or_standard, integral.parts(body))
-    )
+    if (low, high) == (ZERO, INFINITY):
+        with context.attempt():
+            return damped_waves(body, x, integral.context, integral.of)
+    return integral.of(body)
 
 
 def _with_bare_argument(
@@ -83,6 +85,9 @@ class _Integral:
         self.low, self.high = (low, high)[:: self.direction]
         self.x, self.outer, self.depth = x, outer, depth
         self.context = outer.within(x, self.low, self.high)
+
+    def of(self, body: Term) -> Term:
+        return plus(build.filled(0, body.shape), *map(self.closed_or_standard, self.parts(body)))
 
     def parts(self, body: Term) -> list[Term]:
         if self.low == self.high:

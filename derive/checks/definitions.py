@@ -16,6 +16,8 @@ from derive.facts.corollaries import inverted
 from derive.facts.densities import density_in
 from derive.facts.search import Variant
 from derive.facts.setting import Setting
+from derive.notation import conventions
+from derive.notation.transforms import laplace_transform
 from derive.numeric.values import NoValue, show
 from derive.results import Code
 
@@ -55,7 +57,10 @@ def decide_inverse(link: Link, setting: Setting) -> Outcome | None:
     function = inverted(link.left.term)
     if function is None:
         return None
-    undone = link.right.through(lambda term: build.call(function.args[0], term))
+    if link.left.term.args[0].data == conventions.INVERSE_LAPLACE:
+        undone = link.right.through(laplace_transform)
+    else:
+        undone = link.right.through(lambda term: build.call(function.args[0], term))
     identity = Identity(replace(link.left, term=function.args[1]), undone, setting)
     if held := identity.holds():
         return Holds(Code.FOLLOWS, f"{plain(function.args[0])} undoes it", held.facts)

@@ -31,7 +31,7 @@ from derive.repair.search import ARITHMETIC
 from derive.results import Code
 
 OTHER_READINGS_TRIED = 6
-LONG_ROW = 20
+LONG_ROW, LONG_FORMULA = 20, 7
 CONVERSIONS = tuple(map(Fraction, (100, 1000, 10**6, 10**9, 10**12, 60, 3600, 12, 24, 1024)))
 HUNDRED = build.number(100)
 _NO_CLAIM = {
@@ -142,7 +142,8 @@ class Suppositions:
             return False
         if fact.left.op is Op.CALL and fact.left.args[0].data in conventions.FUNCTION_LETTERS:
             return False  # every example has an f of its own
-        return head(left) != head(fact.left) and self.link.right.term.size >= LONG_ROW
+        is_long = self.link.right.term.size >= LONG_ROW and fact.right.size >= LONG_FORMULA
+        return is_long and head(left) != head(fact.left)
 
     def _foreign(self) -> Open | None:
         """We reason about numbers, which says nothing of a structure that we do not model."""

@@ -26,6 +26,8 @@ def defined_twice(sheet: Sheet) -> Iterator[Finding]:
             ):
                 continue
             first, second = rows
+            if first.run.is_aside and first.sides[0].line != second.sides[0].line:
+                continue  # each belongs to the row of a table
             name = second.sides[0].form
             if not name.factors[0].is_symbol or name.size > 6:
                 continue

@@ -24,6 +24,7 @@ from derive.notation.spelling import (
     spell,
     unscripted,
 )
+from derive.notation.transforms import inverse_laplace_transform, laplace_transform
 from derive.notation.usage import Usage
 
 ENCLOSING = ("(", "[", r"\{")
@@ -153,10 +154,11 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     if (
         name == r"\mathcal{L}"
         and bracket.text != "("
-        and not spelled.uppers
-        and drafter.usage.says("laplace transform")
+        and [upper.core.latex.replace(" ", "") for upper in spelled.uppers] in ([], ["-1"])
+        and (spelled.uppers or drafter.usage.says("laplace transform"))
     ):
-        return _laplace_transform(drafter.term(inside)), at + 2
+        transform = inverse_laplace_transform if spelled.uppers else laplace_transform
+        return transform(drafter.term(inside)), at + 2
     if name in (r"\Re", r"\Im"):
         part = "real_part" if name == r"\Re" else "imaginary_part"
         return brackets.layered(drafter, build.function(part, drafter.term(inside)), layers), at + 2
@@ -182,12 +184,6 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     else:
         return None
     return brackets.layered(drafter, term, layers), at + 2
-
-
-def _laplace_transform(body: Term) -> Term:
-    time, frequency = build.symbol("t"), build.symbol("s")
-    decay = build.function("exp", drafts.negative(drafts.times(frequency, time)))
-    return build.bind(Op.INTEGRAL, drafts.times(decay, body), time, build.ZERO, build.INFINITY)
 
 
 def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -> bool:

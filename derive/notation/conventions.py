@@ -42,6 +42,7 @@ ABBREVIATIONS = {
     "BF": "bayes factor",
     "LR": "likelihood ratio",
 }
+INVERSE_LAPLACE = r"\mathcal{L}^{-1}"
 ORDERS_OF_GROWTH = frozenset({"O", "o", r"\mathcal{O}", r"\mathrm{O}"})
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 

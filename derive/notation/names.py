@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from derive.algebra import build
@@ -200,9 +201,18 @@ def is_imaginary(usage: Usage, letter: Node) -> bool:
     if letter.kind is not Kind.LETTER or name not in ("i", "j") or letter.font == "bold":
         return False
     if name in usage.indices or name in usage.assigned - usage.roots_of_minus_one:
-        return name == "i" and letter.font == "upright"
+        in_a_number = usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS) and _is_a_unit_here(letter)
+        return name == "i" and (letter.font == "upright" or in_a_number)
     said = usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS) or bool(usage.complex)
     return said or {"sin", "cos"} <= usage.words or (name == "i" and bool(letter.font))
+
+
+def _is_a_unit_here(letter: Node) -> bool:
+    """The i of `3 - 2i`, `e^{ix}` or `i \\sin x`, in a side that counts nothing with it."""
+    text = "".join(token.text for token in letter.tokens).replace(r"\sin", "S")
+    text = re.sub(r"\\(?!sum|prod)[a-zA-Z]+", "~", text)
+    counts = re.search(r"_(i|\{[^}]*i)|\\sum|\\prod|\^i", text)
+    return not counts and re.search(r"\d[+-]\d*i|e\^\{[^}]*i|iS", text) is not None
 
 
 def _unit_vector(usage: Usage, spelled: Spelling) -> Term | None:

@@ -14,14 +14,14 @@ from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import differential_of, differentiated, inverted
+from derive.facts.corollaries import differential_of, differentiated
 from derive.facts.fact import Fact, can_define, is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
 from derive.facts.search import dimensions_in
 from derive.facts.setting import Setting
 from derive.readings.roles import Rank, Reading, Role
-from derive.readings.sources import MANY_SYMBOLS, Sources
+from derive.readings.sources import MANY_SYMBOLS, Sources, as_inverse
 from derive.scopes import ITEMS
 
 LARGEST_EXPANDED = 80
@@ -70,8 +70,7 @@ class FirstSign:
         yield from self.sources.of_answer()
         if self.says.hints(Proposal.DENSITY):
             yield Reading(Role.DENSITY, Rank.STATED)
-        if (function := inverted(self.left)) and self.setting.facts_about(function):
-            yield Reading(Role.INVERSE, Rank.LIKELY)
+        yield from as_inverse(self.link, self.setting)
         if self.known and not self.sources.is_one_of_several:
             yield Reading(Role.RESTATEMENT, self._restatement_rank())
         else:

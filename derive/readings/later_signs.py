@@ -13,6 +13,7 @@ from derive.facts.ledger import Entry
 from derive.facts.rows import ORDERS
 from derive.facts.setting import Setting
 from derive.readings.roles import Rank, Reading, Role
+from derive.readings.sources import as_inverse
 from derive.results import Code
 
 _WORKED_OUT = Op.SUM, Op.INTEGRAL, Op.LIMIT, Op.DERIVATIVE, Op.EXPECTATION, Op.COVARIANCE
@@ -29,6 +30,7 @@ def readings_of_later_sign(
     carried = earlier[-1].taint is not None
     unvouched = link.left.span.line == link.span.line and not earlier[-1].holds and not carried
     yield Reading(Role.CHAIN, Rank.STATED, editable=(1, 0) if unvouched else (1,))
+    yield from as_inverse(link, setting)
     settled = all(entry.holds and entry.link.relation is Relation.EQUAL for entry in earlier)
     if settled and any(entry.facts for entry in earlier):
         # In A = B = C, C may come from another equation for A.

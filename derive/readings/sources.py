@@ -11,13 +11,14 @@ from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
 from derive.claims import Link, Relation
 from derive.evidence import Proposal
-from derive.facts.corollaries import as_function
+from derive.facts.corollaries import as_function, inverted
 from derive.facts.fact import is_name
 from derive.facts.notebook import Notebook
 from derive.facts.reach import is_left_behind
 from derive.facts.rows import STRICT, Row, undecorated
 from derive.facts.search import subscripts
 from derive.facts.setting import Setting
+from derive.notation import conventions
 from derive.readings.roles import Rank, Reading, Role
 
 NEIGHBOURS = 3
@@ -181,3 +182,13 @@ class Sources:
             return Rank.POSSIBLE if row.chain.display else Rank.REMOTE
         is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
         return Rank.STATED if is_run else Rank.LIKELY
+
+
+def as_inverse(link: Link, setting: Setting) -> Iterator[Reading]:
+    """`f⁻¹(y) = …`, where f has a formula or is the Laplace transform."""
+    left, right = link.left.term, link.right.term
+    function = left and inverted(left)
+    if not (left and right and function) or left.args[0] in right.symbols:
+        return
+    if left.args[0].data == conventions.INVERSE_LAPLACE or setting.facts_about(function):
+        yield Reading(Role.INVERSE, Rank.LIKELY)

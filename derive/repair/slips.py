@@ -320,7 +320,7 @@ class Slips:
                     yield Slip(EditKind.FUNCTION, f"{quoted(factor)} should not be there", (rest,))
             elif factor.kind is Kind.ROOT and not factor.children[1]:
                 inside = factor.children[0].core
-                wrapped = inside.kind is Kind.SUM and term is not self.root
+                wrapped = inside.kind is Kind.SUM and factor is not self.root
                 new = factor.made(Kind.BRACKET, "(", inside)
                 pieces: tuple[Piece, ...] = (
                     ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)

@@ -55,4 +55,6 @@ def _said(reading: Reading) -> Iterator[tuple[str, str]]:
                 for group in ("subjects", "variables")
             )
             if not lexicon.NEGATION.search(found[0]):
-                yield from ((name, variable) for name in subjects for variable in variables)
+                yield from (
+                    (name, v) for name in subjects for v in variables if name not in variables
+                )

@@ -50,3 +50,8 @@ def test_a_typo_suggests_its_fix_and_applies_none():
 
 def test_an_exemption_covers_a_typo():
     assert not check_text(r"$$m = \sum_{a} \sum_{a} g(a, b)$$ <!-- derive: ignore -->").warnings
+
+
+def test_a_name_may_recur_in_each_row_of_a_table():
+    rows = r"u' = k u, & \quad u_1 = \cos(kx) \\" "\n" r"v' = c v, & \quad u_1 = \cos(cx)"
+    assert not typos(rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$")
