@@ -8,6 +8,10 @@ from dataclasses import dataclass
 # What one of these sets up is its own, and says nothing of the page round it.
 WORKED = frozenset({"example", "exercise", "problem", "question", "solution", "answer"})
 ITEMS = frozenset({"item", "cell"})
+# The bounds that one of these supposes are its hypotheses, and end with it.
+STATEMENTS = frozenset(
+    {"theorem", "lemma", "proposition", "corollary", "claim", "definition", "remark", "proof"}
+)
 # These go on with the part before them.
 SEQUELS = frozenset({"solution", "answer", "proof"})
 

@@ -79,6 +79,7 @@ def diagnose(step: Deduction) -> Outcome | None:
     if mend is None:
         opaque = build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL)
         opaque |= has_unnamed_constant(variant.left)
+        opaque |= _names_a_new_member(step)
         if opaque or not loopholes.has_same_cast(variant, step.setting):
             return None
         backward = step.solutions(-1)
@@ -87,6 +88,12 @@ def diagnose(step: Deduction) -> Outcome | None:
             return Open(Code.UNSTATED_CONDITION, message)
     message = f"it does not follow from line {step.line}"
     return _refuted(step, variant, Code.DOES_NOT_FOLLOW, message, mend)
+
+
+def _names_a_new_member(step: Deduction) -> bool:
+    """A row about v₁ may tell something that one about v₂ alone could not."""
+    new = build.group(*step.after).symbols - build.group(*step.before).symbols
+    return any(symbol.args and not build.group(*symbol.args).symbols for symbol in new)
 
 
 def false_root(step: Deduction) -> Refuted | None:

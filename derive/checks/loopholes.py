@@ -21,6 +21,7 @@ from derive.evidence import Proposal
 from derive.facts.fact import is_name, is_quantity
 from derive.facts.search import Variant, name_of, names
 from derive.facts.setting import Setting
+from derive.notation.spelling import BOLD
 from derive.numeric.compare import Agreement
 from derive.numeric.values import NoValue
 from derive.numeric.values import Undefined as OutsideDomain
@@ -126,6 +127,7 @@ def has_same_cast(variant: Variant, setting: Setting) -> bool:
         or not setting.constrained.isdisjoint(present)
         or any(tied)
         or not all(fact.sound for fact in variant.facts)
+        or _has_its_entries(build.group(*sides))
         or _has_relatives(present - free_names(sides, setting))
     )
 
@@ -136,6 +138,12 @@ def _has_relatives(present: frozenset[str]) -> bool:
     plain_letters = {_DECORATION.sub(r"\1", name) for name in present}
     inverted = {name.partition("^")[0] for name in present if name.endswith(("+}", "dagger}"))}
     return bool(families & plain_letters or inverted & present)
+
+
+def _has_its_entries(term: Term) -> bool:
+    """A vector stands beside scalars of its letter, which a reader takes for its entries."""
+    arrays = {symbol.data.removeprefix(BOLD) for symbol in term.symbols if symbol.shape}
+    return any(s.args and not s.shape and s.data in arrays for s in term.symbols)
 
 
 def remoteness(variant: Variant) -> tuple[int, bool, bool]:

@@ -29,6 +29,7 @@ from derive.notation import conventions
 from derive.readings.roles import Rank
 from derive.repair.search import ARITHMETIC
 from derive.results import Code
+from derive.symbols.randomness import plain_name
 
 OTHER_READINGS_TRIED = 6
 LONG_ROW, LONG_FORMULA = 20, 7
@@ -125,6 +126,9 @@ class Suppositions:
             message = f"it disagrees with line {fact.span.line}, whose letters may have been reused"
             advice = "cite that line if it is meant"
             yield rank + 1 if named else Rank.SHOWN, Open(Code.OUTSIDE_FACT, f"{message}; {advice}")
+        for fact in filter(self._is_used_outside_its_case, refuted.facts):
+            message = f"it disagrees with line {fact.span.line}, which has a condition in words"
+            yield Rank.SHOWN, Open(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
         for description, left, right in islice(self.link.other_readings(), OTHER_READINGS_TRIED):
             if self.holds(replace(self.link.left, term=left), replace(self.link.right, term=right)):
                 message = f"it holds only if {description}; say which is meant"
@@ -134,6 +138,14 @@ class Suppositions:
         if evidence.hints(Proposal.CONDITION) and self._special_case_may_explain(refuted):
             message = "it fails in general, but the prose sets a condition that we could not read"
             yield rank + 1, Open(Code.UNSTATED_CONDITION, f"{message}; state it as a formula")
+
+    def _is_used_outside_its_case(self, fact: Fact) -> bool:
+        """What f(p) is "if p is prime" says nothing of f at another argument."""
+        if fact.chain is None or fact.left.op is not Op.CALL or fact.left in self.whole.walk():
+            return False
+        arguments = {plain_name(symbol) for symbol in build.group(*fact.left.args[1:]).symbols}
+        conditions = fact.chain.evidence.only(Proposal.CONDITION)
+        return any(condition.subjects & arguments for condition in conditions)
 
     def _is_borne_out(self, fact: Fact, refuted: Refuted) -> bool:
         """A long row is not one slip from following from a formula by chance."""

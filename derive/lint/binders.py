@@ -58,6 +58,8 @@ def binders_in(side: Form) -> Iterator[Binder]:
             yield from _integral(form.decorated)
         elif form.kind is Kind.SCRIPT and form.children[1]:
             yield from _subscripted(form)
+        elif form.kind is Kind.BRACKET and form.text == r"\{":
+            yield from _set_builder(form)
 
 
 def _reach(operator: Form) -> tuple[Form, ...]:
@@ -73,6 +75,14 @@ def _subscripted(operator: Form) -> Iterator[Binder]:
         binding = _BINDINGS.get(base.text, Binding.OTHER)
         variables = tuple(_variables(lower))
         yield Binder(binding, operator, variables, operator.later_factors, _reach(operator))
+
+
+def _set_builder(braces: Form) -> Iterator[Binder]:
+    """`\\{x_k : k \\ge n\\}` binds k."""
+    inside = braces.children[0]
+    if inside.kind is Kind.LIST and inside.text[:1] in (":", "|"):
+        variables = tuple(v for condition in inside.items[1:] for v in _variables(condition))
+        yield Binder(Binding.OTHER, braces, variables, inside.items[:1], inside.items[:1])
 
 
 def _variables(lower: Form) -> Iterator[Form]:

@@ -174,6 +174,10 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
                     body, after = factors.between(at + 1, after + 1), after + 1
                 return probability.moment_of(drafter, spelled, [body], []), after
         term = probability.moment(drafter, spelled, inside)
+    elif places := _places(factors, at, end, spelled):
+        entry = build.call(read_name(drafter, spelled, called=True).symbol, *places)
+        last = at + len(places)
+        return brackets.layered(drafter, entry, peel(factors.items[last])[1]), last + 1
     elif _is_call(drafter, spelled, bracket, following):
         term = (
             probability.distribution(drafter, spelled, inside)
@@ -184,6 +188,24 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     else:
         return None
     return brackets.layered(drafter, term, layers), at + 2
+
+
+def _places(factors: Factors, at: int, end: int, head: Spelling) -> list[Term]:
+    """The i and j − 1 of `d[i][j-1]`, which is how a program names the entry of a table."""
+    insides: list[Node] = []
+    while bracket := bracket_of(factors.get(at + 1 + len(insides), end), ("[",)):
+        insides.append(bracket.children[0])
+    plain = all(inside.core.kind not in (Kind.LIST, Kind.TABLE, Kind.INFIX) for inside in insides)
+    if (
+        len(insides) < 2
+        or not plain
+        or head.uppers
+        or any(mentions(i, head.letter) for i in insides)
+    ):
+        return []
+    if factors.drafter.otherwise(("entry", head.label), f"`{head.stem}` as a factor"):
+        return []
+    return [factors.drafter.term(inside) for inside in insides]
 
 
 def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -> bool:

@@ -30,6 +30,7 @@ from derive.numeric.values import (
     fingerprint,
     grid,
     integer,
+    is_complex,
     sign,
 )
 
@@ -69,6 +70,8 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
 
 def _counted(scope: Scope, first: Term, last: Term) -> Iterator[Value]:
     low, high = scope.value(first), scope.value(last)
+    if is_complex(high - low):
+        raise Undefined("the limits of a sum are not real")
     if high - low > LONGEST_DRAWN_SUM and last.symbols | first.symbols:
         raise Indeterminate("a sum is too long at this point")
     if high - low > LONGEST_SUM:

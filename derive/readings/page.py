@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -62,7 +63,7 @@ def read_page(
     starts = [region.first for region in regions]
     runs = reading.text.runs
     chains: list[Chain] = []
-    introduced, fixed = _introduced(reading), _held_fixed(reading)
+    introduced, fixed = _introduced(reading), _subjects_of(lexicon.HOLDS_FIXED, reading)
     warnings, unstated = reading.warnings, [*conditions.unread, *structures(reading)]
     for run, unread in zip(runs, _in_force(unstated, len(runs)), strict=True):
         region = regions[bisect_right(starts, run.position) - 1]
@@ -179,7 +180,7 @@ def _evidence(
 
 def _introduced(reading: Reading) -> dict[int, set[str]]:
     """The names that "let x be ..." or "for any x" takes up, by the position of the next run."""
-    found: dict[int, set[str]] = defaultdict(set)
+    found = _subjects_of(lexicon.CHOOSES, reading)
     for declaration, draft in reading.declared:
         words = reading.contexts.words.get(declaration.sentence, "")
         if draft.op is Op.SYMBOL and lexicon.INTRODUCES.search(words.partition("@")[0]):
@@ -187,10 +188,10 @@ def _introduced(reading: Reading) -> dict[int, set[str]]:
     return found
 
 
-def _held_fixed(reading: Reading) -> dict[int, set[str]]:
+def _subjects_of(phrase: re.Pattern[str], reading: Reading) -> dict[int, set[str]]:
     found: dict[int, set[str]] = defaultdict(set)
     for sentence, words in reading.contexts.words.items():
-        for match in lexicon.HOLDS_FIXED.finditer(words):
+        for match in phrase.finditer(words):
             for formula in sentence.formulas_in(words, match.span("subject")):
                 found[sentence.first].update(str(each.data) for each in reading.subjects(formula))
     return found

@@ -9,7 +9,7 @@ from derive.algebra import build
 from derive.algebra.shorthand import is_zero
 from derive.algebra.terms import Op, Term
 from derive.calculus.resolve import resolve
-from derive.claims import Link, Relation
+from derive.claims import Chain, Link, Relation
 from derive.evidence import Proposal
 from derive.facts.corollaries import as_function, inverted
 from derive.facts.fact import is_name
@@ -42,9 +42,15 @@ class Sources:
         return any(
             other is not self.chain
             and self._is_another_answer(other.links[0].left.term)
-            and other.links[0].span.line == self.link.span.line
+            and self._stands_beside(other)
             for other in self.notebook.page.chains[start : self.position + NEIGHBOURS + 1]
         )
+
+    def _stands_beside(self, other: Chain) -> bool:
+        """Where the lines of a paragraph break means nothing."""
+        if other.display or self.chain.display:
+            return other.links[0].span.line == self.link.span.line
+        return other.sentence == self.chain.sentence
 
     def _is_another_answer(self, name: Term | None) -> bool:
         last = self.notebook.equations.last
@@ -65,8 +71,12 @@ class Sources:
         ]
         found += self._implied(rows.last_function())
         found = [row for row in found if self._may_rearrange(row)]
-        linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
         role = Role.ROOT if self.is_one_of_several else Role.CONSEQUENCE
+        if role is Role.ROOT:
+            found = [
+                row for row in found if row.left != self.left or not self._stands_beside(row.chain)
+            ]
+        linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
         readings = [
             Reading(
                 role,

@@ -96,7 +96,7 @@ class Reading:
         elif "index" in description.roles and spelled.is_bare and alone:
             if spelled.stem.islower() and len(spelled.stem) == 1 and spelled.stem not in "xyzw":
                 usage.indices.add(spelled.stem)
-        elif alone and (description.kind or description.traits):
+        elif alone and (description.kind or description.traits or "structure" in description.roles):
             if declaration.forced:
                 usage.not_functions.add(label)
             elif label not in usage.functions:

@@ -18,6 +18,7 @@ from derive.notation.spelling import bracket_of, signed_terms, spell
 from derive.prose import lexicon
 from derive.prose.contexts import Contexts, own_evidence
 from derive.prose.sentences import Sentence
+from derive.scopes import STATEMENTS
 from derive.source import Span
 
 FOR_EVER = 10**9
@@ -113,6 +114,8 @@ def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
 def scope_of_bound(run: Run, scope: Stretch, contexts: Contexts) -> Stretch:
     """One that is only mentioned, as in "it converges for x < 3", ends with its section."""
     sentence = contexts.of(run.formula).sentence
+    if stated := [part for part in sentence.scope.lineage() if part.kind in STATEMENTS]:
+        return Stretch(max(scope.first, stated[-1].first), min(scope.last, stated[-1].last))
     if lexicon.SUPPOSES.search(contexts.words[sentence]):
         return scope
     return Stretch(scope.first, min(scope.last, contexts.section_end(sentence)))

@@ -55,3 +55,9 @@ def test_an_exemption_covers_a_typo():
 def test_a_name_may_recur_in_each_row_of_a_table():
     rows = r"u' = k u, & \quad u_1 = \cos(kx) \\" "\n" r"v' = c v, & \quad u_1 = \cos(cx)"
     assert not typos(rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$")
+
+
+def test_a_set_binds_the_letter_of_its_condition():
+    page = r"Consider $$\sum_n s_n$$ Put $$t_n = \max \{ s_k : %s \le n \}$$"
+    assert not typos(page % "k")
+    assert typos(page % "j")
