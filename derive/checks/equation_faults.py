@@ -92,8 +92,11 @@ def diagnose(step: Deduction) -> Outcome | None:
 
 def _names_a_new_member(step: Deduction) -> bool:
     """A row about v₁ may tell something that one about v₂ alone could not."""
-    new = build.group(*step.after).symbols - build.group(*step.before).symbols
-    return any(symbol.args and not build.group(*symbol.args).symbols for symbol in new)
+    before, after = (
+        {(s.data, s.args) for s in build.group(*row).symbols if s.args and s.symbols == {s}}
+        for row in (step.before, step.after)
+    )
+    return not after <= before
 
 
 def false_root(step: Deduction) -> Refuted | None:

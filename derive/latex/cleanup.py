@@ -27,7 +27,9 @@ _LONE = words.RELATIONS | words.IMPLICATIONS | words.SIGNS | words.BARS | {",", 
 
 
 def clean(tokens: list[Token]) -> list[Token]:
-    tokens = _Cleaner(_without_idle_braces(habits.with_maths_out_of_text(tokens))).run()
+    tokens = habits.with_maths_out_of_text(habits.with_words_as_text(tokens))
+    tokens = habits.with_plain_scripts(habits.without_penalties(tokens))
+    tokens = _Cleaner(_without_idle_braces(tokens)).run()
     return habits.with_angles(habits.with_joined_signs(_without_null_delimiters(tokens)))
 
 
@@ -173,6 +175,7 @@ class _Cleaner:
         token.note = render(self._argument())
         if token.text in (r"\begin", r"\end"):
             token.note = token.note.replace(" ", "").rstrip("*")
+            token.note = re.sub(r"^([pbBvV])small(?=matrix$)", r"\1", token.note)
         if token.text == r"\begin":
             start = self.position
             if render(self._optional()) not in ("t", "b", "c", "l", "r"):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import zip_longest
 
 from derive.latex import vocabulary as words
-from derive.latex.tokens import Token, extent, render
+from derive.latex.tokens import NEW_LINE, Token, extent, render
 
 LONGEST_PAIR = 40
 _OPENS = {*words.RELATIONS, *words.SIGNS, *words.JOINS, *words.CLOSERS, "&", "\\\\", "{", ""}
@@ -45,13 +46,55 @@ def _condition_at(tokens: list[Token], at: int) -> tuple[int, int, int] | None:
     return None
 
 
+def with_words_as_text(tokens: list[Token]) -> list[Token]:
+    """`P($an ace$)`, which leaves maths and comes back, as `P(\\text{an ace})`."""
+    output: list[Token] = []
+    depth, is_open = 0, False
+    for token in tokens:
+        depth += (token.text == "{") - (token.text == "}")
+        if token.text != "$" or depth:
+            output.append(token)
+            continue
+        spelled = ("}",) if is_open else (r"\text", "{")
+        output += [replace(token, text=text, raw=text) for text in spelled]
+        is_open = not is_open
+    return tokens if is_open else output
+
+
+def with_plain_scripts(tokens: list[Token]) -> list[Token]:
+    """`x \\to 0+` as `x \\to 0^+`, and `Z_{_a}`, which only sets it lower, as `Z_{a}`."""
+    output: list[Token] = []
+    for token, following in zip_longest(tokens, tokens[1:]):
+        closes = token.text in ("+", "-") and following is not None and following.text == "}"
+        if closes and len(output) > 1 and output[-2].text == r"\to":
+            output.append(replace(token, text="^", raw="^", end=token.start))
+        if token.text != "_" or [each.text for each in output[-2:]] != ["_", "{"]:
+            output.append(token)
+    return output
+
+
+def without_penalties(tokens: list[Token]) -> list[Token]:
+    """`\\postdisplaypenalty=100` is an order to TeX, and no equation."""
+    output: list[Token] = []
+    dropping = False
+    for token in tokens:
+        sets = token.text.startswith("\\") and token.text.endswith("penalty")
+        is_value = token.text == "=" or (token.text.isdigit() and token.gap < NEW_LINE)
+        dropping = sets or (dropping and is_value)
+        if not dropping:
+            output.append(token)
+    return output
+
+
 def with_joined_signs(tokens: list[Token]) -> list[Token]:
-    """`\\mathrel{\\mathop:}=` as one sign."""
+    """`\\mathrel{\\mathop:}=` as one sign, and `\\cdots\\cdots` as one ellipsis."""
     output: list[Token] = []
     for token in tokens:
         if token.text == "=" and output and output[-1].text == ":":
             start, end = extent([output[-1], token])
             output[-1] = replace(output[-1], text=":=", raw=":=", start=start, end=end)
+        elif token.text == r"\dots" and output and output[-1].text == r"\dots":
+            output[-1] = replace(output[-1], end=token.end)
         else:
             output.append(token)
     return output

@@ -44,6 +44,7 @@ ABBREVIATIONS = {
 }
 INVERSE_LAPLACE = r"\mathcal{L}^{-1}"
 ORDERS_OF_GROWTH = frozenset({"O", "o", r"\mathcal{O}", r"\mathrm{O}"})
+CONVOLVES = "convolution|convolv"
 CONSTANT_WORDS = frozenset({"const", "constant", "constants", "cst", "cte"})
 
 POSITIVE = frozenset({Trait.POSITIVE})

@@ -25,6 +25,7 @@ from derive.results import Code
 _HIGHEST_ORDER = 6
 _USUAL_VARIABLES = build.symbol("x"), build.symbol("t")
 _FUNCTIONS = frozenset("fghuvw")
+_LAPLACIAN = r"laplacian|(laplace|poisson)(\Ws)? equation"
 _DUMMY = build.symbol("#t")
 
 
@@ -165,6 +166,10 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
         variables = _variables(drafter, base)
     elif not lower and not upper and (gradient := _gradient_of_several(drafter, items)):
         return gradient, stop
+    elif not lower and upper and upper.core.text == "2" and drafter.usage.says(_LAPLACIAN):
+        axes = [build.symbol(a) for a in "xyz" if a != "z" or a in drafter.usage.values]
+        body = _operand(drafter, items, axes)
+        return build.add(*(_derivative(body, [axis, axis]) for axis in axes)), stop
     else:
         variables = [drafter.term(lower) if lower else _only_argument(drafter, node, items)]
         if variables[0].op not in (Op.SYMBOL, Op.POWER) or (upper and upper.core.text != "2"):
@@ -236,16 +241,14 @@ def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
     """`(x^2)'`, by its only variable, or else by x or t."""
     heads = {part.args[0] for part in body.walk() if part.op is Op.CALL}
     free = body.symbols - heads
+    order = len(prime.core.text)
+    moving = sorted((s for s in free if _is_primed_elsewhere(drafter, s)), key=repr)
+    if moving and not heads and not free & {*_USUAL_VARIABLES} and order <= _HIGHEST_ORDER:
+        return _by_hidden_variable(body, moving, order)
     for usual in _USUAL_VARIABLES if len(free) > 1 else ():
         free = free & {usual} or free
-    order = len(prime.core.text)
     if order == 1 and len(free) > 1 and not heads and {s.data for s in free} <= _FUNCTIONS:
-        # Each letter is a function of a variable that is not shown.
-        parts = (
-            drafts.times(build.derivative(body, s), build.symbol(rf"{s.data}^{{\prime}}"))
-            for s in sorted(free, key=repr)
-        )
-        return build.add(*parts)
+        return _by_hidden_variable(body, sorted(free, key=repr), order)
     may_transpose = (
         order == 1
         and drafter.usage.has_matrices
@@ -257,3 +260,24 @@ def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
     if len(free) != 1 or order > _HIGHEST_ORDER or may_transpose:
         raise prime.unreadable("it is not clear what this prime means", Code.AMBIGUOUS)
     return _derivative(body, list(free) * order)
+
+
+def _is_primed_elsewhere(drafter: Drafter, symbol: Term) -> bool:
+    return symbol.data in drafter.usage.primed and not drafter.usage.has_matrices
+
+
+def _by_hidden_variable(body: Term, functions: Sequence[Term], order: int) -> Term:
+    """Each of these letters is a function of a variable that is not shown."""
+
+    def slope(function: Term, primes: int) -> Term:
+        marks = " ".join([r"\prime"] * primes)
+        return build.symbol(f"{function.data}^{{{marks}}}", *function.args) if primes else function
+
+    for done in range(order):
+        parts = (
+            drafts.times(build.derivative(body, slope(each, primes)), slope(each, primes + 1))
+            for each in functions
+            for primes in range(done + 1)
+        )
+        body = build.add(*parts)
+    return body

@@ -33,6 +33,8 @@ def summed(drafter: Drafter, terms: list[Term], node: Node) -> list[Term]:
     try:
         return resolve(drafter, Op.SUM, terms, node)
     except Unreadable:
+        if drafts.ELLIPSIS not in (terms[0], terms[-1]):
+            return resolve(drafter, Op.SUM, terms[::-1], node)  # as powers often fall
         if drafts.ELLIPSIS in terms[:-1] or len(terms) < 3:
             raise
         return [*terms[:-1], build.call(AND_SO_ON, build.ZERO)]

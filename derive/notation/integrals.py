@@ -12,7 +12,7 @@ from derive.notation.conventions import OPTIMA
 from derive.notation.derivatives import is_derivative
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
-from derive.notation.series import index_letter
+from derive.notation.series import index_letter, is_squared_spread, root_of
 from derive.notation.spelling import (
     bracket_of,
     letter_of,
@@ -79,6 +79,9 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         over, body = drafter.term(lower), drafter.product(items)
         if over in body.symbols:  # the variable stands under the sign
             return build.bind(Op.INTEGRAL, body, over), end
+    if closing < 0 and count == 1 and items and (variable := _implied(drafter, items)):
+        limits = _limits(drafter, variable, lower, upper)
+        return build.bind(Op.INTEGRAL, drafter.product(items), variable, *limits), end
     if closing < 0 or (count > 1 and lower):
         raise node.unreadable("this integral's variable could not be told", Code.AMBIGUOUS)
     inside, written, rest = items[:closing], items[closing + 1], items[closing + 2 :]
@@ -94,12 +97,25 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     variable = drafter.term(written)
     if variable.op is not Op.SYMBOL:
         changed = [s for s in variable.symbols if s.data in drafter.usage.integrated]
+        if is_squared_spread(variable):
+            limits = [root_of(each) for each in _limits(drafter, variable, lower, upper)]
+            body, variable = drafts.times(body, build.TWO, variable.args[0]), variable.args[0]
+            return build.bind(Op.INTEGRAL, body, variable, *limits), end - len(rest)
         if len(changed) != 1 or not bracket_of(written, ("(", "[")):
             raise written.unreadable("this differential is not read")
         body, variable = drafts.times(body, drafts.differential(variable, changed[0])), changed[0]
     return build.bind(
         Op.INTEGRAL, body, variable, *_limits(drafter, variable, lower, upper)
     ), end - len(rest)
+
+
+def _implied(drafter: Drafter, items: Sequence[Node]) -> Term | None:
+    """With no differential, the only letter of the integrand that the page integrates over."""
+    if any(unscripted(part)[0].text in (*INTEGRALS, "d") for i in items for part in i.walk()):
+        return None
+    free = _variables_of(drafter.product(items))
+    usual = [symbol for symbol in free if symbol.data in drafter.usage.integrated]
+    return usual[0] if len(usual) == 1 else None
 
 
 def _limit(drafter: Drafter, variable: Term, node: Node) -> Term:
@@ -131,6 +147,10 @@ def _value(limit: Node) -> Node:
     return parts[2] if named else limit
 
 
+def _variables_of(body: Term) -> frozenset[Term]:
+    return body.symbols - {part.args[0] for part in body.walk() if part.op is Op.CALL}
+
+
 def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> Term:
     """`[F(x)]_a^b`, or `F|_{x=a}`."""
     points = [drafter.term(_value(limit)) for limit in (upper, lower) if limit]
@@ -139,8 +159,8 @@ def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> 
     elif body.op is Op.DERIVATIVE:
         candidates = [body.args[1]]
     else:
-        free = [s for s in body.symbols if not any(s in point.symbols for point in points)]
-        candidates = [s for s in free if s.data in drafter.usage.integrated] or free
+        free = _variables_of(body) - build.group(*points).symbols
+        candidates = [s for s in free if s.data in drafter.usage.integrated] or list(free)
     if len(candidates) != 1 or candidates[0].op is not Op.SYMBOL:
         raise lower.unreadable("it is not clear which variable takes these limits", Code.AMBIGUOUS)
     values = [
@@ -220,7 +240,7 @@ def _integrand(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] |
 
 
 def _objective(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] | None:
-    """`\\arg\\max_k a_k + b` takes all that follows, and `\\max_k` the terms that hold k."""
+    """`\\arg\\max_k a_k + b` takes all that follows; `\\max_k` and limits, the terms with k."""
     items = terms[at][1].factors
     start = next((n for n, item in enumerate(items) if _is_optimum(item)), None)
     if start is None:
@@ -237,7 +257,8 @@ def _objective(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] |
 
 def _is_optimum(item: Node) -> bool:
     base, lower, _ = unscripted(item)
-    return base.kind is Kind.WORD and base.text.lower() in OPTIMA and lower is not None
+    named = base.kind is Kind.WORD and base.text.lower() in (*OPTIMA, "lim")
+    return named and lower is not None
 
 
 def _summand(

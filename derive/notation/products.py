@@ -11,6 +11,7 @@ from derive.latex.tree import Kind, Node
 from derive.notation import (
     applications,
     brackets,
+    combinations,
     conventions,
     derivatives,
     drafts,
@@ -28,6 +29,7 @@ from derive.results import Code
 LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
 _ENTRYWISE = {r"\otimes": Op.KRONECKER, r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD}
 _MOST_SLASHES = 20
+_TIME = build.symbol("t")
 
 
 def is_loose_sum(node: Node) -> bool:
@@ -150,8 +152,11 @@ class Product(Factors):
             stop = next((n for n in range(at + 2, end) if self.is_join(n)), end)
             crossed = drafts.cross(drafts.times(*groups[-1]), self.between(at + 1, stop))
             return [*groups[:-1], [crossed]], stop
-        if item.text == "*":
-            self._refuse_convolution(at, end)
+        if item.text == "*" and groups[-1] and self._is_convolution(at, end):
+            both = drafts.times(*groups[-1]), self.between(at + 1, end)
+            if not all(_TIME in each.symbols for each in both):
+                raise item.unreadable("a convolution is read only with its variable, as (f*g)(t)")
+            return [*groups[:-1], [combinations.convolution(self.drafter, *both, _TIME, item)]], end
         if item.text in (r"\cdot", r"\times", "*") and groups[-1]:
             return [*groups, []], at + 1
         left = self._whole(groups, item)
@@ -159,6 +164,10 @@ class Product(Factors):
             _, lower, upper = unscripted(item)
             if lower is None:
                 raise item.unreadable("this bar has no lower limit", Code.SYNTAX)
+            *before, last = groups[-1]
+            if last.op is Op.DERIVATIVE and not upper:
+                at_point = integrals.evaluated(self.drafter, last, lower, upper)
+                return [*groups[:-1], [*before, at_point]], at + 1
             return [[integrals.evaluated(self.drafter, left, lower, upper)]], at + 1
         if item.text == "/":
             right, after = self._divisor(at + 1, end)
@@ -172,10 +181,9 @@ class Product(Factors):
             return True
         return self.drafter.usage.says("cross product") and all(map(_has_letters, sides))
 
-    def _refuse_convolution(self, at: int, end: int) -> None:
+    def _is_convolution(self, at: int, end: int) -> bool:
         sides = self.items[:at], self.items[at + 1 : end]
-        if self.drafter.usage.says("convolution|convolv") and all(map(_has_letters, sides)):
-            raise self.items[at].unreadable("a convolution is not read")
+        return self.drafter.usage.says(conventions.CONVOLVES) and all(map(_has_letters, sides))
 
     def _divisor(self, at: int, end: int) -> tuple[Term, int]:
         """`x/2\\sigma` divides by 2σ, and `1/2 x` by 2 alone."""
@@ -203,7 +211,9 @@ class Product(Factors):
                 return read
             if self.is_prefix(at) and (read := self._prefixed(at, end)):
                 return read
-            if read := applications.application(self, at, end):
+            if read := applications.application(self, at, end) or combinations.applied(
+                self, at, end
+            ):
                 return read
         if scientific := self._scientific(at, end):
             return scientific, at + 3

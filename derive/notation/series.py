@@ -8,9 +8,10 @@ from derive.latex.tree import Kind, Node
 from derive.notation import conventions, drafts
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
-from derive.notation.spelling import bracket_of, letter_of, mentions, unscripted
+from derive.notation.spelling import bracket_of, letter_in, letter_of, mentions, unscripted
 from derive.results import Code
 
+_COMPARISONS = ("<", ">", r"\le", r"\ge")
 WORDS = frozenset({"lim", "arg", *conventions.OPTIMA})
 
 
@@ -103,6 +104,10 @@ def _ranges(
         if not rest and len(first.factors) > 1 and all(map(letter_of, first.factors)):
             ranges += [(build.symbol(letter_of(factor)), []) for factor in first.factors]
             continue
+        if counter := _only_index(drafter, core):
+            ranges += [] if ranges else [(counter, [])]
+            conditions.append(drafter.term(item))
+            continue
         variable = (
             build.symbol(letter_of(first))
             if letter_of(first) in drafter.usage.indices
@@ -129,6 +134,16 @@ def _ranges(
     if not ranges or any(condition.op is not Op.RELATION for condition in conditions):
         raise lower.unreadable("this range is not read")
     return ranges, conditions
+
+
+def _only_index(drafter: Drafter, condition: Node) -> Term | None:
+    """The i of `\\sum_{y_i < c}`, which stands only in subscripts."""
+    operands, signs = condition.children[::2], condition.children[1::2]
+    if condition.kind is not Kind.INFIX or any(s.text not in _COMPARISONS for s in signs):
+        return None
+    terms = [drafter.term(operand) for operand in operands]
+    indices = {i for term in terms for s in term.symbols for i in s.args if i.op is Op.SYMBOL}
+    return indices.pop() if len(indices) == 1 and indices.isdisjoint(terms) else None
 
 
 def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
@@ -162,10 +177,24 @@ def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
 
 
 def _limit(drafter: Drafter, body: Term, lower: Node, parts: tuple[Node, ...]) -> Term:
-    if len(parts) != 3 or parts[1].text != r"\to" or drafter.term(parts[0]).op is not Op.SYMBOL:
+    variable = drafter.term(parts[0]) if len(parts) == 3 and parts[1].text == r"\to" else None
+    if variable and is_squared_spread(variable):
+        end = root_of(drafter.term(parts[2]))
+        return build.bind(Op.LIMIT, body, variable.args[0], end, data="+" * (end == build.ZERO))
+    if variable is None or variable.op is not Op.SYMBOL:
         raise lower.unreadable("this limit is not read")
     point, side = parts[2], ""
     base, subscript, upper = unscripted(point)
     if upper and upper.is_mark("+", "-") and not subscript:
         point, side = base, upper.core.text
-    return build.bind(Op.LIMIT, body, drafter.term(parts[0]), drafter.term(point), data=side)
+    return build.bind(Op.LIMIT, body, variable, drafter.term(point), data=side)
+
+
+def is_squared_spread(variable: Term) -> bool:
+    """σ is positive, so a limit or an integral in σ² is one in σ."""
+    base = variable.args[0] if variable.op is Op.POWER and variable.args[1] == build.TWO else None
+    return base is not None and base.op is Op.SYMBOL and letter_in(base.data) == r"\sigma"
+
+
+def root_of(end: Term) -> Term:
+    return end if end in (build.ZERO, build.INFINITY) else build.sqrt(end)

@@ -140,10 +140,15 @@ class _Surveyor:
         else:
             if kind is Kind.TABLE and node.text.endswith("matrix"):
                 self.usage.signs["matrix"] += 1
+                rows = [row.children for row in node.children]
+                for line in (*rows, *zip(*rows, strict=False)):
+                    self._listing(line)
             elif kind is Kind.LIST and len(node.children) > 2:
                 self._listing(node.children)
             elif kind is Kind.SUM:
-                self._listing([term.children[1] for term in node.children])
+                terms = [term.children[1] for term in node.children]
+                self._listing(terms)
+                self._listing(terms[::-1])
                 self._complement(node)
             for child in node.children:
                 self.visit(child)
@@ -160,6 +165,7 @@ class _Surveyor:
             self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
         for upper in spelled.uppers:
             if upper.kind is Kind.POSTFIX:
+                self.usage.primed.add(spelled.stem)
                 continue
             if bracket_of(upper.factors[0]) and spelled.letter != "e":
                 self.lowered.append((spelled.letter + "^", upper.factors[0].core.children[0]))
@@ -202,7 +208,7 @@ class _Surveyor:
     def _listing(self, items: Sequence[Node]) -> None:
         """`x_1, ..., x_n` makes x a family and n a count."""
         for at, dots in enumerate(items):
-            if not dots.is_mark(r"\dots"):
+            if not dots.is_mark(r"\dots", r"\vdots"):
                 continue
             numbered = {s.letter for item in items[max(at - 3, 0) : at] for s in _subscripted(item)}
             for found in (s for item in items[at + 1 : at + 4] for s in _subscripted(item)):
@@ -233,6 +239,10 @@ class _Surveyor:
             spelled = spell(item)
             if following is not None and item.children:
                 self._prime(item, spelled, following)
+            if following is not None and self.usage.combines(item, following):
+                letters = (part for part in item.walk() if part.kind is Kind.LETTER)
+                self.usage.functions.update(part.text for part in letters)
+                continue
             if spelled is None:
                 self.visit(item)
                 continue

@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from derive.latex.tree import Kind, Node
-from derive.notation.spelling import letter_of, unscripted
+from derive.notation import conventions
+from derive.notation.spelling import bracket_of, letter_of, peel, unscripted
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Usage:
     assigned: set[str] = field(default_factory=set)
     assigned_tables: set[str] = field(default_factory=set)  # with more than one subscript
     differentiated: set[str] = field(default_factory=set)
+    primed: set[str] = field(default_factory=set)
     indices: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)
     ranges: dict[str, dict[str, tuple[Node, Node]]] = field(
@@ -71,6 +73,17 @@ class Usage:
         return repr(
             (self.transpose, self.primes_transpose, sorted(self.counts), "ln" in self.words)
         )
+
+    def combines(self, item: Node, following: Node) -> bool:
+        """Whether they are `(f \\circ g)(x)` or `(f * g)(t)`, perhaps with primes between."""
+        (core, layers), bracket = peel(item), bracket_of(following)
+        if core.kind is not Kind.BRACKET or not bracket or peel(following)[1]:
+            return False
+        signs = (r"\circ", "*") if self.says(conventions.CONVOLVES) else (r"\circ",)
+        inside = core.children[0]
+        plain = not any(part.font == "bold" for part in inside.walk())
+        plain &= len(bracket.children[0].items) == 1 and all(each.text == "'" for each in layers)
+        return plain and any(part.is_mark(*signs) for part in inside.factors)
 
     def only_range(self, index: str | None = None) -> tuple[Node, Node] | None:
         """The limits between which an index, or every index, runs all through the page."""

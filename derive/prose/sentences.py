@@ -9,6 +9,7 @@ from derive.documents import model
 from derive.latex.macros import Macros
 from derive.latex.tokens import Token, tokenize
 from derive.notation.runs import Formula, Run, Runs, read_formula, runs_on, tokens_of
+from derive.prose.interruptions import with_interruptions_joined
 from derive.prose.outline import Outline
 from derive.scopes import Scope
 from derive.source import Span
@@ -67,7 +68,7 @@ class Text:
 
 def read_text(document: model.Document, preamble: str = "") -> Text:
     reader = _Reader(preamble)
-    for block in document.blocks:
+    for block in with_interruptions_joined(document.blocks):
         reader.read(block)
     reader.flush()
     return reader.text

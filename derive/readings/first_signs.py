@@ -114,6 +114,9 @@ class FirstSign:
             return Rank.LIKELY
         if is_call and is_name(self.right) and self.setting.facts_about(self.right):
             return Rank.REMOTE
+        limits = (fact.right for fact in self.known if fact.right.op is Op.LIMIT)
+        if self.right.op is Op.LIMIT and any(one.args[1:] != self.right.args[1:] for one in limits):
+            return Rank.REMOTE  # its value in another extreme
         # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
         renamed = all(arg.op is Op.SYMBOL and len(arg.data) == 1 for arg in self.left.args[1:])
         at_new_point = is_call and not renamed and all(f.left != self.left for f in self.known)
