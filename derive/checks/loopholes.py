@@ -142,8 +142,9 @@ def _has_relatives(present: frozenset[str]) -> bool:
 
 def _has_its_entries(term: Term) -> bool:
     """A vector stands beside scalars of its letter, which a reader takes for its entries."""
-    arrays = {symbol.data.removeprefix(BOLD) for symbol in term.symbols if symbol.shape}
-    return any(s.args and not s.shape and s.data in arrays for s in term.symbols)
+    arrays = {(s.data.removeprefix(BOLD), len(s.args)) for s in term.symbols if s.shape}
+    scalars = (symbol for symbol in term.symbols if not symbol.shape)
+    return any((s.data, len(s.args) - more) in arrays for s in scalars for more in (1, 2))
 
 
 def remoteness(variant: Variant) -> tuple[int, bool, bool]:

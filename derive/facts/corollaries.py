@@ -35,6 +35,12 @@ def derivative_order(symbol: Term) -> tuple[Term, int]:
     return (_renamed(symbol, dotted[2]), len(dotted[1])) if dotted else (symbol, 0)
 
 
+def slopes_of(name: Term) -> list[Term]:
+    """y' and y'', whose formulas end when y gets another."""
+    marks = (r"\prime", r"\prime \prime") if name.op is Op.SYMBOL else ()
+    return [_renamed(name, f"{name.data}^{{{mark}}}") for mark in marks]
+
+
 def differentiated(symbol: Term) -> Term:
     """The u of `du` or `u'`. Any other symbol comes back as it is."""
     if symbol.data.startswith(_DIFFERENTIAL):

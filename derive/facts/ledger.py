@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from derive.algebra import build
 from derive.algebra.growth import orders_in
 from derive.algebra.terms import Op, Term
 from derive.claims import Chain, Link
 from derive.evidence import Proposal
+from derive.facts.corollaries import slopes_of
 from derive.facts.fact import Fact, is_antiderivative, is_quantity
 from derive.facts.rows import EQUALITIES
 from derive.results import Code, Verdict
@@ -65,7 +66,9 @@ class Ledger:
         first, name = entries[0], entries[0].link.left.term
         if name is not None and not chain.evidence.hints(Proposal.QUALIFIER):
             if first.defines:
-                self._retired.update(self._about(name))
+                old = list(self._about(name))
+                is_the_same = any(fact.right == first.link.right.term for fact in old)
+                self._retired.update(old, *map(self._about, () if is_the_same else slopes_of(name)))
             elif first.verdict is Verdict.UNCHECKED:
                 self.superseded.update(self._about(name))
         if name is not None and first.mended is not None:
@@ -94,7 +97,7 @@ class Ledger:
         self._retired.update(fact for fact in recent if fact.left.op is Op.SYMBOL)
 
     def _facts(self, chain: Chain, entries: Sequence[Entry]) -> Iterator[Fact]:
-        """A run of equal sides gives the first and last value of each quantity among them."""
+        """A run of equal sides gives each quantity its first, last and last confirmed value."""
         sides = [entries[0].link.left, *(entry.link.right for entry in entries)]
         terms = {
             at: side.term for at, side in enumerate(sides) if side.term and not orders_in(side.term)
@@ -103,7 +106,8 @@ class Ledger:
             return
         first, second, *_ = terms
         last = max(terms)
-        pairs = [(first, second), (first, last)]
+        worked = second + len(list(takewhile(lambda entry: entry.holds, entries[second:])))
+        pairs = [(first, second), (first, worked if worked in terms else second), (first, last)]
         pairs += [(at, first if at == last else last) for at in terms if is_quantity(terms[at])]
         for label in chain.labels:
             self.by_label.setdefault(label, [])

@@ -22,6 +22,7 @@ from derive.source import Span
 
 # The letter of a substitution is taken up again in the very next example.
 JUST_SAID = 2
+SOURCES_PUT_INTO = 2
 
 
 class Notebook:
@@ -83,10 +84,16 @@ class Notebook:
             if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
         ]
         near = [fact for fact in usable if self._was_just_said(fact, chain)]
+        # "Try y = …" is put into the equation before it.
+        posed = [row.both_sides for row in self.equations.sources(chain)[:SOURCES_PUT_INTO]]
         return Setting(
             chain.assumptions,
             Budget(self.work),
-            facts=[*corollaries(near, step), *means(self._density_near(chain), step), *usable],
+            facts=[
+                *corollaries(near, build.group(*step.args, *posed)),
+                *means(self._density_near(chain), step),
+                *usable,
+            ],
             cited=[fact for fact in cited if fact in usable],
             pending=pending,
             distant={fact for fact in usable if reaches[fact] is Reach.DISTANT},

@@ -21,6 +21,7 @@ from derive.judging.memory import Memory
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
 from derive.library.shelf import Shelf
+from derive.lint.recollections import MISQUOTED
 from derive.readings.roles import Role
 from derive.results import Code, Notice, Step, SymbolNote, Verdict
 from derive.verdict import Ruling
@@ -113,7 +114,7 @@ class _PageJudge:
             notice
             for notice in self.page.warnings
             if not any(
-                link.exempt or link in warned or _is_decided(steps[link])
+                link.exempt or link in warned or _settles(steps[link], notice)
                 for link in typos.get(notice, ())
             )
         ]
@@ -144,7 +145,10 @@ class _PageJudge:
         ]
 
 
-def _is_decided(step: Step) -> bool:
+def _settles(step: Step, doubt: Notice) -> bool:
+    """A bound that is quoted wrongly may still be true."""
+    if doubt.evidence == MISQUOTED:
+        return step.verdict is Verdict.WRONG
     return step.verdict not in (Verdict.GIVEN, Verdict.UNCHECKED)
 
 

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.lint import balance, families, indices, repeats, variables
+from derive.lint import (
+    balance,
+    captions,
+    families,
+    indices,
+    recollections,
+    repeats,
+    strays,
+    variables,
+)
 from derive.lint.findings import Finding
 from derive.lint.sheet import Row, Sheet
 from derive.prose.sentences import Text
@@ -22,6 +31,10 @@ _CHECKS = (
     families.broken_pattern,
     families.centred_on_another,
     balance.unbalanced,
+    strays.misplaced_script,
+    strays.stray_symbol,
+    recollections.misquoted,
+    captions.miscalled,
 )
 
 

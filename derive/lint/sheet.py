@@ -11,7 +11,7 @@ from functools import cached_property
 from derive.latex.tree import Kind
 from derive.lint.binders import Binder, Binding, binders_in
 from derive.lint.forms import Form, form_of
-from derive.notation.runs import Expression, Run
+from derive.notation.runs import Expression, Formula, Run
 from derive.prose.sentences import Sentence, Text
 
 _USUAL_INDICES = frozenset("ijk")
@@ -123,6 +123,13 @@ class Sheet:
             if binder.is_series and variable.kind is Kind.LETTER
         }
         return summed | _USUAL_INDICES
+
+    @cached_property
+    def displays(self) -> dict[Formula, list[Row]]:
+        found = defaultdict(list)
+        for row in self.rows:
+            found[row.run.formula].append(row)
+        return found
 
     @cached_property
     def copies(self) -> dict[int, list[Side]]:

@@ -164,7 +164,7 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     items = factors.items[at + 1 : stop]
     if base.kind is Kind.FRACTION:
         variables = _variables(drafter, base)
-    elif not lower and not upper and (gradient := _gradient_of_several(drafter, items)):
+    elif not upper and (gradient := _gradient_of_several(drafter, items, lower)):
         return gradient, stop
     elif not lower and upper and upper.core.text == "2" and drafter.usage.says(_LAPLACIAN):
         axes = [build.symbol(a) for a in "xyz" if a != "z" or a in drafter.usage.values]
@@ -184,8 +184,8 @@ def _starts_afresh(factors: Factors, at: int) -> bool:
     return is_another and not factors.is_prefix(at - 1)
 
 
-def _gradient_of_several(drafter: Drafter, items: Sequence[Node]) -> Term | None:
-    """`\\nabla f` or `\\nabla f(1, 0)`, where the page has a formula for `f(x, y)`."""
+def _gradient_of_several(drafter: Drafter, items: Sequence[Node], by: Node | None) -> Term | None:
+    """`\\nabla f(1, 0)` of an `f(x, y)`, or `\\nabla_w f(w)` of an `f(w_1, w_2)`."""
     spelled = spell(items[0])
     defined = drafter.usage.defined.get(spelled.label, ()) if spelled and not spelled.uppers else ()
     earlier = [pair for pair in defined if pair.extent < items[0].extent] or defined
@@ -194,6 +194,12 @@ def _gradient_of_several(drafter: Drafter, items: Sequence[Node]) -> Term | None
     if len(variables) < 2 or (items[1:] and not bracket):
         return None
     point = [drafter.item(each) for each in bracket.children[0].items] if bracket else variables
+    if by:
+        whole = drafter.term(by)
+        members = {(whole.data.removeprefix(BOLD), 1)} if whole.op is Op.SYMBOL else None
+        if {(v.data, len(v.args)) for v in variables} != members or whole in variables:
+            return None
+        point = variables if point == [whole] else point
     are_plain = all(v.op is Op.SYMBOL and not v.data.startswith(BOLD) for v in variables)
     moved = {v: at for v, at in zip(variables, point, strict=False) if v != at}
     if (

@@ -243,7 +243,7 @@ def _objective(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] |
     """`\\arg\\max_k a_k + b` takes all that follows; `\\max_k` and limits, the terms with k."""
     items = terms[at][1].factors
     start = next((n for n, item in enumerate(items) if _is_optimum(item)), None)
-    if start is None:
+    if start is None or (start and unscripted(items[start])[0].text == "lim"):
         return None
     chooses = unscripted(items[0])[0].text.lower().startswith("arg")
     index, last = index_letter(items[start]), at

@@ -101,9 +101,19 @@ class FirstSign:
         in_section = fact.chain is None or fact.chain.section == self.chain.section
         return in_section and fact not in self.setting.distant
 
+    @property
+    def _evaluates(self) -> bool:
+        """ "So y(2) = 7", where y's formula has no constant left for a condition to fix."""
+        if self.left.op is not Op.CALL or build.group(*self.left.args[1:], self.right).symbols:
+            return False
+        explicit = all(len(fact.right.symbols) == 1 and self._is_near(fact) for fact in self.known)
+        return explicit and self.says.hints(*_DERIVES) and not self.says.hints(*_SUPPOSES)
+
     def _restatement_rank(self) -> Rank:
         """How likely a name that has a value keeps it, rather than being given another."""
         says, is_call = self.says, self.left.op is Op.CALL
+        if self._evaluates:
+            return Rank.STATED
         if all(fact.is_corollary for fact in self.known):
             # `y' = …` may be an equation for y, and `y(0) = 1` a condition on it. `du` is neither.
             is_differential = self.left.op is Op.SYMBOL and self.left == differential_of(
@@ -118,7 +128,10 @@ class FirstSign:
         if self.right.op is Op.LIMIT and any(one.args[1:] != self.right.args[1:] for one in limits):
             return Rank.REMOTE  # its value in another extreme
         # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
-        renamed = all(arg.op is Op.SYMBOL and len(arg.data) == 1 for arg in self.left.args[1:])
+        defining = says.hints(Proposal.DEFINITION)
+        renamed = all(
+            a.op is Op.SYMBOL and (defining or len(a.data) == 1) for a in self.left.args[1:]
+        )
         at_new_point = is_call and not renamed and all(f.left != self.left for f in self.known)
         if len(self.chain.links) > 1:  # "expanding" then speaks of the signs that follow
             says = says.without(Proposal.IDENTITY)
