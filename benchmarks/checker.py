@@ -1,8 +1,9 @@
 """Speed and memory of `derive check`, each beside a peer measured in the same run.
 
-    python benchmarks/checker.py FOLDER
+    python benchmarks/checker.py FOLDER [--chapter NOTE] [--courses FOLDER]
 
-FOLDER holds notes. The exit status is 1 if a target is missed.
+FOLDER holds notes. NOTE is a long one to edit, and each course is compared with FOLDER by the step.
+The exit status is 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -10,15 +11,20 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from derive.api import check_text
+from derive.project.notes import Note, find_notes
+from derive.project.outcome import check_note
+from derive.results import Verdict
 
 ONE_PAGE = Path(__file__).parents[1] / "derive/catalog/notes/univariate.md"
 CHECK = [sys.executable, "-m", "derive", "check", "--format", "json"]
@@ -81,6 +87,48 @@ def long_note(sections: int, first: int) -> str:
     )
 
 
+def edit_costs(chapter: Path) -> tuple[float, float, float, int]:
+    """Seconds for a cold run, and after a one-row edit for a run and for the server; the steps."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(shutil.copytree(chapter.parent, Path(scratch, "notes")), chapter.name)
+        cold, _, report = run([*CHECK, str(copy)], scratch)
+        (note,) = find_notes([copy])
+        assert isinstance(note, Note)
+        first = check_note(replace(note, rulings={}))
+        held = [step for step in first.report.steps if step.verdict is Verdict.PROVED]
+        row = held[len(held) // 2].span
+        edited = f"{row.source.text[: row.end]} + 0{row.source.text[row.end :]}"
+        (server,) = best_of(
+            2, lambda: check_note(replace(note, unsaved=edited, rulings=first.rulings))
+        )
+        copy.write_text(edited, encoding="utf-8")
+        return cold, run([*CHECK, str(copy)], scratch)[0], server, steps_in(report)
+
+
+def steps_in(report: bytes) -> int:
+    return sum(len(file["steps"]) for file in json.loads(report)["files"])
+
+
+def seconds_a_step(folder: Path) -> float:
+    """Of processor time, so that one long chapter does not count the idle cores."""
+    before = os.times()
+    report = run([*CHECK, "--no-cache", str(folder)])[2]
+    return (sum(os.times()[2:4]) - sum(before[2:4])) / steps_in(report)
+
+
+def optional_verdicts(arguments: argparse.Namespace) -> Iterator[bool]:
+    if arguments.chapter:
+        cold, cached, server, steps = edit_costs(arguments.chapter)
+        detail = f"{steps} steps, cold {cold:.1f} s"
+        yield verdict("After an edit, % of cold: the server", 100 * server / cold, 5, detail)
+        yield verdict("After an edit, % of cold: the cache", 100 * cached / cold, 25, detail)
+    if arguments.courses:
+        usual = seconds_a_step(Path(arguments.folder))
+        for course in sorted(each for each in arguments.courses.iterdir() if each.is_dir()):
+            own = seconds_a_step(course)
+            yield verdict(f"A step of {course.name}", own / usual, 2, f"{1e3 * own:.0f} ms")
+
+
 def verdict(name: str, figure: float, target: float, detail: str, at_most: bool = True) -> bool:
     met = figure <= target if at_most else figure >= target
     bound = f"{'at most' if at_most else 'at least'} {target:g}"
@@ -92,6 +140,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Speed and memory of derive check.")
     parser.add_argument("folder")
     parser.add_argument("--sample", type=int, default=0, help="rows for ANTLR (default: all)")
+    parser.add_argument("--chapter", type=Path)
+    parser.add_argument("--courses", type=Path)
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as cache:
@@ -118,10 +168,11 @@ def main() -> int:
     print(f"Cold {cold:.2f} s; unchanged, from the cache, {warm:.2f} s")
     against = f"ANTLR {antlr:.1f} s, timed on {parsed} rows"
     results = [
-        verdict("Times as fast as ANTLR parsing", antlr / cold, 3, against, at_most=False),
+        verdict("Times as fast as ANTLR parsing", antlr / cold, 8, against, at_most=False),
         verdict("Peak megabytes of a process", megabytes, 500, ""),
         verdict("One page, over `import sympy`", page / sympy, 3, f"{page:.2f} s, {sympy:.2f} s"),
         verdict("Cost of ten times the rows", long / short, 12, f"{long:.2f} s, {short:.2f} s"),
+        *optional_verdicts(arguments),
     ]
     return 0 if all(results) else 1
 

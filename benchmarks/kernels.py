@@ -198,8 +198,10 @@ def small_table() -> list[list[str]]:
         times = race({"theirs": theirs, "ours": ours})
         ratio = against(times["theirs"] / times["ours"], target)
         memory = f"{working_megabytes(ours):.1f} MB"
-        rows.append([work, f"{peer}, {duration(times['theirs'])}", ratio, memory])
-    print_table(["Work", "Peer", "NumPy", "Working memory"], rows)
+        is_bulk = times["ours"] > 1e-3  # waking up takes longer than one point does
+        idle = against(after_idling(theirs) / after_idling(ours), target) if is_bulk else ""
+        rows.append([work, f"{peer}, {duration(times['theirs'])}", ratio, idle, memory])
+    print_table(["Work", "Peer", "NumPy", "One call after idling", "Working memory"], rows)
     return rows
 
 

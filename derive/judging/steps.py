@@ -20,6 +20,8 @@ def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> st
         changed.get(side.span, side.expanded if expanded else side.latex)
         for side in (link.left, link.right)
     )
+    if link.left is link.right:
+        return left
     sign = changed.get(
         link.sign, link.expanded_sign if expanded else " ".join(link.sign.text.split())
     )

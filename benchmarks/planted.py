@@ -1,0 +1,82 @@
+"""How many slips are caught when they are planted in the rows of whole courses.
+
+    python benchmarks/planted.py FOLDER [--each 2]
+
+One `+` or `-` is flipped in the last side of a displayed step that holds. Each flip is checked in
+its own copy of the note, with the macros of its book. Flips that are not `wrong` are listed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import random
+import re
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from derive.project.notes import Note, find_notes
+from derive.project.outcome import check_note
+from derive.results import FileReport, Step, Verdict
+
+BINARY_SIGN = re.compile(r"(?<=[\w})\]] )[+-](?= )")
+HOLDING = Verdict.PROVED, Verdict.TESTED
+TEXT_SUFFIXES = ".md", ".qmd", ".Rmd", ".tex", ".rst"
+
+
+def signs_in(step: Step) -> list[int]:
+    """The offsets of the signs after the `&=` of an aligned row."""
+    row = re.match(r"[^=]*& ?=", step.span.text)
+    before = step.span.source.text[: step.span.start].rstrip()
+    if step.verdict not in HOLDING or not (row or before.endswith("&")):
+        return []
+    signs = BINARY_SIGN.finditer(step.span.text, row.end() if row else 0)
+    return [step.span.start + sign.start() for sign in signs]
+
+
+def outcome_at(report: FileReport, path: str, offset: int) -> str:
+    def covers(start: int, end: int, own: str) -> bool:
+        return own == path and start <= offset < end
+
+    verdicts = {
+        s.verdict for s in report.steps if covers(s.span.start, s.span.end, s.span.source.path)
+    }
+    doubts = (w.span for w in report.warnings if w.is_doubt)
+    if Verdict.WRONG in verdicts:
+        return "caught"
+    if any(covers(span.start, span.end, span.source.path) for span in doubts):
+        return "doubted"
+    return "passed" if verdicts and verdicts <= set(HOLDING) else "missed"
+
+
+def plant(each: int, note: Note) -> Counter[str]:
+    first = check_note(replace(note, rulings={}))
+    own = [s for s in first.report.steps if Path(s.span.source.path) == note.path and signs_in(s)]
+    chance, counts = random.Random(note.path.name), Counter[str]()
+    for step in chance.sample(own, min(each, len(own))):
+        source, at = step.span.source, chance.choice(signs_in(step))
+        text = source.text[:at] + "+-"[source.text[at] == "+"] + source.text[at + 1 :]
+        report = check_note(replace(note, unsaved=text, rulings=first.rulings)).report
+        found = outcome_at(report, source.path, at)
+        counts[found] += 1
+        if found != "caught":
+            print(f"{note.path}:{text.count(chr(10), 0, at) + 1}: {found}", flush=True)
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--each", type=int, default=2, help="flips in each note")
+    options = parser.parse_args()
+    found = find_notes(options.folders)
+    notes = [n for n in found if isinstance(n, Note) and n.path.suffix in TEXT_SUFFIXES]
+    with ProcessPoolExecutor() as pool:
+        counts = sum(pool.map(partial(plant, options.each), notes), Counter[str]())
+    print(f"{counts.total()} flips:", ", ".join(f"{n} {what}" for what, n in counts.most_common()))
+
+
+if __name__ == "__main__":
+    main()
