@@ -115,8 +115,11 @@ def dropped_terms(left: Term, right: Term, setting: Setting) -> Term | None:
 
 
 def antiderivative_variable(left: Term, right: Term) -> Term | None:
-    """The x of `∫ f dx = F(x)`. An integral over all x would leave no x behind."""
-    whole = build.group(left, right)
+    """The x of `∫ f dx = F(x)`. An integral over all x would leave no x behind.
+
+    After a substitution it is the right side's variable, which the other may not show at all.
+    """
+    whole = build.group(right, left)
     for part in whole.walk() if whole.has(Op.INTEGRAL) else ():
         if part.op is Op.INTEGRAL and len(part.args) == 2 and part.args[1] in whole.symbols:
             return part.args[1] if part.args[1].shape is None else None

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from derive.algebra import build
+from derive.algebra.normal import Undefined
+from derive.algebra.shorthand import is_zero as is_zero_as_written
 from derive.algebra.terms import Op, Term
 from derive.checks import loopholes
 from derive.checks.attempts import Attempt, Attempts, sample
@@ -91,11 +94,15 @@ class Identity:
         self._attempts = Attempts(setting, goal.finish)
         self._failures: list[Attempt] = []
         self._holds_in_part: Attempt | None = None
+        self._vanishes = False
 
     def holds(self) -> Holds | None:
         blind = PROOFS_WITHOUT_A_POINT
         for attempt in self._attempts.of(*self.terms):
             if hides_a_variable(attempt.variant.script, self.goal.variables):
+                continue
+            if attempt.agreement is Agreement.EQUAL and self._is_vacuous(attempt):
+                self._vanishes = True
                 continue
             if attempt.agreement is Agreement.UNKNOWN:
                 blind -= 1
@@ -111,6 +118,21 @@ class Identity:
             if self._by_quadrature(attempt) is Agreement.EQUAL:
                 return self._tested(attempt, "by quadrature at several points")
         return None
+
+    def _is_vacuous(self, attempt: Attempt) -> bool:
+        """Distant or rival facts that make all of the row 0 would confirm it whatever it said."""
+        written, is_zero, facts = (
+            self.terms[1],
+            self.setting.normalizer.is_zero,
+            attempt.variant.facts,
+        )
+        rivals = any(a.link is not b.link and a.left == b.right for a, b in product(facts, facts))
+        doubtful = rivals or not self.setting.distant.isdisjoint(facts)
+        if not doubtful or not written.symbols or is_zero_as_written(self.terms[0]):
+            return False
+        with suppress(Undefined, build.ShapeError):
+            return self.goal is EXACTLY and is_zero(attempt.ready.right) and not is_zero(written)
+        return False
 
     def _agreements(self, attempt: Attempt, count: int, style: Style) -> Iterator[Agreement]:
         for point in sample(attempt.sides, self.setting, count, style):
@@ -164,6 +186,11 @@ class Identity:
         if partly and not loopholes.is_declared(partly.ready, self.setting):
             message = "it fails for some values; if the page does not mean those, state the range"
             return Open(Code.UNSTATED_CONDITION, message)
+        if self._vanishes:
+            message = (
+                "it holds only because earlier rows make all of it 0; cite them if they are meant"
+            )
+            return Open(Code.OUTSIDE_FACT, message)
         if not self._failures:
             return Open(Code.UNSUPPORTED, "a side has no value once it is worked out")
         if self.goal is EXACTLY and self._holds_with_names_fixed():

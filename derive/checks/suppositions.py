@@ -32,7 +32,7 @@ from derive.results import Code
 from derive.symbols.randomness import plain_name
 
 OTHER_READINGS_TRIED = 6
-LONG_ROW, LONG_FORMULA = 20, 7
+LONG_ROW, LONG_FORMULA = 12, 7
 CONVERSIONS = tuple(map(Fraction, (100, 1000, 10**6, 10**9, 10**12, 60, 3600, 12, 24, 1024)))
 HUNDRED = build.number(100)
 _NO_CLAIM = {
@@ -61,6 +61,9 @@ class Suppositions:
         if self.chain.evidence.hints(Proposal.GENERAL) and self._leans_on_an_example(held):
             message = "it holds for the values or sizes given earlier, but is stated for any"
             return Open(Code.UNSTATED_CONDITION, f"{message}; give its symbols a range")
+        if value := self._idle_value(held):
+            message = f"it holds only with the value of line {value.span.line}, which it ignores"
+            return Open(Code.OUTSIDE_FACT, f"{message}; cite that line if it is meant")
         if tall := self._inverted_though_tall():
             message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
             return Open(Code.UNSTATED_CONDITION, message)
@@ -76,7 +79,8 @@ class Suppositions:
         stray = [
             fact
             for fact in held.facts
-            if not (fact.is_formula or fact.always_true or fact.chain is None)
+            if not (fact.always_true or fact.chain is None)
+            if not fact.is_formula or fact in setting.distant
             if fact not in setting.cited and fact not in setting.pending
         ]
         if not stray or held.code is not Code.IDENTITY or link.relation is not Relation.EQUAL:
@@ -155,7 +159,8 @@ class Suppositions:
         if fact.left.op is Op.CALL and fact.left.args[0].data in conventions.FUNCTION_LETTERS:
             return False  # every example has an f of its own
         is_long = self.link.right.term.size >= LONG_ROW and fact.right.size >= LONG_FORMULA
-        return is_long and head(left) != head(fact.left)
+        is_very_long = min(self.link.right.term.size, fact.right.size) >= 2 * LONG_ROW
+        return is_long and (head(left) != head(fact.left) or is_very_long)
 
     def _foreign(self) -> Open | None:
         """We reason about numbers, which says nothing of a structure that we do not model."""
@@ -178,6 +183,14 @@ class Suppositions:
                     message = f"it holds only if {plain(unit)} is the imaginary unit; say so"
                     return Open(Code.AMBIGUOUS, message)
         return None
+
+    def _idle_value(self, held: Holds) -> Fact | None:
+        """An `x = c` that makes the row match a distant formula, though the row keeps both."""
+        right = self.link.right.term
+        if right is None or self.case.setting.distant.isdisjoint(held.facts):
+            return None
+        ties = (f for f in held.facts if f.is_special_case and f not in self.case.setting.cited)
+        return next((f for f in ties if {f.left, f.right} <= right.symbols), None)
 
     def _leans_on_an_example(self, held: Holds) -> bool:
         sizes = [symbol.shape for symbol in self.whole.symbols if symbol.shape]

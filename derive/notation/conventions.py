@@ -7,6 +7,7 @@ from derive.algebra.functions import BY_SPELLING
 from derive.latex.vocabulary import by_spelling, commands, listed
 
 INDEX_LETTERS = frozenset("ijkl") | commands("ell")
+PAIRED_LABELS = {"l": "r"}
 # These are indices on a letter that also takes another index.
 CLASS_LETTERS = frozenset("cdgmnrsty")
 FUNCTION_LETTERS = frozenset("fghFG") | commands("phi varphi psi ell")

@@ -43,6 +43,7 @@ class _Surveyor:
         self.usage = usage
         self.lowered: list[tuple[str, Node]] = []
         self.bound: set[str] = set()
+        self.ever_bound: set[str] = set()
         self.labels: set[str] = set()  # as in `x_c = 5`, which says nothing of other subscripts
         self.closing: dict[str, bool] = defaultdict(bool)  # whether it closes an antiderivative
 
@@ -54,6 +55,7 @@ class _Surveyor:
                 self._scripts(alone)  # a mention in the prose is no use as a value
             else:
                 self.visit(tree)
+        self.ever_bound |= self.bound
         self._constant(run)
         self._differentials(run)
         self.usage.levels.update(levels_in(run))
@@ -330,6 +332,16 @@ class _Surveyor:
         families = {letter for index in usage.indices | found for letter in bearers[index]}
         return found | {index for index in spare - usage.values if bearers[index] & families}
 
+    def _paired_labels(self, lowered: list[tuple[str, Node, list[str]]]) -> set[str]:
+        """The l of `v_l` beside `v_r` is "left", unless something runs over it."""
+        alone = {(letter, letter_of(lower)) for letter, lower, _ in lowered}
+        return {
+            label
+            for letter, label in alone
+            if (letter, conventions.PAIRED_LABELS.get(label)) in alone
+            if label not in self.usage.ranges and label not in self.ever_bound
+        }
+
     def finish(self) -> Usage:
         usage = self.usage
         for letter, integrated in self.closing.items():
@@ -342,6 +354,7 @@ class _Surveyor:
             for index in letters:
                 if index not in usage.counts and (stepped or index in conventions.INDEX_LETTERS):
                     usage.indices.add(index)
+        usage.indices -= self._paired_labels(lowered)
         usage.indices |= self._class_indices() | set(usage.levels.values())
         for letter, lower, letters in lowered:
             if usage.indices.intersection(letters):

@@ -18,7 +18,7 @@ from derive.facts.corollaries import differential_of, differentiated
 from derive.facts.fact import Fact, can_define, is_name
 from derive.facts.notebook import Notebook
 from derive.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
-from derive.facts.search import dimensions_in
+from derive.facts.search import dimensions_in, names
 from derive.facts.setting import Setting
 from derive.readings.roles import Rank, Reading, Role
 from derive.readings.sources import MANY_SYMBOLS, Sources, as_inverse
@@ -50,7 +50,16 @@ class FirstSign:
     @property
     def _has_source(self) -> bool:
         """The words "set to zero and solve" make a constraint of the first row only."""
-        return any(reading.rank >= Rank.LIKELY for reading in self._consequences)
+        return self._rearranges or any(each.rank >= Rank.LIKELY for each in self._consequences)
+
+    @cached_property
+    def _rearranges(self) -> bool:
+        """Whether it has just the letters of the `y = …` displayed before it, and y among them."""
+        last, own = self.notebook.equations.last, build.group(self.left, self.right)
+        if last is None or not (last.defines and last.chain.display and self.chain.display):
+            return False
+        is_near = last.chain.section == self.chain.section and last.left in own.walk()
+        return is_near and len(names(own)) >= MANY_SYMBOLS and names(own) == names(last.both_sides)
 
     def readings(self) -> Iterator[Reading]:
         if self.link.relation in ORDERS:
@@ -111,9 +120,26 @@ class FirstSign:
 
     def _restatement_rank(self) -> Rank:
         """How likely a name that has a value keeps it, rather than being given another."""
-        says, is_call = self.says, self.left.op is Op.CALL
         if self._evaluates:
             return Rank.STATED
+        return max(self._rank_by_words(), Rank.LIKELY if self._goes_on else Rank.REMOTE)
+
+    @property
+    def _goes_on(self) -> bool:
+        """Whether it reworks a formula of its own display, or the one displayed just before."""
+        last = self.notebook.equations.last
+        for fact in self.known if self.chain.display else ():
+            follows = fact.chain and last and fact.chain is last.chain and fact.chain.display
+            follows = follows and self.left.op is not Op.CALL  # a score may be turned into a loss
+            together = fact.chain and fact.chain.block == self.chain.block
+            letters = names(self.right)
+            is_akin = len(letters) >= MANY_SYMBOLS and letters == names(fact.right)
+            if fact.left == self.left and is_akin and (together or follows):
+                return True
+        return False
+
+    def _rank_by_words(self) -> Rank:
+        says, is_call = self.says, self.left.op is Op.CALL
         if all(fact.is_corollary for fact in self.known):
             # `y' = …` may be an equation for y, and `y(0) = 1` a condition on it. `du` is neither.
             is_differential = self.left.op is Op.SYMBOL and self.left == differential_of(
