@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 
 from derive.algebra import build
 from derive.algebra.printing import plain
@@ -131,7 +132,12 @@ def as_antiderivatives(variable: Term) -> Goal:
         known, budget = setting.assumptions, setting.budget
         return prove_same_derivative(left, right, variable, known, variant.script, budget)
 
+    def admits(variant: Variant) -> bool:
+        """An antiderivative in another variable would pass for a constant."""
+        parts = build.group(variant.left, variant.right).walk()
+        indefinite = (part for part in parts if part.op is Op.INTEGRAL and len(part.args) == 2)
+        return all(variable in (part.args[1], *part.symbols) for part in indefinite)
+
     claim, denial = "both sides have the same derivative", "the sides have different derivatives"
-    return Goal(
-        Code.UP_TO_CONSTANT, claim, denial, (variable,), lambda term: slope(term, variable), prove
-    )
+    finish = partial(slope, variable=variable)
+    return Goal(Code.UP_TO_CONSTANT, claim, denial, (variable,), finish, prove, admits)

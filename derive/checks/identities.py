@@ -73,6 +73,7 @@ class Goal:
     variables: tuple[Term, ...] = ()
     finish: Rewrite | None = None
     prove: Callable[[Term, Term, Variant, Setting], Theorem | None] = _prove_exactly
+    admits: Callable[[Variant], bool] = lambda _: True
 
 
 EXACTLY = Goal()
@@ -101,6 +102,8 @@ class Identity:
         for attempt in self._attempts.of(*self.terms):
             if hides_a_variable(attempt.variant.script, self.goal.variables):
                 continue
+            if not self.goal.admits(attempt.variant) or self._mixes_two_cases(attempt.variant):
+                continue
             if attempt.agreement is Agreement.EQUAL and self._is_vacuous(attempt):
                 self._vanishes = True
                 continue
@@ -119,6 +122,10 @@ class Identity:
                 return self._tested(attempt, "by quadrature at several points")
         return None
 
+    def _mixes_two_cases(self, variant: Variant) -> bool:
+        """One formula for the left side is enough. A second comes from another case."""
+        return len({fact.link for fact in variant.facts if fact.left == self.terms[0]}) > 1
+
     def _is_vacuous(self, attempt: Attempt) -> bool:
         """Distant or rival facts that make all of the row 0 would confirm it whatever it said."""
         written, is_zero, facts = (
@@ -128,6 +135,7 @@ class Identity:
         )
         rivals = any(a.link is not b.link and a.left == b.right for a, b in product(facts, facts))
         doubtful = rivals or not self.setting.distant.isdisjoint(facts)
+        doubtful |= bool(facts) and written.op is Op.DERIVATIVE
         if not doubtful or not written.symbols or is_zero_as_written(self.terms[0]):
             return False
         with suppress(Undefined, build.ShapeError):

@@ -202,8 +202,12 @@ class _Consequence(Obligation):
         return Deduction((row.left, row.right), row.span.line, *sides, setting)
 
     def _helps(self, fact: Fact) -> bool:
-        """The row itself, or a value of the unknown, would turn both rows into 0 = 0."""
+        """The row itself, a later form of it, or the unknown's value would make both rows 0 = 0."""
         is_the_row = fact.span == self.source.span or (fact.refuted and not self.source.inherits)
+        is_later = fact.span.start > self.source.span.start and fact not in self.setting.pending
+        is_the_row |= is_later and not (
+            fact.always_true or is_name(fact.left) or fact in self.setting.cited
+        )
         circular = is_the_row or fact.left in (self.setting.unknown, self.left)
         return is_quantity(fact.left) and not circular
 

@@ -10,9 +10,10 @@ from derive.lint.findings import Finding, quoted
 from derive.lint.forms import Form
 from derive.lint.sheet import Row, Sheet, Side
 from derive.prose import lexicon
+from derive.prose.sentences import DISPLAY
 
 MISQUOTED = "misquoted"
-SMALLEST, LARGEST = 10, 200
+SMALLEST, LARGEST = 8, 200
 
 
 def misquoted(sheet: Sheet) -> Iterator[Finding]:
@@ -25,10 +26,18 @@ def misquoted(sheet: Sheet) -> Iterator[Finding]:
             continue
         whole = hash((*row.signs, *(side.form.key for side in row.sides)))
         gaps = list(_gaps(row))
-        if whole not in written and lexicon.RECALLS.search(row.sentence.text.lower()):
+        if whole not in written and _is_recalled(sheet, row):
             yield from _differences(gaps, earlier)
         written.add(whole)
         earlier.update((key, (side, part)) for key, side, part in gaps)
+
+
+def _is_recalled(sheet: Sheet, row: Row) -> bool:
+    """A display with no words of its own goes by the sentence before it."""
+    sentence = row.sentence
+    if sentence.text.lstrip().startswith(DISPLAY) and sentence.number:
+        sentence = sheet.text.sentences[sentence.number - 1]
+    return lexicon.RECALLS.search(sentence.text.lower()) is not None
 
 
 def _differences(
