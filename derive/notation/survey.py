@@ -81,6 +81,8 @@ class _Surveyor:
             )
             marked = {s.stem for d, item in pairs if letter_of(d) == "d" and (s := spell(item))}
             moving = {stem for stem in marked if mentions(run.trees[0], stem)}
+            if not _has_determinant(run.trees[0]) and any(map(_has_determinant, run.trees[1:])):
+                moving = set()  # `d(Ax) = |A| dx` speaks of volumes
             self.usage.moving |= moving
             self.usage.integrated |= moving
 
@@ -360,6 +362,10 @@ class _Surveyor:
             if usage.indices.intersection(letters):
                 usage.subscripts.add((letter, max(len(lower.factors), len(lower.items))))
         return usage
+
+
+def _has_determinant(node: Node) -> bool:
+    return any(part.text == "det" or bracket_of(part, ("|",)) for part in node.walk())
 
 
 def _is_inverted_product(base: Node, upper: Node) -> bool:
