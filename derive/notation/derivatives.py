@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
-from derive.notation import drafts
-from derive.notation.differentials import jacobian
+from derive.notation import conventions, drafts
+from derive.notation.differentials import jacobian, total_derivative
 from derive.notation.drafter import Drafter
 from derive.notation.factors import Factors
 from derive.notation.spelling import (
@@ -19,12 +19,11 @@ from derive.notation.spelling import (
     spell,
     unscripted,
 )
-from derive.notation.usage import differential
+from derive.notation.usage import Usage, differential
 from derive.results import Code
 
 _HIGHEST_ORDER = 6
 _USUAL_VARIABLES = build.symbol("x"), build.symbol("t")
-_FUNCTIONS = frozenset("fghuvw")
 _LAPLACIAN = r"laplacian|(laplace|poisson)(\Ws)? equation"
 _DUMMY = build.symbol("#t")
 
@@ -244,17 +243,17 @@ def derived_call(head: Term, arguments: Sequence[Term], order: int, node: Node) 
 
 
 def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
-    """`(x^2)'`, by its only variable, or else by x or t."""
+    """`(x^2)'`, by its only variable, or else by x or t, or by one that is not shown."""
     heads = {part.args[0] for part in body.walk() if part.op is Op.CALL}
     free = body.symbols - heads
     order = len(prime.core.text)
-    moving = sorted((s for s in free if _is_primed_elsewhere(drafter, s)), key=repr)
-    if moving and not heads and not free & {*_USUAL_VARIABLES} and order <= _HIGHEST_ORDER:
-        return _by_hidden_variable(body, moving, order)
-    for usual in _USUAL_VARIABLES if len(free) > 1 else ():
-        free = free & {usual} or free
-    if order == 1 and len(free) > 1 and not heads and {s.data for s in free} <= _FUNCTIONS:
-        return _by_hidden_variable(body, sorted(free, key=repr), order)
+    if order > _HIGHEST_ORDER:
+        raise prime.unreadable("there are too many primes here", Code.UNSUPPORTED)
+    variables = [usual for usual in _USUAL_VARIABLES if usual in free][:1]
+    functions = set() if heads else _functions_among(free, drafter.usage)
+    if functions and (variables or _are_constants(free - functions, functions)):
+        return total_derivative(body, variables, sorted(functions, key=repr), order)
+    free = frozenset(variables) or free
     may_transpose = (
         order == 1
         and drafter.usage.has_matrices
@@ -263,27 +262,27 @@ def primed(drafter: Drafter, body: Term, prime: Node) -> Term:
             for symbol in body.symbols - heads
         )
     )
-    if len(free) != 1 or order > _HIGHEST_ORDER or may_transpose:
+    if len(free) != 1 or may_transpose:
         raise prime.unreadable("it is not clear what this prime means", Code.AMBIGUOUS)
     return _derivative(body, list(free) * order)
 
 
-def _is_primed_elsewhere(drafter: Drafter, symbol: Term) -> bool:
-    return symbol.data in drafter.usage.primed and not drafter.usage.has_matrices
+def _functions_among(letters: frozenset[Term], usage: Usage) -> set[Term]:
+    """Those that the page primes, and those that are named as functions are."""
+    if letters & {*_USUAL_VARIABLES}:
+        named = conventions.DEPENDENT_LETTERS - usage.assigned
+    elif len(letters) == 1:
+        named = frozenset()
+    else:
+        named = conventions.VARYING_LETTERS
+        named = named & usage.primed if usage.says("constant") else named
+    varying = named if usage.has_matrices else named | usage.primed
+    return {letter for letter in letters - {*_USUAL_VARIABLES} if letter.data in varying}
 
 
-def _by_hidden_variable(body: Term, functions: Sequence[Term], order: int) -> Term:
-    """Each of these letters is a function of a variable that is not shown."""
-
-    def slope(function: Term, primes: int) -> Term:
-        marks = " ".join([r"\prime"] * primes)
-        return build.symbol(f"{function.data}^{{{marks}}}", *function.args) if primes else function
-
-    for done in range(order):
-        parts = (
-            drafts.times(build.derivative(body, slope(each, primes)), slope(each, primes + 1))
-            for each in functions
-            for primes in range(done + 1)
-        )
-        body = build.add(*parts)
-    return body
+def _are_constants(others: Set[Term], functions: Set[Term]) -> bool:
+    """The c of `(cf)'` is one. The b of `(ab)' = a'b` may be no more constant than a."""
+    usual = conventions.CONSTANT_LETTERS
+    return not others or (
+        all(s.data in usual for s in others) and not any(s.data in usual for s in functions)
+    )

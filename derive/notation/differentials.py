@@ -1,8 +1,10 @@
-"""Drafts of `d(A^{-1})` and `\\partial(x, y)/\\partial(r, t)`."""
+"""Drafts of `d(A^{-1})`, `(uv)'` and `\\partial(x, y)/\\partial(r, t)`."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from math import factorial
 
 from derive.algebra import build
 from derive.algebra.terms import Op, Term
@@ -22,6 +24,25 @@ def total_differential(body: Term, moving: Collection[str]) -> Term | None:
         body = drafts.replaced(body, symbol, Term(Op.ADD, (symbol, change)))
     slope = Term(Op.DERIVATIVE, (body, _STEP))
     return Term(Op.AT, (slope, _STEP, build.ZERO)) if symbols else None
+
+
+def total_derivative(
+    body: Term, variables: Sequence[Term], functions: Sequence[Term], order: int
+) -> Term:
+    """As each function follows its Taylor series in primes. Their variable need not be shown."""
+    for function in functions:
+        series = [function]
+        for primes in range(1, order + 1):
+            marks = " ".join([r"\prime"] * primes)
+            slope = build.symbol(f"{function.data}^{{{marks}}}", *function.args)
+            weight = build.number(Fraction(1, factorial(primes)))
+            series.append(drafts.times(weight, *[_STEP] * primes, slope))
+        body = drafts.replaced(body, function, Term(Op.ADD, tuple(series)))
+    for variable in variables:
+        body = drafts.replaced(body, variable, Term(Op.ADD, (variable, _STEP)))
+    for _ in range(order):
+        body = Term(Op.DERIVATIVE, (body, _STEP))
+    return Term(Op.AT, (body, _STEP, build.ZERO))
 
 
 def jacobian(drafter: Drafter, fraction: Node) -> Term | None:

@@ -26,7 +26,8 @@ def test_a_note_in_a_browser(course, tmp_path):
     script = """
       const kinds = () => shown("li").map(row => row.dataset.kind);
       const table = all("mtable")[0], power = table.closest("msup").lastChild;
-      const cut = all(".maths").filter(row => row.scrollWidth > row.clientWidth);
+      // Chromium may give no bar to a row that grows by less than a letter as its font arrives.
+      const cut = all(".maths").filter(row => row.scrollWidth > row.clientWidth + 8);
       Object.assign(seen, {
         before: kinds(), title: page.title, text: page.body.textContent,
         active: all("script, img, a, [href], [src], [onclick], [onerror], [style]").length,

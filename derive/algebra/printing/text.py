@@ -46,7 +46,7 @@ _ACCENTS = {
     "check": "\u030c",
 }
 _LETTERS = {"ell": "ℓ", "star": "*", "ast": "*", "prime": "'", "Re": "ℜ"}
-_LETTERS |= {"cup": "∪", "cap": "∩", "setminus": "∖", "bullet": "•"}
+_LETTERS |= {"cup": "∪", "cap": "∩", "setminus": "∖", "bullet": "•", "in": "∈", "notin": "∉"}
 _COMMAND = re.compile(r"\\([A-Za-z]+)\s*(?:\{([^{}]*)\})?")
 
 
@@ -78,7 +78,7 @@ class PlainPrinter(Printer):
         return left + text + right
 
     def name(self, symbol: Term, spelling: str) -> str:
-        return _unicode(spelling)
+        return "{…}" if spelling == r"\{" else _unicode(spelling).replace("^'", "'")
 
     def script(self, mark: str, text: str) -> str:
         small, tight = _SCRIPTS[mark], text.replace(" ", "")
