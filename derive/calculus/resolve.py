@@ -13,6 +13,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.normal import Normalizer
 from derive.algebra.shorthand import MINUS_INFINITY, is_infinite, log
+from derive.algebra.slopes import named_slopes
 from derive.algebra.terms import BINDERS, Op, Term
 from derive.calculus import densities, moments
 from derive.calculus.context import Context, Stuck
@@ -134,6 +135,7 @@ class _Rewriter:
         self.whole = whole
         self.operations = operations
         self.dependents: dict[Term, frozenset[Term]] = {}
+        self.slopes: dict[Term, Term] = {}
         for part in whole.walk() if whole.has(Op.DERIVATIVE) else ():
             if part.op is not Op.DERIVATIVE:
                 continue
@@ -141,6 +143,11 @@ class _Rewriter:
             found = _said_dependents(body, variable, known)
             if hidden := _hidden_dependent(body, variable, known):
                 found.add(hidden)
+            if found and variable.op is Op.SYMBOL:
+                names = (name for name, other in known.dependences if other == variable.data)
+                slopes = named_slopes({s for s in found if s.op is Op.SYMBOL}, variable, names)
+                self.slopes |= slopes
+                found.update(slopes.values())
             self.dependents[variable] = self.dependents.get(variable, frozenset()) | found
         self._done: dict[tuple[Term, Context, bool], Term] = {}
 
@@ -205,11 +212,13 @@ class _Rewriter:
             return moments.with_known_moments(term, context)
         body, variable = term.args[:2]
         if term.op is Op.DERIVATIVE:
-            if body in self.dependents.get(variable, ()):
+            dependents = self.dependents.get(variable, frozenset())
+            if term in self.slopes:
+                return self.slopes[term]
+            if body in dependents:
                 raise Stuck
-            return differentiate(
-                body, variable, context, self.dependents.get(variable, frozenset())
-            )
+            slope = differentiate(body, variable, context, dependents)
+            return build.substitute(slope, self.slopes) if self.slopes else slope
         hidden = self.dependents.get(variable, frozenset()).intersection(body.walk())
         if variable.op is not Op.SYMBOL or hidden or _has_namesakes(body, variable):
             raise Stuck

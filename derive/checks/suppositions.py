@@ -15,6 +15,7 @@ from derive.algebra import build
 from derive.algebra.assumptions import Trait
 from derive.algebra.expectations import random_symbols
 from derive.algebra.printing import plain
+from derive.algebra.shorthand import is_infinite
 from derive.algebra.terms import Op, Term
 from derive.checks.constants import is_parameter
 from derive.checks.identities import Identity
@@ -64,6 +65,8 @@ class Suppositions:
         if value := self._idle_value(held):
             message = f"it holds only with the value of line {value.span.line}, which it ignores"
             return Open(Code.OUTSIDE_FACT, f"{message}; cite that line if it is meant")
+        if any(map(_computes_with_infinity, self.whole.args)):
+            return Open(Code.UNSUPPORTED, "arithmetic on ∞ is not checked; write it as a limit")
         if tall := self._inverted_though_tall():
             message = f"it holds only if {plain(tall)} is square and invertible; say so if it is"
             return Open(Code.UNSTATED_CONDITION, message)
@@ -304,3 +307,10 @@ class Suppositions:
 
 def _not_random(mean: Term) -> Open:
     return Open(Code.AMBIGUOUS, f"nothing in {plain(mean)} is known to be random; say what is")
+
+
+def _computes_with_infinity(term: Term) -> bool:
+    """The normal form takes ∞ for a letter, which cancels in ∞ − ∞ and vanishes in 0·∞."""
+    if term.op not in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER) or is_infinite(term):
+        return False
+    return any(is_infinite(part) or _computes_with_infinity(part) for part in term.args)

@@ -2,49 +2,35 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.algebra import build
+from derive.algebra.slopes import derivative_order, renamed
 from derive.algebra.terms import Op, Term
 from derive.evidence import Proposal
 from derive.facts.densities import density_in, moments
 from derive.facts.fact import Fact
 
 _DIFFERENTIAL = r"\mathrm{d}{"
-_PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
-_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
 _INVERSE = "^{-1}"
 _X, _T = build.symbol("x"), build.symbol("t")
 
 
-def _renamed(symbol: Term, name: str) -> Term:
-    return build.symbol(name, *symbol.args, shape=symbol.shape)
-
-
 def differential_of(symbol: Term) -> Term:
-    return _renamed(symbol, f"{_DIFFERENTIAL}{symbol.data}}}")
-
-
-def derivative_order(symbol: Term) -> tuple[Term, int]:
-    """The y and the 2 of `y''` or `\\ddot y`."""
-    if primed := _PRIMED.fullmatch(symbol.data):
-        return _renamed(symbol, primed[1]), primed[2].count("prime")
-    dotted = _DOTTED.fullmatch(symbol.data)
-    return (_renamed(symbol, dotted[2]), len(dotted[1])) if dotted else (symbol, 0)
+    return renamed(symbol, f"{_DIFFERENTIAL}{symbol.data}}}")
 
 
 def slopes_of(name: Term) -> list[Term]:
     """y' and y'', whose formulas end when y gets another."""
     marks = (r"\prime", r"\prime \prime") if name.op is Op.SYMBOL else ()
-    return [_renamed(name, f"{name.data}^{{{mark}}}") for mark in marks]
+    return [renamed(name, f"{name.data}^{{{mark}}}") for mark in marks]
 
 
 def differentiated(symbol: Term) -> Term:
     """The u of `du` or `u'`. Any other symbol comes back as it is."""
     if symbol.data.startswith(_DIFFERENTIAL):
-        return _renamed(symbol, symbol.data[len(_DIFFERENTIAL) : -1])
+        return renamed(symbol, symbol.data[len(_DIFFERENTIAL) : -1])
     return derivative_order(symbol)[0]
 
 

@@ -9,9 +9,11 @@ from derive.algebra.terms import Op, Term
 from derive.latex import vocabulary
 from derive.latex.tree import Kind, Node
 from derive.notation import drafts, integrals, probability, tables
+from derive.notation.conjugates import is_complex
 from derive.notation.drafter import Drafter
 from derive.notation.spelling import is_capital, letter_of, spell
 from derive.notation.usage import is_transpose_mark
+from derive.results import Code
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
 _OTHERWISE = frozenset({"otherwise", "else", "elsewhere", "o.w."})
@@ -35,7 +37,11 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
         return _cases(drafter, inside.core)
     if opener == r"\langle":
         if listed and len(inside.items) == 2:
-            return drafts.inner(*map(drafter.term, inside.items))
+            left, right = map(drafter.term, inside.items)
+            if is_complex(drafter.usage, left) or is_complex(drafter.usage, right):
+                message = "either side of a complex inner product may be the conjugated one"
+                raise node.unreadable(message, Code.AMBIGUOUS)
+            return drafts.inner(left, right)
         if listed:
             return tables.written_out(drafter, [[item] for item in inside.items], node)
         return build.expectation(drafter.term(inside))

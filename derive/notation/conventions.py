@@ -15,9 +15,10 @@ RANDOM_LETTERS = frozenset("XYZUVWxyz") | commands("epsilon varepsilon xi")
 MATRIX_LETTERS = commands("Sigma Lambda Omega")
 # When a product must hold a vector and the page does not say where, these are not it.
 COEFFICIENT_LETTERS = frozenset("cknt") | commands("alpha gamma eta kappa lambda rho sigma tau pi")
-# Under the prime of a bracket: beside its variable, as in (xy)', and with none, as in (au + bv)'.
+# What is differentiated: beside its variable, as in (xy)', and with none, as in (au + bv)'.
 DEPENDENT_LETTERS = frozenset("fuy")
 VARYING_LETTERS = frozenset("fghuvw")
+MOVING_LETTERS = frozenset("fuvwxyz") | commands("theta phi varphi")
 CONSTANT_LETTERS = COEFFICIENT_LETTERS | frozenset("abmABCK") | commands("beta mu omega")
 VECTOR_LETTERS = frozenset("xyzwuvbm") | commands("mu beta theta")
 PARAMETER_LETTERS = commands("mu Sigma")

@@ -81,6 +81,8 @@ class _Surveyor:
             )
             marked = {s.stem for d, item in pairs if letter_of(d) == "d" and (s := spell(item))}
             moving = {stem for stem in marked if mentions(run.trees[0], stem)}
+            if moving & conventions.VARYING_LETTERS:  # the v of `d(uv)` moves if u does
+                moving |= {v for v in conventions.VARYING_LETTERS if mentions(run.trees[0], v)}
             if not _has_determinant(run.trees[0]) and any(map(_has_determinant, run.trees[1:])):
                 moving = set()  # `d(Ax) = |A| dx` speaks of volumes
             self.usage.moving |= moving
@@ -135,7 +137,7 @@ class _Surveyor:
         elif kind is Kind.GROUP:
             self.visit(node.children[0])
         elif not node.children and kind is not Kind.LETTER and kind is not Kind.WORD:
-            return
+            self.usage.signs["partial"] += node.is_mark(r"\partial")
         elif spelled := spell(node):
             self.usage.values.add(spelled.label)
             self._scripts(spelled)

@@ -44,8 +44,11 @@ def random_names(
             if not likely and (not declared or (body.op is Op.SYMBOL and not body.data.islower())):
                 likely = names - _COUNTERS or _functions(body) or names
                 guessed = True
-        elif guessed and body.op is Op.MULTIPLY:
-            likely |= {name for name in names if letter_in(name) in _PEERS}
+        elif guessed:
+            if body.op is Op.MULTIPLY:
+                likely |= {name for name in names if letter_in(name) in _PEERS}
+            if any(map(str.isupper, names & random - conventions.RANDOM_LETTERS)):
+                likely |= set(filter(str.isupper, names - arrays))  # the T of Var(S + T)
         random = _spread(likely, random, dependents)
     return random
 

@@ -16,7 +16,7 @@ from derive.notation import conventions
 from derive.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
 from derive.notation.names import sizes_in
 from derive.notation.runs import Run
-from derive.notation.spelling import BOLD, is_capital, letter_in
+from derive.notation.spelling import BOLD, is_capital, letter_in, letter_of
 from derive.prose import lexicon
 from derive.prose.declarations import Declaration
 from derive.symbols import statements
@@ -57,7 +57,7 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
         for font in ("", BOLD)
     }
     forced = {key: _kind_of(*shape) for key, shape in shapes.items()}
-    sized = [(d, draft, *_shape(reading, d, draft)) for d, draft in reading.declared]
+    sized = [(d, draft, *_shape(reading, d, draft)) for d, draft in _with_time(reading)]
     forced |= {
         key_of(draft): kind
         for d, draft, kind, _ in sized
@@ -89,6 +89,16 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
         knowledge = Knowledge(own, shaper, symbols, kinds.first, hidden)
         regions.append(Region(kinds.first, shaper, knowledge, symbols, own))
     return regions
+
+
+def _with_time(reading: Reading) -> Iterator[tuple[Declaration, Term]]:
+    """The declarations. One that makes A a matrix makes `A(t)` one too."""
+    for declaration, draft in reading.declared:
+        yield declaration, draft
+        if draft.op is Op.SYMBOL and declaration.description.kind > 1:
+            arguments = reading.usage.arguments.get(draft.data, ())
+            if set(map(letter_of, arguments)) == {"t"}:
+                yield declaration, build.call(draft, build.symbol("t"))
 
 
 def local_shaper(reading: Reading, run: Run, page: Kinds) -> Shaper:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from derive.documents import FORMATS, DocumentError, read_text
 from derive.documents.loading import decode
 from derive.documents.model import Closing, Macros, Maths, Opening
+from tests.documents.pandoc import needs_pandoc
 
 MARKS = r"""
     $ $$ \[ \] \( \) \\[ \\] \\ \ { } [ ] ( ) ` ``` ~~~ ::: % %% # > < * _ & | @ :: 1 x =
@@ -48,7 +49,10 @@ def assert_sound(document):
     assert depth == 0
 
 
-@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"notebook"}))
+@pytest.mark.parametrize(
+    "format",
+    [*sorted(set(FORMATS) - {"notebook", "typst"}), pytest.param("typst", marks=needs_pandoc)],
+)
 @settings(max_examples=150)
 @given(NOTES)
 def test_any_text_is_read_with_true_offsets(format, text):

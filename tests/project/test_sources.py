@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -9,13 +8,9 @@ from click.testing import CliRunner
 
 from derive import check
 from derive.cli import main
+from tests.documents.pandoc import needs_pandoc
 
 SLIP = "$$(u+2)^2 = u^2 + 4u + 5$$\n"
-needs_pandoc = pytest.mark.skipif(
-    not shutil.which("pandoc")
-    or b"typst" not in subprocess.check_output(["pandoc", "--list-input-formats"]),
-    reason="needs Pandoc 3",
-)
 
 
 def wrong_lines(path):
