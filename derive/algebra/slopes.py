@@ -16,6 +16,11 @@ def renamed(symbol: Term, name: str) -> Term:
     return build.symbol(name, *symbol.args, shape=symbol.shape)
 
 
+def with_primes(symbol: Term, order: int) -> Term:
+    marks = " ".join([r"\prime"] * order)
+    return renamed(symbol, f"{symbol.data}^{{{marks}}}")
+
+
 def derivative_order(symbol: Term) -> tuple[Term, int]:
     """The y and the 2 of `y''` or `\\ddot y`."""
     if primed := _PRIMED.fullmatch(symbol.data):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.algebra import build
-from derive.algebra.slopes import derivative_order, renamed
+from derive.algebra.slopes import derivative_order, renamed, with_primes
 from derive.algebra.terms import Op, Term
 from derive.evidence import Proposal
 from derive.facts.densities import density_in, moments
@@ -23,8 +23,7 @@ def differential_of(symbol: Term) -> Term:
 
 def slopes_of(name: Term) -> list[Term]:
     """y' and y'', whose formulas end when y gets another."""
-    marks = (r"\prime", r"\prime \prime") if name.op is Op.SYMBOL else ()
-    return [renamed(name, f"{name.data}^{{{mark}}}") for mark in marks]
+    return [with_primes(name, order) for order in (1, 2)] if name.op is Op.SYMBOL else []
 
 
 def differentiated(symbol: Term) -> Term:

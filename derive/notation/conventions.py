@@ -18,7 +18,9 @@ COEFFICIENT_LETTERS = frozenset("cknt") | commands("alpha gamma eta kappa lambda
 # What is differentiated: beside its variable, as in (xy)', and with none, as in (au + bv)'.
 DEPENDENT_LETTERS = frozenset("fuy")
 VARYING_LETTERS = frozenset("fghuvw")
+# What changes with time where nothing else would, as in d(r cos θ)/dt.
 MOVING_LETTERS = frozenset("fuvwxyz") | commands("theta phi varphi")
+# What a prime passes over, as the a and b of (au + bv)'.
 CONSTANT_LETTERS = COEFFICIENT_LETTERS | frozenset("abmABCK") | commands("beta mu omega")
 VECTOR_LETTERS = frozenset("xyzwuvbm") | commands("mu beta theta")
 PARAMETER_LETTERS = commands("mu Sigma")

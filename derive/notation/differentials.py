@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import factorial
 
 from derive.algebra import build
+from derive.algebra.slopes import with_primes
 from derive.algebra.terms import Op, Term
 from derive.latex.tree import Kind, Node
 from derive.notation import drafts
@@ -33,10 +34,8 @@ def total_derivative(
     for function in functions:
         series = [function]
         for primes in range(1, order + 1):
-            marks = " ".join([r"\prime"] * primes)
-            slope = build.symbol(f"{function.data}^{{{marks}}}", *function.args)
             weight = build.number(Fraction(1, factorial(primes)))
-            series.append(drafts.times(weight, *[_STEP] * primes, slope))
+            series.append(drafts.times(weight, *[_STEP] * primes, with_primes(function, primes)))
         body = drafts.replaced(body, function, Term(Op.ADD, tuple(series)))
     for variable in variables:
         body = drafts.replaced(body, variable, Term(Op.ADD, (variable, _STEP)))

@@ -15,7 +15,7 @@ from derive.notation import conventions
 from derive.notation.spelling import letter_in
 from derive.prose import lexicon
 from derive.symbols.drafted import Reading
-from derive.symbols.randomness import plain_name
+from derive.symbols.randomness import called_names, plain_name
 
 _VARYING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _FUNCTIONS = conventions.VARYING_LETTERS | conventions.DEPENDENT_LETTERS
@@ -40,12 +40,9 @@ def dependences(reading: Reading) -> Iterator[tuple[str, str]]:
     if not reading.usage.signs["partial"]:
         for draft in drafts:
             yield from _needed(draft, reading.usage.assigned) if draft.has(*_VARYING) else ()
-    symbols = {build.symbol(plain_name(symbol)) for draft in drafts for symbol in draft.symbols}
-    # A function that is called shows its variable.
-    called = {plain_name(part.args[0]) for d in drafts for part in d.walk() if part.op is Op.CALL}
-    for symbol in symbols:
-        name = symbol.data
-        yield from (pair for pair in _marked(symbol) if pair[0] not in called)
+    called = called_names(build.group(*drafts))  # a call shows its variable
+    for name in {plain_name(symbol) for draft in drafts for symbol in draft.symbols}:
+        yield from (pair for pair in _marked(build.symbol(name)) if pair[0] not in called)
         if label := _LABEL.search(name):
             is_sequence = label[1] in variables[Op.LIMIT] & _COUNTERS or label[1] == "t"
             if is_sequence or (label[1].startswith("\\") and letter_in(name) not in _DESCRIBERS):

@@ -42,7 +42,7 @@ def random_names(
         if not (names & random or likely):
             likely = {name for name in names if letter_in(name) in conventions.RANDOM_LETTERS}
             if not likely and (not declared or (body.op is Op.SYMBOL and not body.data.islower())):
-                likely = names - _COUNTERS or _functions(body) or names
+                likely = names - _COUNTERS or called_names(body) or names
                 guessed = True
         elif guessed:
             if body.op is Op.MULTIPLY:
@@ -53,7 +53,7 @@ def random_names(
     return random
 
 
-def _functions(term: Term) -> set[str]:
+def called_names(term: Term) -> set[str]:
     return {plain_name(part.args[0]) for part in term.walk() if part.op is Op.CALL}
 
 
