@@ -11,7 +11,7 @@ run: $(RUN)/.installed
 	$(RUN)/derive show quadratic --format markdown
 	$(RUN)/derive build
 	$(RUN)/derive check generated/latex
-	$(RUN)/derive check derive/catalog/notes; test $$? -eq 1
+	$(RUN)/derive check derive/deriving/catalog/notes; test $$? -eq 1
 	@echo "Done. The wrong step above is the wiki's own slip. The LaTeX and kernels are in generated/."
 
 test: $(DEV)/.installed

@@ -21,12 +21,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from derive.api import check_text
-from derive.project.notes import Note, find_notes
-from derive.project.outcome import check_note
-from derive.results import Verdict
+from derive.app.api import check_text
+from derive.app.project.notes import Note, find_notes
+from derive.app.project.outcome import check_note
+from derive.text.results import Verdict
 
-ONE_PAGE = Path(__file__).parents[1] / "derive/catalog/notes/univariate.md"
+ONE_PAGE = Path(__file__).parents[1] / "derive/deriving/catalog/notes/univariate.md"
 CHECK = [sys.executable, "-m", "derive", "check", "--format", "json"]
 
 

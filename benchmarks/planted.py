@@ -17,9 +17,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from derive.project.notes import Note, find_notes
-from derive.project.outcome import check_note
-from derive.results import FileReport, Step, Verdict
+from derive.app.project.notes import Note, find_notes
+from derive.app.project.outcome import check_note
+from derive.text.results import FileReport, Step, Verdict
 
 BINARY_SIGN = re.compile(r"(?<=[\w})\]] )[+-](?= )")
 HOLDING = Verdict.PROVED, Verdict.TESTED

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from derive.version import __version__
 
 if TYPE_CHECKING:
-    from derive.api import Report, check, check_text
-    from derive.catalog import load as load_derivation
-    from derive.compiler.api import compile_formula
-    from derive.derivation.errors import FalseStep, StepError
+    from derive.app.api import Report, check, check_text
+    from derive.deriving.catalog import load as load_derivation
+    from derive.deriving.compiler.api import compile_formula
+    from derive.deriving.derivation.errors import FalseStep, StepError
     from derive.geometry.api import boundaries, read_boundaries
-    from derive.results import Code, FileReport, Notice, Step, Verdict
-    from derive.typeset.derivation import Derivation
+    from derive.text.results import Code, FileReport, Notice, Step, Verdict
+    from derive.deriving.typeset.derivation import Derivation
 
 __all__ = [
     "Code",
@@ -37,20 +37,20 @@ __all__ = [
 
 # Imported on first use, so that `derive --help` loads none of them.
 _HOMES = {
-    "Code": "results.Code",
-    "Derivation": "typeset.derivation.Derivation",
-    "FalseStep": "derivation.errors.FalseStep",
-    "FileReport": "results.FileReport",
-    "Notice": "results.Notice",
-    "Report": "api.Report",
-    "Step": "results.Step",
-    "StepError": "derivation.errors.StepError",
-    "Verdict": "results.Verdict",
+    "Code": "text.results.Code",
+    "Derivation": "deriving.typeset.derivation.Derivation",
+    "FalseStep": "deriving.derivation.errors.FalseStep",
+    "FileReport": "text.results.FileReport",
+    "Notice": "text.results.Notice",
+    "Report": "app.api.Report",
+    "Step": "text.results.Step",
+    "StepError": "deriving.derivation.errors.StepError",
+    "Verdict": "text.results.Verdict",
     "boundaries": "geometry.api.boundaries",
-    "check": "api.check",
-    "check_text": "api.check_text",
-    "compile_formula": "compiler.api.compile_formula",
-    "load_derivation": "catalog.load",
+    "check": "app.api.check",
+    "check_text": "app.api.check_text",
+    "compile_formula": "deriving.compiler.api.compile_formula",
+    "load_derivation": "deriving.catalog.load",
     "read_boundaries": "geometry.api.read_boundaries",
 }
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from derive.files import replace_file
+from derive.text.files import replace_file
 from derive.geometry.api import read_boundaries
 
 DOCS = Path(__file__).parent

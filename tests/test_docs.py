@@ -49,7 +49,7 @@ def test_examples_run(page, course, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.syspath_prepend(tmp_path)
     text = page.read_text("utf-8")
-    for folder in ("examples", "derive/catalog/notes", "generated/latex"):
+    for folder in ("examples", "derive/deriving/catalog/notes", "generated/latex"):
         if folder in text:
             shutil.copytree(ROOT / folder, folder)
     names = {"__name__": "__main__"}

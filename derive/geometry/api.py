@@ -17,7 +17,7 @@ from derive.geometry.classfile import Layout, layout_of, read_classes
 from derive.geometry.figures.samples import Samples, samples_of
 from derive.geometry.intervals import Interval
 from derive.geometry.pairs import Boundary
-from derive.wording import counted
+from derive.text.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,12 +12,12 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from derive.documents.loading import MEGABYTE, load
-from derive.documents.model import DocumentError
+from derive.text.documents.loading import MEGABYTE, load
+from derive.text.documents.model import DocumentError
 from derive.geometry import classes, numerals
 from derive.geometry.classes import Gaussian
 from derive.geometry.errors import ClassError
-from derive.wording import counted, unknown_name
+from derive.text.wording import counted, unknown_name
 
 VERSION = 1
 MAX_SIZE = 2 * MEGABYTE

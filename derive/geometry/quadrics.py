@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from derive.algebra.terms import Op, Term
-from derive.catalog import quadratic
+from derive.maths.algebra.terms import Op, Term
+from derive.deriving.catalog import quadratic
 from derive.geometry.classes import Gaussian
 from derive.geometry.constants import Constant
 

@@ -1,1 +1,1 @@
-"""The walk down a page: each step gets its verdict, and each slip its blame."""
+"""Results in, findings out: each step gets its verdict, and each slip its blame."""

@@ -6,33 +6,33 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from derive.algebra import build
-from derive.algebra.assumptions import Assumptions
-from derive.algebra.budget import OverBudget
-from derive.algebra.growth import orders_in
-from derive.algebra.normal import Undefined
-from derive.algebra.printing import plain
-from derive.algebra.terms import Op
-from derive.checks.comparisons import in_either_layout
-from derive.checks.obligations import PREMISE, Case, definition_of, obligation
-from derive.checks.outcomes import Holds, Met, Open, Outcome, Refuted
-from derive.checks.shapes import decide_clash
-from derive.checks.strangers import wrong_letter
-from derive.checks.suppositions import Suppositions
-from derive.claims import Link, Relation, Side
-from derive.evidence import Proposal
-from derive.facts.fact import can_define, is_quantity
-from derive.facts.notebook import Notebook
-from derive.facts.rows import EQUALITIES, ORDERS
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.growth import orders_in
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op
+from derive.judging.checks.comparisons import in_either_layout
+from derive.judging.checks.obligations import PREMISE, Case, definition_of, obligation
+from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
+from derive.judging.checks.shapes import decide_clash
+from derive.judging.checks.strangers import wrong_letter
+from derive.judging.checks.suppositions import Suppositions
+from derive.reading.model import Link, Relation, Side
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import can_define, is_quantity
+from derive.reading.facts.notebook import Notebook
+from derive.reading.facts.rows import EQUALITIES, ORDERS
 from derive.judging.consulting import with_laws
 from derive.judging.decision import Decision, inherited
 from derive.judging.memory import Memory
-from derive.library.shelf import Shelf
-from derive.readings.first_signs import FirstSign
-from derive.readings.later_signs import readings_of_later_sign
-from derive.readings.roles import Rank, Reading, Role
-from derive.results import Code
-from derive.verdict import Ruling, confirmation, rule, weigh
+from derive.judging.library.shelf import Shelf
+from derive.reading.candidates.first_signs import FirstSign
+from derive.reading.candidates.later_signs import readings_of_later_sign
+from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.text.results import Code
+from derive.judging.verdict import Ruling, confirmation, rule, weigh
 
 _COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.checks.comparisons import Comparison
-from derive.checks.inequalities import larger_first, reversal
-from derive.checks.obligations import Case
-from derive.checks.outcomes import Holds, Refuted
-from derive.checks.suppositions import Suppositions
-from derive.claims import Relation
-from derive.evidence import Proposal
-from derive.facts.fact import Fact
-from derive.facts.rows import EQUALITIES, ORDERS, STRICT
-from derive.library.laws import Instance
-from derive.readings.roles import Rank, Reading, Role
-from derive.results import Code
-from derive.verdict import Ruling, weigh
+from derive.judging.checks.comparisons import Comparison
+from derive.judging.checks.inequalities import larger_first, reversal
+from derive.judging.checks.obligations import Case
+from derive.judging.checks.outcomes import Holds, Refuted
+from derive.judging.checks.suppositions import Suppositions
+from derive.reading.model import Relation
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.rows import EQUALITIES, ORDERS, STRICT
+from derive.judging.library.laws import Instance
+from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.text.results import Code
+from derive.judging.verdict import Ruling, weigh
 
 
 def with_laws(

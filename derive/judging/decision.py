@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.algebra.terms import Term
-from derive.checks.outcomes import Holds, Outcome, Refuted
-from derive.claims import Link
-from derive.facts.ledger import Entry
-from derive.readings.roles import Role
-from derive.results import Code
-from derive.source import Span
-from derive.verdict import Ruling, verdict_of
+from derive.maths.algebra.terms import Term
+from derive.judging.checks.outcomes import Holds, Outcome, Refuted
+from derive.reading.model import Link
+from derive.reading.facts.ledger import Entry
+from derive.reading.candidates.roles import Role
+from derive.text.results import Code
+from derive.text.source import Span
+from derive.judging.verdict import Ruling, verdict_of
 
 
 @dataclass(frozen=True)

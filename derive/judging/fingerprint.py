@@ -6,15 +6,15 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from derive.algebra import build
-from derive.algebra.assumptions import Assumptions
-from derive.algebra.terms import Term
-from derive.checks.obligations import Case
-from derive.claims import Chain, Link, Side
-from derive.facts.fact import Fact
-from derive.facts.rows import Row
-from derive.facts.search import names
-from derive.readings.roles import Reading
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.terms import Term
+from derive.judging.checks.obligations import Case
+from derive.reading.model import Chain, Link, Side
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.rows import Row
+from derive.reading.facts.search import names
+from derive.reading.candidates.roles import Reading
 
 
 def _key(term: Term | None) -> int | None:

@@ -5,26 +5,26 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derive.algebra import build
-from derive.algebra.budget import OverBudget
-from derive.algebra.normal import Undefined
-from derive.algebra.printing import plain
-from derive.checks.goals import compare_with_proof
-from derive.checks.obligations import definition_of
-from derive.checks.outcomes import Holds, Met, Open, Refuted
-from derive.claims import Chain, Link, Page
-from derive.evidence import Proposal
-from derive.facts.notebook import Notebook
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.printing import plain
+from derive.judging.checks.goals import compare_with_proof
+from derive.judging.checks.obligations import definition_of
+from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
+from derive.reading.model import Chain, Link, Page
+from derive.reading.evidence import Proposal
+from derive.reading.facts.notebook import Notebook
 from derive.judging.chains import ChainJudge
 from derive.judging.decision import Decision
 from derive.judging.memory import Memory
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
-from derive.library.shelf import Shelf
-from derive.lint.recollections import MISQUOTED
-from derive.readings.roles import Role
-from derive.results import Code, Notice, Step, SymbolNote, Verdict
-from derive.verdict import Ruling
+from derive.judging.library.shelf import Shelf
+from derive.judging.lint.recollections import MISQUOTED
+from derive.reading.candidates.roles import Role
+from derive.text.results import Code, Notice, Step, SymbolNote, Verdict
+from derive.judging.verdict import Ruling
 
 
 @dataclass(frozen=True)

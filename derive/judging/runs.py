@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.algebra import build
-from derive.algebra.growth import orders_in
-from derive.algebra.shorthand import is_zero
-from derive.algebra.terms import Op
-from derive.checks.outcomes import Open
-from derive.claims import Chain, Relation
-from derive.evidence import Proposal
-from derive.facts.fact import can_define, is_quantity
-from derive.facts.rows import EQUALITIES, ORDERS, Row, explains, terms_of
+from derive.maths.algebra import build
+from derive.maths.algebra.growth import orders_in
+from derive.maths.algebra.shorthand import is_zero
+from derive.maths.algebra.terms import Op
+from derive.judging.checks.outcomes import Open
+from derive.reading.model import Chain, Relation
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import can_define, is_quantity
+from derive.reading.facts.rows import EQUALITIES, ORDERS, Row, explains, terms_of
 from derive.judging.decision import Decision
-from derive.readings.roles import Role
-from derive.results import Code
+from derive.reading.candidates.roles import Role
+from derive.text.results import Code
 
 
 def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:

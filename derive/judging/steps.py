@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.checks.outcomes import Holds, Outcome, Refuted
-from derive.claims import Link
+from derive.judging.checks.outcomes import Holds, Outcome, Refuted
+from derive.reading.model import Link
 from derive.judging.decision import Decision
-from derive.repair.repair import Repair
-from derive.results import Code, Notice, Step, Verdict
-from derive.source import Span
-from derive.verdict import Ruling, verdict_of
+from derive.reading.repair.repair import Repair
+from derive.text.results import Code, Notice, Step, Verdict
+from derive.text.source import Span
+from derive.judging.verdict import Ruling, verdict_of
 
 
 def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> str:

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.cli import main
+from derive.app.cli import main
 from derive.geometry.api import boundaries, read_boundaries
 from derive.geometry.errors import ClassError
 

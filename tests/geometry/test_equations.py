@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from derive.algebra import build
-from derive.catalog.quadratic import results
+from derive.maths.algebra import build
+from derive.deriving.catalog.quadratic import results
 from derive.geometry import quadrics
 from derive.geometry.api import boundaries
 from generated import quadratic, univariate

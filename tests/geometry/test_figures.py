@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from scipy import ndimage
 
-from derive.cli import main
+from derive.app.cli import main
 from derive.geometry.api import boundaries, read_boundaries
 from derive.geometry.figures import style
 from derive.geometry.figures.mesh import surface_net

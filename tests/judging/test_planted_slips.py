@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from derive import Verdict, check_text
 
-NOTES = files("derive.catalog") / "notes"
+NOTES = files("derive.deriving.catalog") / "notes"
 SLIPS = [
     (r"(?<=[\w})] )\+(?= )|(?<=[})])\+", "-"),
     (r"(?<=[\w})] )-(?= )|(?<=[})=])-", "+"),

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from codegen.errors import CodegenError
-from derive.algebra import build
-from derive.catalog import kernels
-from derive.catalog.gaussian import multivariate_density, univariate_density
-from derive.catalog.kernels import univariate as rewritings
+from derive.maths.algebra import build
+from derive.deriving.catalog import kernels
+from derive.deriving.catalog.gaussian import multivariate_density, univariate_density
+from derive.deriving.catalog.kernels import univariate as rewritings
 from generated import quadratic, univariate
 
 
@@ -83,7 +83,7 @@ def test_a_slip_in_a_rewriting_is_never_printed(monkeypatch, steps, name):
 
 
 def test_the_text_does_not_depend_on_the_hash_seed():
-    script = "from derive.catalog.kernels import sources; print(ascii(sources()))"
+    script = "from derive.deriving.catalog.kernels import sources; print(ascii(sources()))"
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.strip() == ascii(kernels.sources())

@@ -1,7 +1,7 @@
 import pytest
 
 from codegen.errors import CodegenError
-from derive.catalog.kernels import merging, pairing
+from derive.deriving.catalog.kernels import merging, pairing
 
 
 def test_wrong_shared_axes_are_not_proved():

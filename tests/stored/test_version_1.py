@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from derive import load_derivation
-from derive.cli import main
+from derive.app.cli import main
 from generated import quadratic
 
 

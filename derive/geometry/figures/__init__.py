@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from derive.files import replace_file
+from derive.text.files import replace_file
 from derive.geometry.analysis import Analysis
 from derive.geometry.classfile import Layout
 from derive.geometry.errors import FigureError

@@ -1,0 +1,1 @@
+"""The commands, the Python calls, the reports and the editor."""

@@ -1,0 +1,101 @@
+"""Checking one note, whatever goes wrong."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from derive.text.documents import Document, DocumentError, read
+from derive.text.documents.loading import MAX_NOTEBOOK_SIZE
+from derive.text.documents.model import Maths, Skipped
+from derive.app.project.notes import Note
+from derive.app.project.settings import Settings
+from derive.text.results import Code, FileReport, Notice
+from derive.text.source import Source, Span
+
+_BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`digests` holds every file that the report depends on, and `parts` the included ones."""
+
+    report: FileReport
+    digests: dict[str, str] = field(default_factory=dict)
+    parts: tuple[str, ...] = ()
+    rulings: dict[bytes, bytes] = field(default_factory=dict)
+
+    @property
+    def repeatable(self) -> bool:
+        """False where the machine, and not the note, may have decided the result."""
+        return self.report.error is None and not any(
+            step.code is Code.INTERNAL_ERROR
+            or (step.code is Code.OVER_LIMIT and "time" in step.message)
+            for step in self.report.steps
+        )
+
+
+def digest(path: str) -> str:
+    """A hash of a file's content, or "" if there is none to read.
+
+    A folder stands for the names in it that could be a book's main file, chapters or templates.
+    """
+    try:
+        if os.path.isdir(path):
+            names = sorted(name for name in os.listdir(path) if name.endswith(_BOOK_FILES))
+            return hashlib.sha256(os.fsencode("/".join(names))).hexdigest()
+        if not os.path.isfile(path) or os.path.getsize(path) > MAX_NOTEBOOK_SIZE:
+            return ""
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def check_note(note: Note) -> Outcome:
+    path = str(note.path)
+    digests = {path: digest(path)}
+    parts: list[str] = []
+
+    def document() -> Document:
+        result = read(note.path, note.settings.root, note.unsaved, chapters=False)
+        digests.update({other: digest(other) for other in result.included if other != path})
+        parts.extend(result.parts)
+        return result
+
+    rulings = None if note.rulings is None else dict(note.rulings)
+    report = check_guarded(path, document, note.settings, rulings)
+    return Outcome(report, digests, tuple(parts), rulings or {})
+
+
+def check_guarded(
+    path: str,
+    document: Callable[[], Document],
+    settings: Settings,
+    rulings: dict[bytes, bytes] | None = None,
+) -> FileReport:
+    # Imported here so that a run served from the cache never loads the checker.
+    from derive.judging.checker import check_document
+    from derive.app.project.expansion import with_expanded_fixes
+
+    try:
+        note = document()
+        report = check_document(
+            note, settings.macros, settings.declarations, settings.work, settings.results, rulings
+        )
+        report = with_expanded_fixes(report, note, settings.macros)
+    except DocumentError as error:
+        return FileReport(path, error=str(error))
+    except Exception as error:
+        reason = f"{type(error).__name__}: {str(error)[:200]}"
+        return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")
+    # What a chapter inherits is reported with the file that says it.
+    foreign = set(note.included) - {path, *note.parts}
+    own = (warning for warning in report.warnings if warning.span.source.path not in foreign)
+    report = replace(report, warnings=tuple(own))
+    if note.chapters or any(isinstance(block, Maths | Skipped) for block in note.blocks):
+        return report
+    empty = Notice(Span(Source(path, ""), 0, 0), Code.NO_MATHS, "no maths was found in this file")
+    return replace(report, warnings=(*report.warnings, empty))

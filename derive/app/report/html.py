@@ -1,0 +1,132 @@
+"""The report as one self-contained page, or as a fragment for a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from derive.app.report import findings
+from derive.app.report.findings import Finding
+from derive.app.report.maths import mathml, sentences
+from derive.app.report.maths.font import embedded_font
+from derive.app.report.maths.marking import without_part
+from derive.app.report.rows import Rows
+from derive.text.results import Code, FileReport, Verdict
+from derive.text.wording import counted
+
+# Each verdict has a sign and a word as well as a colour.
+_SIGNS = {
+    "wrong": "✗",
+    "doubt": "⁈",
+    "warning": "!",
+    "unchecked": "?",
+    "proved": "✓",
+    "tested": "≈",
+    "given": "•",
+}
+# These messages are about the source as it was typed, so their quotes are not typeset.
+_ABOUT_SOURCE = {
+    *(Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.ROUND_BRACKETS, Code.BAD_DIRECTIVE),
+    *(Code.NOT_READ, Code.UNUSED_EXEMPTION, Code.OVER_LIMIT, Code.INTERNAL_ERROR),
+}
+
+
+def render(reports: Sequence[FileReport]) -> str:
+    return _render("page.html.jinja", reports)
+
+
+def fragment(reports: Sequence[FileReport]) -> str:
+    return _render("fragment.html.jinja", reports)
+
+
+def _render(template: str, reports: Sequence[FileReport]) -> str:
+    serious = [
+        (report, finding)
+        for wanted in ("wrong", "doubt")
+        for report in reports
+        for finding in findings.findings(report)
+        if findings.category(finding) == wanted
+    ]
+    shared = {"rows": Rows(reports), "folder": findings.common_folder(reports)}
+    body = _environment().get_template("parts.html.jinja").make_module(shared)
+    text = (
+        _environment()
+        .get_template(template)
+        .render(
+            **shared,
+            parts=body,
+            reports=reports,
+            heading=_heading(reports),
+            summary=findings.summary(reports),
+            serious=serious,
+            few=len(reports) <= findings.FEW_FILES,
+        )
+    )
+    # The first style sheet comes before any text of the user's.
+    return text.replace("<style>", f"<style>{_font_face(text)}", 1) if "<math" in text else text
+
+
+def _font_face(page: str) -> str:
+    """Several reports may share a notebook, so each font says which characters it has."""
+    url, characters = embedded_font(page)
+    ranges = ",".join(f"U+{character:X}" for character in characters)
+    return f'@font-face {{ font-family: "derive maths"; src: url({url}); unicode-range: {ranges} }}'
+
+
+def _heading(reports: Sequence[FileReport]) -> str:
+    counts = findings.category_counts(reports)
+    aside = sum(step.code is Code.EXEMPT for report in reports for step in report.steps)
+    if counts[Verdict.WRONG]:
+        text = counted(counts[Verdict.WRONG], "wrong step")
+    elif any(report.error is not None for report in reports):
+        text = "Not every file was checked"
+    else:
+        text = "No new wrong step" if aside else "No wrong step found"
+    text += f", {counted(counts['doubt'], 'doubt')}" * bool(counts["doubt"])
+    return text + f", {counted(aside, 'step')} set aside" * bool(aside)
+
+
+def _as_written(finding: Finding, latex: str) -> Markup:
+    """Marks what the fix changes, or else the fault."""
+    row, fault = finding.span, findings.focus(finding)
+    against = finding.expanded_fix or finding.fix
+    if not against and fault != row:
+        text = row.source.text
+        before, after = text[row.start : fault.start], text[fault.end : row.end]
+        against = without_part(latex, before, fault.text, after)
+    return mathml.formula(latex, against)
+
+
+def _reason(finding: Finding) -> Markup:
+    return sentences.sentence(finding.message, typeset=finding.code not in _ABOUT_SOURCE)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("derive.app.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        signs=_SIGNS,
+        formula=mathml.formula,
+        as_written=_as_written,
+        reason=_reason,
+        sentence=sentences.sentence,
+        assignments=sentences.assignments,
+        evaluation=sentences.evaluation,
+        findings=findings.findings,
+        category=findings.category,
+        counts=findings.category_counts,
+        place=findings.place,
+        readings=findings.readings,
+        details=findings.details,
+    )
+    return environment

@@ -1,0 +1,1 @@
+"""Derivations, their typesetting, and the compiler of formulas."""

@@ -1,0 +1,97 @@
+"""The names in force at a row."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.deriving.derivation.errors import StepError
+
+
+def depends_on(term: Term, x: Term) -> bool:
+    """μⱼ may be μₖ."""
+    return any((part.data, len(part.args)) == (x.data, len(x.args)) for part in term.symbols)
+
+
+def _matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term, Term]) -> bool:
+    if pattern.shape != term.shape:
+        return False
+    if pattern in free:
+        return found.setdefault(pattern, term) == term
+    same_head = (pattern.op, pattern.data, len(pattern.args)) == (
+        term.op,
+        term.data,
+        len(term.args),
+    )
+    return same_head and all(
+        _matches(*pair, free, found) for pair in zip(pattern.args, term.args, strict=True)
+    )
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """To define `g_i(x)` is to define `g_i(y)`, and `g_j(y)` if `i` is among the `indices`."""
+
+    pairs: tuple[tuple[Term, Term], ...] = ()
+    indices: frozenset[Term] = frozenset()
+
+    def adding(self, name: Term, value: Term) -> Definitions:
+        build.common_shape((name, value), "defined as")
+        if self.meaning(name) is not None:
+            raise StepError(f"{plain(name)} is defined already")
+        alone = replace(self, pairs=((name, value),))
+        if alone.used_in(value) or alone.used_in(self.written_out(value)):
+            raise StepError(f"{plain(name)} cannot be defined in terms of itself")
+        return replace(self, pairs=(*self.pairs, (name, value)))
+
+    def restating(self, name: Term, value: Term) -> Definitions:
+        """Let a name stand for a newer form of its value, unless that form refers back to it."""
+        if name not in dict(self.pairs):
+            return self
+        others = replace(self, pairs=tuple(pair for pair in self.pairs if pair[0] != name))
+        try:
+            return others.adding(name, value)
+        except StepError:
+            return self
+
+    def meaning(self, term: Term) -> Term | None:
+        for name, value in self.pairs:
+            found: dict[Term, Term] = {}
+            parameters = name.args[1:] if name.op is Op.CALL else ()
+            free = self.indices | {symbol for symbol in parameters if symbol.op is Op.SYMBOL}
+            if _matches(name, term, free, found):
+                return build.substitute(value, found)
+        return None
+
+    def used_in(self, *terms: Term) -> dict[Term, Term]:
+        meanings = ((part, self.meaning(part)) for term in terms for part in term.walk())
+        return {name: value for name, value in meanings if value is not None}
+
+    def substituted(self, term: Term, only: Collection[Term] = ()) -> Term:
+        """One level of names replaced. A name may hold a bound index, as `p(x_k)` in a product."""
+        if (not only or term in only) and (value := self.meaning(term)) is not None:
+            return value
+        return build.rebuild(term, [self.substituted(arg, only) for arg in term.args])
+
+    def hiding(self, term: Term, variable: Term) -> dict[Term, Term]:
+        """The names in the term whose values depend on the variable, with those values."""
+        used = self.used_in(term).items()
+        return {
+            name: value for name, value in used if depends_on(self.written_out(value), variable)
+        }
+
+    def exposing(self, term: Term, variable: Term) -> Term:
+        """With those names written out, so that the term shows how it depends on the variable."""
+        while hiding := self.hiding(term, variable):
+            term = self.substituted(term, hiding)
+        return term
+
+    def written_out(self, term: Term) -> Term:
+        for _ in range(len(self.pairs) + 1):
+            term, before = self.substituted(term), term
+            if term is before:
+                return term
+        raise StepError("the definitions refer to each other in a circle")

@@ -1,0 +1,48 @@
+"""A document in, a verdict on each of its steps out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.maths.algebra.budget import WORK_PER_STEP
+from derive.text.documents.model import Document
+from derive.judging.memory import Memory
+from derive.judging.page import decide_page
+from derive.judging.library.entries import Entry
+from derive.judging.library.shelf import Shelf
+from derive.reading.candidates.isolation import read_around_failures
+from derive.reading.candidates.page import read_page
+from derive.judging.lint.page import typos_in
+from derive.reading.model import Page
+from derive.text.results import FileReport
+
+
+def check_document(
+    document: Document,
+    macros: str = "",
+    declarations: Sequence[str] = (),
+    work: int = WORK_PER_STEP,
+    results: Sequence[Entry] = (),
+    rulings: dict[bytes, bytes] | None = None,
+) -> FileReport:
+    """`macros` and `declarations` hold for the whole page, as if it began with them.
+
+    `rulings` are those of an earlier check with the same settings, and are brought up to date.
+    """
+
+    def read(document: Document) -> Page:
+        page = read_page(document, macros, declarations)
+        return replace(page, warnings=(*page.warnings, *typos_in(page.text)))
+
+    page = read_around_failures(read, document)
+    cited = (read_around_failures(read, passage).chains for passage in document.cited)
+    page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
+    memory = None if rulings is None else Memory(rulings)
+    judgement = decide_page(page, work, Shelf(page, results), memory)
+    return FileReport(
+        document.path,
+        judgement.steps,
+        judgement.warnings,
+        (*page.symbols, *judgement.definitions),
+    )

@@ -1,0 +1,213 @@
+"""Certified counterexamples, as small as can be found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions, Trait
+from derive.maths.algebra.budget import Budget, OverBudget
+from derive.maths.algebra.normal import Normalizer
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.calculus.resolve import resolve
+from derive.maths.kernel.residuals import Equation, branches, residual
+from derive.maths.numeric.compare import Agreement, compare
+from derive.maths.numeric.needs import conditions_of
+from derive.maths.numeric.point import Point
+from derive.maths.numeric.roots import solutions
+from derive.maths.numeric.sampling import Style, points
+from derive.maths.numeric.values import NoValue, show
+
+SIMPLE_POINTS = 16
+WIDE_POINTS = 24
+ROOTS_PER_POINT = 4
+WORK_PER_SEARCH = 5_000
+SEARCHES_FOR_A_SMALL_ROOT = 12
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    values: dict[str, str]
+    summary: str
+
+
+def agreement(point: Point, left: Term, right: Term) -> Agreement:
+    try:
+        return compare(point.value(left), point.value(right))
+    except NoValue:
+        return Agreement.UNKNOWN
+
+
+def satisfies(point: Point, equation: Equation) -> Agreement:
+    """With ±, either sign will do."""
+    sides = [branches(side) for side in equation]
+    found = {agreement(point, left, right) for left in sides[0] for right in sides[1]}
+    if Agreement.EQUAL in found:
+        return Agreement.EQUAL
+    return Agreement.DIFFERENT if found == {Agreement.DIFFERENT} else Agreement.UNKNOWN
+
+
+def values_at(point: Point, terms: Sequence[Term]) -> dict[str, str]:
+    """Without our own symbols, or the letters that only tell classes apart."""
+    described = point.describe(terms)
+    labels = {index for atom in described if atom.op is Op.SYMBOL for index in atom.args}
+    operands = {
+        arg for part in build.group(*terms).walk() if part.op is not Op.SYMBOL for arg in part.args
+    }
+    shown = [
+        atom for atom in described if "#" not in str(atom.data) and atom not in labels - operands
+    ]
+    named = {plain(atom): described[atom] for atom in shown}
+    return dict(sorted(named.items()))
+
+
+def sides_at(point: Point, equation: Equation) -> str:
+    left, right = (
+        " or ".join(show(point.exact_value(each)) for each in branches(side)) for side in equation
+    )
+    return f"the left side is {left} and the right side is {right}"
+
+
+def candidates(terms: Sequence[Term], assumptions: Assumptions, budget: Budget) -> Iterator[Point]:
+    """Points that can be checked by hand, then others."""
+    yield from points(terms, assumptions, budget, SIMPLE_POINTS, Style.SIMPLE)
+    yield from points(terms, assumptions, budget, WIDE_POINTS)
+
+
+def _has_true_values(*terms: Term) -> bool:
+    """Integrals, limits and series are only given stand-in values."""
+    whole = build.group(*terms)
+    return not whole.has(Op.INTEGRAL, Op.LIMIT) and not any(
+        part.op is Op.SUM and build.INFINITY in part.args for part in whole.walk()
+    )
+
+
+def stand_ins_suffice(terms: Sequence[Term], assumptions: Assumptions) -> bool:
+    """A few nodes stand in for an integral or limit. They can miss a kink, and hide a 0·∞.
+
+    Samples also never meet a condition such as yᵢ = 1 on real numbers, and never show how a
+    condition can tie independent variables together.
+    """
+    whole = build.group(*terms)
+    if any(_is_never_sampled(part, assumptions) for part in whole.walk()):
+        return False
+    for part in whole.walk() if whole.has(Op.INTEGRAL, Op.LIMIT) else ():
+        limits = sum(arg.has(Op.LIMIT) for arg in part.args) + (part.op is Op.LIMIT)
+        if limits > 1 and part.op not in (Op.ADD, Op.TUPLE):
+            return False
+        inside = part.args[0].walk() if part.op is Op.INTEGRAL else ()
+        if any(each.op is Op.FUNCTION and each.data in ("min", "max") for each in inside):
+            return False
+    return True
+
+
+def _is_never_sampled(part: Term, assumptions: Assumptions) -> bool:
+    if part.op in (Op.EXPECTATION, Op.COVARIANCE):
+        return bool(conditions_of(part) and assumptions.independent)
+    if part.op is not Op.RELATION or part.data not in ("=", "≠"):
+        return False
+    chosen = {known.args[0] for known in assumptions.inequalities if known.data == "∈"}
+    return any(
+        side.op is Op.SYMBOL and side.args and not assumptions.holds(side, Trait.BINARY)
+        for side in part.args
+        if side not in chosen
+    )
+
+
+def is_certifiable(*terms: Term) -> bool:
+    """Whether a difference in the computed values shows a difference in the terms."""
+    return _has_true_values(*terms) and not build.group(*terms).has(Op.OPTIMUM)
+
+
+def counterexample_to_equal(
+    left: Term, right: Term, assumptions: Assumptions, budget: Budget | None = None
+) -> Counterexample | None:
+    budget = budget or Budget()
+    with suppress(NoValue, OverBudget, ArithmeticError):
+        normalizer = Normalizer(assumptions, budget)
+        sides = resolve(left, normalizer), resolve(right, normalizer)
+        for point in candidates(sides, assumptions, budget) if is_certifiable(*sides) else ():
+            if agreement(point, *sides) is Agreement.DIFFERENT:
+                return Counterexample(values_at(point, sides), sides_at(point, sides))
+    return None
+
+
+def movable(equation: Equation, unknown: Term | None) -> list[Term]:
+    """What to solve the equation for: the unknown first, then whatever occurs least often."""
+    whole = build.group(*equation)
+    indices = {index for symbol in whole.symbols for index in symbol.args}
+    heads = {part.args[0] for part in whole.walk() if part.op is Op.CALL}
+    atoms = [part for part in whole.walk() if part.op in (Op.PROBABILITY, Op.CALL)]
+    inside = build.group(*(atom for atom in atoms if atom.op is Op.PROBABILITY)).symbols
+    atoms += sorted(whole.symbols - indices - heads - inside, key=repr)
+    free = [atom for atom in atoms if atom.symbols <= whole.symbols and "#" not in repr(atom)]
+    text = repr(whole)
+    return sorted(free, key=lambda atom: (atom != unknown, text.count(repr(atom))))
+
+
+def solutions_of(
+    equation: Equation, variable: Term, point: Point, budget: Budget
+) -> Iterator[Point]:
+    return islice(solutions(residual(equation), variable, point, budget), ROOTS_PER_POINT)
+
+
+def counterexample_to_equivalent(
+    first: Equation,
+    second: Equation,
+    assumptions: Assumptions,
+    unknown: Term | None = None,
+    budget: Budget | None = None,
+) -> Counterexample | None:
+    """A solution of either equation at which the other fails."""
+    budget = budget or Budget()
+    example = solution_that_fails(first, second, assumptions, unknown, budget, "the row before")
+    return example or solution_that_fails(second, first, assumptions, unknown, budget, None)
+
+
+def solution_that_fails(
+    true: Equation,
+    false: Equation,
+    assumptions: Assumptions,
+    unknown: Term | None,
+    budget: Budget,
+    source: str | None,
+) -> Counterexample | None:
+    """`source` names the row that holds, or is None if that is the row being checked."""
+    terms = (*true, *false)
+
+    def examples() -> Iterator[Counterexample | None]:
+        """None after each search, so that the caller can stop between them."""
+        for point in candidates(terms, assumptions, budget) if is_certifiable(*terms) else ():
+            for variable in movable(true, unknown)[:3]:
+                for root in budget.within(
+                    WORK_PER_SEARCH, solutions_of(true, variable, point, budget)
+                ):
+                    if satisfies(root, false) is Agreement.DIFFERENT:
+                        lead = (
+                            f"{source} holds, but here"
+                            if source
+                            else "this row holds, but before it"
+                        )
+                        yield Counterexample(
+                            values_at(root, terms), f"{lead} {sides_at(root, false)}"
+                        )
+                yield None
+
+    best, searches = None, 0
+    with suppress(NoValue, OverBudget):
+        for example in examples():
+            searches += example is None
+            best = min(filter(None, (best, example)), key=_effort, default=None)
+            if best and (
+                searches >= SEARCHES_FOR_A_SMALL_ROOT or _effort(best) <= 2 * len(best.values)
+            ):
+                break
+    return best
+
+
+def _effort(example: Counterexample) -> int:
+    return sum(map(len, example.values.values()))

@@ -1,0 +1,242 @@
+"""Deciding an inequality: one that holds for all values, or one that follows from another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.judging.checks import loopholes
+from derive.judging.checks.attempts import Attempt, Attempts, sample
+from derive.judging.checks.counterexamples import (
+    Counterexample,
+    agreement,
+    is_certifiable,
+    sides_at,
+    values_at,
+)
+from derive.judging.checks.equations import rows_of
+from derive.judging.checks.outcomes import Holds, Outcome, Refuted
+from derive.judging.checks.probes import probes
+from derive.judging.checks.solution_sets import carry_over
+from derive.reading.model import Edit, EditKind, Link, Relation, Side
+from derive.reading.facts.rows import RISING, STRICT, Row
+from derive.reading.facts.search import Variant, Worked, names
+from derive.reading.facts.setting import Setting
+from derive.maths.kernel.conditions import stated_conditions
+from derive.maths.kernel.inference import prove_greater, prove_same_order
+from derive.maths.kernel.residuals import Equation
+from derive.maths.kernel.rewriting import Working
+from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.point import Point
+from derive.maths.numeric.sampling import Style
+from derive.maths.numeric.values import NoValue
+from derive.reading.repair import search as repair
+from derive.reading.repair.repair import Repair
+from derive.text.results import Code
+from derive.text.source import Replacement
+
+_REVERSED = {
+    Relation.LESS: ">",
+    Relation.AT_MOST: "\\ge ",
+    Relation.GREATER: "<",
+    Relation.AT_LEAST: "\\le ",
+}
+POINTS = 48
+POINTS_ON_THE_EDGE = 6
+SIMPLE_POINTS = 24
+FEWEST_POINTS = 24
+MOST_VARIANTS = 6
+PROBED = 1
+
+
+def larger_first(relation: Relation, left: Term, right: Term) -> Equation:
+    return (right, left) if relation in RISING else (left, right)
+
+
+def order(point: Point, pair: Equation) -> int | None:
+    """The sign of the first minus the second."""
+    if agreement(point, *pair) is Agreement.EQUAL:
+        return 0
+    try:
+        return {True: 1, False: -1, None: None}[point.holds(build.relation(">", *pair))]
+    except NoValue:
+        return None
+
+
+def many_points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
+    simple = sample(terms, setting, SIMPLE_POINTS, Style.SIMPLE)
+    return [*simple, *sample(terms, setting, POINTS)]
+
+
+def _without(pair: Equation, setting: Setting) -> Setting:
+    """An inequality that the page states is among its assumptions, and must not prove itself."""
+    known = setting.assumptions
+    others = tuple(each for each in known.inequalities if set(each.args) != set(pair))
+    return replace(setting, assumptions=replace(known, inequalities=others))
+
+
+def reversal(link: Link) -> Repair:
+    sign = _REVERSED[link.relation]
+    description = "the inequality should point the other way"
+    replacements = (
+        Replacement(link.sign, sign if link.sign.text[-1:].isalpha() else sign.strip()),
+    )
+    edit = Edit(EditKind.SIGN, description, replacements, lambda: None, sign.strip)
+    return Repair(((Side(link.sign, link.sign.text, link.sign.text, None), edit),), unique=True)
+
+
+def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Holds:
+    conditions = tuple(stated_conditions([variant.left, variant.right], setting.assumptions))
+    message += " at every point tried, but no proof was found"
+    return Holds(code, message, variant.facts, conditions=conditions)
+
+
+class Bound:
+    """An inequality that is to hold for all values. Ask `holds` first."""
+
+    def __init__(self, link: Link, setting: Setting) -> None:
+        assert link.left.term is not None and link.right.term is not None
+        self.link = link
+        self.pair = larger_first(link.relation, link.left.term, link.right.term)
+        self.strict, self.setting = link.relation in STRICT, _without(self.pair, setting)
+        self._failed: list[Attempt] = []
+
+    def holds(self) -> Holds | None:
+        known, budget = self.setting.assumptions, self.setting.budget
+        for attempt in islice(Attempts(self.setting).of(*self.pair), MOST_VARIANTS):
+            if attempt.point is None or any(side.shape for side in attempt.sides):
+                continue
+            if order(attempt.point, attempt.sides) != -1:
+                script = attempt.variant.script
+                if theorem := prove_greater(*self.pair, self.strict, known, script, budget):
+                    return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, theorem)
+                if _can_be_sampled(attempt) and self._survives(attempt):
+                    return _tested(Code.IDENTITY, "it holds", attempt.ready, self.setting)
+            self._failed.append(attempt)
+        return None
+
+    def _fails(self, sign: int | None) -> bool:
+        return sign == -1 or (self.strict and sign == 0)
+
+    def _orders(self, attempt: Attempt) -> Iterator[tuple[int | None, Point]]:
+        """At random points, and then where such points seldom fall."""
+        drawn = many_points(attempt.sides, self.setting)
+        for point in chain(drawn, *(probes(each, attempt.sides) for each in drawn[:PROBED])):
+            yield order(point, attempt.sides), point
+
+    def _survives(self, attempt: Attempt) -> bool:
+        decided = 0
+        for sign, _ in self._orders(attempt):
+            if self._fails(sign):
+                return False
+            decided += sign is not None
+        return decided >= FEWEST_POINTS or not build.group(*attempt.sides).symbols
+
+    def diagnose(self) -> Refuted | None:
+        for attempt in filter(_can_be_sampled, self._failed):
+            ready = attempt.ready
+            found = (
+                list(self._orders(attempt)) if loopholes.has_same_cast(ready, self.setting) else []
+            )
+            signs = {sign for sign, _ in found}
+            failing = [point for sign, point in found if self._fails(sign)]
+            backwards = -1 in signs and 1 not in signs
+            present = names(build.group(*attempt.sides))
+            anywhere = (
+                loopholes.is_declared(ready, self.setting) and not present & self.setting.ordered
+            )
+            if failing and (backwards or (anywhere and loopholes.is_closed(ready, self.setting))):
+                left, right = attempt.sides[:: -1 if self.link.relation in RISING else 1]
+                point = failing[0]
+                example = Counterexample(
+                    values_at(point, (left, right)), sides_at(point, (left, right))
+                )
+                mend = replace(reversal(self.link), telling=False) if backwards else None
+                return Refuted(Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend)
+        return None
+
+
+def _can_be_sampled(attempt: Attempt) -> bool:
+    """Samples of an unknown function need not reach its whole range."""
+    unknown = build.group(*attempt.sides).has(Op.CALL, Op.PROBABILITY, Op.DERIVATIVE)
+    return is_certifiable(*attempt.sides) and not unknown
+
+
+def decide_order(row: Row, link: Link, setting: Setting) -> Holds | Refuted | None:
+    """Whether the link follows from the inequality in `row`."""
+    before, line = larger_first(row.relation, row.left, row.right), row.span.line
+    assert link.left.term is not None and link.right.term is not None
+    after = larger_first(link.relation, link.left.term, link.right.term)
+    rows, setting = (build.group(*before), build.group(*after)), _without(after, setting)
+    variants = [v for v in setting.search.variants(*rows, MOST_VARIANTS) if not all(v.unshared)]
+    message = f"it follows from line {line}"
+
+    def proved(pair: Equation, variant: Variant) -> Holds | None:
+        proof = prove_same_order(before, pair, setting.assumptions, variant.script, setting.budget)
+        return Holds(Code.FOLLOWS, message, variant.facts, proof) if proof else None
+
+    for variant in variants:
+        if outcome := proved(after, variant):
+            return outcome
+    if not variants or any(side.shape for side in (*before, *after)):
+        return None
+    variant = min(variants, key=lambda each: each.distance)
+    variant = variant.then(Worked(Working.RESOLVE, setting.normalizer))
+    first, second = rows_of(variant)
+    if not is_certifiable(*first, *second):
+        return None
+
+    def failures(points: Iterable[Point]) -> list[Point]:
+        inside = {1} if row.relation in STRICT else {0, 1}
+        return [p for p in points if order(p, first) in inside and order(p, second) == -1]
+
+    found = many_points((*first, *second), setting)
+    # A bound that has moved only a little shows at the edge of the one before.
+    edge = carry_over(first, second, None, setting, POINTS_ON_THE_EDGE).lost
+    failing = failures((*found, *edge))
+    mend = _repair(link, variant, first, found, proved, setting) if failing else None
+    if mend is None and not loopholes.is_closed(variant, setting):
+        return None
+    if mend is None and not loopholes.is_declared(variant, setting):
+        # Where the page gives no signs, a failure counts only among positive values.
+        positive = sample((*first, *second), setting, POINTS, Style.POSITIVE)
+        signed = all(
+            setting.normalizer.sign(s) for s in build.group(*first, *second).symbols if not s.shape
+        )
+        failing = failing if signed else failures(positive)
+    if not failing:
+        return None
+    shown = second[:: -1 if link.relation in RISING else 1]
+    summary = f"line {line} holds, but here {sides_at(failing[0], (shown[0], shown[1]))}"
+    example = Counterexample(values_at(failing[0], (*first, *second)), summary)
+    message = f"it does not follow from line {line}"
+    return Refuted(Code.FALSE_INEQUALITY, message, variant.facts, example, mend)
+
+
+def _repair(
+    link: Link,
+    variant: Variant,
+    first: Equation,
+    found: Sequence[Point],
+    proved: Callable[[Equation, Variant], Outcome | None],
+    setting: Setting,
+) -> Repair | None:
+    assert link.left.term is not None and link.right.term is not None
+    if proved(larger_first(link.relation, link.right.term, link.left.term), variant):
+        return reversal(link)
+
+    def test(left: Term, right: Term, ready: Variant) -> bool:
+        row = larger_first(link.relation, ready(left), ready(right))
+        return all(order(point, first) == order(point, row) for point in found)
+
+    sides = link.left, link.right
+    kinds = loopholes.telling_edits(first, setting)
+    for mend, left, right in repair.repairs_of_row(
+        sides, (1, 0), variant, test, kinds, setting.budget
+    ):
+        if proved(larger_first(link.relation, left, right), variant):
+            return mend
+    return None

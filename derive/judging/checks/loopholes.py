@@ -1,0 +1,262 @@
+"""Whether a mismatch is a slip, or something that a fact from elsewhere could explain."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.judging.checks.attempts import Attempt, sample
+from derive.judging.checks.counterexamples import agreement, is_certifiable
+from derive.judging.checks.outcomes import Open
+from derive.reading.model import EditKind
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import is_name, is_quantity
+from derive.reading.facts.search import Variant, name_of, names
+from derive.reading.facts.setting import Setting
+from derive.reading.notation.spelling import BOLD
+from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.values import NoValue
+from derive.maths.numeric.values import Undefined as OutsideDomain
+from derive.reading.repair.search import ARITHMETIC, EVERY_KIND
+from derive.text.results import Code
+
+OPAQUE = (
+    *(Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
+    *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
+)
+_RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
+_EITHER_SIGN = frozenset({Trait.REAL, Trait.NONZERO})
+_DECORATION = re.compile(r"\\(?:bar|hat|tilde)\{(.*)\}_?|_\{.\}$")
+LONGEST_QUOTE = 30
+POINTS_FOR_RANGE = 5
+
+
+def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
+    """The names that the page lets take any value."""
+    return frozenset(
+        name_of(symbol)
+        for symbol in build.group(*terms).symbols
+        if name_of(symbol) in setting.free or Trait.REAL in setting.assumptions.stated(symbol)
+    )
+
+
+def is_declared(variant: Variant, setting: Setting) -> bool:
+    """Whether the page gives the range of every symbol, so that a failure anywhere in it counts."""
+    whole = build.group(variant.left, variant.right)
+    ranged = {name_of(s) for s in whole.symbols if setting.assumptions.stated(s) & _RANGES}
+    return names(whole) <= ranged | free_names([whole], setting)
+
+
+def leans_on_elsewhere(setting: Setting) -> bool:
+    return setting.cites_elsewhere or setting.evidence.hints(Proposal.CITATION)
+
+
+def is_closed(variant: Variant, setting: Setting) -> bool:
+    """Whether nothing off the page, or on it but unread, could make the sides agree."""
+    whole = build.group(variant.left, variant.right)
+    direct = all(is_quantity(fact.left) and not fact.backwards for fact in variant.facts)
+    plain_algebra = not _has_opaque_gap(variant, setting) and not _may_total_one(whole, setting)
+    return direct and plain_algebra and has_same_cast(variant, setting)
+
+
+def _has_opaque_gap(variant: Variant, setting: Setting) -> bool:
+    """An unknown function that both sides add in the same way cannot explain their difference."""
+    left, right = (
+        Counter(s.args if s.op is Op.ADD else [s]) for s in (variant.left, variant.right)
+    )
+    whole = build.group(*(left - right), *(right - left))
+    if not whole.has(*OPAQUE, Op.CASES):
+        return False
+    if whole.has(*set(OPAQUE) - {Op.CALL, Op.PROBABILITY}, Op.CASES):
+        return True
+    with suppress(Undefined, build.ShapeError):
+        return setting.normalizer.simplify(build.subtract(variant.left, variant.right)).has(*OPAQUE)
+    return True
+
+
+def has_estimates(variant: Variant, setting: Setting) -> bool:
+    """An undefined θ̂ solves some equation that the page does not show."""
+    whole = build.group(variant.left, variant.right)
+    return any("\\hat" in name for name in names(whole) - free_names([whole], setting))
+
+
+def idle_names(attempt: Attempt) -> frozenset[str]:
+    """Those that only the left side has, but that cancel there: they have not vanished."""
+    left, gone = attempt.ready.left, attempt.ready.unshared[0]
+    idle = set(gone if attempt.point else ())
+    for symbol in left.symbols:
+        if attempt.point and name_of(symbol) in idle:
+            moved = build.substitute(left, {symbol: build.multiply(build.HALF, symbol)})
+            if moved == left or agreement(attempt.point, left, moved) is not Agreement.EQUAL:
+                idle.discard(name_of(symbol))
+    return frozenset(idle)
+
+
+def _may_total_one(term: Term, setting: Setting) -> bool:
+    """Weights are summed, or a sum stands beside one of its terms or the size of its set."""
+    sums = [part for part in term.walk() if part.op is Op.SUM] if term.has(Op.SUM) else []
+    summed = {s for each in sums for s in each.args[0].symbols if each.args[1] in s.args}
+    singled_out = {s.data for s in term.symbols - summed if s.args}
+    holds = setting.assumptions.holds
+    counted = {part.args[0] for part in term.walk() if part.data == "abs"} if sums else set()
+    return any(each.args[-1] in counted for each in sums if len(each.args) == 3) or any(
+        s.data in singled_out or holds(s, Trait.PROBABILITY) for s in summed
+    )
+
+
+def has_same_cast(variant: Variant, setting: Setting) -> bool:
+    """Whether both sides speak of the same symbols, and nothing else ties those together."""
+    sides = variant.left, variant.right
+    present = names(build.group(*sides))
+    tied = (
+        names(build.group(fact.left, fact.right)) <= present
+        for fact in setting.facts
+        if not (is_name(fact.left) or fact.always_true or fact in variant.facts)
+    )
+    return not (
+        leans_on_elsewhere(setting)
+        or frozenset().union(*variant.unshared) - free_names(sides, setting)
+        or not setting.constrained.isdisjoint(present)
+        or any(tied)
+        or not all(fact.sound for fact in variant.facts)
+        or _has_its_entries(build.group(*sides))
+        or _has_relatives(present - free_names(sides, setting))
+    )
+
+
+def _has_relatives(present: frozenset[str]) -> bool:
+    """A reader takes n to be the total of the nᵢ, and x̄ or x̂ to come from the xᵢ."""
+    families = {name.removesuffix("_") for name in present if name.endswith("_")}
+    plain_letters = {_DECORATION.sub(r"\1", name) for name in present}
+    inverted = {name.partition("^")[0] for name in present if name.endswith(("+}", "dagger}"))}
+    return bool(families & plain_letters or inverted & present)
+
+
+def _has_its_entries(term: Term) -> bool:
+    """A vector stands beside scalars of its letter, which a reader takes for its entries."""
+    arrays = {(s.data.removeprefix(BOLD), len(s.args)) for s in term.symbols if s.shape}
+    scalars = (symbol for symbol in term.symbols if not symbol.shape)
+    return any((s.data, len(s.args) - more) in arrays for s in scalars for more in (1, 2))
+
+
+def remoteness(variant: Variant) -> tuple[int, bool, bool]:
+    """Smallest for the variant in which a mismatch says the most."""
+    whole = build.group(variant.left, variant.right)
+    return variant.distance, not is_certifiable(whole), _has_relatives(names(whole))
+
+
+def is_close(variant: Variant, setting: Setting) -> bool:
+    """Whether the sides mention about the same, once what was substituted has cancelled."""
+    if variant.distance > 1 and variant.facts and not variant.unshared[1]:
+        variant = variant.then(setting.normalizer.simplify)
+    # Terms that were added and taken away again bring in letters that ought to cancel.
+    return variant.distance <= 1 or (
+        variant.distance == len(variant.unshared[1]) and not variant.facts and variant.distance <= 2
+    )
+
+
+def surely_differ(left: Term, right: Term, setting: Setting) -> bool:
+    """Catches a difference too small for the balls, like that of 1 + e⁻⁵⁰⁰ from 1."""
+    if left.shape or right.shape or not is_certifiable(left, right):
+        return False
+    with suppress(Undefined):
+        return setting.normalizer.sign(build.subtract(left, right)) is not None
+    return False
+
+
+def narrows_range(left: Term, right: Term, setting: Setting) -> bool:
+    """Whether the right side lacks a value for some of what the page lets take either sign."""
+    if not right.has(Op.FUNCTION, Op.POWER):
+        return False
+    known, free = setting.assumptions, free_names([right], setting)
+    real = {s for s in right.symbols if name_of(s) in free and known.stated(s) <= _EITHER_SIGN}
+    if not real:
+        return False
+    # Drawn signs may never be negative together, which is where ln(uv) and ln u + ln v part.
+    negative = {symbol.data: frozenset({Trait.NEGATIVE}) for symbol in real}
+    for assumptions in (known, replace(known, traits={**known.traits, **negative})):
+        for point in sample((left,), replace(setting, assumptions=assumptions), POINTS_FOR_RANGE):
+            try:
+                point.value(right)
+            except OutsideDomain as fault:
+                if fault.term and fault.term.symbols and fault.term.symbols <= real:
+                    return True
+            except NoValue:
+                continue
+    return False
+
+
+def is_undefined(before: Term, after: Term, setting: Setting) -> bool:
+    """Whether `before` has values, and `after` is shown to have none where it has."""
+    normalizer = Normalizer(setting.assumptions, setting.budget)
+    defined = 0
+    with suppress(Undefined):
+        for term in (before, after):
+            normalizer.simplify(term)
+            defined += 1
+    return defined == 1
+
+
+def is_comparable(variant: Variant) -> bool:
+    """Integrals have stand-in values, which say something only over the same ranges."""
+
+    def ranges(term: Term) -> set[tuple[object, ...]]:
+        parts = term.walk() if term.has(Op.INTEGRAL, Op.LIMIT) else ()
+        return {(part.op, *part.args[2:]) for part in parts if part.op in (Op.INTEGRAL, Op.LIMIT)}
+
+    return not all(variant.unshared) and ranges(variant.left) == ranges(variant.right)
+
+
+def telling_edits(terms: Sequence[Term], setting: Setting) -> frozenset[EditKind]:
+    """The edits whose success shows a slip. Swapping indices shows none if the laws are alike."""
+    random = build.group(*terms).has(Op.EXPECTATION, Op.COVARIANCE)
+    return ARITHMETIC if random or leans_on_elsewhere(setting) else EVERY_KIND
+
+
+def _listed(letters: Iterable[str]) -> str:
+    return ", ".join(
+        plain(build.symbol(name))
+        for name in sorted({letter.removesuffix("_") for letter in letters})
+    )
+
+
+def unexplained(variant: Variant, setting: Setting) -> Open:
+    """Why the step is left unchecked, and what would help."""
+    gone, new = variant.unshared
+    whole = build.group(variant.left, variant.right)
+    changes = [f"brings in {_listed(new)}"] * bool(new) + [f"drops {_listed(gone)}"] * bool(gone)
+    if changes:
+        reason = f"it {' and '.join(changes)}, and no equation on the page says why"
+    elif whole.has(Op.INTEGRAL, Op.LIMIT):
+        return Open(
+            Code.UNSUPPORTED, "an integral or limit could not be worked out; try a smaller step"
+        )
+    elif whole.has(*OPAQUE):
+        part = next(part for part in whole.walk() if part.op in OPAQUE)
+        reason = (
+            f"it needs a property of {plain(part) if part.size < LONGEST_QUOTE else 'a function'}"
+        )
+    else:
+        reason = "the sides differ unless a fact that we could not apply ties their symbols"
+    return Open(Code.OUTSIDE_FACT, f"{reason}; state the fact that it uses as an equation")
+
+
+def gap(left: Term, right: Term, setting: Setting) -> str | None:
+    """How the right side differs from the left, if that is short to say."""
+    with suppress(Undefined, build.ShapeError):
+        if left.shape is None and right.shape is None and not setting.normalizer.is_zero(left):
+            ratio = setting.normalizer.simplify(build.divide(right, left))
+            if ratio.number is not None:
+                return f"the right side is {plain(ratio)} times the left"
+        difference = setting.normalizer.simplify(build.subtract(right, left))
+        if difference.size < LONGEST_QUOTE:
+            return f"right minus left is {plain(difference)}"
+    return None

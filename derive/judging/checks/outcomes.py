@@ -1,0 +1,71 @@
+"""What comes of testing one reading of a step."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+
+from derive.judging.checks.counterexamples import Counterexample
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.rows import Row
+from derive.maths.kernel.inference import Theorem
+from derive.reading.repair.repair import Repair
+from derive.text.results import Code
+from derive.text.source import Span
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`facts` are the equations that it uses, and `source` the row that it was compared with."""
+
+    code: Code
+    message: str
+    facts: tuple[Fact, ...] = ()
+    _: KW_ONLY
+    source: Row | None = None
+    conditions: tuple[str, ...] = ()
+    fault: Span | None = None
+
+    @property
+    def is_always_true(self) -> bool:
+        """An identity that needs nothing from the page, and so tells nothing about it."""
+        return self.code is Code.IDENTITY and not self.facts
+
+
+@dataclass(frozen=True)
+class Holds(Outcome):
+    """By a theorem, or else by agreement in ball arithmetic."""
+
+    theorem: Theorem | None = None
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Refuted(Outcome):
+    """`fix` is the whole corrected row, where no small repair gives it.
+
+    `allows_constant` says that it fails even up to a constant.
+    """
+
+    counterexample: Counterexample | None = None
+    repair: Repair | None = None
+    fix: str | None = None
+    allows_constant: bool = False
+
+    @property
+    def reason(self) -> str:
+        return f"{self.message}: {self.repair.description}" if self.repair else self.message
+
+    @property
+    def is_arithmetic(self) -> bool:
+        """Whether it fails with no symbol left to choose."""
+        return self.counterexample is not None and not self.counterexample.values
+
+
+@dataclass(frozen=True)
+class Open(Outcome):
+    """Neither confirmed nor refuted."""
+
+
+@dataclass(frozen=True)
+class Met(Outcome):
+    """A definition or constraint that owes nothing more."""

@@ -1,0 +1,156 @@
+"""Deciding a step that rounds. The tolerance comes from the digits that are printed."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.judging.checks.attempts import Attempt, Attempts, sample
+from derive.judging.checks.counterexamples import Counterexample, is_certifiable, sides_at
+from derive.judging.checks.loopholes import OPAQUE
+from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
+from derive.reading.model import Side
+from derive.reading.facts.setting import Setting
+from derive.maths.numeric.point import Point
+from derive.maths.numeric.values import NoValue, entries
+from derive.text.results import Code
+
+MOST_PLACES = 30
+# A smaller whole number after an equals sign is meant exactly.
+LEAST_ROUNDED = 20
+# Unrelated sides can come close at one point.
+ROUNDING_POINTS = 3
+# A whole number after ≈ may be rounded to tens or more: 1234 ≈ 1200.
+LOOSE_SHARE = 0.05
+CARRIED_SHARE = 0.01
+SHORT_DECIMAL = 6
+
+
+def _place(value: Fraction) -> Fraction | None:
+    """1/100 for 0.54. A whole number is exact, and so is a fraction that no decimal spells."""
+    places = (Fraction(1, 10**k) for k in range(1, MOST_PLACES))
+    return None if value.denominator == 1 else next((p for p in places if value % p == 0), None)
+
+
+def _values(point: Point, term: Term) -> list[float]:
+    return [float(cell) for cell in entries(point.value(term))]
+
+
+def _terminates(point: Point, term: Term) -> bool:
+    """Whether a short decimal spells the value exactly."""
+    scaled = [value * 10**SHORT_DECIMAL for value in _values(point, term)]
+    return all(abs(value - round(value)) < 1e-6 for value in scaled)
+
+
+def _gap(point: Point, first: Term, second: Term) -> float:
+    return max(map(abs, _values(point, build.subtract(first, second))))
+
+
+def _slack(
+    point: Point, term: Term, finest: Fraction | None = None, coarsest: Fraction = Fraction(1)
+) -> float:
+    """How far the value moves if each decimal in it is off by one in its last place.
+
+    `finest` is that place for a term that is one number, whose trailing zeros count.
+    """
+    total = 0.0
+    for part in term.walk():
+        place = (part is term and finest) or (part.op is Op.NUMBER and _place(part.data))
+        if part.op is Op.NUMBER and place and place <= coarsest:
+            moved = build.substitute(term, {part: build.number(part.data + place)})
+            total += _gap(point, term, moved)
+    return total
+
+
+def _numeric_attempts(left: Term, right: Term, setting: Setting) -> list[Attempt]:
+    return [
+        attempt
+        for attempt in Attempts(setting).of(left, right)
+        if attempt.point
+        and is_certifiable(*attempt.sides)
+        and not build.group(*attempt.sides).symbols
+        and not build.group(*attempt.sides).has(*OPAQUE)
+    ]
+
+
+def decide_rounding(left: Side, right: Side, setting: Setting, approximate: bool) -> Outcome | None:
+    """None if the step is not a matter of rounding numbers."""
+    assert left.term is not None and right.term is not None
+    if not approximate and right.last_digit is None:
+        return None
+    outcomes: list[Outcome] = []
+    for attempt in _numeric_attempts(left.term, right.term, setting):
+        try:
+            outcomes.append(_compare(attempt, right, approximate))
+        except (NoValue, build.ShapeError):
+            continue
+        if isinstance(outcomes[-1], Holds):
+            return outcomes[-1]
+    return min(outcomes, key=lambda outcome: isinstance(outcome, Refuted), default=None)
+
+
+def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
+    point, (exact, rounded) = attempt.point, attempt.sides
+    assert point is not None
+    error, size = _gap(point, exact, rounded), max(map(abs, _values(point, exact)))
+    slack = _slack(point, rounded, right.last_digit)
+    if right.last_digit is None and rounded.op is Op.NUMBER:
+        slack = 1.0
+    facts = attempt.variant.facts
+    # After an equals sign, a coarse rounding such as 0.75 to 0.8 is as likely a slip.
+    rounds = error <= slack / 2 * (1 + 1e-9) and error < LOOSE_SHARE * size
+    if rounds or (approximate and error < slack * (1 - 1e-9)):
+        message = "the two sides agree to the digits that are printed"
+        return Holds(Code.ROUNDED, message, facts)
+    summary = sides_at(point, attempt.sides)
+    carried = min(_slack(point, exact) / 2, LOOSE_SHARE * size)
+    loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
+    # No decimal could be exact here, so 0.01 for e⁻⁴·⁵ is a rounding, however coarse.
+    loose |= error <= slack / 2 and not _terminates(point, exact)
+    # Two printed numbers that are called close, and inputs that were themselves rounded.
+    loose |= approximate and exact.op is Op.NUMBER and error < LOOSE_SHARE * size
+    loose |= error <= slack / 2 + carried and error < CARRIED_SHARE * size
+    if (
+        loose
+        or error < min(slack * (1 - 1e-9), LOOSE_SHARE * size)
+        or (approximate and error <= slack + carried)
+    ):
+        return Open(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
+    message = f"the numbers differ by more than rounding: {summary}"
+    example = Counterexample({}, summary)
+    return Refuted(Code.NOT_EQUAL, message, facts, example)
+
+
+def is_within_rounding(point: Point, left: Term, right: Term) -> bool:
+    """Only decimals of two places or more count as rounded: 0.5 is a half."""
+    difference = build.subtract(left, right)
+    try:
+        slack = _slack(point, difference, coarsest=Fraction(1, 100))
+        return _gap(point, left, right) < slack / 2
+    except (NoValue, build.ShapeError):
+        return False
+
+
+def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
+    """Whether rounded coefficients, as in `x/3 = 0.333x`, could explain a mismatch."""
+    if right.term is None:
+        return False
+    if right.last_digit is None:
+        return _is_rounded_to_whole(left, right.term, setting)
+    attempts = Attempts(setting).of(left, right.term)
+    return any(
+        all(
+            is_within_rounding(p, *each.sides) for p in sample(each.sides, setting, ROUNDING_POINTS)
+        )
+        for each in attempts
+        if each.point
+    )
+
+
+def _is_rounded_to_whole(left: Term, right: Term, setting: Setting) -> bool:
+    """As in `1000/3 = 333`."""
+    if right.op is not Op.NUMBER or right.data.denominator != 1 or abs(right.data) < LEAST_ROUNDED:
+        return False
+    attempts = _numeric_attempts(left, right, setting)
+    return any(each.point and _gap(each.point, *each.sides) <= 0.5 for each in attempts)

@@ -1,0 +1,54 @@
+"""Comparing two equations numerically, by trying the solutions of one in the other."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.maths.algebra.terms import Term
+from derive.judging.checks.attempts import sample
+from derive.judging.checks.counterexamples import movable, satisfies, solutions_of
+from derive.reading.facts.setting import Setting
+from derive.maths.kernel.residuals import Equation
+from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.point import Point
+from derive.maths.numeric.values import NoValue
+
+FEW_POINTS = 3
+WORK_PER_POINT = 4_000
+VARIABLES_TRIED = 3
+
+
+@dataclass(frozen=True)
+class Solutions:
+    """Solutions of one equation, split by whether they satisfy the other."""
+
+    kept: list[Point]
+    lost: list[Point]
+
+
+def carry_over(
+    true: Equation, other: Equation, unknown: Term | None, setting: Setting, count: int = FEW_POINTS
+) -> Solutions:
+    points = sample((*true, *other), setting, count)
+    searches = (_at(point, true, other, unknown, setting) for point in points)
+    found = list(setting.budget.within(WORK_PER_POINT * (count + 1), searches))
+    kept = [root for each in found for root in each.kept]
+    return Solutions(kept, [root for each in found for root in each.lost])
+
+
+def _at(
+    point: Point, true: Equation, other: Equation, unknown: Term | None, setting: Setting
+) -> Solutions:
+    """Only a lost root in the unknown counts: one in another symbol may be a special case."""
+    # An equation that holds on a whole region has no roots to compare.
+    isolated = satisfies(point, true) is not Agreement.EQUAL
+    for variable in movable(true, unknown)[: VARIABLES_TRIED * isolated]:
+        by_result: dict[Agreement, list[Point]] = {result: [] for result in Agreement}
+        with suppress(NoValue):
+            for root in solutions_of(true, variable, point, setting.budget):
+                by_result[satisfies(root, other)].append(root)
+        kept, lost = by_result[Agreement.EQUAL], by_result[Agreement.DIFFERENT]
+        if kept or lost:
+            return Solutions(kept, lost if variable == unknown or not kept else [])
+    return Solutions([], [])

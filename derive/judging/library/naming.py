@@ -1,0 +1,91 @@
+"""How plainly the words round a row name an entry, and what they call its letters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from derive.reading.model import Chain, Page
+from derive.judging.library.entries import Entry
+
+# In sentences.
+CLOSE, AROUND, ANY_ROLE = 3, 14, 40
+_FORMULA = re.compile(r"\$[^$]*\$")
+_LAYOUT = re.compile(
+    r"\\(?:math[a-z]+|text[a-z]*|operatorname|boldsymbol|bm|vec|rm|left|right|[bB]igg?[lr]?)"
+    r"(?![a-zA-Z])|\\[,;:! ]|[{}\s]"
+)
+_BARS = re.compile(r"\\(?:mid|[lr]?vert)(?![a-zA-Z])")
+_DOUBLE_BARS = re.compile(r"\\(?:\||parallel|[lr]?Vert)")
+
+
+class Naming(IntEnum):
+    NONE = 0
+    AROUND = 1  # in the heading, or some way before
+    CLOSE = 2
+
+
+def bare(latex: str) -> str:
+    return _LAYOUT.sub("", _BARS.sub("|", _DOUBLE_BARS.sub("||", latex)))
+
+
+@lru_cache(maxsize=8192)
+def _words(text: str) -> str:
+    """Singular, lower-case words between single spaces."""
+    text = _FORMULA.sub(" ", text).lower().replace("isation", "ization").replace("ised", "ized")
+    words = re.findall(r"[^\W_]+", re.sub(r"['’]s\b", "", text))
+    return f" {' '.join(re.sub(r'ies$', 'y', word).removesuffix('s') for word in words)} "
+
+
+class Surroundings:
+    def __init__(self, page: Page, chain: Chain) -> None:
+        self._prose, self._at = page.prose, chain.sentence
+        self._heading = page.headings.get(chain.section, 0)
+        self._left = bare(chain.links[0].left.expanded)
+
+    def before(self, sentences: int) -> tuple[str, ...]:
+        return self._prose[max(self._heading, self._at + 1 - sentences) : self._at + 1]
+
+    @cached_property
+    def _close(self) -> str:
+        return "".join(map(_words, self.before(CLOSE)))
+
+    @cached_property
+    def _around(self) -> str:
+        heading = self._prose[self._heading : self._heading + 1]
+        return "".join(map(_words, (*heading, *self.before(AROUND))))
+
+    def says(self, phrases: Iterable[str], closely: bool = True) -> bool:
+        words = self._close if closely else self._around
+        return any(_words(phrase) in words for phrase in phrases)
+
+    def allows(self, entry: Entry) -> bool:
+        return not self.says(entry.unless) and (not entry.about or self.says(entry.about))
+
+    def naming(self, entry: Entry) -> Naming:
+        if not self.says(entry.called, closely=False):
+            return Naming.NONE
+        if entry.left and not re.fullmatch(entry.left, self._left):
+            return Naming.NONE
+        if self.says(entry.unless) or (entry.about and not self.says(entry.about, closely=False)):
+            return Naming.NONE
+        # With the quantity named at hand, the topic may have been set earlier.
+        named = self.says(entry.about) if entry.about else self.says(entry.called)
+        return Naming.CLOSE if named else Naming.AROUND
+
+    @cached_property
+    def _with_letters(self) -> str:
+        text = " ".join(self._prose[max(0, self._at - ANY_ROLE) : self._at + 2])
+        return _FORMULA.sub(lambda formula: bare(formula[0]), text)
+
+    def calls(self, letter: str, role: str, power: str = "") -> bool:
+        """Whether it says "variance $v$" or "$v$ is the variance"."""
+        maths = rf"\${re.escape(bare(letter))}(?:_\w+)?{re.escape(power)}(?:[>=][^$]*)?\$"
+        noun = rf"\b(?i:{re.escape(role)}s?(?: parameter| matrix| vector)?)"
+        pattern = rf"{noun} (?:is )?{maths}|{maths} (?:is|be|denotes?) (?:\w+ ){{1,2}}{noun}"
+        return re.search(pattern, self._with_letters) is not None
+
+    def mentions(self, name: str) -> bool:
+        return bare(name) in self._with_letters

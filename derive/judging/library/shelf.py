@@ -1,0 +1,136 @@
+"""The library as one page consults it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.terms import Op
+from derive.judging.checks.outcomes import Holds, Refuted
+from derive.reading.model import Chain, Link, Page
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import is_quantity
+from derive.reading.facts.rows import EQUALITIES
+from derive.judging.library.entries import Entry, shipped
+from derive.judging.library.forms import forms_of
+from derive.judging.library.laws import Instance, instances
+from derive.judging.library.letters import letters_of, name_of
+from derive.judging.library.naming import CLOSE, Naming, Surroundings
+from derive.judging.library.quotations import Likeness, Quotation, is_about_one_member, slips
+from derive.maths.numeric.values import NoValue
+
+LARGEST_FORMULA = 200
+MOST_PARTS = 3
+LETTERS_OF_ONE_SLIP = 3
+SHORTEST_DOUBTED = 6
+
+
+@dataclass(frozen=True)
+class Finding:
+    """It is `certain` unless the name stands some way from the row."""
+
+    outcome: Holds | Refuted
+    certain: bool = True
+
+
+class Shelf:
+    """`own` are the project's entries. Ask about the chains in their order."""
+
+    def __init__(self, page: Page, own: Sequence[Entry] = ()) -> None:
+        self.page, self._own = page, own
+        self._found: dict[Link, Finding] = {}
+        self._slipped: list[set[str]] = []
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        return list({**shipped(), **{entry.name: entry for entry in self._own}}.values())
+
+    @cached_property
+    def _defined(self) -> frozenset[str]:
+        lefts = (chain.links[0].left.term for chain in self.page.chains)
+        return frozenset(name_of(left) for left in lefts if left is not None)
+
+    def words_before(self, chain: Chain) -> tuple[str, ...]:
+        """Those that decide which laws apply."""
+        return Surroundings(self.page, chain).before(CLOSE)
+
+    def laws_for(self, chain: Chain, link: Link) -> list[Instance]:
+        sides = link.left.term, link.right.term
+        if not all(side and side.size <= LARGEST_FORMULA for side in sides):
+            return []
+        if all(side and side.op in (Op.SYMBOL, Op.NUMBER) for side in sides):
+            return []
+        words = Surroundings(self.page, chain)
+        laws = (entry for entry in self._entries if entry.law and words.allows(entry))
+        return instances(link, laws, chain.assumptions)
+
+    def quotation(self, position: int) -> Finding | None:
+        """What the entries say of the chain's first link, or of a formula that it is a part of."""
+        chain = self.page.chains[position]
+        link = chain.links[0]
+        if link not in self._found and self.page.prose and _is_a_formula(link):
+            following = (c.links[0] for c in self.page.chains[position + 1 :][:MOST_PARTS])
+            parts = list(takewhile(lambda other: _defines_a_part(link, other), following))
+            words = Surroundings(self.page, chain)
+            with suppress(NoValue, OverBudget, Undefined, build.ShapeError):
+                choices = [[link], [link, *parts]] if parts else [[link]]
+                self._compare(chain, [Quotation(each, words, self._defined) for each in choices])
+        return self._found.get(link)
+
+    def _compare(self, chain: Chain, quotations: Sequence[Quotation]) -> None:
+        words = quotations[0].words
+        named = [(e, naming) for e in self._entries if not e.law and (naming := words.naming(e))]
+        likenesses = [
+            [Likeness(quotation, form, naming) for e, naming in named for form in forms_of(e)]
+            for quotation in quotations
+        ]
+        every = [likeness for own in likenesses for likeness in own]
+        for likeness in every:
+            if held := likeness.confirmation():
+                self._found.update(dict.fromkeys(likeness.quotation.links, Finding(held)))
+                return
+        unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
+        if unsure or not every or any(likeness.is_legitimate() for likeness in every):
+            return
+        letters = {name_of(letter) for letter in letters_of(every[-1].formula)}
+        if any(len(letters & each) >= LETTERS_OF_ONE_SLIP for each in self._slipped):
+            return  # it may only go on from that slip
+        for quotation, own in zip(quotations, likenesses, strict=True):
+            near = [
+                each
+                for each in sorted(own, key=lambda each: -each.naming)
+                if each.is_near and (each.naming is Naming.CLOSE or each.length >= SHORTEST_DOUBTED)
+            ]
+            for link, likeness, failure in sorted(slips(quotation, near), key=_order)[:1]:
+                self._found[link] = Finding(failure, likeness.naming is Naming.CLOSE)
+                self._slipped.append(letters)
+                return
+
+
+def _order(found: tuple[Link, Likeness, Refuted]) -> tuple[int, ...]:
+    """Where a sign before a part could be turned instead, the part is the likelier slip."""
+    link, likeness, failure = found
+    edit = failure.repair.edits[0][1] if failure.repair else None
+    size = len(edit.latex()) - len(link.right.latex) if edit else 0
+    return -likeness.naming, edit is None, link is likeness.quotation.links[0], size
+
+
+def _is_a_formula(link: Link) -> bool:
+    left, right = link.left.term, link.right.term
+    if link.relation not in EQUALITIES or left is None or right is None:
+        return False
+    is_named = is_quantity(left) or left.op in (Op.DENSITY, Op.FUNCTION)
+    has_substance = bool(right.symbols) and right.size <= LARGEST_FORMULA
+    return is_named and has_substance and is_about_one_member(link)
+
+
+def _defines_a_part(link: Link, other: Link) -> bool:
+    assert link.right.term is not None
+    is_equation = other.relation in EQUALITIES and other.right.term is not None
+    return is_equation and other.left.term in link.right.term.symbols

@@ -1,0 +1,99 @@
+"""What is known about the symbols of a step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property, lru_cache
+
+from derive.maths.algebra.terms import Op, Term
+
+
+class Trait(StrEnum):
+    """Each value completes the sentence "x is ..."."""
+
+    REAL = "any real number"  # said outright, so that no sign may be assumed
+    POSITIVE = "positive"
+    NONNEGATIVE = "not negative"
+    NEGATIVE = "negative"
+    NONZERO = "not 0"
+    PROBABILITY = "between 0 and 1"
+    INTEGER = "an integer"
+    BINARY = "0 or 1"
+    SYMMETRIC = "symmetric"
+    POSITIVE_DEFINITE = "positive definite"
+    INVERTIBLE = "invertible"
+    DIAGONAL = "diagonal"
+    ORTHONORMAL = "made of orthonormal columns"  # or a unit vector
+    IDEMPOTENT = "idempotent"
+    RANDOM = "random"
+    COMPLEX = "complex"  # every other symbol is real
+
+
+_IMPLIED = {
+    Trait.PROBABILITY: {Trait.POSITIVE, Trait.NONNEGATIVE, Trait.NONZERO},
+    Trait.POSITIVE: {Trait.NONNEGATIVE, Trait.NONZERO},
+    Trait.NEGATIVE: {Trait.NONZERO},
+    Trait.BINARY: {Trait.INTEGER, Trait.NONNEGATIVE},
+    Trait.POSITIVE_DEFINITE: {Trait.SYMMETRIC, Trait.INVERTIBLE},
+    Trait.DIAGONAL: {Trait.SYMMETRIC},
+}
+
+
+def strongest(traits: frozenset[Trait]) -> frozenset[Trait]:
+    """Without those that another of them implies."""
+    return traits.difference(*(_IMPLIED.get(trait, ()) for trait in traits))
+
+
+@lru_cache(maxsize=1024)
+def _functions_in(inequality: Term) -> frozenset[Term]:
+    return frozenset(part.args[0] for part in inequality.walk() if part.op is Op.CALL)
+
+
+def may_bear_on(inequality: Term, symbols: frozenset[Term]) -> bool:
+    """A bound on unknown functions says nothing of a step that has none of them."""
+    functions = _functions_in(inequality)
+    return not functions or not functions.isdisjoint(symbols)
+
+
+@dataclass(frozen=True, eq=False)
+class Assumptions:
+    """Traits are keyed by one symbol, or by a name for every symbol of that name, whatever its
+    indices. The traits of a function's name describe its values.
+
+    `inequalities` are relations such as `a < b`. `laws` pairs a random symbol with its
+    distribution; a letter as index stands for every index. `independent` holds pairs of names,
+    or single names whose indexed members are independent of each other. A symbol that is not
+    random is a constant to every expectation. `dependences` pair the name of a symbol with that of
+    a variable that it changes with, although no formula shows it.
+    """
+
+    traits: Mapping[Term | str, frozenset[Trait]] = field(default_factory=dict)
+    inequalities: tuple[Term, ...] = ()
+    laws: Mapping[Term, Term] = field(default_factory=dict)
+    independent: frozenset[frozenset[str]] = frozenset()
+    dependences: frozenset[tuple[str, str]] = frozenset()
+
+    def stated(self, symbol: Term) -> frozenset[Trait]:
+        nothing: frozenset[Trait] = frozenset()
+        return self.traits.get(symbol, nothing) | self.traits.get(symbol.data, nothing)
+
+    @cached_property
+    def _has_complex(self) -> bool:
+        return any(Trait.COMPLEX in traits for traits in self.traits.values())
+
+    def may_be_complex(self, term: Term) -> bool:
+        """Whether it holds i or a complex symbol, even under a modulus."""
+        return term.has(Op.IMAGINARY) or (
+            self._has_complex and any(Trait.COMPLEX in self.stated(s) for s in term.symbols)
+        )
+
+    def holds(self, symbol: Term, trait: Trait) -> bool:
+        """Whether a symbol, or a call of it, has the trait, stated or implied."""
+        if symbol.op is Op.CALL:
+            symbol = symbol.args[0]
+        if symbol.op is not Op.SYMBOL:
+            return False
+        stated = self.stated(symbol)
+        return trait in stated or any(trait in _IMPLIED.get(other, ()) for other in stated)

@@ -1,0 +1,1 @@
+"""A page in, candidate claims out."""

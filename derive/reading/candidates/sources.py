@@ -1,0 +1,204 @@
+"""The earlier rows that an equation or inequality may follow from, ranked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.maths.algebra import build
+from derive.maths.algebra.shorthand import is_zero
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.calculus.resolve import resolve
+from derive.reading.model import Chain, Link, Relation
+from derive.reading.evidence import Proposal
+from derive.reading.facts.corollaries import as_function, inverted
+from derive.reading.facts.fact import is_name
+from derive.reading.facts.notebook import Notebook
+from derive.reading.facts.reach import is_left_behind
+from derive.reading.facts.rows import STRICT, Row, undecorated
+from derive.reading.facts.search import subscripts
+from derive.reading.facts.setting import Setting
+from derive.reading.notation import conventions
+from derive.reading.candidates.roles import Rank, Reading, Role
+
+NEIGHBOURS = 3
+MANY_SYMBOLS = 3
+BOUNDS_BACK = 2
+SENTENCES_TO_A_SOLUTION = 2
+
+
+class Sources:
+    def __init__(self, position: int, link: Link, notebook: Notebook, setting: Setting) -> None:
+        assert link.left.term is not None and link.right.term is not None
+        self.position, self.link, self.notebook, self.setting = position, link, notebook, setting
+        self.chain = notebook.page.chains[position]
+        self.evidence = self.chain.evidence
+        self.left, self.right = link.left.term, link.right.term
+
+    @property
+    def is_one_of_several(self) -> bool:
+        """As in `x = 1 or x = 2`, and `x₁ = 1, x₂ = 2`."""
+        start = max(0, self.position - NEIGHBOURS)
+        return any(
+            other is not self.chain
+            and self._is_another_answer(other.links[0].left.term)
+            and self._stands_beside(other)
+            for other in self.notebook.page.chains[start : self.position + NEIGHBOURS + 1]
+        )
+
+    def _stands_beside(self, other: Chain) -> bool:
+        """Where the lines of a paragraph break means nothing."""
+        if other.display or self.chain.display:
+            return other.links[0].span.line == self.link.span.line
+        return other.sentence == self.chain.sentence
+
+    def _is_another_answer(self, name: Term | None) -> bool:
+        last = self.notebook.equations.last
+        unknown = (
+            undecorated(self.left, last.both_sides.symbols)
+            if last and self.left.op is Op.SYMBOL
+            else None
+        )
+        numbered = name and unknown and name.op is Op.SYMBOL and undecorated(name, unknown.symbols)
+        return name == self.left or bool(numbered)
+
+    def of_equation(self) -> list[Reading]:
+        if self.link.relation is not Relation.EQUAL or self.evidence.hints(Proposal.GOAL):
+            return []
+        rows = self.notebook.equations
+        found = [
+            row for row in rows.sources(self.chain) if self.notebook.stands(row, self.position)
+        ]
+        found += self._implied(rows.last_function())
+        found = [row for row in found if self._may_rearrange(row)]
+        role = Role.ROOT if self.is_one_of_several else Role.CONSEQUENCE
+        if role is Role.ROOT:
+            found = [
+                row for row in found if row.left != self.left or not self._stands_beside(row.chain)
+            ]
+        linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
+        readings = [
+            Reading(
+                role,
+                self._rank(row) if row in linked else Rank.REMOTE,
+                row,
+                announced=row in linked[:1] and self._is_announced(row),
+            )
+            for row in found
+        ]
+        if linked and role is Role.CONSEQUENCE and self._rank(linked[0]) >= Rank.LIKELY:
+            readings.append(Reading(Role.SOLUTIONS, Rank.STATED, linked[0]))
+        return readings
+
+    def _is_announced(self, row: Row) -> bool:
+        said = row.chain.block == self.chain.block or self.evidence.hints(Proposal.CONSEQUENCE)
+        return said and not row.defines
+
+    def _rank(self, row: Row) -> Rank:
+        """Rows that merely stand together may be a system. A run in progress is not."""
+        together, says = row.chain.block == self.chain.block, self.evidence
+        if says.hints(Proposal.SYSTEM) and together and not row.derived:
+            return Rank.REMOTE
+        posed = says.hints(Proposal.CONSTRAINT) and not says.hints(Proposal.CONSEQUENCE)
+        if posed and not (together or row.implied or is_name(self.left)):
+            return Rank.POSSIBLE
+        if row.implied or row.defines:
+            return Rank.LIKELY
+        alone = len(row.both_sides.symbols - subscripts(row.both_sides)) == 1
+        if together:
+            between = (item for item in says if item.span.start >= row.span.end)
+            said = any(item.proposal is Proposal.CONSEQUENCE for item in between)
+            return Rank.STATED if row.derived or alone or said else Rank.LIKELY
+        goes_on = row.derived or says.hints(Proposal.CONSEQUENCE)
+        turns = says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
+        return Rank.STATED if goes_on and not turns else Rank.LIKELY
+
+    def _implied(self, function: Row | None) -> Iterator[Row]:
+        """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
+        if function is None or function.right.shape:
+            return
+        normalizer = self.setting.normalizer
+        zeros = [function.right] if self.evidence.hints(Proposal.CONSTRAINT) else []
+        if self.evidence.hints(Proposal.STATIONARY):
+            present = build.group(self.left, self.right).symbols
+            meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
+            variables = sorted(meant & function.left.symbols & function.right.symbols, key=repr)
+            slopes = (build.derivative(function.right, variable) for variable in variables)
+            zeros = [normalizer.simplify(resolve(slope, normalizer)) for slope in slopes]
+        for zero in zeros:
+            yield replace(function, left=zero, right=build.ZERO, defines=False, implied=True)
+
+    def _sets_to_zero(self) -> bool:
+        said = self.evidence.hints(Proposal.CONSTRAINT, Proposal.CONSEQUENCE, Proposal.STATIONARY)
+        differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
+        return (said or any(map(is_zero, (self.left, self.right)))) and not differentiates
+
+    def _may_rearrange(self, row: Row) -> bool:
+        """`y = …` rearranges only a row that holds y and is not already solved for it."""
+        if row.implied and not self._sets_to_zero():
+            return False
+        if not is_name(self.left):
+            # After a definition, putting it in decides the row, and far more cheaply.
+            return not row.defines
+        name: Term = self.left.args[0] if self.left.op is Op.POWER else self.left
+        if row.left == self.left and not row.implied:
+            return name in row.right.symbols
+        before = row.both_sides
+        if name.op is not Op.SYMBOL:
+            return name in before.walk()
+        return name in before.symbols or undecorated(name, before.symbols) is not None
+
+    def of_solution(self) -> Iterator[Reading]:
+        """The latest differential equation in the function that this row gives a formula."""
+        function = as_function(self.left, self.right, self.right)
+        if function is None or self.link.relation is not Relation.EQUAL:
+            return
+        row = self.notebook.differential_equations.get(function[0].data)
+        if row and not is_left_behind(row.chain, self.chain):
+            is_next = self.chain.sentence - row.chain.sentence <= SENTENCES_TO_A_SOLUTION
+            is_said = is_next and self.evidence.hints(Proposal.SOLUTION)
+            yield Reading(Role.SOLUTION, Rank.LIKELY if is_said else Rank.REMOTE, row)
+
+    def of_answer(self) -> Iterator[Reading]:
+        """The system or the matrix that a value in numbers answers."""
+        says, problems = self.evidence, self.notebook.problems
+        if self.left.op is not Op.SYMBOL or self.right.symbols:
+            return
+        supposed = says.states(Proposal.DEFINITION, Proposal.CONSTRAINT)
+        system = problems.system(self.chain)
+        if any(self.left in row.both_sides.symbols for row in system):
+            concluded = says.hints(Proposal.CONSEQUENCE, Proposal.SOLUTION) and not supposed
+            concluded &= not says.hints(Proposal.NEW_CASE, Proposal.CONSTRAINT)
+            rank = Rank.STATED if concluded else Rank.REMOTE
+            yield Reading(Role.ANSWER, rank, problem=system, announced=False)
+        is_eigen = self.right.shape or self.left.data == r"\lambda"
+        if says.hints(Proposal.EIGEN) and is_eigen and (matrices := problems.matrices(self.chain)):
+            rank = Rank.REMOTE if supposed else Rank.LIKELY
+            yield Reading(Role.EIGEN, rank, problem=matrices, announced=False)
+
+    def of_inequality(self) -> Iterator[Reading]:
+        rows = self.notebook.bounds
+        for row in rows.sources(self.chain)[:BOUNDS_BACK]:
+            if self.link.relation not in STRICT or row.relation in STRICT:
+                rank = self._order_rank(row) if rows.leads_to(row, self.chain) else Rank.REMOTE
+                yield Reading(Role.ORDER, rank, row)
+
+    def _order_rank(self, row: Row) -> Rank:
+        """After other words, such as "to be safe take", it may be a stronger bound by choice."""
+        together = row.chain.block == self.chain.block
+        if self.evidence.hints(Proposal.SYSTEM) and together:
+            return Rank.REMOTE
+        if not together and not self.evidence.hints(Proposal.CONSEQUENCE):
+            return Rank.POSSIBLE if row.chain.display else Rank.REMOTE
+        is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
+        return Rank.STATED if is_run else Rank.LIKELY
+
+
+def as_inverse(link: Link, setting: Setting) -> Iterator[Reading]:
+    """`f⁻¹(y) = …`, where f has a formula or is the Laplace transform."""
+    left, right = link.left.term, link.right.term
+    function = left and inverted(left)
+    if not (left and right and function) or left.args[0] in right.symbols:
+        return
+    if left.args[0].data == conventions.INVERSE_LAPLACE or setting.facts_about(function):
+        yield Reading(Role.INVERSE, Rank.LIKELY)

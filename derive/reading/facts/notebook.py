@@ -1,0 +1,214 @@
+"""What a reader remembers on the way down a page, and brings to bear on each step."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget
+from derive.maths.algebra.terms import Op
+from derive.reading.model import Chain, Link, Page, Relation
+from derive.reading.evidence import Proposal
+from derive.reading.facts.corollaries import corollaries, differentiated, inverted, means, unknown_functions
+from derive.reading.facts.fact import Fact, is_name
+from derive.reading.facts.ledger import Entry, Ledger
+from derive.reading.facts.lookahead import Lookahead
+from derive.reading.facts.problems import Problems
+from derive.reading.facts.reach import FORMULA_STAYS_NEAR, Reach, is_left_behind, reach
+from derive.reading.facts.rows import EQUALITIES, ORDERS, Row, Rows, terms_of
+from derive.reading.facts.search import name_of, names
+from derive.reading.facts.setting import Setting
+from derive.text.source import Span
+
+# The letter of a substitution is taken up again in the very next example.
+JUST_SAID = 2
+SOURCES_PUT_INTO = 2
+
+
+class Notebook:
+    def __init__(self, page: Page, work: int) -> None:
+        self.page = page
+        self.work = work
+        self.equations = Rows()
+        self.bounds = Rows()
+        self.problems = Problems()
+        self.differential_equations: dict[str, Row] = {}
+        self._ledger = Ledger(page.indices)
+        for chain in page.elsewhere:
+            self._ledger.borrow(chain)
+        self._lookahead = Lookahead(page)
+        self._displays_before = _displays_before(page)
+        self._seen: set[str] = set()
+        self._last_used: dict[Span, int] = {}
+        self._constrained: set[str] = set()
+        self._ranged = set(map(name_of, page.free))
+        self._released: dict[str, int] = {}
+        self._freed: dict[str, Chain] = {}
+        self._ordered: dict[str, Chain] = {}
+        self._in_words = {
+            said: Fact(said.left, said.right, said.span, chain.assumptions, page.indices)
+            for said in page.equalities
+            for chain in page.chains[said.first : said.first + 1]
+        }
+        self._ends = {fact: said.last for said, fact in self._in_words.items()}
+
+    def setting(self, position: int, link: Link, with_goals: bool) -> Setting:
+        """`with_goals` admits what a theorem defines, but never what it says of the subject."""
+        chain, before = self.page.chains[position], self.equations.last
+        subject, labels = chain.links[0].left.term, (*link.cited, *chain.cited)
+        pending = list(self._lookahead.definitions(position, self._seen, in_run=bool(before)))
+        worded = [f for said, f in self._in_words.items() if said.first <= position <= said.last]
+        cited = [fact for label in labels for fact in self._ledger.by_label.get(label, ())]
+        terms = [term for term in (link.left.term, link.right.term, subject) if term]
+        step = build.group(*terms)
+        terms += [differentiated(symbol) for symbol in step.symbols]
+        terms += filter(None, map(inverted, terms[:1]))
+        terms += [part.args[1] for part in step.walk() if part.op is Op.INTEGRAL]
+        terms += [fact.right for fact in (*pending, *worded, *cited)]
+        related = self._ledger.related(
+            build.group(
+                *terms, *(row.both_sides for row in (before, before and before.last_good) if row)
+            )
+        )
+        facts = dict.fromkeys((*pending, *worded, *cited, *related))
+        reaches = {
+            fact: Reach.NEAR if fact in pending or fact in cited else self._reach(fact, chain)
+            for fact in facts
+        }
+        usable = [
+            fact
+            for fact in facts
+            if reaches[fact] is not Reach.GONE
+            if reaches[fact] is Reach.NEAR or fact.is_formula or not _has_the_same_letters(link)
+            if fact in pending or self._is_in_force(fact, chain, with_goals)
+            if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
+        ]
+        near = [fact for fact in usable if self._was_just_said(fact, chain)]
+        # "Try y = …" is put into the equation before it.
+        posed = [row.both_sides for row in self.equations.sources(chain)[:SOURCES_PUT_INTO]]
+        return Setting(
+            chain.assumptions,
+            Budget(self.work),
+            facts=[
+                *corollaries(near, build.group(*step.args, *posed)),
+                *means(self._density_near(chain), step),
+                *usable,
+            ],
+            cited=[fact for fact in cited if fact in usable],
+            pending=pending,
+            distant={fact for fact in usable if reaches[fact] is Reach.DISTANT},
+            cites_elsewhere=any(label not in self._ledger.by_label for label in labels),
+            evidence=chain.evidence,
+            constrained=self._constrained,
+            free=_nearby(self._freed, chain),
+            ordered=_nearby(self._ordered, chain),
+            indices=self.page.indices,
+            subject=subject,
+            unknown=chain.unknown or self._lookahead.unknown(position, before),
+        )
+
+    def begin(self, chain: Chain) -> None:
+        for letter in chain.fixed:
+            self._ledger.forget(letter)
+        for letter in chain.introduced:
+            self._ledger.release(letter)
+            self._released[letter] = chain.sentence
+            self._freed.update(dict.fromkeys({letter, f"{letter}_"} & self._ranged, chain))
+
+    def record(self, chain: Chain, entries: Sequence[Entry], row: Row | None) -> None:
+        if row:
+            (self.bounds if row.relation in ORDERS else self.equations).add(row)
+        terms, first = terms_of(chain), chain.links[0]
+        if len(terms) == 2 and first.relation is Relation.EQUAL and not entries[0].holds:
+            equation = Row(first.relation, terms[0], terms[1], first.span, chain)
+            self.differential_equations.update(
+                dict.fromkeys(unknown_functions(equation.both_sides), equation)
+            )
+        mentioned = names(build.group(*terms))
+        self._seen |= mentioned
+        if first.relation is Relation.ASSIGNED and first.left.term:
+            self._ledger.release(str(first.left.term.data))
+        elif first.relation not in EQUALITIES:
+            introduces = chain.evidence.hints(Proposal.DEFINITION, Proposal.IDENTITY)
+            if first.relation in ORDERS and sum(bool(term.symbols) for term in terms) > 1:
+                tells = any(not entry.always_true for entry in entries)
+                self._ordered.update(dict.fromkeys(mentioned if tells else (), chain))
+            elif introduces and not chain.display:
+                self._freed.update(dict.fromkeys(mentioned, chain))
+        elif first.left.term is None or first.right.term is None:
+            self._constrained |= names(build.group(*terms[:1]))
+        for entry in entries:
+            if entry.holds:
+                self._last_used.update((fact.span, chain.sentence) for fact in entry.facts)
+        self._ledger.record(chain, entries)
+        self.problems.record(chain, entries)
+
+    def _density_near(self, chain: Chain) -> list[Fact]:
+        latest = self._ledger.densities[-1:]
+        return [
+            fact for fact in latest if self._reach(fact, chain) is Reach.NEAR and not fact.refuted
+        ]
+
+    def _was_just_said(self, fact: Fact, chain: Chain) -> bool:
+        stated = self._last_used.get(fact.span, fact.chain.sentence) if fact.chain else None
+        return stated is not None and chain.sentence - stated <= JUST_SAID
+
+    def _reach(self, fact: Fact, chain: Chain) -> Reach:
+        stated = fact.chain.sentence if fact.chain else 0
+        found = reach(fact, chain, self._last_used.get(fact.span, stated))
+        return Reach.DISTANT if found is Reach.NEAR and fact in self._ledger.superseded else found
+
+    def stands(self, row: Row, position: int) -> bool:
+        """Whether the row still holds, rather than belonging to a case that the page has left."""
+        end, letters = row.chain.holds_until, {symbol.data for symbol in row.both_sides.symbols}
+        if any(self._released.get(letter, 0) > row.chain.sentence for letter in letters):
+            return False
+        used = (each for fact in row.rests_on for each in (fact, *fact.uses))
+        return (end is None or position <= end) and not any(
+            self._has_expired(fact, position) for fact in used
+        )
+
+    def _has_expired(self, fact: Fact, position: int) -> bool:
+        """Whether it belongs to a special case that the page has left."""
+        end = fact.chain.holds_until if fact.chain else self._ends.get(fact)
+        return end is not None and position > end
+
+    def _is_in_force(self, fact: Fact, chain: Chain, with_goals: bool) -> bool:
+        stated = fact.chain
+        if stated is None:
+            return True
+        if stated.evidence.hints(Proposal.QUALIFIER):
+            leads_up = not stated.display and stated.block > self._displays_before[chain.block]
+            return leads_up or stated.block == chain.block
+        if stated.evidence.hints(Proposal.DEFINITION):
+            return True
+        if stated.evidence.hints(Proposal.GOAL):
+            return with_goals and fact.left != chain.links[0].left.term and is_name(fact.left)
+        supposed = fact.is_special_case and stated.evidence.hints(Proposal.CONSTRAINT)
+        return not supposed or stated.section == chain.section
+
+
+def _has_the_same_letters(link: Link) -> bool:
+    """Such a row is about its letters, and not about a value that they had long ago."""
+    left, right = link.left.term, link.right.term
+    return bool(left and right and left.symbols and left.symbols == right.symbols)
+
+
+def _nearby(said: Mapping[str, Chain], chain: Chain) -> set[str]:
+    """The names of which something was said that still stands."""
+    return {
+        name
+        for name, stated in said.items()
+        if chain.sentence - stated.sentence <= FORMULA_STAYS_NEAR
+        and not is_left_behind(stated, chain)
+    }
+
+
+def _displays_before(page: Page) -> dict[int, int]:
+    """For each block, the last one before it that is a display."""
+    found: dict[int, int] = {}
+    last = -1
+    for chain in page.chains:
+        found.setdefault(chain.block, last)
+        last = chain.block if chain.display else last
+    return found

@@ -1,0 +1,261 @@
+"""The search for the facts of the page that a step uses."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+
+from derive.maths.algebra import build
+from derive.maths.algebra.expectations import random_symbols
+from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.algebra.terms import Op, Term
+from derive.reading.facts.fact import AVERAGES, Fact, is_name, is_quantity
+from derive.maths.kernel.rewriting import Rule, Script, Working, heads
+
+MOST_VARIANTS = 40
+MOST_ROUNDS = 6
+LARGEST_TERM = 6_000
+_OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.OPTIMUM)
+
+Rewrite = Callable[[Term], Term]
+
+
+def name_of(symbol: Term) -> str:
+    """The same for `c_1` and `c_j`, but not for `c`."""
+    return symbol.data + "_" * bool(symbol.args)
+
+
+def subscripts(term: Term) -> set[Term]:
+    return {index for symbol in term.symbols for index in symbol.args}
+
+
+def names(term: Term) -> frozenset[str]:
+    """The letters that a term depends on, whatever their indices."""
+    found = frozenset(map(name_of, term.symbols - subscripts(term)))
+    return frozenset(name for name in found if not name.startswith("#"))
+
+
+def dimensions_in(term: Term) -> frozenset[Term]:
+    """The symbols that give the sizes of its vectors and matrices."""
+    return build.group(*(size for symbol in term.symbols for size in symbol.shape or ())).symbols
+
+
+@dataclass(frozen=True)
+class Worked:
+    """A working of the kernel, as the search carries it out."""
+
+    working: Working
+    normalizer: Normalizer
+
+    def __call__(self, term: Term) -> Term:
+        return self.working.on(term, self.normalizer)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Both sides after some rewriting. Calling it rewrites another term in the same way."""
+
+    left: Term
+    right: Term
+    rewrites: tuple[Rewrite, ...] = ()
+    facts: tuple[Fact, ...] = ()
+
+    def __call__(self, term: Term) -> Term:
+        for rewrite in self.rewrites:
+            term = rewrite(term)
+        return term
+
+    @property
+    def script(self) -> Script:
+        """The rewriting, for the kernel to do again. It takes nothing else on trust."""
+        moves = (each.working if isinstance(each, Worked) else each for each in self.rewrites)
+        return [move for move in moves if isinstance(move, Rule | Working)]
+
+    def then(self, rewrite: Rewrite, fact: Fact | None = None) -> Variant:
+        """The same object if nothing changes."""
+        try:
+            left, right = rewrite(self.left), rewrite(self.right)
+        except (build.ShapeError, Undefined):
+            return self
+        if (left, right) == (self.left, self.right) or left.size + right.size > LARGEST_TERM:
+            return self
+        facts = (*self.facts, fact) if fact and fact not in self.facts else self.facts
+        return Variant(left, right, (*self.rewrites, rewrite), facts)
+
+    @cached_property
+    def unshared(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The names that only the left has, and those that only the right has."""
+        left, right = names(self.left), names(self.right)
+        if left == right:
+            return frozenset(), frozenset()
+        sizes = {name_of(size) for size in dimensions_in(build.group(self.left, self.right))}
+        return left - right - sizes, right - left - sizes
+
+    @cached_property
+    def distance(self) -> int:
+        """How unlike the two sides are in what they mention."""
+        kinds = (Op.PROBABILITY,), (Op.CALL,), (Op.EXPECTATION, Op.COVARIANCE), (Op.INTEGRAL,)
+        lopsided = sum(self.left.has(*ops) != self.right.has(*ops) for ops in kinds)
+        return lopsided + sum(map(len, self.unshared))
+
+    @cached_property
+    def heads(self) -> frozenset[Hashable]:
+        return frozenset((*heads(self.left), *heads(self.right)))
+
+
+class Search:
+    """`facts` come most relevant first, and `cited` are those that the step itself names.
+
+    `variables` are what the step is a function of, if it holds only up to a constant.
+    """
+
+    def __init__(
+        self,
+        facts: Sequence[Fact],
+        cited: Sequence[Fact],
+        normalizer: Normalizer,
+        variables: Sequence[Term] = (),
+    ):
+        self.variables = variables
+        self.facts = list(dict.fromkeys((*cited, *facts)))
+        self.cited = cited
+        self.normalizer = normalizer
+
+    def variants(self, left: Term, right: Term, most: int = MOST_VARIANTS) -> Iterator[Variant]:
+        start = self._with_dependence_shown(Variant(left, right))
+        yield start
+        if not self.facts:
+            return
+        seen = {(start.left, start.right)}
+        order = count()
+        pending: list[tuple[int, int, Variant]] = []
+
+        def offer(variant: Variant, rank: int) -> None:
+            if (variant.left, variant.right) not in seen:
+                seen.add((variant.left, variant.right))
+                heapq.heappush(pending, (rank, next(order), variant))
+
+        cited = self._closure(start, self.cited, one_sided=False)
+        latest = [start]
+        for variant in map(self._with_dependence_shown, self._likeliest(cited)):
+            if (variant.left, variant.right) not in seen:
+                seen.add((variant.left, variant.right))
+                latest.append(variant)
+                yield variant
+        offer(self._closure(start, self.facts, one_sided=False), 3)
+        for _ in range(most):
+            for child in chain.from_iterable(map(self._children, latest)):
+                offer(child, 2 * child.distance + len(child.rewrites))
+            if not pending:
+                return
+            latest = [heapq.heappop(pending)[2]]
+            yield self._with_dependence_shown(latest[0])
+
+    def unfolded(self, left: Term, right: Term) -> Variant | None:
+        """With every definition put in, unless one is left that could not be."""
+        variant = self._closure(Variant(left, right), self.facts, one_sided=False)
+        left_over = (
+            self._applies(variant, rule, fact.is_special_case)
+            for fact in self.facts
+            if is_name(fact.left) and not fact.backwards
+            for rule in fact.rules
+        )
+        return None if any(left_over) else variant
+
+    def _likeliest(self, cited: Variant) -> Iterator[Variant]:
+        yield cited
+        yield (unfolded := self._closure(cited, self.facts, one_sided=True))
+        defining = [fact for fact in self.facts if fact.left.op in (Op.SYMBOL, Op.CALL)]
+        yield self._closure(unfolded, defining, one_sided=False)
+        if build.group(unfolded.left, unfolded.right).has(Op.DERIVATIVE):
+            # In ∂a/∂z, z can be replaced only once the derivative is taken.
+            unfolded = self._closure(unfolded, self.facts, one_sided=False)
+            taken = unfolded.then(Worked(Working.RESOLVE, self.normalizer))
+            yield self._closure(taken, self.facts, one_sided=False)
+
+    def _with_dependence_shown(self, variant: Variant) -> Variant:
+        """After `z = wx`, z is no constant under d/dw or ∫dw. A model `y = wx + ε` says no such."""
+        whole = build.group(variant.left, variant.right)
+        scopes = [(whole, variable) for variable in self.variables]
+        if whole.has(*_OVER_A_VARIABLE):
+            scopes += [(p.args[0], p.args[1]) for p in whole.walk() if p.op in _OVER_A_VARIABLE]
+        for body, variable in scopes if self._definitions else ():
+            dependent = {symbol.data for symbol in variable.symbols - subscripts(variable)}
+            hidden = []
+            for fact in reversed(self._definitions):
+                uses = {symbol.data for symbol in fact.right.symbols - fact.left.symbols}
+                if uses & dependent and fact.left.data not in dependent:
+                    dependent.add(fact.left.data)
+                    hidden.append(fact)
+            if body.op is not Op.SYMBOL and any(fact.left in body.symbols for fact in hidden):
+                variant = self._closure(variant, hidden[::-1], one_sided=False)
+        return variant
+
+    @cached_property
+    def _definitions(self) -> list[Fact]:
+        return [
+            fact
+            for fact in self.facts
+            if fact.defines and fact.left.op is Op.SYMBOL and not self._is_model(fact)
+        ]
+
+    def _is_model(self, fact: Fact) -> bool:
+        known = self.normalizer.assumptions
+        summands = fact.right.args if fact.right.op is Op.ADD else ()
+        return any(part.op is Op.SYMBOL and random_symbols(part, known) for part in summands)
+
+    def _closure(self, variant: Variant, facts: Sequence[Fact], one_sided: bool) -> Variant:
+        """Apply definitions until none is left, each at most once, so that cycles end."""
+        used: set[Fact] = set()
+        for _ in range(MOST_ROUNDS):
+            before = variant
+            for fact in facts:
+                undoes = fact.backwards and is_name(fact.right)
+                if fact in used or undoes or not (is_quantity(fact.left) or fact in self.cited):
+                    continue
+                for rule in fact.rules:
+                    if self._applies(variant, rule, one_sided or fact.is_special_case):
+                        variant = variant.then(rule, fact)
+                        used.add(fact)
+            if variant is before:
+                break
+        return variant
+
+    def _applies(self, variant: Variant, rule: Rule, one_sided: bool) -> bool:
+        if rule.head not in variant.heads:
+            return False
+        self.normalizer.budget.spend(4)
+        try:
+            matches = [rule(side) is not side for side in (variant.left, variant.right)]
+        except build.ShapeError:
+            return False
+        return any(matches) and not (one_sided and all(matches))
+
+    def _children(self, variant: Variant) -> Iterator[Variant]:
+        expanded = None
+        present = names(variant.left) | names(variant.right)
+        for fact in self.facts:
+            for rule in fact.rules:
+                if self._applies(variant, rule, fact.is_special_case and not fact.is_supposed):
+                    yield variant.then(rule, fact)
+                if fact.is_recurrence:
+                    members = sorted(variant.left.symbols ^ variant.right.symbols, key=repr)
+                    shifted = filter(None, map(rule.for_member, members))
+                    yield from (variant.then(each, fact) for each in shifted)
+            if not names(fact.left) <= present and not names(fact.right) & present:
+                continue
+            for rule in fact.solved_rules:
+                base = variant
+                if rule.pattern.op is not Op.SYMBOL:
+                    base = expanded = expanded or variant.then(
+                        Worked(Working.EXPAND, self.normalizer)
+                    )
+                elif fact not in self.cited and is_quantity(fact.left):
+                    continue
+                if fact in base.facts and not rule.pattern.has(*AVERAGES):
+                    continue
+                if self._applies(base, rule, one_sided=rule.pattern.op is Op.SYMBOL):
+                    yield base.then(rule, fact)

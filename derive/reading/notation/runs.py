@@ -1,0 +1,177 @@
+"""Parse the maths of a page and join its statements into runs such as `A = B = C`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.text.documents.model import Maths
+from derive.text.latex import vocabulary
+from derive.text.latex.cleanup import clean
+from derive.text.latex.errors import Unreadable, failure
+from derive.text.latex.macros import Macros
+from derive.text.latex.parser import parse
+from derive.text.latex.rows import BREAK, INFIX, lay_out
+from derive.text.latex.statements import Statement, statements_of
+from derive.text.latex.tokens import Token, extent, render, tokenize, without_comments
+from derive.text.latex.tree import Node
+from derive.text.results import Code
+from derive.text.source import Span
+
+_FRAME = frozenset({r"\begin", r"\end", r"\label", "&", BREAK, r"\quad"})
+
+
+@dataclass(eq=False)
+class Formula:
+    """`text` is the source of `span`, with all that only lays it out turned into spaces."""
+
+    span: Span
+    display: bool
+    text: str
+    statements: list[Statement]
+    labels: list[str]
+    is_system: bool = False
+    runs: list[Run] = field(default_factory=list)
+    # The positions of the first and last run that it adds to; for none, the next and the previous.
+    first: int = 0
+    last: int = 0
+
+    def typed(self, start: int, end: int) -> str:
+        return self.text[start - self.span.start : end - self.span.start]
+
+
+@dataclass(eq=False)
+class Expression:
+    """One side as it was written: a `tree`, or an `error`."""
+
+    formula: Formula
+    tokens: list[Token]
+    span: Span
+    tree: Node | None
+    error: Unreadable | None = None
+
+    @property
+    def latex(self) -> str:
+        return " ".join(self.formula.typed(self.span.start, self.span.end).split())
+
+    @property
+    def expanded(self) -> str:
+        return render(self.tokens)
+
+
+@dataclass(eq=False)
+class Sign:
+    token: Token
+    statement: Statement
+    formula: Formula
+
+
+@dataclass(eq=False)
+class Run:
+    """One more side than signs. `statement` and `formula` are those that it starts in."""
+
+    statement: Statement
+    formula: Formula
+    sides: list[Expression]
+    signs: list[Sign] = field(default_factory=list)
+    position: int = 0
+
+    @property
+    def trees(self) -> list[Node]:
+        return [side.tree for side in self.sides if side.tree]
+
+    @property
+    def is_aside(self) -> bool:
+        return self.statement.follows and not self.statement.lead.startswith("⇒")
+
+
+def tokens_of(latex: str, offset: int, macros: Macros) -> list[Token]:
+    return clean(macros.expand(tokenize(latex, offset)))
+
+
+def runs_on(earlier: list[Token], later: list[Token]) -> bool:
+    """Whether one display stops in the middle of an expression that the next one finishes."""
+    last = next((token.text for token in reversed(earlier) if token.text not in _FRAME), "")
+    first = next((token.text for token in later if token.text not in _FRAME), "")
+    if first == "-":
+        return bool(last) and not any(token.text in vocabulary.RELATIONS for token in later)
+    return bool(last) and (last in INFIX or first in INFIX - vocabulary.RELATIONS)
+
+
+def read_formula(parts: list[tuple[Maths, list[Token]]]) -> Formula:
+    """One formula, or several displays that `runs_on` joins."""
+    opening, closing = parts[0][0], parts[-1][0]
+    span = Span(opening.span.source, opening.span.start, closing.span.end)
+    text = ""
+    tokens: list[Token] = []
+    for block, own in parts:
+        start = block.span.start
+        text = text.ljust(start - span.start) + without_comments(block.latex)
+        tokens += [Token(BREAK, BREAK, start, start), *own] if tokens else own
+    layout = lay_out(tokens)
+    if layout.ignored:
+        characters = list(text)
+        for token in layout.ignored:
+            if not token.from_macro:
+                length = token.end - token.start
+                characters[token.start - span.start : token.end - span.start] = " " * length
+        text = "".join(characters)
+    labels = layout.labels + [block.label for block, _ in parts if block.label]
+    return Formula(
+        span, opening.display, text, statements_of(layout.rows), labels, layout.is_system
+    )
+
+
+def _expression(tokens: list[Token], formula: Formula, beside: Token | None) -> Expression:
+    if not tokens:
+        assert beside is not None
+        message = f"`{beside.raw}` has nothing on one side of it"
+        error = Unreadable(Code.SYNTAX, message, beside.start, beside.end)
+        span = Span(formula.span.source, beside.end, beside.end)
+        return Expression(formula, tokens, span, None, error)
+    span = Span(formula.span.source, *extent(tokens))
+    try:
+        return Expression(formula, tokens, span, parse(tokens))
+    except Exception as error:
+        return Expression(formula, tokens, span, None, failure(error, span.start, span.end))
+
+
+class Runs:
+    """The runs of a page, in reading order. Inline maths with no relation sign has no position."""
+
+    def __init__(self) -> None:
+        self.all: list[Run] = []
+        self._displayed: Run | None = None
+        self._latest: Run | None = None
+
+    def interrupt(self, *, wholly: bool) -> None:
+        """Words keep inline maths from being continued, and a heading a display too."""
+        if wholly or self._displayed:
+            self._latest = None
+        if wholly:
+            self._displayed = None
+
+    def add(self, formula: Formula) -> None:
+        formula.first = len(self.all)
+        for statement in formula.statements:
+            continued = self._latest or (self._displayed if formula.display else None)
+            if statement.sides[0] or continued is None:
+                run = self._start(statement, formula)
+            else:
+                run = continued
+                formula.first = min(formula.first, run.position)
+            for token, tokens in zip(statement.signs, statement.sides[1:], strict=True):
+                run.signs.append(Sign(token, statement, formula))
+                run.sides.append(_expression(tokens, formula, token))
+        formula.last = len(self.all) - 1
+
+    def _start(self, statement: Statement, formula: Formula) -> Run:
+        sign = statement.signs[0] if statement.signs else None
+        run = Run(statement, formula, [_expression(statement.sides[0], formula, sign)])
+        formula.runs.append(run)
+        if formula.display or (statement.signs and statement.sides[0]):
+            run.position = len(self.all)
+            self.all.append(run)
+            if not run.is_aside or self._latest is None:
+                self._latest = run
+                self._displayed = run if formula.display else self._displayed
+        return run

@@ -1,0 +1,200 @@
+"""Drafts of sums, products, limits and optima."""
+
+from __future__ import annotations
+
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.text.latex.tree import Kind, Node
+from derive.reading.notation import conventions, drafts
+from derive.reading.notation.drafter import Drafter
+from derive.reading.notation.factors import Factors
+from derive.reading.notation.spelling import bracket_of, letter_in, letter_of, mentions, unscripted
+from derive.text.results import Code
+
+_COMPARISONS = ("<", ">", r"\le", r"\ge")
+WORDS = frozenset({"lim", "arg", *conventions.OPTIMA})
+
+
+def index_letter(operator: Node) -> str:
+    """The first letter under a big operator."""
+    lower = unscripted(operator)[1]
+    letters = (
+        (part.text for part in lower.walk() if part.kind is Kind.LETTER) if lower else iter(())
+    )
+    return next(letters, "")
+
+
+def big_operator(factors: Factors, at: int, end: int) -> tuple[Term, int]:
+    drafter, node = factors.drafter, factors.items[at]
+    base, lower, upper = unscripted(node)
+    stop = _reach(factors, at, end)
+    if stop <= at + 1:
+        raise node.unreadable(f"`{base.text}` has nothing after it", Code.SYNTAX)
+    body = factors.between(at + 1, stop)
+    if base.text not in (r"\sum", r"\prod"):
+        scripts = [drafter.term(script) for script in (lower, upper) if script]
+        return build.call(build.symbol(base.text), body, *scripts), stop
+    op = Op.SUM if base.text == r"\sum" else Op.PRODUCT
+    ranges, conditions = _ranges(drafter, lower, upper) if lower else ([], [])
+    if not lower:
+        free = [s for s in body.symbols if not s.args and s.data in drafter.usage.indices]
+        if len(free) != 1:
+            raise node.unreadable("it is not clear which index this runs over", Code.AMBIGUOUS)
+        ranges = [(free[0], [build.ONE, drafter.term(upper)] if upper else [])]
+    if conditions:
+        condition = build.relation("and", *conditions) if conditions[1:] else conditions[0]
+        body = build.cases(body, condition, build.ZERO if op is Op.SUM else build.ONE)
+    for variable, limits in reversed(ranges):
+        body = build.bind(op, body, variable, *(limits or _usual_limits(drafter, variable, body)))
+    return body, stop
+
+
+def _usual_limits(drafter: Drafter, variable: Term, body: Term) -> list[Term]:
+    usage = drafter.usage
+    limits = usage.only_range(variable.data)
+    if variable.data not in usage.ranges and variable.data in usage.indices:
+        listed = {s.data for s in body.symbols if variable in s.args} & usage.listed
+        limits = usage.only_range("") if listed else None
+    return [drafter.term(limit) for limit in limits or ()]
+
+
+def _reach(factors: Factors, at: int, end: int) -> int:
+    """A body ends before the index is bound again. Factors free of the index at its end are
+    outside a product if a bracket or a dot sets them apart.
+    """
+    items, index = factors.items, index_letter(factors.items[at])
+    stop = at + 2
+    while stop < end and not factors.bases[stop].is_mark("|"):
+        again = (
+            factors.bases[stop].is_mark(r"\sum", r"\prod") and index_letter(items[stop]) == index
+        )
+        if again and not factors.is_prefix(stop - 1):
+            break
+        stop += 1
+    stop = min(stop, end)
+    while stop > at + 1 and factors.is_join(stop - 1):
+        stop -= 1
+    if factors.bases[at].text != r"\prod" or not index:
+        return stop
+    last = max((n for n in range(at + 1, stop) if mentions(items[n], index)), default=at + 1) + 1
+    if last >= stop or items[last].text == "/":
+        return stop
+    dot = next((n for n in range(last, stop) if factors.is_join(n)), stop)
+    enclosed = last == at + 2 and bracket_of(items[at + 1], ("(", "[", r"\{"))
+    usual = last if enclosed else dot
+    for other, reach in ((stop, "all that follows"), (last, "only what holds its index")):
+        if other != usual and factors.drafter.otherwise(
+            (items[at + 1].latex, reach), f"∏ over {reach}"
+        ):
+            return other
+    return usual
+
+
+def _ranges(
+    drafter: Drafter, lower: Node, upper: Node | None
+) -> tuple[list[tuple[Term, list[Term]]], list[Term]]:
+    """The variables under a big operator with their limits, and the conditions on them."""
+    ranges: list[tuple[Term, list[Term]]] = []
+    conditions: list[Term] = []
+    separators = "," + (lower.core.text if lower.core.kind is Kind.LIST else "")
+    for separator, item in zip(separators, lower.items, strict=False):
+        core = item.core
+        first, *rest = core.children if core.kind is Kind.INFIX else (core,)
+        sign = rest[0].text if rest else ""
+        if not rest and len(first.factors) > 1 and all(map(letter_of, first.factors)):
+            ranges += [(build.symbol(letter_of(factor)), []) for factor in first.factors]
+            continue
+        if counter := _only_index(drafter, core):
+            ranges += [] if ranges else [(counter, [])]
+            conditions.append(drafter.term(item))
+            continue
+        variable = (
+            build.symbol(letter_of(first))
+            if letter_of(first) in drafter.usage.indices
+            else drafter.term(first)
+        )
+        if separator in ":|" or conditions or any(variable == known for known, _ in ranges):
+            conditions.append(drafter.term(item))
+        elif variable.op is not Op.SYMBOL or len(rest) > 2:
+            raise lower.unreadable("this range is not read")
+        elif sign == "=" and upper:
+            limits = [drafter.term(rest[1]), drafter.term(upper)]
+            ranges = [(known, own or limits) for known, own in (*ranges, (variable, limits))]
+        elif sign == r"\in":
+            ranges.append((variable, [drafter.term(rest[1])]))
+        elif sign == r"\ge" and not upper:
+            ranges.append((variable, [drafter.term(rest[1]), build.INFINITY]))
+        elif sign in ("", r"\ne"):
+            ranges.append((variable, [build.ONE, drafter.term(upper)] if upper else []))
+            conditions += [drafter.term(item)] if sign else []
+        elif sign == "=" and rest[1].text == "1" and len(lower.items) == 1:
+            ranges.append((variable, []))
+        else:
+            raise lower.unreadable("this range is not read")
+    if not ranges or any(condition.op is not Op.RELATION for condition in conditions):
+        raise lower.unreadable("this range is not read")
+    return ranges, conditions
+
+
+def _only_index(drafter: Drafter, condition: Node) -> Term | None:
+    """The i of `\\sum_{y_i < c}`, which stands only in subscripts."""
+    operands, signs = condition.children[::2], condition.children[1::2]
+    if condition.kind is not Kind.INFIX or any(s.text not in _COMPARISONS for s in signs):
+        return None
+    terms = [drafter.term(operand) for operand in operands]
+    indices = {i for term in terms for s in term.symbols for i in s.args if i.op is Op.SYMBOL}
+    return indices.pop() if len(indices) == 1 and indices.isdisjoint(terms) else None
+
+
+def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
+    drafter = factors.drafter
+    base, lower, _ = unscripted(factors.items[at])
+    name = conventions.OPTIMA.get(base.text.lower(), base.text)
+    if name == "arg" and at + 1 < end and factors.bases[at + 1].text in ("max", "min"):
+        at += 1
+        name, lower = name + factors.bases[at].text, lower or unscripted(factors.items[at])[1]
+    node = factors.items[at]
+    if at + 1 >= end or name == "arg":
+        raise node.unreadable(f"`{node.latex}` is not read here")
+    if lower is None:
+        bracket = factors.items[at + 1].core
+        if name not in ("max", "min") or bracket.kind is not Kind.BRACKET:
+            raise node.unreadable(f"`{node.latex}` does not name its variable", Code.AMBIGUOUS)
+        arguments = [drafter.item(item) for item in bracket.children[0].items]
+        if len(arguments) < 2 or drafts.ELLIPSIS in arguments:
+            return build.call(build.symbol(f"\\{name}"), *arguments), at + 2
+        return build.function(name, *arguments), at + 2
+    body = factors.between(at + 1, end)
+    parts = lower.core.children if lower.core.kind is Kind.INFIX else (lower,)
+    if name == "lim":
+        return _limit(drafter, body, lower, parts), end
+    if len(parts) == 3 and parts[1].text == r"\in":
+        parts = parts[:1]
+    variable = drafter.term(parts[0])
+    if len(parts) > 1 or variable.op is not Op.SYMBOL:
+        return build.call(build.symbol(f"\\mathrm{{{name}}}"), body, drafter.term(lower)), end
+    return build.bind(Op.OPTIMUM, body, variable, data=name), end
+
+
+def _limit(drafter: Drafter, body: Term, lower: Node, parts: tuple[Node, ...]) -> Term:
+    variable = drafter.term(parts[0]) if len(parts) == 3 and parts[1].text == r"\to" else None
+    if variable and is_squared_spread(variable):
+        end = root_of(drafter.term(parts[2]))
+        return build.bind(Op.LIMIT, body, variable.args[0], end, data="+" * (end == build.ZERO))
+    if variable is None or variable.op is not Op.SYMBOL:
+        raise lower.unreadable("this limit is not read")
+    point, side = parts[2], ""
+    base, subscript, upper = unscripted(point)
+    if upper and upper.is_mark("+", "-") and not subscript:
+        point, side = base, upper.core.text
+    return build.bind(Op.LIMIT, body, variable, drafter.term(point), data=side)
+
+
+def is_squared_spread(variable: Term) -> bool:
+    """σ is positive, so a limit or an integral in σ² is one in σ."""
+    base = variable.args[0] if variable.op is Op.POWER and variable.args[1] == build.TWO else None
+    return base is not None and base.op is Op.SYMBOL and letter_in(base.data) == r"\sigma"
+
+
+def root_of(end: Term) -> Term:
+    return end if end in (build.ZERO, build.INFINITY) else build.sqrt(end)

@@ -1,0 +1,32 @@
+"""A suggested mend, and how much it says about the row."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.reading.model import Edit, Side
+from derive.reading.facts.fact import Fact
+from derive.maths.kernel.inference import Theorem
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Edits that make a step hold. With a `definition`, they are to that fact's right side.
+
+    `keeps_symbols` says that no symbol comes or goes in the step. A repair is `telling` unless a
+    right row would be as likely to have one: any restatement can be edited into a copy of what it
+    restates, and small numbers are always one edit apart. One that `copies` makes the row the same
+    text as an earlier one, which suggests a parallel statement: nobody derives a row from itself.
+    """
+
+    edits: tuple[tuple[Side, Edit], ...]
+    definition: Fact | None = None
+    unique: bool = False
+    keeps_symbols: bool = False
+    telling: bool = True
+    copies: bool = False
+    theorem: Theorem | None = None
+
+    @property
+    def description(self) -> str:
+        return ", and ".join(edit.description for _, edit in self.edits)

@@ -1,0 +1,350 @@
+"""The small changes to a syntax tree that would undo a slip of the pen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+
+from derive.reading.model import EditKind
+from derive.text.latex import vocabulary
+from derive.text.latex.rewriting import Change, Piece
+from derive.text.latex.tree import Kind, Node
+from derive.reading.notation.derivatives import is_derivative
+from derive.reading.notation.spelling import letter_of, peel, spell, unscripted
+from derive.reading.notation.usage import is_transpose
+from derive.reading.repair.changes import (
+    Slip,
+    index_places,
+    lowered,
+    quoted,
+    reindexed,
+    shown,
+    slip_of,
+    spaced,
+    without,
+)
+
+_OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
+
+
+def _name(factor: Node) -> Node | None:
+    """The symbol that a factor is, or is a power of."""
+    node = shown(factor)
+    if node.kind is Kind.SCRIPT and node.children[2] and not node.children[1]:
+        node = node.children[0]
+    spelled = spell(node)
+    return node if spelled and spelled.core.kind is Kind.LETTER and not spelled.uppers else None
+
+
+class Slips:
+    """`is_array` says whether a factor is a vector or matrix, and None if it is no operand.
+    `transpose` is how the page writes one.
+    """
+
+    def __init__(self, root: Node, is_array: Callable[[Node], bool | None], transpose: str) -> None:
+        self.root, self.is_array, self.transpose = root, is_array, transpose
+        self.operands: list[Node] = []
+        self.terms: list[Node] = []
+        self.raised: set[Node] = set()
+        self._operand(root)
+
+    def _operand(self, node: Node) -> None:
+        node = shown(node)
+        if node.kind in (Kind.LIST, Kind.INFIX, Kind.TABLE):
+            for child in node.children:
+                self._operand(child)
+        elif node and node.kind is not Kind.MARK:
+            self.operands.append(node)
+            for term in [s.children[1] for s in node.children] if node.kind is Kind.SUM else [node]:
+                self.terms.append(term)
+                for factor in term.children if term.kind is Kind.PRODUCT else (term,):
+                    self._inside(factor)
+
+    def _inside(self, factor: Node) -> None:
+        core, layers = peel(factor)
+        for _, lower, upper in (layer.children for layer in layers if layer.kind is Kind.SCRIPT):
+            if core.kind is Kind.MARK or (core.kind is Kind.BRACKET and lower and upper):
+                self._operand(lower.core.children[-1] if lower.core.kind is Kind.INFIX else lower)
+            if not is_transpose(upper) and upper.core.kind is not Kind.BRACKET:
+                self.raised.add(shown(upper))
+                self._operand(upper)
+        if core.kind in (Kind.SUM, Kind.PRODUCT, Kind.TABLE):
+            self._operand(core)
+        elif core.kind is not Kind.ACCENT and not is_derivative(core):
+            for child in core.children:
+                self._operand(child)
+
+    def _factors(self) -> Iterator[tuple[Node, int, Node]]:
+        for term in self.terms:
+            for at, factor in enumerate(term.children if term.kind is Kind.PRODUCT else (term,)):
+                yield term, at, factor
+
+    def signs(self) -> Iterator[Slip]:
+        for node in self.operands:
+            for at, signed in enumerate(node.children if node.kind is Kind.SUM else ()):
+                sign, term = signed.children
+                if sign.text == "-" and at == 0:
+                    new = replace(signed, children=(sign.made(Kind.EMPTY), term))
+                    yield slip_of(
+                        EditKind.SIGN,
+                        f"{quoted(term)} should have no minus sign",
+                        signed,
+                        new,
+                        term,
+                    )
+                elif sign:
+                    other = _OPPOSITE[sign.text]
+                    text = f"the sign before {quoted(term)} should be `{other}`"
+                    yield slip_of(EditKind.SIGN, text, sign, sign.made(Kind.MARK, other), other)
+        for node in self.operands:
+            old = node.children[0] if node.kind is Kind.SUM else node
+            if old.kind is Kind.SIGNED and old.children[0]:
+                continue
+            term = old.children[1] if old.kind is Kind.SIGNED else old
+            new = old.made(Kind.SIGNED, "", old.made(Kind.MARK, "-"), term)
+            new = new if old.kind is Kind.SIGNED else old.made(Kind.SUM, "", new)
+            yield slip_of(EditKind.SIGN, f"{quoted(term)} lacks a minus sign", old, new, "-", term)
+
+    def numbers(self) -> Iterator[Slip]:
+        for term, at, factor in self._factors():
+            numeric = factor.kind is Kind.NUMBER or (
+                factor.kind is Kind.FRACTION
+                and all(c.core.kind is Kind.NUMBER for c in factor.children)
+            )
+            if numeric and term is not factor and (rest := without(term, at)):
+                text = f"{quoted(term)} should not have the factor {quoted(factor)}"
+                yield Slip(EditKind.FACTOR, text, (rest,), f"drop {factor.latex}")
+            if factor.kind is Kind.NUMBER and factor.text.isdigit() and len(factor.text) < 10:
+                n = int(factor.text)
+                kind = EditKind.EXPONENT if term in self.raised else EditKind.FACTOR
+                what = "exponent" if term in self.raised else "number"
+                for other in dict.fromkeys(
+                    (n - 1, n + 1, 2 * n, n // 2 if n % 2 == 0 else n, 1, 2)
+                ):
+                    if (
+                        other > 0
+                        and other != n
+                        and not (other == 1 and (term in self.raised or term is not factor))
+                    ):
+                        text = f"the {what} {n} should be {other}"
+                        new = factor.made(Kind.NUMBER, str(other))
+                        yield slip_of(kind, text, factor, new, str(other), family=text)
+        for term in self.terms:
+            items = term.children if term.kind is Kind.PRODUCT else (term,)
+            if items[0].kind is Kind.NUMBER or term.kind is Kind.MARK:
+                continue
+            one, two = (term.made(Kind.NUMBER, digit) for digit in "12")
+            dot = [term.made(Kind.MARK, r"\cdot")] * term.tokens[term.first].text.isdigit()
+            for factor, latex in (
+                (two, "2"),
+                (term.made(Kind.FRACTION, "", one, two), r"\frac{1}{2}"),
+            ):
+                new = term.made(Kind.PRODUCT, "", factor, *dot, *items)
+                text = f"{quoted(term)} lacks a factor {'2' if factor is two else '½'}"
+                yield slip_of(
+                    EditKind.FACTOR, text, term, new, latex, r" \cdot " if dot else " ", term
+                )
+
+    def whole_side(self) -> Iterator[Slip]:
+        """A factor or sign that every term of the side lacks."""
+        root = shown(self.root)
+        if root.kind is not Kind.SUM or len(root.children) < 2:
+            return
+        one, two = (root.made(Kind.NUMBER, digit) for digit in "12")
+        bracket = root.made(Kind.BRACKET, "(", root)
+        negated = root.made(Kind.SIGNED, "", root.made(Kind.MARK, "-"), bracket)
+        half = root.made(Kind.FRACTION, "", one, two)
+        for kind, lack, latex, new in (
+            (EditKind.SIGN, "a minus sign", "-", root.made(Kind.SUM, "", negated)),
+            (EditKind.FACTOR, "a factor 2", "2", root.made(Kind.PRODUCT, "", two, bracket)),
+            (
+                EditKind.FACTOR,
+                "a factor ½",
+                r"\frac{1}{2}",
+                root.made(Kind.PRODUCT, "", half, bracket),
+            ),
+        ):
+            text = f"the whole of {quoted(root)} lacks {lack}"
+            yield slip_of(kind, text, root, new, latex, r"\left(", root, r"\right)")
+
+    def symbols(self, counts: Sequence[str]) -> Iterator[Slip]:
+        """A factor too many, or a term that was not multiplied by the number of terms."""
+        for term, at, factor in self._factors():
+            spare = spell(factor) and self.is_array(factor) is not None
+            if spare and term is not factor and (rest := without(term, at)):
+                text = f"{quoted(term)} should not have the factor {quoted(factor)}"
+                yield Slip(EditKind.FACTOR, text, (rest,))
+        for term in self.terms:
+            if term in self.raised or term.kind is Kind.MARK:
+                continue
+            items = term.children if term.kind is Kind.PRODUCT else (term,)
+            dot = [term.made(Kind.MARK, r"\cdot")]
+            for count in counts:
+                letter = term.made(Kind.LETTER, count)
+                text = f"{quoted(term)} lacks a factor `{count}`"
+                if term.kind is Kind.NUMBER and term.text == "1":
+                    yield slip_of(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
+                    continue
+                new = term.made(Kind.PRODUCT, "", letter, *dot, *items)
+                first = term.tokens[term.first].text
+                gap = r" \cdot " if first.isdigit() or first == "(" else r" \, "
+                yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
+
+    def counts_off_by_one(self, counts: Collection[str]) -> Iterator[Slip]:
+        """`n - 1` for `n` inside something else, and the reverse."""
+        for node in self.operands[1:]:
+            signed = node.children if node.kind is Kind.SUM else ()
+            terms = [each.children[1] for each in signed] or [node]
+            if len(terms) == 2 and not signed[0].children[0] and terms[1].text == "1":
+                if spell(terms[0]):
+                    text = f"{quoted(node)} should be {quoted(terms[0])}"
+                    yield slip_of(EditKind.COUNT, text, node, terms[0], terms[0])
+            elif len(terms) < 3 and letter_of(terms[-1]) in counts:
+                first = signed or [node.made(Kind.SIGNED, "", node.made(Kind.EMPTY), node)]
+                for sign in "-+":
+                    parts = node.made(Kind.MARK, sign), node.made(Kind.NUMBER, "1")
+                    new = node.made(Kind.SUM, "", *first, node.made(Kind.SIGNED, "", *parts))
+                    text = f"{quoted(node)} should be `{node.latex}{sign}1`"
+                    yield slip_of(EditKind.COUNT, text, node, new, node, f"{sign}1")
+
+    def letters(self, trees: Sequence[Node]) -> Iterator[Slip]:
+        """A symbol in place of another that these sides have, or one too many."""
+        others = {
+            name.latex: name
+            for tree in trees
+            for _, _, factor in Slips(tree, self.is_array, self.transpose)._factors()
+            if (name := _name(factor))
+        }
+        for term, at, factor in self._factors():
+            if (name := _name(factor)) is None:
+                continue
+            for latex, other in others.items():
+                if latex != name.latex:
+                    text = f"{quoted(name)} should be {quoted(other)}"
+                    yield slip_of(EditKind.LETTER, text, name, other, latex)
+            if term is not factor and (rest := without(term, at)):
+                text = f"{quoted(term)} should not have the factor {quoted(factor)}"
+                yield Slip(EditKind.LETTER, text, (rest,))
+
+    def exponents(self) -> Iterator[Slip]:
+        for _, _, factor in self._factors():
+            node = shown(factor)
+            core = peel(node)[0]
+            array = self.is_array(factor)
+            if array is None and core.kind is not Kind.BRACKET:
+                continue
+            spelled = spell(node)
+            name = spelled.stem if spelled else "()"
+            if node.kind is Kind.POSTFIX and node.text == "'":
+                text = f"{quoted(node)} should not be transposed"
+                yield slip_of(EditKind.TRANSPOSE, text, node, node.children[0], node.children[0])
+            elif node.kind is Kind.SCRIPT and node.children[2]:
+                yield lowered(node, name)
+            elif (spelled or core.kind is Kind.BRACKET) and node.kind is not Kind.POSTFIX:
+                one = node.made(
+                    Kind.SIGNED, "", node.made(Kind.MARK, "-"), node.made(Kind.NUMBER, "1")
+                )
+                options = [
+                    (
+                        EditKind.TRANSPOSE,
+                        "transposed",
+                        self.transpose,
+                        node.made(Kind.MARK, r"\top"),
+                    ),
+                    (EditKind.EXPONENT, "squared", "^2", node.made(Kind.NUMBER, "2")),
+                    (EditKind.INVERSE, "inverted", "^{-1}", node.made(Kind.SUM, "", one)),
+                ]
+                base, lower = (
+                    node.children[:2] if node.kind is Kind.SCRIPT else (node, node.made(Kind.EMPTY))
+                )
+                for kind, verb, latex, upper in options[not array :]:
+                    new = node.made(Kind.SCRIPT, "", base, lower, upper)
+                    text = f"{quoted(node)} should be {verb}"
+                    yield slip_of(kind, text, node, new, node, latex, family=f"{verb} {name}")
+
+    def indices(self, others: Collection[str]) -> Iterator[Slip]:
+        for stem, node in index_places(self.root):
+            beside = [str(int(node.text) - 1)] if node.text in ("1", "2", "3") else []
+            for other in dict.fromkeys([*others, *beside]):
+                if other != node.text:
+                    text = f"the index `{node.text}` of `{stem}` should be `{other}`"
+                    yield Slip(
+                        EditKind.INDEX, text, (reindexed(node, other),), f"{node.text} {other}"
+                    )
+
+    def exchanges(self, most: int) -> Iterator[Slip]:
+        """Two indices that have changed places, all through the side or in one pair of places."""
+        places = list(index_places(self.root))[:most]
+        names = sorted({node.text for _, node in places})
+        for first, second in ((a, b) for a in names for b in names if a < b):
+            swap = {first: second, second: first}
+            text = f"the indices `{first}` and `{second}` should change places"
+            for stem in (None, *dict.fromkeys(stem for stem, _ in places)):
+                nodes = [n for on, n in places if n.text in swap and stem in (None, on)]
+                if len({node.text for node in nodes}) == 2:
+                    yield Slip(
+                        EditKind.INDEX, text, tuple(reindexed(n, swap[n.text]) for n in nodes)
+                    )
+        for at, (stem, node) in enumerate(places):
+            for other in [n for on, n in places[at + 1 :] if on == stem and n.text != node.text][
+                :2
+            ]:
+                text = (
+                    f"the indices `{node.text}` and `{other.text}` of `{stem}` should change places"
+                )
+                yield Slip(
+                    EditKind.INDEX,
+                    text,
+                    (reindexed(node, other.text), reindexed(other, node.text)),
+                )
+
+    def orders(self) -> Iterator[Slip]:
+        for term, at, factor in self._factors():
+            if at and self.is_array(factor) and self.is_array(before := term.children[at - 1]):
+                text = f"{quoted(before)} and {quoted(factor)} should change places"
+                yield Slip(
+                    EditKind.ORDER,
+                    text,
+                    (Change(before, factor, (factor,)), Change(factor, before, (before,))),
+                )
+            if factor.kind is Kind.FRACTION and not is_derivative(factor):
+                top, bottom = map(shown, factor.children)
+                changes = Change(top, bottom, (bottom,)), Change(bottom, top, (top,))
+                yield Slip(EditKind.ORDER, f"{quoted(factor)} is upside down", changes)
+
+    def functions(self, log: str) -> Iterator[Slip]:
+        for term, at, factor in self._factors():
+            base = unscripted(factor)[0]
+            if base.kind is Kind.WORD and "\\" + base.text in vocabulary.FUNCTIONS:
+                if rest := without(term, at):
+                    yield Slip(EditKind.FUNCTION, f"{quoted(factor)} should not be there", (rest,))
+            elif factor.kind is Kind.ROOT and not factor.children[1]:
+                inside = factor.children[0].core
+                wrapped = inside.kind is Kind.SUM and factor is not self.root
+                new = factor.made(Kind.BRACKET, "(", inside)
+                pieces: tuple[Piece, ...] = (
+                    ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)
+                )
+                yield slip_of(
+                    EditKind.FUNCTION, f"{quoted(factor)} should have no root", factor, new, *pieces
+                )
+            elif self.is_array(factor) is False and factor.kind is not Kind.NUMBER:
+                new = factor.made(Kind.ROOT, "", factor, factor.made(Kind.EMPTY))
+                yield slip_of(
+                    EditKind.FUNCTION,
+                    f"{quoted(factor)} lacks a root",
+                    factor,
+                    new,
+                    r"\sqrt{",
+                    factor,
+                    "}",
+                )
+                items = term.children if term.kind is Kind.PRODUCT else (term,)
+                if at == len(items) - 1 and term not in self.raised:
+                    new = term.made(
+                        Kind.PRODUCT, "", *items[:at], factor.made(Kind.WORD, log), factor
+                    )
+                    pieces = (*spaced(items[:at]), f"\\{log} ", factor)
+                    yield slip_of(
+                        EditKind.FUNCTION, f"{quoted(factor)} lacks a logarithm", term, new, *pieces
+                    )

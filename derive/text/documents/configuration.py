@@ -1,0 +1,151 @@
+"""Macros from front matter, and from the settings of the tools that build a book or a site.
+
+Settings are only ever parsed: YAML builds no objects, and of Sphinx's conf.py we take the literals.
+"""
+
+from __future__ import annotations
+
+import ast
+import tomllib
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from derive.text.documents import tex
+from derive.text.documents.definitions import DEFINITIONS
+from derive.text.documents.macro_tables import read_script, read_table
+from derive.text.documents.model import DocumentError, Skipped
+from derive.text.documents.reading import Reading
+from derive.text.documents.scanner import Scanner, hide
+from derive.text.source import Source, Span
+
+MAX_SETTINGS_SIZE = 500_000
+_TABLES = {"macros", "Macros", "math", "katex_macros", "mathjax_macros"}
+# Their values are LaTeX or HTML, or the names of files of it.
+_HEADERS = {
+    *("header-includes", "include-in-header", "include-before-body", "include-after-body"),
+    *("include-before", "in_header", "before_body", "after_body", "metadata-files"),
+    *("preamble", "latex_preamble", "imgmath_latex_preamble", "pngmath_latex_preamble"),
+    *("extra_javascript", "html_js_files", "mathjax_config_path", "additional-js", "load"),
+    *_TABLES,
+}
+_ASSET_FOLDERS = ("", "docs", "_static")
+_RULES = (hide("<!--", "-->"), (r"(?<!\\)%.*", lambda scan, match: match.end()), *DEFINITIONS)
+
+
+def settings_in(text: str, suffix: str) -> Any:
+    """The values in a settings file. Raises DocumentError if it cannot be parsed."""
+    import yaml  # slow to import, and most notes need none
+
+    if len(text) > MAX_SETTINGS_SIZE:
+        raise DocumentError(f"it is larger than the limit of {MAX_SETTINGS_SIZE // 1000} kB")
+    try:
+        if suffix == ".py":
+            with warnings.catch_warnings(action="ignore"):
+                return [_assigned(statement) for statement in ast.parse(text).body]
+        if suffix == ".toml":
+            return tomllib.loads(text)
+        return next(yaml.load_all(text, yaml.BaseLoader), None)
+    except (yaml.YAMLError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise DocumentError(f"it cannot be parsed: {' '.join(str(error).split())[:200]}") from error
+
+
+def _assigned(statement: ast.stmt) -> dict[str, Any]:
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name) | ast.Subscript(slice=ast.Constant(str(name)))]):
+            return {name: _literal(statement.value)}
+    return {}
+
+
+def _literal(node: ast.expr | None) -> Any:
+    match node:
+        case ast.Constant(value=str() | int() as value):
+            return str(value)
+        case ast.List(elts=items) | ast.Tuple(elts=items):
+            return list(map(_literal, items))
+        case ast.Dict(keys=keys, values=values):
+            return {str(_literal(k)): _literal(v) for k, v in zip(keys, values, strict=True)}
+    return None
+
+
+def entries(settings: Any, keys: set[str] | None = None) -> Iterator[tuple[str, Any]]:
+    """Each value at any depth, in order, with the nearest key above it that is one of `keys`."""
+    pending, seen = [("", settings)], set()
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, dict | list):
+            if id(value) in seen:  # YAML's aliases can make a small file a huge tree
+                continue
+            seen.add(id(value))
+            children = value.items() if isinstance(value, dict) else [(key, x) for x in value]
+            pending += [(k if not keys or k in keys else key, x) for k, x in children][::-1]
+        yield key, value
+
+
+def read_front_matter(span: Span, reading: Reading) -> None:
+    text = span.text.strip()
+    toml = text.startswith("+")
+    if "\\" in text or any(key in text for key in _HEADERS):
+        try:
+            settings = settings_in(text.strip("+"), ".toml" if toml else ".yml")
+        except DocumentError:
+            _read_header(span, reading)
+        else:
+            _apply(settings, span, reading)
+
+
+def read_file(source: Source, reading: Reading) -> None:
+    """Settings, a script, a page's template or a LaTeX preamble."""
+    suffix, span = Path(source.path).suffix.lower(), Span(source, 0, len(source.text))
+    if suffix in (".yml", ".yaml", ".toml", ".py"):
+        _apply(settings_in(source.text, suffix), span, reading)
+    elif suffix in (".tex", ".sty"):
+        tex.read_style(source, reading)
+    elif suffix in (".js", ".mjs", ".ts", ".mts", ".json"):
+        read_script(span, reading)
+    else:
+        _read_header(span, reading)
+
+
+def _apply(settings: Any, span: Span, reading: Reading) -> None:
+    tables = set()
+    for key, value in entries(settings):
+        if key in _TABLES and isinstance(value, dict):
+            # Hugo and others keep their options under `math`; a macro's name has a backslash there.
+            own = {k: v for k, v in value.items() if key != "math" or k.startswith("\\")}
+            read_table(own, span, reading)
+            tables |= {id(entry) for _, entry in entries(own)}
+    for key, value in entries(settings, _HEADERS):
+        if not key or not isinstance(value, str) or id(value) in tables:
+            continue
+        if any(mark in value for mark in "\\<\n["):
+            _read_header(Span(Source(span.source.path, value), 0, len(value)), reading)
+        elif Path(value).suffix and "://" not in value and "\0" not in value:
+            _follow(value, span, reading)
+
+
+def _follow(name: str, span: Span, reading: Reading) -> None:
+    folder = Path(span.source.path).parent
+    names = [str((folder / assets / name.lstrip("/")).absolute()) for assets in _ASSET_FOLDERS]
+    with suppress(DocumentError):  # many are built, or hold only styles
+        if path := reading.locate(names):
+            include(path, span, reading)
+
+
+def include(path: Path, where: Span, reading: Reading) -> None:
+    """Take the definitions from a file. A fault in it is reported at `where`."""
+    count = len(reading.parts)
+    try:
+        reading.include(path, read_file)
+    except DocumentError as error:
+        reading.blocks.append(Skipped(f"the macros in {path.name} were not read: {error}", where))
+    del reading.parts[count:]
+
+
+def _read_header(span: Span, reading: Reading) -> None:
+    read_script(span, reading)
+    outer, reading.in_preamble = reading.in_preamble, True
+    Scanner(span.source, reading).scan((*_RULES, tex.PACKAGES), span.start, span.end)
+    reading.in_preamble = outer

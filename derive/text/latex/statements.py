@@ -1,0 +1,202 @@
+"""Split a row into statements, and each statement into the sides of its relation signs."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from derive.text.latex import vocabulary as words
+from derive.text.latex.rows import INFIX, Row
+from derive.text.latex.tokens import Token, render
+
+_PUNCTUATION = frozenset({",", ";", ".", ":"})
+_PADDING = frozenset({"&", r"\quad"})
+_QUANTIFIERS = {r"\forall": "for all", r"\exists": "for some", r"\land": "and", r"\lor": "or"}
+_EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
+
+
+@dataclass(eq=False)
+class Statement:
+    """One more side than signs; the first side is empty if it continues an earlier statement.
+
+    `lead` is the words before it, with "⇒" for an arrow, and `remark` those after it. `follows`
+    is true if another statement stands before it in its row.
+    """
+
+    sides: list[list[Token]]
+    signs: list[Token]
+    lead: str = ""
+    remark: str = ""
+    follows: bool = False
+    labels: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Piece:
+    tokens: list[Token]
+    lead: str
+    comma: Token | None = None
+
+
+def statements_of(rows: list[Row]) -> list[Statement]:
+    statements: list[Statement] = []
+    carried = ""
+    for row in rows:
+        first = len(statements)
+        for piece in _with_lists_rejoined(_pieces(row), row.nested):
+            follows = len(statements) > first
+            statement = _statement(piece.tokens, row.nested, follows)
+            carried = f"{carried} {piece.lead}".strip() or statement.lead
+            if statement.signs or (piece.tokens and not follows):
+                if follows and not statements[-1].signs:
+                    carried = f"{render(statements.pop().sides[0])} {carried}"
+                if len(statements) > first and carried.startswith("("):
+                    statements[-1].remark += f" {carried} ="  # a reason that holds a formula
+                statement.lead, statement.follows = carried, len(statements) > first
+                statement.labels = row.labels
+                statements.append(statement)
+                carried = ""
+            elif follows:
+                remark = f"{carried} {render(piece.tokens)}".strip()
+                carried = "⇒" if remark == "⇒" else ""
+                if number := _EQUATION_NUMBER.fullmatch(remark):
+                    row.labels.append(number[1])
+                elif not carried:
+                    statements[-1].remark += " " + remark
+    return statements
+
+
+def _pieces(row: Row) -> list[_Piece]:
+    pieces = [_Piece([], "")]
+    tokens = row.tokens
+    related = False
+    for position, token in enumerate(tokens):
+        piece = pieces[-1]
+        if token in row.nested:
+            piece.tokens.append(token)
+            continue
+        text = token.text
+        complete = bool(piece.tokens) and piece.tokens[-1].text not in INFIX
+        lead = None
+        if text in words.IMPLICATIONS or (not piece.tokens and _opens_a_row(row, position)):
+            lead = f"⇒ {token.note}".strip()
+        elif text in _QUANTIFIERS and (related or not piece.tokens):
+            lead = _QUANTIFIERS[text]
+        elif text in (r"\text", r"\eqref") and _is_remark(tokens, position, piece, complete):
+            lead = token.note if text == r"\text" else token.raw
+        elif text in _PUNCTUATION and not _is_decimal_point(tokens, position):
+            lead = ":" if text == ":" else ""
+        elif text in _PADDING:
+            if not (complete and related and _starts_afresh(tokens, position)):
+                continue
+            lead = ""
+        if lead is None:
+            piece.tokens.append(token)
+            related |= text in words.RELATIONS
+        elif piece.tokens:
+            pieces.append(_Piece([], lead, token if text == "," else None))
+            related = False
+        elif lead:
+            piece.lead, piece.comma = f"{piece.lead} {lead}".strip(), None
+    return pieces
+
+
+def _opens_a_row(row: Row, position: int) -> bool:
+    """`\\to` before a whole equation is an implication, and no limit."""
+    if row.tokens[position].text != r"\to":
+        return False
+    later = [token.text for token in row.tokens[position:] if token not in row.nested]
+    return "=" in later and any(token.text.isalpha() for token in row.tokens[position:])
+
+
+def _is_decimal_point(tokens: list[Token], position: int) -> bool:
+    after = tokens[position + 1 : position + 5]
+    if not after or after[0].gap or after[0].spaced:
+        return False
+    repeats = after[0].text in (r"\bar", r"\dot") and tokens[position - 1].text.isdigit()
+    if tokens[position].text == "." and (after[0].text.isdigit() or repeats):
+        return True
+    digits = [token.text.isdigit() for token in (tokens[position - 1], *after)]
+    return tokens[position].text == "," and digits in ([True] * 4, [True] * 4 + [False])
+
+
+def _is_remark(tokens: list[Token], position: int, piece: _Piece, complete: bool) -> bool:
+    """Whether a `\\text` is prose, rather than a name such as `\\text{Var}` or `\\text{const}`."""
+    token = tokens[position]
+    if piece.tokens and (not complete or piece.tokens[-1].text in ("^", "_")):
+        return False
+    said = token.note.lower().split()
+    after = next(
+        (t.text for t in tokens[position + 1 : position + 4] if t.text not in _PADDING), ""
+    )
+    if token.text == r"\eqref" or "intertext" in token.raw[:16] or not said:
+        return True
+    if not said[0][0].isalpha() or said[-1].endswith(":"):
+        return True
+    if said[0].rstrip(",") in words.CONNECTIVES:
+        return True
+    if not piece.tokens:
+        return not after or (len(said) > 1 and after not in INFIX and after not in words.CLOSERS)
+    return len(said) > 1 or not after
+
+
+def _starts_afresh(tokens: list[Token], position: int) -> bool:
+    """Whether what follows a `\\quad` or `&` is apart from the finished statement before it."""
+    following = tokens[position + 1].text if position + 1 < len(tokens) else "&"
+    if following in _PADDING:
+        return following == tokens[position].text == "&"
+    if following == "-":
+        rest = [token.text for token in tokens[position + 1 : position + 200]]
+        return bool(words.RELATIONS.intersection(rest)) and tokens[position].raw != "&"
+    if following in INFIX:
+        return False
+    return tokens[position].text != "&" or tokens[position - 1].row == tokens[position].row
+
+
+def _with_lists_rejoined(pieces: list[_Piece], nested: set[Token]) -> list[_Piece]:
+    """Undo the split at the commas of `s, t > 0` and `i = 1, \\dots, n`."""
+
+    def related(piece: _Piece) -> bool:
+        return any(t.text in words.RELATIONS and t not in nested for t in piece.tokens)
+
+    joined: list[_Piece] = []
+    previous_related = False
+    for position, piece in enumerate(pieces):
+        own = related(piece)
+        attach = False
+        if joined and piece.comma and piece.tokens:
+            last, first = joined[-1].tokens[-1].text, piece.tokens[0].text
+            listed = r"\dots" in (last, first) or first.isdigit()
+            ahead = any(p.comma and related(p) for p in pieces[position + 1 : position + 4])
+            apart = piece.tokens[0].start - piece.comma.end > 4
+            attach = not previous_related or (not own and (listed or not (ahead or apart)))
+        if attach and piece.comma:
+            joined[-1].tokens += [piece.comma, *piece.tokens]
+            previous_related |= own
+        else:
+            joined.append(piece)
+            previous_related = own
+    return joined
+
+
+def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> Statement:
+    lead = ""
+    if follows and len(tokens) > 2 and tokens[0].text in "([" and tokens[-1].text in ")]":
+        inside = tokens[1:-1]
+        plain = not any(t.text in words.CLOSERS or t.text == r"\text" for t in inside)
+        if plain and sum(t.text in words.RELATIONS for t in inside) in (1, 2):
+            tokens, nested, lead = inside, set(), "for"
+    outer = [token for token in tokens if token not in nested]
+    signs = [token for token in outer if token.text in words.RELATIONS]
+    if len(signs) > 1 and signs[-1].text == r"\sim":
+        before = outer[: outer.index(signs[0])]
+        if sum(token.text in ("|", r"\mid") for token in before) % 2:
+            signs = signs[-1:]  # X | Y = y ~ N(0, 1)
+    sides: list[list[Token]] = [[]]
+    splits = set(signs)
+    for token in tokens:
+        if token in splits:
+            sides.append([])
+        else:
+            sides[-1].append(token)
+    return Statement(sides, signs, lead)

@@ -1,0 +1,151 @@
+"""What checking a note gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from derive.text.source import Replacement, Span
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    TESTED = "tested"
+    WRONG = "wrong"
+    GIVEN = "given"
+    UNCHECKED = "unchecked"
+
+
+class Code(StrEnum):
+    """Why a step got its verdict, or what a warning is about. The values are stable."""
+
+    # proved or tested
+    IDENTITY = "identity"
+    FOLLOWS = "follows"
+    UP_TO_CONSTANT = "up-to-constant"
+    ROUNDED = "rounded"
+    KNOWN_RESULT = "known-result"
+    # wrong
+    NOT_EQUAL = "not-equal"
+    DOES_NOT_FOLLOW = "does-not-follow"
+    LOST_ROOT = "lost-root"
+    FALSE_INEQUALITY = "false-inequality"
+    SHAPE_CLASH = "shape-clash"
+    UNDEFINED = "undefined"
+    WRONG_DEFINITION = "wrong-definition"
+    WRONG_FORMULA = "wrong-formula"
+    # given
+    DEFINITION = "definition"
+    PREMISE = "premise"
+    EXEMPT = "exempt"
+    # unchecked
+    SYNTAX = "syntax"
+    UNKNOWN_COMMAND = "unknown-command"
+    UNSUPPORTED = "unsupported"
+    AMBIGUOUS = "ambiguous"
+    OUTSIDE_FACT = "outside-fact"
+    UNSTATED_CONDITION = "unstated-condition"
+    APPROXIMATION = "approximation"
+    OVER_LIMIT = "over-limit"
+    INTERNAL_ERROR = "internal-error"
+    # warnings
+    ROUND_BRACKETS = "round-brackets"
+    GAINED_ROOT = "gained-root"
+    POSSIBLE_SLIP = "possible-slip"
+    POSSIBLE_TYPO = "possible-typo"
+    BAD_DIRECTIVE = "bad-directive"
+    UNUSED_EXEMPTION = "unused-exemption"
+    NOT_READ = "not-read"
+    NO_MATHS = "no-maths"
+
+
+@dataclass(frozen=True)
+class Step:
+    """The verdict on one relation sign.
+
+    `span` is the row that states the step and `latex` its formula, macros expanded.
+    `evaluation` says what the sides come to at the counterexample. `fault` is the
+    part to underline. `fix` is the corrected row,
+    and `expanded_fix` the same without macros; `edits` turn the source into it, and
+    `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
+    on, and `inherits` a wrong row among them. `evidence` is the kind of evidence behind an alarm.
+    """
+
+    span: Span
+    verdict: Verdict
+    code: Code
+    message: str
+    latex: str = ""
+    conditions: tuple[str, ...] = ()
+    counterexample: Mapping[str, str] | None = None
+    evaluation: str | None = None
+    fault: Span | None = None
+    fix: str | None = None
+    expanded_fix: str | None = None
+    edits: tuple[Replacement, ...] = ()
+    only_repair: bool = False
+    uses: tuple[Span, ...] = ()
+    inherits: Span | None = None
+    evidence: str | None = None
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def end_line(self) -> int:
+        return self.span.end_line
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning. Its `edits` leave the mathematics unchanged.
+
+    A doubt says that a row is probably wrong. Its `suggestion` turns the source into `fix`, and
+    changes the mathematics, so it is offered and never applied. The rest is as in `Step`.
+    """
+
+    span: Span
+    code: Code
+    message: str
+    edits: tuple[Replacement, ...] = ()
+    latex: str = ""
+    counterexample: Mapping[str, str] | None = None
+    evaluation: str | None = None
+    fault: Span | None = None
+    fix: str | None = None
+    expanded_fix: str | None = None
+    suggestion: tuple[Replacement, ...] = ()
+    uses: tuple[Span, ...] = ()
+    evidence: str | None = None
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def end_line(self) -> int:
+        return self.span.end_line
+
+    @property
+    def is_doubt(self) -> bool:
+        return self.code in (Code.POSSIBLE_SLIP, Code.POSSIBLE_TYPO)
+
+
+@dataclass(frozen=True)
+class SymbolNote:
+    """One thing that was read about a symbol. `span` is None where it comes from convention."""
+
+    symbol: str
+    statement: str
+    span: Span | None
+
+
+@dataclass(frozen=True)
+class FileReport:
+    path: str
+    steps: tuple[Step, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    symbols: tuple[SymbolNote, ...] = ()
+    error: str | None = None
