@@ -20,8 +20,8 @@ import sympy  # noqa: E402
 from scipy import stats  # noqa: E402
 
 from codegen.standalone import Standalone  # noqa: E402
-from derive.maths.algebra.bridge import to_sympy  # noqa: E402
 from derive.deriving.compiler.api import compile_formula  # noqa: E402
+from derive.maths.algebra.bridge import to_sympy  # noqa: E402
 from derive.reading.candidates.formula import read_formula  # noqa: E402
 
 POINTS = 1_000_000

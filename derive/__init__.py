@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from derive.deriving.catalog import load as load_derivation
     from derive.deriving.compiler.api import compile_formula
     from derive.deriving.derivation.errors import FalseStep, StepError
+    from derive.deriving.typeset.derivation import Derivation
     from derive.geometry.api import boundaries, read_boundaries
     from derive.text.results import Code, FileReport, Notice, Step, Verdict
-    from derive.deriving.typeset.derivation import Derivation
 
 __all__ = [
     "Code",

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from derive.text.files import replace_file
 from derive.geometry.api import read_boundaries
+from derive.text.files import replace_file
 
 DOCS = Path(__file__).parent
 

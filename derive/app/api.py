@@ -8,11 +8,11 @@ from pathlib import Path
 
 from click import unstyle
 
-from derive.text.documents import FORMATS
 from derive.app.project.run import Options, check_paths, check_string
 from derive.app.project.settings import Settings
 from derive.app.report import data, terminal
 from derive.app.report.findings import exit_status, summary
+from derive.text.documents import FORMATS
 from derive.text.results import FileReport, Notice, Step, Verdict
 from derive.text.wording import unknown_name
 

@@ -89,8 +89,8 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_classification_targets(np.repeat(seen, 2))
         weights = None if weights is None else _checked_weights(weights, len(X))
         known = self.classes_ if not afresh else seen if classes is None else np.unique(classes)
-        if len(strangers := np.setdiff1d(seen, known)):
-            raise ValueError(f"y has labels that are not among the classes: {strangers.tolist()}")
+        if len(unknown := np.setdiff1d(seen, known)):
+            raise ValueError(f"y has labels that are not among the classes: {unknown.tolist()}")
         if self.priors is not None and np.shape(self.priors) != known.shape:
             raise ValueError(f"priors must hold one number for each of the {len(known)} classes")
         if afresh:

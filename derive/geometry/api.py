@@ -13,7 +13,7 @@ import numpy as np
 from derive.geometry import figures, reports
 from derive.geometry.analysis import Analysis, analyse
 from derive.geometry.arrays import classes_from
-from derive.geometry.classfile import Layout, layout_of, read_classes
+from derive.geometry.classfile import ClassLayout, layout_of, read_classes
 from derive.geometry.figures.samples import Samples, samples_of
 from derive.geometry.intervals import Interval
 from derive.geometry.pairs import Boundary
@@ -31,7 +31,7 @@ class Boundaries(Sequence[Boundary]):
     It prints as `derive boundary` does, and displays as maths in Jupyter.
     """
 
-    def __init__(self, analysis: Analysis, layout: Layout) -> None:
+    def __init__(self, analysis: Analysis, layout: ClassLayout) -> None:
         self._analysis = analysis
         self._layout = layout
         self._boundaries = tuple(pair.boundary for pair in analysis.pairs)
@@ -77,7 +77,7 @@ class Boundaries(Sequence[Boundary]):
 
     def _view(
         self, points: Any, classes: Any, labels: Any, limits: Any
-    ) -> tuple[Layout, Samples | None]:
+    ) -> tuple[ClassLayout, Samples | None]:
         given = {"labels": labels, "limits": limits}
         table = {key: np.asarray(each).tolist() for key, each in given.items() if each is not None}
         asked = layout_of(table, self._analysis.dimension)
@@ -114,7 +114,7 @@ def boundaries(
     default 1e-9, or 1e-4 for float32. A bad argument raises ValueError, which names it.
     """
     return Boundaries(
-        analyse(*classes_from(means, covariances, priors, names, tolerance)), Layout()
+        analyse(*classes_from(means, covariances, priors, names, tolerance)), ClassLayout()
     )
 
 

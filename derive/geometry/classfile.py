@@ -12,11 +12,11 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from derive.text.documents.loading import MEGABYTE, load
-from derive.text.documents.model import DocumentError
 from derive.geometry import classes, numerals
 from derive.geometry.classes import Gaussian
 from derive.geometry.errors import ClassError
+from derive.text.documents.loading import MEGABYTE, load
+from derive.text.documents.model import DocumentError
 from derive.text.wording import counted, unknown_name
 
 VERSION = 1
@@ -30,7 +30,7 @@ _HINTS = {
 
 
 @dataclass(frozen=True)
-class Layout:
+class ClassLayout:
     """The [figure] table. Whatever is None is chosen to suit the classes."""
 
     title: str | None = None
@@ -39,7 +39,7 @@ class Layout:
     view: tuple[float, float] | None = None
 
 
-def read_classes(path: Path) -> tuple[list[Gaussian], Layout]:
+def read_classes(path: Path) -> tuple[list[Gaussian], ClassLayout]:
     try:
         return _contents(_table(load(path, MAX_SIZE).text))
     except (ClassError, DocumentError) as error:
@@ -65,7 +65,7 @@ def _quoted_line(text: str, error: tomllib.TOMLDecodeError) -> str:
     return f", in `{line[:60]}`{hint}"
 
 
-def _contents(table: dict[str, Any]) -> tuple[list[Gaussian], Layout]:
+def _contents(table: dict[str, Any]) -> tuple[list[Gaussian], ClassLayout]:
     version = table.get("version", VERSION)
     if type(version) is not int or version != VERSION:
         raise ClassError(f"version must be {VERSION}; a later one needs a newer derive")
@@ -154,7 +154,7 @@ def _with_priors(found: list[Gaussian], entries: list[dict[str, Any]]) -> list[G
     ]
 
 
-def layout_of(table: Any, size: int) -> Layout:
+def layout_of(table: Any, size: int) -> ClassLayout:
     if not isinstance(table, dict):
         raise ClassError("it must be one table, under the heading [figure]")
     _check_keys(table, ("title", "labels", "limits", "view"))
@@ -172,7 +172,7 @@ def layout_of(table: Any, size: int) -> Layout:
             raise ClassError("limits must have each low below its high")
     if view is not None:
         view = _two(view, "view", "[elevation, azimuth], in degrees")
-    return Layout(title, labels, limits, view)
+    return ClassLayout(title, labels, limits, view)
 
 
 def _per_axis(value: Any, size: int, key: str) -> list[Any]:

@@ -10,10 +10,10 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.catalog import quadratic
 from derive.geometry.classes import Gaussian
 from derive.geometry.constants import Constant
+from derive.maths.algebra.terms import Op, Term
 
 _derived = cache(quadratic.results)
 

@@ -6,6 +6,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from derive.judging.checks.comparisons import in_either_layout
+from derive.judging.checks.obligations import PREMISE, Case, definition_of, obligation
+from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
+from derive.judging.checks.shapes import decide_clash
+from derive.judging.checks.stray_letters import wrong_letter
+from derive.judging.checks.suppositions import Suppositions
+from derive.judging.consulting import with_laws
+from derive.judging.decision import Decision, inherited
+from derive.judging.library.matcher import LibraryMatcher
+from derive.judging.memory import Memory
+from derive.judging.verdict import Ruling, confirmation, rule, weigh
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import OverBudget
@@ -13,26 +24,15 @@ from derive.maths.algebra.growth import orders_in
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op
-from derive.judging.checks.comparisons import in_either_layout
-from derive.judging.checks.obligations import PREMISE, Case, definition_of, obligation
-from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
-from derive.judging.checks.shapes import decide_clash
-from derive.judging.checks.strangers import wrong_letter
-from derive.judging.checks.suppositions import Suppositions
-from derive.reading.model import Link, Relation, Side
+from derive.reading.candidates.first_signs import FirstSign
+from derive.reading.candidates.later_signs import readings_of_later_sign
+from derive.reading.candidates.roles import Rank, Reading, Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import can_define, is_quantity
 from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.rows import EQUALITIES, ORDERS
-from derive.judging.consulting import with_laws
-from derive.judging.decision import Decision, inherited
-from derive.judging.memory import Memory
-from derive.judging.library.shelf import Shelf
-from derive.reading.candidates.first_signs import FirstSign
-from derive.reading.candidates.later_signs import readings_of_later_sign
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.model import Link, Relation, Side
 from derive.text.results import Code
-from derive.judging.verdict import Ruling, confirmation, rule, weigh
 
 _COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
 
@@ -61,14 +61,14 @@ class ChainJudge:
         position: int,
         notebook: Notebook,
         settled: Mapping[Link, Ruling],
-        shelf: Shelf,
+        library: LibraryMatcher,
         memory: Memory | None,
     ) -> None:
         self.position = position
         self.chain = notebook.page.chains[position]
         self.notebook = notebook
         self.settled = settled
-        self.shelf = shelf
+        self.library = library
         self.memory = memory
         self.decisions: list[Decision] = []
         self._last_good: Side | None = None  # the side before a slip that is still carried
@@ -88,7 +88,7 @@ class ChainJudge:
         return self.decisions
 
     def _with_known_result(self, decision: Decision) -> Decision:
-        if (found := self.shelf.quotation(self.position)) is None:
+        if (found := self.library.quotation(self.position)) is None:
             return decision
         outcome, quoted = found.outcome, Ruling(found.outcome, Role.QUOTATION)
         if not isinstance(outcome, Refuted):
@@ -151,8 +151,8 @@ class ChainJudge:
             return Decision(link, Ruling(outcome))
         case, before = self._case(link), self.decisions[-1] if self.decisions else None
         last = self.notebook.equations.last
-        in_stride = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
-        suppositions = Suppositions(case, in_stride, partial(self._holds, link))
+        previous_held = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
+        suppositions = Suppositions(case, previous_held, partial(self._holds, link))
         is_law = case.opens and link.relation is Relation.DISTRIBUTED
         if (
             link.left.problem
@@ -163,7 +163,7 @@ class ChainJudge:
         readings = self._readings(case)
         decide = partial(self._rule, case, readings, suppositions)
         if self.memory:
-            ruling = self.memory.ruling(case, readings, (in_stride, self._context), decide)
+            ruling = self.memory.ruling(case, readings, (previous_held, self._context), decide)
         else:
             ruling = decide()
         carried = before.taint if before and link.relation not in ORDERS else None
@@ -179,7 +179,7 @@ class ChainJudge:
         earlier = [
             (each.entry.verdict, each.entry.code, bool(each.taint)) for each in self.decisions
         ]
-        words = self.shelf.words_before(self.chain)
+        words = self.library.words_before(self.chain)
         return self.notebook.page.habits, words, earlier, [row.both_sides.key for row in rows]
 
     def _rule(self, case: Case, readings: list[Reading], suppositions: Suppositions) -> Ruling:
@@ -187,7 +187,7 @@ class ChainJudge:
         if ruling.doubt or any(each.taint for each in self.decisions[-1:]):
             return ruling
         if _is_taken_on_trust(ruling.outcome):
-            laws = self.shelf.laws_for(self.chain, case.link)
+            laws = self.library.laws_for(self.chain, case.link)
             ruling = with_laws(ruling, case, laws, suppositions)
         is_open = ruling.outcome.code is Code.OUTSIDE_FACT and not ruling.doubt
         doubt = wrong_letter(case, partial(self._holds, case.link)) if is_open else None

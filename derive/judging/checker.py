@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.maths.algebra.budget import WORK_PER_STEP
-from derive.text.documents.model import Document
+from derive.judging.library.entries import Entry
+from derive.judging.library.matcher import LibraryMatcher
+from derive.judging.lint.page import typos_in
 from derive.judging.memory import Memory
 from derive.judging.page import decide_page
-from derive.judging.library.entries import Entry
-from derive.judging.library.shelf import Shelf
+from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.reading.candidates.isolation import read_around_failures
 from derive.reading.candidates.page import read_page
-from derive.judging.lint.page import typos_in
 from derive.reading.model import Page
+from derive.text.documents.model import Document
 from derive.text.results import FileReport
 
 
@@ -39,7 +39,7 @@ def check_document(
     cited = (read_around_failures(read, passage).chains for passage in document.cited)
     page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
     memory = None if rulings is None else Memory(rulings)
-    judgement = decide_page(page, work, Shelf(page, results), memory)
+    judgement = decide_page(page, work, LibraryMatcher(page, results), memory)
     return FileReport(
         document.path,
         judgement.steps,

@@ -10,14 +10,14 @@ from derive.judging.checks.inequalities import larger_first, reversal
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.judging.checks.suppositions import Suppositions
-from derive.reading.model import Relation
+from derive.judging.library.laws import Instance
+from derive.judging.verdict import Ruling, weigh
+from derive.reading.candidates.roles import Rank, Reading, Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
 from derive.reading.facts.rows import EQUALITIES, ORDERS, STRICT
-from derive.judging.library.laws import Instance
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.model import Relation
 from derive.text.results import Code
-from derive.judging.verdict import Ruling, weigh
 
 
 def with_laws(

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.maths.algebra.terms import Term
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
-from derive.reading.model import Link
-from derive.reading.facts.ledger import Entry
+from derive.judging.verdict import Ruling, verdict_of
+from derive.maths.algebra.terms import Term
 from derive.reading.candidates.roles import Role
+from derive.reading.facts.ledger import LedgerEntry
+from derive.reading.model import Link
 from derive.text.results import Code
 from derive.text.source import Span
-from derive.judging.verdict import Ruling, verdict_of
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,11 @@ class Decision:
         return self.link.span if self.is_wrong else self.inherits
 
     @cached_property
-    def entry(self) -> Entry:
+    def entry(self) -> LedgerEntry:
         outcome = self.outcome
         found = verdict_of(outcome, self.link), outcome.code, outcome.facts, outcome.is_always_true
         defines = outcome.code is Code.DEFINITION or self.ruling.role is Role.SOLUTION
-        return Entry(self.link, *found, self.taint, self.mended, defines)
+        return LedgerEntry(self.link, *found, self.taint, self.mended, defines)
 
 
 def inherited(outcome: Outcome) -> Span | None:

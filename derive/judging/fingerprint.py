@@ -6,15 +6,15 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from derive.judging.checks.obligations import Case
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
-from derive.judging.checks.obligations import Case
-from derive.reading.model import Chain, Link, Side
-from derive.reading.facts.fact import Fact
-from derive.reading.facts.rows import Row
-from derive.reading.facts.search import names
 from derive.reading.candidates.roles import Reading
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.rows import StatedRow
+from derive.reading.facts.search import names
+from derive.reading.model import Chain, Link, Side
 
 
 def _key(term: Term | None) -> int | None:
@@ -34,7 +34,7 @@ def _said(chain: Chain | None) -> object:
     return chain and [(item.proposal.value, item.strength.value) for item in chain.evidence]
 
 
-def _row(row: Row | None) -> object:
+def _row(row: StatedRow | None) -> object:
     flags = row and (row.defines, row.derived, row.implied, row.sound, bool(row.inherits))
     return row and (row.relation, row.left.key, row.right.key, flags)
 
@@ -49,7 +49,7 @@ def _digest(content: object) -> bytes:
     return hashlib.blake2b(repr(content).encode(), digest_size=16).digest()
 
 
-def rows_in(readings: Iterable[Reading]) -> list[Row]:
+def rows_in(readings: Iterable[Reading]) -> list[StatedRow]:
     return [row for each in readings for row in (each.source, *each.problem) if row]
 
 
@@ -81,7 +81,7 @@ class Fingerprints:
 
     def of(self, case: Case, readings: Sequence[Reading], context: object) -> bytes:
         setting, chain, later = case.setting, case.chain, case.following
-        stated: list[Fact | Row] = [*setting.facts, *rows_in(readings)]
+        stated: list[Fact | StatedRow] = [*setting.facts, *rows_in(readings)]
         starts = [each.start.term for each in readings if each.start and each.start.term]
         whole = build.group(*case.terms, *starts, *(t for e in stated for t in (e.left, e.right)))
         present = names(whole) | {symbol.data for symbol in whole.symbols}

@@ -11,14 +11,14 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
 from derive.judging.fingerprint import Fingerprints, lines_in, rows_in
+from derive.judging.verdict import Ruling
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import PARTS_OF_A_THEOREM
 from derive.reading.candidates.roles import Reading, Role
 from derive.text.results import Code
-from derive.judging.verdict import Ruling
 
 _LINE = re.compile(r"(?<=\bline )\d+")
 _KEPT = (Ruling, Role, Holds, Met, Open, Code, Term, Op, Fraction, *PARTS_OF_A_THEOREM)

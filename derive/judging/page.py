@@ -5,26 +5,26 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derive.judging.chains import ChainJudge
+from derive.judging.checks.goals import compare_with_proof
+from derive.judging.checks.obligations import definition_of
+from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
+from derive.judging.decision import Decision
+from derive.judging.library.matcher import LibraryMatcher
+from derive.judging.lint.recollections import MISQUOTED
+from derive.judging.memory import Memory
+from derive.judging.runs import as_row
+from derive.judging.steps import as_doubt, as_step
+from derive.judging.verdict import Ruling
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
-from derive.judging.checks.goals import compare_with_proof
-from derive.judging.checks.obligations import definition_of
-from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
-from derive.reading.model import Chain, Link, Page
+from derive.reading.candidates.roles import Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.notebook import Notebook
-from derive.judging.chains import ChainJudge
-from derive.judging.decision import Decision
-from derive.judging.memory import Memory
-from derive.judging.runs import as_row
-from derive.judging.steps import as_doubt, as_step
-from derive.judging.library.shelf import Shelf
-from derive.judging.lint.recollections import MISQUOTED
-from derive.reading.candidates.roles import Role
+from derive.reading.model import Chain, Link, Page
 from derive.text.results import Code, Notice, Step, SymbolNote, Verdict
-from derive.judging.verdict import Ruling
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,17 @@ class Judgement:
     definitions: tuple[SymbolNote, ...]
 
 
-def decide_page(page: Page, work: int, shelf: Shelf, memory: Memory | None) -> Judgement:
-    return _PageJudge(page, work, shelf, memory).judge()
+def decide_page(page: Page, work: int, library: LibraryMatcher, memory: Memory | None) -> Judgement:
+    return _PageJudge(page, work, library, memory).judge()
 
 
 class _PageJudge:
-    def __init__(self, page: Page, work: int, shelf: Shelf, memory: Memory | None) -> None:
+    def __init__(
+        self, page: Page, work: int, library: LibraryMatcher, memory: Memory | None
+    ) -> None:
         self.page = page
         self.notebook = Notebook(page, work)
-        self.shelf, self.memory = shelf, memory
+        self.library, self.memory = library, memory
         self.decisions: dict[Link, Decision] = {}
         self.settled: dict[Link, Ruling] = {}
         self.explaining: set[Link] = set()
@@ -75,7 +77,7 @@ class _PageJudge:
             self.settled.setdefault(chain.links[0], Ruling(definition_of(chain.links[0])))
         try:
             return ChainJudge(
-                position, self.notebook, self.settled, self.shelf, self.memory
+                position, self.notebook, self.settled, self.library, self.memory
             ).decide()
         except Exception as error:  # a fault of ours on one chain must not cost the others
             message = f"derive failed here ({type(error).__name__}: {error}); please report it"

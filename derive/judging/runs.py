@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.judging.checks.outcomes import Open
+from derive.judging.decision import Decision
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import orders_in
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op
-from derive.judging.checks.outcomes import Open
-from derive.reading.model import Chain, Relation
+from derive.reading.candidates.roles import Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import can_define, is_quantity
-from derive.reading.facts.rows import EQUALITIES, ORDERS, Row, explains, terms_of
-from derive.judging.decision import Decision
-from derive.reading.candidates.roles import Role
+from derive.reading.facts.rows import EQUALITIES, ORDERS, StatedRow, explains, terms_of
+from derive.reading.model import Chain, Relation
 from derive.text.results import Code
 
 
-def as_row(chain: Chain, decisions: list[Decision]) -> Row | None:
+def as_row(chain: Chain, decisions: list[Decision]) -> StatedRow | None:
     """The chain as an equation or inequality that a later one may rearrange."""
     first, last = decisions[0], decisions[-1]
     left, right = first.link.left.term, last.link.right.term
     if left is None or right is None or not _states_a_row(chain, decisions):
         return None
     sound = len(decisions) == 1 or not any(isinstance(each.outcome, Open) for each in decisions)
-    row = Row(first.link.relation, left, right, last.link.span, chain, sound=sound)
+    row = StatedRow(first.link.relation, left, right, last.link.span, chain, sound=sound)
     if left.op is Op.DERIVATIVE and not is_zero(right):
         zero = build.filled(0, right.shape)
         row = replace(row, relation=Relation.EQUAL, left=right, right=zero, implied=True)
@@ -65,7 +65,7 @@ def _states_a_row(chain: Chain, decisions: list[Decision]) -> bool:
     return len(decisions) == 1 and relations <= ORDERS and not is_range
 
 
-def _before_the_slip(row: Row, decision: Decision) -> Row | None:
+def _before_the_slip(row: StatedRow, decision: Decision) -> StatedRow | None:
     """The row as it would be without a slip in its left side. An author may go on from either."""
     good = decision.link.left.term
     fits = decision.is_wrong and good is not None and good.shape == row.left.shape

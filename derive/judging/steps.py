@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
-from derive.reading.model import Link
 from derive.judging.decision import Decision
+from derive.judging.verdict import Ruling, verdict_of
+from derive.reading.model import Link
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code, Notice, Step, Verdict
 from derive.text.source import Span
-from derive.judging.verdict import Ruling, verdict_of
 
 
 def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> str:

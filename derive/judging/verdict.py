@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from derive.judging.checks.obligations import Obligation
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.suppositions import Suppositions
-from derive.reading.model import Link, Side
 from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.model import Link, Side
 from derive.text.results import Code, Verdict
 
 _NO_READING = Open(Code.OUTSIDE_FACT, "no reading of it could be decided; add the steps before it")

@@ -13,8 +13,8 @@ from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
 from derive.reading.evidence import Testimony
 from derive.reading.prose.sentences import Text
-from derive.text.results import Code, Notice, SymbolNote
 from derive.reading.scopes import Scope
+from derive.text.results import Code, Notice, SymbolNote
 from derive.text.source import Replacement, Span
 
 HABIT = 3

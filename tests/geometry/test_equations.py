@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from derive.maths.algebra import build
 from derive.deriving.catalog.quadratic import results
 from derive.geometry import quadrics
 from derive.geometry.api import boundaries
+from derive.maths.algebra import build
 from generated import quadratic, univariate
 
 TEXTBOOK = [[3, 6], [3, -2]], [[["0.5", 0], [0, 2]], [[2, 0], [0, 2]]]

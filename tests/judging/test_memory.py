@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive import check
+from derive.app.report.data import render
+from derive.judging.chains import ChainJudge
 from derive.judging.checker import check_document
 from derive.text.documents import read_text
-from derive.judging.chains import ChainJudge
-from derive.app.report.data import render
 from tests.judging.verdicts import MARK, notes_in
 
 NOTES = [

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from codegen.errors import CodegenError
-from derive.maths.algebra import build
 from derive.deriving.catalog import kernels
 from derive.deriving.catalog.gaussian import multivariate_density, univariate_density
 from derive.deriving.catalog.kernels import univariate as rewritings
+from derive.maths.algebra import build
 from generated import quadratic, univariate
 
 

@@ -1,8 +1,8 @@
 """Small pages, read and printed, for the tests of `derive.reading.candidates`."""
 
 from derive.maths.algebra.printing import plain
-from derive.text.documents import read_text
 from derive.reading.candidates.page import read_page
+from derive.text.documents import read_text
 
 
 def page_of(text, format="markdown", **options):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derive.text.documents.model import Document, Maths, Prose
 from derive.reading.candidates.page import read_page
+from derive.text.documents.model import Document, Maths, Prose
 from derive.text.results import Code
 from derive.text.source import Source, Span
 from tests.reading.pages import links_of, page_of, side_of

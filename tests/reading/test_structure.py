@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from derive.reading.candidates.page import read_page
+from derive.reading.evidence import Proposal
 from derive.reading.model import Relation
 from derive.text.documents import read
-from derive.reading.evidence import Proposal
-from derive.reading.candidates.page import read_page
 from derive.text.results import Code
 from tests.reading.pages import last_link, links_of, page_of, rows_of
 

@@ -35,9 +35,9 @@ def command(classes: Path, format: str, plot: Path | None) -> None:
 
     In one dimension, also list the decision intervals and the Bayes error.
     """
+    from derive.app.report.findings import printable
     from derive.geometry.api import read_boundaries
     from derive.geometry.errors import ClassError, FigureError
-    from derive.app.report.findings import printable
 
     try:
         found = read_boundaries(classes)

@@ -14,15 +14,15 @@ from pathlib import Path
 import click
 
 from derive.app.cli import Failure
-from derive.text.documents import DocumentError
-from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, check_size, decode
-from derive.text.files import replace_file
 from derive.app.project.fixes import Change, Safety, plan_changes
 from derive.app.project.run import Options, check_paths, check_string
 from derive.app.project.settings import SettingsError, SettingsFinder
 from derive.app.project.workers import collect_garbage_rarely
 from derive.app.report import terminal
 from derive.app.report.findings import exit_status, printable, repair, summary
+from derive.text.documents import DocumentError
+from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, check_size, decode
+from derive.text.files import replace_file
 from derive.text.results import FileReport
 from derive.text.wording import counted
 

@@ -33,13 +33,13 @@ def command(notes: Path, symbol: str, out: Path, line: int | None) -> None:
     """
     if out.suffix != ".py":
         raise click.BadParameter("the name must end in .py", param_hint="--out")
+    from derive.app.project.settings import SettingsError, SettingsFinder
+    from derive.app.report.findings import printable
     from derive.deriving.compiler.api import compile_notes
     from derive.deriving.compiler.errors import CompileError, RestsOnWrongStep, place
     from derive.deriving.compiler.notes import Notes
     from derive.text.documents import DocumentError, read
     from derive.text.files import replace_file
-    from derive.app.project.settings import SettingsError, SettingsFinder
-    from derive.app.report.findings import printable
 
     try:
         settings = SettingsFinder().find(notes.parent, notes.parent)

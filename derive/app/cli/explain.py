@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from derive.app.cli import Failure
-from derive.judging.library.entries import Entry, shipped, spelled_out
 from derive.app.project.settings import SettingsError, SettingsFinder
 from derive.app.report.codes import explanations
+from derive.judging.library.entries import Entry, shipped, spelled_out
 from derive.text.results import Code
 from derive.text.wording import unknown_name
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from derive.deriving.catalog import SUMMARIES, load
 from derive.app.cli import Failure
+from derive.deriving.catalog import SUMMARIES, load
 
 
 @click.command(

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive.app.project.notes import Note
-from derive.app.project.outcome import Outcome
+from derive.app.project.outcome import RunOutcome
 from derive.app.project.workers import start_worker
 from derive.text.results import FileReport
 
@@ -43,9 +43,9 @@ class Checker:
             process.wait()
 
 
-def _ask(process: subprocess.Popen[bytes], note: Note) -> Outcome:
+def _ask(process: subprocess.Popen[bytes], note: Note) -> RunOutcome:
     assert process.stdin and process.stdout
     pickle.dump(note, process.stdin)
     process.stdin.flush()
-    outcome: Outcome = pickle.load(process.stdout)
+    outcome: RunOutcome = pickle.load(process.stdout)
     return outcome

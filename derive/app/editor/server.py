@@ -11,12 +11,12 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from derive.text.documents.formats import SUFFIXES, format_of
 from derive.app.editor.checking import Checker
 from derive.app.editor.view import View
 from derive.app.project.exemptions import apply_baseline, without_ignored
 from derive.app.project.notes import Note
 from derive.app.project.settings import SettingsError, SettingsFinder
+from derive.text.documents.formats import SUFFIXES, format_of
 from derive.text.results import FileReport
 from derive.version import __version__
 

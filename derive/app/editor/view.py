@@ -9,9 +9,6 @@ from dataclasses import dataclass
 from lsprotocol import types as lsp
 from pygls.workspace import PositionCodec
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.text.documents.formats import CONVERTED
 from derive.app.report.findings import (
     Finding,
     correction,
@@ -23,6 +20,9 @@ from derive.app.report.findings import (
     readings,
     repair,
 )
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.text.documents.formats import CONVERTED
 from derive.text.results import Code, FileReport
 from derive.text.source import Span
 

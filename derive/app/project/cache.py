@@ -15,12 +15,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from derive.text.files import replace_file
 from derive.app.project.notes import Note
-from derive.app.project.outcome import Outcome, digest
+from derive.app.project.outcome import RunOutcome, digest
+from derive.text.files import replace_file
 
 KEEP_DAYS = 30
-_RESULT_MODULES = {"derive.text.results", "derive.text.source", Outcome.__module__}
+_RESULT_MODULES = {"derive.text.results", "derive.text.source", RunOutcome.__module__}
 
 
 def cache_folder() -> Path:
@@ -28,7 +28,7 @@ def cache_folder() -> Path:
     return Path(named if os.path.isabs(named) else os.path.expanduser("~/.cache"), "derive")
 
 
-def recall(note: Note) -> Outcome | Note:
+def recall(note: Note) -> RunOutcome | Note:
     """Its last outcome, or if a file has changed, the note with the rulings of that."""
     try:
         key, outcome = _ResultsOnly(io.BytesIO(_entry(note).read_bytes())).load()
@@ -41,7 +41,7 @@ def recall(note: Note) -> Outcome | Note:
     return outcome if unchanged else replace(note, rulings=rulings)
 
 
-def remember(note: Note, outcome: Outcome) -> None:
+def remember(note: Note, outcome: RunOutcome) -> None:
     if outcome.repeatable and outcome.digests.get(str(note.path)):
         with suppress(OSError):
             cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -9,10 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from derive.app.project.settings import Settings, SettingsError
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, load
 from derive.text.documents.model import DocumentError
 from derive.text.files import replace_file
-from derive.app.project.settings import Settings, SettingsError
 from derive.text.results import Code, FileReport, Notice, Step, Verdict
 from derive.text.source import Source, Span
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.text.documents.model import Document, Macros, Maths
+from derive.text.documents.model import Document, MacroDefinitions, Maths
 from derive.text.latex import macros
 from derive.text.latex.tokens import render, tokenize
 from derive.text.results import FileReport
@@ -14,7 +14,9 @@ def with_expanded_fixes(report: FileReport, document: Document, preamble: str) -
     if not any(step.fix for step in report.steps):
         return report
     defined = macros.Macros()
-    sources = [block.latex for block in document.blocks if isinstance(block, Macros | Maths)]
+    sources = [
+        block.latex for block in document.blocks if isinstance(block, MacroDefinitions | Maths)
+    ]
     for latex in [preamble, *sources]:
         defined.expand(tokenize(latex))
     steps = (

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from derive.app.project.settings import Settings, SettingsFinder
 from derive.text.documents import SUFFIXES, DocumentError
 from derive.text.documents.formats import UNREAD, format_of
 from derive.text.documents.loading import load
-from derive.app.project.settings import Settings, SettingsFinder
 from derive.text.results import Code, FileReport, Notice
 from derive.text.source import Source, Span
 from derive.text.wording import counted

@@ -7,11 +7,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from derive.app.project.notes import Note
+from derive.app.project.settings import Settings
 from derive.text.documents import Document, DocumentError, read
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE
 from derive.text.documents.model import Maths, Skipped
-from derive.app.project.notes import Note
-from derive.app.project.settings import Settings
 from derive.text.results import Code, FileReport, Notice
 from derive.text.source import Source, Span
 
@@ -19,7 +19,7 @@ _BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunOutcome:
     """`digests` holds every file that the report depends on, and `parts` the included ones."""
 
     report: FileReport
@@ -54,7 +54,7 @@ def digest(path: str) -> str:
         return ""
 
 
-def check_note(note: Note) -> Outcome:
+def check_note(note: Note) -> RunOutcome:
     path = str(note.path)
     digests = {path: digest(path)}
     parts: list[str] = []
@@ -67,7 +67,7 @@ def check_note(note: Note) -> Outcome:
 
     rulings = None if note.rulings is None else dict(note.rulings)
     report = check_guarded(path, document, note.settings, rulings)
-    return Outcome(report, digests, tuple(parts), rulings or {})
+    return RunOutcome(report, digests, tuple(parts), rulings or {})
 
 
 def check_guarded(
@@ -77,8 +77,8 @@ def check_guarded(
     rulings: dict[bytes, bytes] | None = None,
 ) -> FileReport:
     # Imported here so that a run served from the cache never loads the checker.
-    from derive.judging.checker import check_document
     from derive.app.project.expansion import with_expanded_fixes
+    from derive.judging.checker import check_document
 
     try:
         note = document()

@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.text.documents.books.latex import contents
 from derive.app.project.notes import Note
-from derive.app.project.outcome import Outcome
+from derive.app.project.outcome import RunOutcome
+from derive.text.documents.books.latex import contents
 from derive.text.results import FileReport
 
 
@@ -24,14 +24,14 @@ def units_of(notes: Sequence[Note]) -> list[Note]:
     return [note for key, note in (chapters | units).items() if key in chapters or key not in parts]
 
 
-def left_out(notes: Sequence[Note], outcomes: Sequence[Outcome]) -> list[Note]:
+def left_out(notes: Sequence[Note], outcomes: Sequence[RunOutcome]) -> list[Note]:
     covered = [outcome.report.path for outcome in outcomes]
     covered += [part for each in outcomes if each.report.error is None for part in each.parts]
     keys = set(map(os.path.realpath, covered))
     return [note for note in notes if os.path.realpath(note.path) not in keys]
 
 
-def by_file(outcomes: Sequence[Outcome], paths: Sequence[str]) -> list[tuple[int, FileReport]]:
+def by_file(outcomes: Sequence[RunOutcome], paths: Sequence[str]) -> list[tuple[int, FileReport]]:
     """One report a file, each with the position of the outcome that it came from.
 
     A chapter that another note includes is reported as read there, with that note's macros and

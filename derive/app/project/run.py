@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 
-from derive.text.documents import read_text
 from derive.app.project import cache
 from derive.app.project.archives import check_archive, is_archive
 from derive.app.project.exemptions import apply_baseline, without_ignored, write_baseline
 from derive.app.project.notes import Note, find_notes
-from derive.app.project.outcome import Outcome, check_guarded
+from derive.app.project.outcome import RunOutcome, check_guarded
 from derive.app.project.parts import by_file, left_out, units_of
 from derive.app.project.settings import Settings, SettingsError
 from derive.app.project.workers import check_all
+from derive.text.documents import read_text
 from derive.text.results import FileReport
 
 
@@ -76,12 +76,12 @@ def _baseline(note: Note, options: Options) -> Path | None:
     return options.baseline or note.settings.baseline
 
 
-def _outcomes(notes: list[Note], options: Options) -> list[Outcome]:
+def _outcomes(notes: list[Note], options: Options) -> list[RunOutcome]:
     recalled = {note.path: cache.recall(note) if options.cache else note for note in notes}
-    known = {path: found for path, found in recalled.items() if isinstance(found, Outcome)}
+    known = {path: found for path, found in recalled.items() if isinstance(found, RunOutcome)}
     fresh = [found for found in recalled.values() if isinstance(found, Note)]
 
-    def done(note: Note, outcome: Outcome) -> None:
+    def done(note: Note, outcome: RunOutcome) -> None:
         known[note.path] = outcome
         if options.cache:
             cache.remember(note, outcome)

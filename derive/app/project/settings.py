@@ -12,10 +12,10 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from derive.judging.library.entries import Entry, EntryError, entries_in
 from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.text.documents.loading import load
 from derive.text.documents.model import DocumentError
-from derive.judging.library.entries import Entry, EntryError, entries_in
 from derive.text.results import Code
 from derive.text.wording import unknown_name
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from watchfiles import Change, DefaultFilter, watch
 
-from derive.text.documents import SUFFIXES
 from derive.app.project.settings import SettingsError, SettingsFinder
+from derive.text.documents import SUFFIXES
 
 _WATCHED = {*SUFFIXES, ".sty", ".cls", ".toml"}
 

@@ -17,7 +17,7 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 
 from derive.app.project.notes import Note
-from derive.app.project.outcome import Outcome, check_note
+from derive.app.project.outcome import RunOutcome, check_note
 from derive.text.results import FileReport
 
 # -P keeps the folder being checked off the import path.
@@ -25,13 +25,13 @@ COMMAND = [sys.executable, "-P", "-m", __name__]
 
 
 def check_all(
-    notes: Sequence[Note], jobs: int | None, done: Callable[[Note, Outcome], None]
+    notes: Sequence[Note], jobs: int | None, done: Callable[[Note, RunOutcome], None]
 ) -> None:
     """Call `done`, in this thread, as each note is finished."""
     if len(notes) == 1:
         return done(notes[0], check_note(notes[0]))
     waiting: SimpleQueue[Note] = SimpleQueue()
-    finished: SimpleQueue[tuple[Note, Outcome]] = SimpleQueue()
+    finished: SimpleQueue[tuple[Note, RunOutcome]] = SimpleQueue()
     for note in sorted(notes, key=_size, reverse=True):
         waiting.put(note)
     workers = [_Worker(waiting, finished) for _ in range(min(jobs or _cores(), len(notes)))]
@@ -57,7 +57,7 @@ def _size(note: Note) -> int:
 class _Worker(Thread):
     """Feeds one process, and replaces it if it dies."""
 
-    def __init__(self, waiting: SimpleQueue[Note], finished: SimpleQueue[tuple[Note, Outcome]]):
+    def __init__(self, waiting: SimpleQueue[Note], finished: SimpleQueue[tuple[Note, RunOutcome]]):
         super().__init__(daemon=True)
         self._waiting, self._finished = waiting, finished
         self._process: subprocess.Popen[bytes] | None = None
@@ -72,7 +72,7 @@ class _Worker(Thread):
                     outcome = self._check(note)
                 except Exception as error:
                     reason = f"the process checking it died ({self._close() or error})"
-                    outcome = Outcome(FileReport(str(note.path), error=reason))
+                    outcome = RunOutcome(FileReport(str(note.path), error=reason))
                 self._finished.put((note, outcome))
         self._close()
 
@@ -84,7 +84,7 @@ class _Worker(Thread):
         if self.is_alive():
             self.join()
 
-    def _check(self, note: Note) -> Outcome:
+    def _check(self, note: Note) -> RunOutcome:
         with self._lock:
             if self._stopping:
                 raise InterruptedError

@@ -13,7 +13,7 @@ from derive.app.report.findings import Finding
 from derive.app.report.maths import mathml, sentences
 from derive.app.report.maths.font import embedded_font
 from derive.app.report.maths.marking import without_part
-from derive.app.report.rows import Rows
+from derive.app.report.rows import ReportRows
 from derive.text.results import Code, FileReport, Verdict
 from derive.text.wording import counted
 
@@ -50,7 +50,7 @@ def _render(template: str, reports: Sequence[FileReport]) -> str:
         for finding in findings.findings(report)
         if findings.category(finding) == wanted
     ]
-    shared = {"rows": Rows(reports), "folder": findings.common_folder(reports)}
+    shared = {"rows": ReportRows(reports), "folder": findings.common_folder(reports)}
     body = _environment().get_template("parts.html.jinja").make_module(shared)
     text = (
         _environment()

@@ -10,7 +10,7 @@ from derive.text.results import FileReport, Step
 from derive.text.source import Span
 
 
-class Rows:
+class ReportRows:
     def __init__(self, reports: Sequence[FileReport]) -> None:
         self._steps: dict[tuple[str, int | None], list[Step]] = defaultdict(list)
         for report in reports:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import cache
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.catalog import scalar_classes as classes
 from derive.deriving.catalog import univariate
 from derive.deriving.catalog.gaussian import Density, univariate_density
 from derive.deriving.catalog.scalar_classes import FIRST, SECOND, label, likelihood, prior, x
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 
 low, high, threshold = map(build.symbol, "rst")
 two_point_error, threshold_error = (build.symbol("R", count) for count in (build.TWO, build.ONE))

@@ -7,26 +7,26 @@ from dataclasses import dataclass
 from enum import StrEnum
 from importlib.resources import files
 
+from derive.deriving.catalog import quadratic, univariate
+from derive.deriving.catalog.vector_classes import x
+from derive.deriving.derivation.entries import Row
+from derive.deriving.derivation.proving import with_values
+from derive.deriving.typeset.derivation import Derivation
+from derive.judging.checks.counterexamples import counterexample_to_equal, solution_that_fails
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.catalog import quadratic, univariate
-from derive.deriving.catalog.vector_classes import x
-from derive.judging.checks.counterexamples import counterexample_to_equal, solution_that_fails
-from derive.deriving.derivation.entries import Row
-from derive.deriving.derivation.proving import with_values
-from derive.text.documents import read_text
 from derive.maths.kernel.inference import prove_equal, prove_equivalent
 from derive.reading.candidates.page import read_page
-from derive.deriving.typeset.derivation import Derivation
+from derive.text.documents import read_text
 
 NOTES = ("univariate", "quadratic")
 Sides = tuple[Term, Term]
 
 
-class Agreement(StrEnum):
+class Correspondence(StrEnum):
     SAME = "same"
     EQUIVALENT = "equivalent"
     DIFFERS = "differs"
@@ -42,12 +42,12 @@ class Compared:
     final: bool
     printed: str
     derived: str
-    agreement: Agreement
+    agreement: Correspondence
     evidence: str = ""
 
     @property
     def agrees(self) -> bool:
-        return self.agreement in (Agreement.SAME, Agreement.EQUIVALENT)
+        return self.agreement in (Correspondence.SAME, Correspondence.EQUIVALENT)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def compare(note: str, text: str, derived: Derivation) -> Iterator[Compared]:
     ours = {_spelling(part): part for part in parts if part.op in (Op.SYMBOL, Op.PROBABILITY)}
     for row, link in zip(rows, (link for chain in chains for link in chain.links), strict=True):
         printed = f"{link.left.latex} = {link.right.latex}"
-        verdict = Agreement.UNDECIDED, "the printed formula could not be read"
+        verdict = Correspondence.UNDECIDED, "the printed formula could not be read"
         if link.left.term is not None and link.right.term is not None:
             sides = _in_our_symbols(link.left.term, ours), _in_our_symbols(link.right.term, ours)
             printed, verdict = _equation(sides), _agreement(sides, row, derived.assumptions)
@@ -125,18 +125,20 @@ def _in_our_symbols(term: Term, ours: Mapping[str, Term]) -> Term:
     return build.rebuild(term, [_in_our_symbols(arg, ours) for arg in term.args])
 
 
-def _agreement(printed: Sides, row: _Derived, assumptions: Assumptions) -> tuple[Agreement, str]:
+def _agreement(
+    printed: Sides, row: _Derived, assumptions: Assumptions
+) -> tuple[Correspondence, str]:
     for sides in (printed, printed[::-1]):
         if all(prove_equal(*pair, assumptions) for pair in zip(sides, row.sides, strict=True)):
-            return Agreement.SAME, ""
+            return Correspondence.SAME, ""
     if row.unknown is None:
         found = counterexample_to_equal(printed[1], row.sides[1], assumptions)
     elif prove_equivalent(row.sides, printed, assumptions, row.unknown):
-        return Agreement.EQUIVALENT, ""
+        return Correspondence.EQUIVALENT, ""
     else:
         found = solution_that_fails(
             row.sides, printed, assumptions, row.unknown, Budget(), "the derived row"
         )
     if found is None:
-        return Agreement.UNDECIDED, "neither a proof nor a counterexample was found"
-    return Agreement.DIFFERS, with_values(found)
+        return Correspondence.UNDECIDED, "neither a proof nor a counterexample was found"
+    return Correspondence.DIFFERS, with_values(found)

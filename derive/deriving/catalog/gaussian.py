@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from sympy import Determinant, MatMul, MatrixSymbol, Symbol, Trace, Transpose, exp, pi, sqrt
 
-from derive.maths.algebra.terms import Term
 from derive.deriving.derivation.stating import stated
+from derive.maths.algebra.terms import Term
 
 Density = Callable[[Term, Term, Term], Term]
 

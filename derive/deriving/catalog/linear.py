@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from functools import cache
 
-from derive.maths.algebra import build
 from derive.deriving.catalog import vector_classes as classes
 from derive.deriving.catalog.gaussian import Density, multivariate_density
-from derive.deriving.catalog.vector_classes import bias, i, j, mean, score, shared_covariance, weight, x
+from derive.deriving.catalog.vector_classes import (
+    bias,
+    i,
+    j,
+    mean,
+    score,
+    shared_covariance,
+    weight,
+    x,
+)
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
 
 
 @cache

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from functools import cache
 
-from derive.maths.algebra import build
-from derive.maths.algebra.build import ONE, TWO
 from derive.deriving.catalog import vector_classes as classes
 from derive.deriving.catalog.gaussian import Density, multivariate_density
-from derive.deriving.catalog.vector_classes import bias, i, joint, mean, shared_covariance, weight, x
+from derive.deriving.catalog.vector_classes import (
+    bias,
+    i,
+    joint,
+    mean,
+    shared_covariance,
+    weight,
+    x,
+)
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
+from derive.maths.algebra.build import ONE, TWO
 
 log_odds = build.symbol("z")
 posterior = build.probability("p", [classes.label(ONE)], [x])

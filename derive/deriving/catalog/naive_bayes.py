@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import cache
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op
 from derive.deriving.catalog import vector_classes as classes
 from derive.deriving.catalog.gaussian import Density, univariate_density
 from derive.deriving.catalog.vector_classes import d, i, score, x
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op
 
 k = build.symbol("k")
 feature, mean, sigma = build.entry(x, k), build.symbol(r"\mu", i, k), build.symbol(r"\sigma", i, k)

@@ -5,13 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 
+from derive.deriving.catalog import vector_classes as classes
+from derive.deriving.catalog.gaussian import Density, multivariate_density
+from derive.deriving.catalog.vector_classes import (
+    covariance,
+    i,
+    j,
+    mean,
+    quadratic_weight,
+    score,
+    x,
+)
+from derive.deriving.typeset.derivation import Derivation
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
-from derive.deriving.catalog import vector_classes as classes
-from derive.deriving.catalog.gaussian import Density, multivariate_density
-from derive.deriving.catalog.vector_classes import covariance, i, j, mean, quadratic_weight, score, x
-from derive.deriving.typeset.derivation import Derivation
 
 WEIGHTS = quadratic_weight(i), classes.weight(i), classes.bias(i)
 

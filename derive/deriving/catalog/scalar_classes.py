@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from derive.deriving.catalog.gaussian import Density
+from derive.deriving.typeset.derivation import Derivation
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.terms import Term
-from derive.deriving.catalog.gaussian import Density
-from derive.deriving.typeset.derivation import Derivation
 
 x, k, shared_sigma = build.symbol("x"), build.symbol("k"), build.symbol(r"\sigma")
 FIRST, SECOND = build.ONE, build.TWO

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.catalog import scalar_classes as classes
 from derive.deriving.catalog.gaussian import Density, univariate_density
 from derive.deriving.catalog.scalar_classes import FIRST, SECOND, likelihood, mean, prior, sigma, x
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.terms import Op, Term
 
 a, b, c, delta = map(build.symbol, ("a", "b", "c", r"\Delta"))
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from derive.deriving.typeset.derivation import Derivation
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.terms import Term
-from derive.deriving.typeset.derivation import Derivation
 
 d, i, j = map(build.symbol, "dij")
 VECTOR, MATRIX = (d, build.ONE), (d, d)

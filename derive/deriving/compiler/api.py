@@ -13,19 +13,19 @@ import sympy
 
 from codegen.facts import Facts
 from codegen.standalone import Request, Standalone, generate
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.bridge import from_sympy
-from derive.maths.algebra.budget import WORK_PER_STEP
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.compiler.errors import CompileError
 from derive.deriving.compiler.formula import Formula, worked_out
 from derive.deriving.compiler.names import is_called, spelled, typed_name
 from derive.deriving.compiler.notes import Notes
 from derive.deriving.derivation.layout import base_of
+from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.bridge import from_sympy
+from derive.maths.algebra.budget import WORK_PER_STEP
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 from derive.text.documents import read
 from derive.text.source import Span
-from derive.deriving.typeset.derivation import Derivation
 
 __all__ = ["compile_formula"]
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from derive.deriving.compiler.errors import CompileError
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.compiler.errors import CompileError
 
 _PARTS = "real_part", "imaginary_part"
 _REAL_VALUED = (*_PARTS, "abs", "argument")

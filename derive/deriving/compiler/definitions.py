@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Link, Page
 from derive.deriving.compiler.errors import CompileError, RestsOnWrongStep
 from derive.deriving.compiler.formula import arguments_of
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.kernel.rewriting import Rule
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, is_name
 from derive.reading.facts.rows import EQUALITIES
-from derive.maths.kernel.rewriting import Rule
+from derive.reading.model import Chain, Link, Page
 from derive.text.results import Code, Step, Verdict
 from derive.text.source import Span
 

@@ -8,6 +8,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from codegen.standalone import Request
+from derive.deriving.compiler.complexes import in_real_symbols, is_complex, parts_of
+from derive.deriving.compiler.errors import CompileError
+from derive.deriving.compiler.names import spelled
+from derive.deriving.compiler.translation import Translation
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import OverBudget
@@ -15,10 +19,6 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
-from derive.deriving.compiler.complexes import in_real_symbols, is_complex, parts_of
-from derive.deriving.compiler.errors import CompileError
-from derive.deriving.compiler.names import spelled
-from derive.deriving.compiler.translation import Translation
 
 _NEEDS_CLOSED_FORM = (Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
 _MOST_NESTED_DERIVATIVES = 8

@@ -8,17 +8,17 @@ from fractions import Fraction
 from pathlib import Path
 
 from codegen.text import identifier
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
-from derive.judging.checker import check_document
 from derive.deriving.compiler.definitions import Definition, definitions
 from derive.deriving.compiler.errors import CompileError
 from derive.deriving.compiler.formula import Formula, arguments_of, worked_out
 from derive.deriving.compiler.names import is_called, spelled
-from derive.text.documents.model import Document
-from derive.reading.evidence import Proposal
+from derive.judging.checker import check_document
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates.page import read_page
+from derive.reading.evidence import Proposal
+from derive.text.documents.model import Document
 from derive.text.results import Code, Verdict
 
 MOST_SUBSTITUTIONS = 200

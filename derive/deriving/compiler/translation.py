@@ -6,13 +6,13 @@ import sympy
 
 from codegen.expressions import Entrywise, Expression, IndexedMatrix, MatrixSum, Softmax
 from codegen.facts import Facts
+from derive.deriving.compiler.errors import CompileError
+from derive.deriving.compiler.names import spelled
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.bridge import to_sympy
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.compiler.errors import CompileError
-from derive.deriving.compiler.names import spelled
 from derive.reading.notation.drafts import SOFTMAX
 from derive.reading.symbols.arrays import function_of
 

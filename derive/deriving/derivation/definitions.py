@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.errors import StepError
 
 
 def depends_on(term: Term, x: Term) -> bool:

@@ -10,6 +10,13 @@ from collections.abc import Iterable
 
 import sympy
 
+from derive.deriving.derivation.definitions import depends_on
+from derive.deriving.derivation.errors import StepError
+from derive.deriving.derivation.expanding import bottom_up, squared_norm, summed
+from derive.deriving.derivation.factoring import bracketed, simplify
+from derive.deriving.derivation.logarithms import with_densities_written
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace, gathered, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge.counterparts import FUNCTIONS
 from derive.maths.algebra.budget import OverBudget
@@ -17,16 +24,9 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
-from derive.deriving.derivation.definitions import depends_on
-from derive.deriving.derivation.errors import StepError
-from derive.deriving.derivation.expanding import bottom_up, squared_norm, summed
-from derive.deriving.derivation.factoring import bracketed, simplify
-from derive.deriving.derivation.logarithms import with_densities_written
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace, gathered, scalar_part
 
 
-def derivative(term: Term, variable: Term, setting: Setting) -> Term:
+def derivative(term: Term, variable: Term, setting: Premises) -> Term:
     """The variable is that of the setting, or a power of it such as σ² or Σ⁻¹."""
 
     def without_norm(part: Term) -> Term:

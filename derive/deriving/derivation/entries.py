@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from derive.deriving.derivation.definitions import Definitions
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.definitions import Definitions
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Words:
         return "".join(part if isinstance(part, str) else plain(part) for part in self.parts)
 
 
-class Kind(StrEnum):
+class RowKind(StrEnum):
     EXPRESSION = "expression"  # where a chain starts: both sides are the same term
     DEFINITION = "definition"
     PREMISE = "premise"
@@ -61,7 +61,7 @@ class Row:
     that go beyond the derivation's assumptions. `where` are the names that it introduces.
     """
 
-    kind: Kind
+    kind: RowKind
     left: Term
     right: Term
     reason: Words
@@ -73,14 +73,14 @@ class Row:
 
     @property
     def is_equation(self) -> bool:
-        return self.kind in (Kind.PREMISE, Kind.EQUIVALENT)
+        return self.kind in (RowKind.PREMISE, RowKind.EQUIVALENT)
 
     def value(self, term: Term) -> Term:
         """The term with every name that is defined by this row, or before it, written out."""
         return self.definitions.written_out(term)
 
     def __repr__(self) -> str:
-        sides = [self.left] if self.kind is Kind.EXPRESSION else [self.left, self.right]
+        sides = [self.left] if self.kind is RowKind.EXPRESSION else [self.left, self.right]
         return " = ".join(map(plain, sides))
 
 
@@ -95,8 +95,8 @@ def symbols_of(rows: Sequence[Row]) -> list[Term]:
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionTitle:
     text: str
 
 
-Entry = Row | Heading | Words
+Entry = Row | SectionTitle | Words

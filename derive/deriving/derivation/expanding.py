@@ -7,12 +7,12 @@ from math import comb
 
 import sympy
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.layout import is_inner_product
-from derive.deriving.derivation.setting import Setting
+from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, scalar_part
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 
 MOST_TERMS = 2000
 
@@ -105,12 +105,12 @@ def _inside(space: Workspace, term: Term, only: Term | None) -> list[Expr] | Non
     return None
 
 
-def expand(term: Term, setting: Setting) -> Term:
+def expand(term: Term, setting: Premises) -> Term:
     space = Workspace(setting)
     return space.sum(expanded(space, term), term.shape)
 
 
-def expand_powers(term: Term, setting: Setting) -> Term:
+def expand_powers(term: Term, setting: Premises) -> Term:
     def rule(part: Term) -> Term:
         return expand(part, setting) if part.op is Op.POWER and part.args[0].op is Op.ADD else part
 
@@ -163,7 +163,7 @@ def replacing_factors(
     return gathered(result)
 
 
-def split_sums(term: Term, setting: Setting) -> Term:
+def split_sums(term: Term, setting: Premises) -> Term:
     """Sum term by term, with the factors that are free of the index outside."""
     space = Workspace(setting)
 

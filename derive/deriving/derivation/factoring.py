@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import sympy
 
+from derive.deriving.derivation.expanding import bottom_up, expanded, summed
+from derive.deriving.derivation.layout import is_inner_product
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Shape, Term
-from derive.deriving.derivation.expanding import bottom_up, expanded, summed
-from derive.deriving.derivation.layout import is_inner_product
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
 
 
 def common_factor(products: Sequence[Expr], clearing: bool = True) -> Expr:
@@ -145,7 +145,7 @@ def factored(space: Workspace, products: Sequence[Expr], shape: Shape | None = N
     return space.term(bracketed(space, parts, shape), shape)
 
 
-def factor(term: Term, setting: Setting) -> Term:
+def factor(term: Term, setting: Premises) -> Term:
     space = Workspace(setting)
     if term.has(Op.SUM):
         term = bottom_up(term, lambda part: _factored_sum(space, part))
@@ -238,7 +238,7 @@ def _as_norms(space: Workspace, product: Expr) -> Expr:
     return product.xreplace(norms)
 
 
-def simplify(term: Term, setting: Setting) -> Term:
+def simplify(term: Term, setting: Premises) -> Term:
     """Cancel and gather at every depth, opening a bracket only inside a function."""
     space = Workspace(setting)
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.errors import StepError
 
 if TYPE_CHECKING:
     import sympy

@@ -7,19 +7,19 @@ from functools import lru_cache
 
 import sympy
 
+from derive.deriving.derivation.errors import StepError
+from derive.deriving.derivation.logarithms import with_densities_written
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.errors import StepError
-from derive.deriving.derivation.logarithms import with_densities_written
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace
 
 _antiderivative = lru_cache(maxsize=64)(sympy.integrate)
 
 
-def integrate(term: Term, setting: Setting) -> Term:
+def integrate(term: Term, setting: Premises) -> Term:
     """Each definite integral in closed form; that of a Gaussian in terms of Φ."""
     term = build.rebuild(term, [integrate(arg, setting) for arg in term.args])
     if term.op is not Op.INTEGRAL or len(term.args) != 4:

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import sympy
 
+from derive.deriving.derivation.expanding import (
+    bottom_up,
+    distributed,
+    is_function,
+    replacing_factors,
+)
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import density_formula
-from derive.deriving.derivation.expanding import bottom_up, distributed, is_function, replacing_factors
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace
 
 
 def _without_densities(term: Term) -> Term:
@@ -19,7 +24,7 @@ def _without_densities(term: Term) -> Term:
     return bottom_up(term, rule) if term.has(Op.DENSITY) else term
 
 
-def logarithm(term: Term, setting: Setting) -> Term:
+def logarithm(term: Term, setting: Premises) -> Term:
     """`ln term` as a sum, with the terms that come from exponentials first."""
     if term.op is Op.PRODUCT:
         return build.bind(Op.SUM, logarithm(term.args[0], setting), *term.args[1:])
@@ -46,7 +51,7 @@ def logarithm(term: Term, setting: Setting) -> Term:
     return space.sum(result)
 
 
-def split_logs(term: Term, setting: Setting) -> Term:
+def split_logs(term: Term, setting: Premises) -> Term:
     space = Workspace(setting)
 
     def rule(base: Term) -> list[Expr] | None:
@@ -64,7 +69,7 @@ def split_logs(term: Term, setting: Setting) -> Term:
     return space.sum(replacing_factors(space, term, rule), term.shape)
 
 
-def with_densities_written(term: Term, setting: Setting) -> Term:
+def with_densities_written(term: Term, setting: Premises) -> Term:
     """Each density by its formula, and the logarithm of one, or of a ∏, as a sum."""
 
     def rule(part: Term) -> Term:
@@ -75,7 +80,7 @@ def with_densities_written(term: Term, setting: Setting) -> Term:
     return _without_densities(bottom_up(term, rule))
 
 
-def combine_logs(term: Term, setting: Setting) -> Term:
+def combine_logs(term: Term, setting: Premises) -> Term:
     """Join the logarithms whose coefficients differ at most in sign."""
     space = Workspace(setting)
     groups: dict[object, list[tuple[Expr, Term | None]]] = {}

@@ -6,17 +6,17 @@ import re
 
 import sympy
 
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace
 
 _DECORATED = re.compile(
     r"\\(?:hat|widehat|tilde)\{(.+)\}(?:_\{.+\})?|(.+)\^\{?(?:\*|\\star|\\ast)\}?"
 )
 
 
-def abbreviated(term: Term, name: Term, value: Term, setting: Setting) -> Term:
+def abbreviated(term: Term, name: Term, value: Term, setting: Premises) -> Term:
     """With the name for the value, its negative and their exponentials, and for the value as a
     factor of a longer product.
     """

@@ -6,19 +6,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation import expanding, factoring, integrating, logarithms, polynomials, solving
-from derive.deriving.derivation.entries import Kind, Words
+from derive.deriving.derivation import (
+    expanding,
+    factoring,
+    integrating,
+    logarithms,
+    polynomials,
+    solving,
+)
+from derive.deriving.derivation.entries import RowKind, Words
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula
 from derive.deriving.derivation.layout import base_of
 from derive.deriving.derivation.naming import abbreviated, is_answer_for
 from derive.deriving.derivation.proving import is_free_of
 from derive.deriving.derivation.record import Record
-from derive.deriving.derivation.setting import Setting
+from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Workspace
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 
 
 class Operations(Record):
@@ -58,7 +65,7 @@ class Operations(Record):
     def expand(self) -> Self:
         """Multiply out, after writing out any density."""
 
-        def rule(term: Term, setting: Setting) -> Term:
+        def rule(term: Term, setting: Premises) -> Term:
             if term.has(Op.DENSITY):
                 term = logarithms.with_densities_written(term, setting)
             return expanding.expand(term, setting)
@@ -228,7 +235,7 @@ class Operations(Record):
         short = self._name(name, value)
         written = build.add(row.right, *restored)
         self = self._naming(short, written)
-        shown = self._append(self._row(Kind.DEFINITION, short, value, reason))
+        shown = self._append(self._row(RowKind.DEFINITION, short, value, reason))
         shown = shown._with(current=replace(shown.last, right=written))
         return shown._step(short, space.sum(kept), Words())
 
@@ -252,7 +259,7 @@ class Operations(Record):
             raise StepError(f"{plain(name)} is in use already; choose another name")
         return self._with(definitions=self._state.definitions.adding(name, value))
 
-    def _rewrite(self, rule: Callable[[Term, Setting], Term], reason: str | Words) -> Self:
+    def _rewrite(self, rule: Callable[[Term, Premises], Term], reason: str | Words) -> Self:
         row, setting = self.last, self._state.setting
         left = rule(row.left, setting) if row.is_equation else row.left
         right = rule(row.right, setting)

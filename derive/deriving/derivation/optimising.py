@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Self
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.derivation.definitions import depends_on
 from derive.deriving.derivation.differentiating import derivative
-from derive.deriving.derivation.entries import Kind, Row, Words
+from derive.deriving.derivation.entries import Row, RowKind, Words
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.factoring import simplify
 from derive.deriving.derivation.formulas import Formula
 from derive.deriving.derivation.layout import base_of
 from derive.deriving.derivation.naming import abbreviated
 from derive.deriving.derivation.operations import Operations
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 
 
 class Optimising(Operations):
@@ -49,7 +49,7 @@ class Optimising(Operations):
         self = self._posing(
             objective=row if first else self._state.problem.objective, target=target
         )
-        self = self._with(current=self._row(Kind.EQUAL, left, before, Words()))
+        self = self._with(current=self._row(RowKind.EQUAL, left, before, Words()))
         return self._step(left, result, Words.of("Differentiate with respect to {}", target))
 
     def set_to_zero(self) -> Self:
@@ -61,7 +61,7 @@ class Optimising(Operations):
             "Set the derivative to zero" if row.left.op is Op.DERIVATIVE else "Set this to zero"
         )
         zero = build.filled(0, row.right.shape)
-        return self._append(self._row(Kind.PREMISE, row.right, zero, Words.of(reason)))
+        return self._append(self._row(RowKind.PREMISE, row.right, zero, Words.of(reason)))
 
     def subject_to(
         self, constraint: Formula, multiplier: Formula = r"\lambda", name: Formula | None = None
@@ -101,7 +101,9 @@ class Optimising(Operations):
             for row in solutions:
                 general = {index for index in row.left.args if index.op is Op.SYMBOL} - fixed
                 known = replace(known, indices=known.indices | general).adding(row.left, row.right)
-            self = self._append(self._row(Kind.PREMISE, left, right, Words.of("The constraint is")))
+            self = self._append(
+                self._row(RowKind.PREMISE, left, right, Words.of("The constraint is"))
+            )
             sides = build.group(left, right)
             for row in solutions:
                 sides = known.exposing(sides, multiplier)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Shape, Term
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.expanding import expanded, multiplied_out
 from derive.deriving.derivation.factoring import factored, with_mirrors_joined
 from derive.deriving.derivation.layout import is_inner_product, raised
-from derive.deriving.derivation.setting import Setting
+from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, scalar_part
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Shape, Term
 
 
 def _degree_and_coefficient(space: Workspace, product: Expr) -> tuple[int, Expr]:
@@ -31,7 +31,7 @@ def _degree_and_coefficient(space: Workspace, product: Expr) -> tuple[int, Expr]
     return int(power), rest
 
 
-def order(term: Term, setting: Setting) -> Term:
+def order(term: Term, setting: Premises) -> Term:
     """The terms by falling degree."""
     space = Workspace(setting)
 
@@ -51,7 +51,7 @@ def by_degree(space: Workspace, products: Iterable[Expr]) -> dict[int, list[Expr
     return dict(sorted(groups.items(), reverse=True))
 
 
-def coefficients(term: Term, setting: Setting) -> dict[int, Term]:
+def coefficients(term: Term, setting: Premises) -> dict[int, Term]:
     """By falling degree. For a vector x they are W, w and w₀ of `xᵀWx + wᵀx + w₀`."""
     space, x = Workspace(setting), setting.unknown
     in_sums = any(part.op is Op.SUM and x in part.symbols for part in term.walk())
@@ -60,7 +60,7 @@ def coefficients(term: Term, setting: Setting) -> dict[int, Term]:
     return {n: factored(space, group, shapes.get(n, term.shape)) for n, group in groups.items()}
 
 
-def polynomial(found: Mapping[int, Term], setting: Setting) -> Term:
+def polynomial(found: Mapping[int, Term], setting: Premises) -> Term:
     space, x, terms = Workspace(setting), setting.unknown, []
     for degree, coefficient in found.items():
         if degree == 0:

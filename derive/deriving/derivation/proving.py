@@ -6,47 +6,47 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.maths.algebra import build
-from derive.maths.algebra.normal import Normalizer
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
+from derive.deriving.derivation.entries import Row, RowKind
+from derive.deriving.derivation.errors import FalseStep, StepError
+from derive.deriving.derivation.expanding import is_function
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.solving import provisos
 from derive.judging.checks.counterexamples import (
     Counterexample,
     counterexample_to_equal,
     counterexample_to_equivalent,
 )
-from derive.deriving.derivation.entries import Kind, Row
-from derive.deriving.derivation.errors import FalseStep, StepError
-from derive.deriving.derivation.expanding import is_function
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.solving import provisos
+from derive.maths.algebra import build
+from derive.maths.algebra.normal import Normalizer
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import Theorem, prove_equal, prove_equivalent, prove_free_of
 
 Sides = tuple[Term, Term]
 
 
-def proved(before: Row, row: Row, setting: Setting, via: Sequence[Term] = ()) -> Row:
+def proved(before: Row, row: Row, setting: Premises, via: Sequence[Term] = ()) -> Row:
     """The row with its conditions. Raises unless it follows from the one before.
 
     `via` are terms that vanish just where both equations hold, to be proved so in turn.
     """
     old, new = (before.left, before.right), (row.left, row.right)
-    if row.kind is Kind.EQUAL:
+    if row.kind is RowKind.EQUAL:
         old, new = (before.right, build.ZERO), (row.right, build.ZERO)
     route = [old, *((term, build.filled(0, term.shape)) for term in via), new]
     proofs = [proof for pair in pairwise(route) for proof in _proved_leg(*pair, row, setting)]
     conditions = dict.fromkeys(c for proof in proofs for c in proof.conditions)
     provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
-    if row.kind is Kind.EQUIVALENT and not provided:
+    if row.kind is RowKind.EQUIVALENT and not provided:
         provided = dict.fromkeys(_cancelled(old, new, conditions, setting))
     return replace(row, conditions=tuple(conditions), provided=tuple(provided))
 
 
-def is_free_of(term: Term, symbol: Term, setting: Setting) -> bool:
+def is_free_of(term: Term, symbol: Term, setting: Premises) -> bool:
     return prove_free_of(term, [symbol], setting.assumptions) is not None
 
 
-def _proved_leg(old: Sides, new: Sides, row: Row, setting: Setting) -> list[Theorem]:
+def _proved_leg(old: Sides, new: Sides, row: Row, setting: Premises) -> list[Theorem]:
     for first, second in _readings(old, new, row):
         if (proofs := _proofs(first, second, row.kind, setting)) is not None:
             return proofs
@@ -64,7 +64,7 @@ def _readings(old: Sides, new: Sides, row: Row) -> Iterator[tuple[Sides, Sides]]
         yield (a, b), (c, d)
 
 
-def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Theorem] | None:
+def _proofs(old: Sides, new: Sides, kind: RowKind, setting: Premises) -> list[Theorem] | None:
     proofs = []
     for first, second in zip(old, new, strict=True):
         fits = first.shape == second.shape or build.ZERO in (first, second)
@@ -74,14 +74,14 @@ def _proofs(old: Sides, new: Sides, kind: Kind, setting: Setting) -> list[Theore
         proofs.append(proof)
     else:
         return proofs
-    if kind is Kind.EQUAL:
+    if kind is RowKind.EQUAL:
         return None
     proof = prove_equivalent(old, new, setting.assumptions, setting.variable)
     return None if proof is None else [proof]
 
 
-def _failure(old: Sides, new: Sides, row: Row, setting: Setting) -> StepError:
-    if row.kind is Kind.EQUAL:
+def _failure(old: Sides, new: Sides, row: Row, setting: Premises) -> StepError:
+    if row.kind is RowKind.EQUAL:
         found = counterexample_to_equal(old[0], new[0], setting.assumptions)
     else:
         found = counterexample_to_equivalent(old, new, setting.assumptions, setting.variable)
@@ -95,26 +95,26 @@ def with_values(example: Counterexample) -> str:
     return f"at {values}, {example.summary}" if values else example.summary
 
 
-def _provisos(old: Sides, new: Sides, kind: Kind, setting: Setting) -> Iterator[Term]:
+def _provisos(old: Sides, new: Sides, kind: RowKind, setting: Premises) -> Iterator[Term]:
     """What only one of the rows needs. The new one may not rule out values of the unknown."""
     known, needs = _needs(old, setting), _needs(new, setting)
     yield from (need for need in known if need not in needs and setting.variable in need.symbols)
     for need in needs:
         if need in known:
             continue
-        if kind is Kind.EQUIVALENT and need.args[0] in old:
+        if kind is RowKind.EQUIVALENT and need.args[0] in old:
             other = old[1 - old.index(need.args[0])]
             if setting.sign(other) == 1:
                 continue
             if setting.variable in need.symbols:
                 need = build.rebuild(need, [other, build.ZERO])
-        if kind is Kind.EQUIVALENT and setting.variable in need.symbols:
+        if kind is RowKind.EQUIVALENT and setting.variable in need.symbols:
             raise StepError(f"this step needs {plain(need)}, and could lose solutions without it")
         yield need
 
 
 def _cancelled(
-    old: Sides, new: Sides, conditions: Collection[str], setting: Setting
+    old: Sides, new: Sides, conditions: Collection[str], setting: Premises
 ) -> Iterator[Term]:
     """The factors that the proof took not to be 0, and that neither row divides by."""
     needs = {*_needs(old, setting), *_needs(new, setting)}
@@ -126,7 +126,7 @@ def _cancelled(
                     yield need
 
 
-def _needs(sides: Sides, setting: Setting) -> list[Term]:
+def _needs(sides: Sides, setting: Premises) -> list[Term]:
     """What must hold for the sides to be defined, beyond what is assumed."""
     needs = []
     for part in (part for side in sides for part in side.walk()):

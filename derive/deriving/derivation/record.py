@@ -7,21 +7,21 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions
-from derive.maths.algebra.printing import latex, plain
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.derivation.definitions import Definitions
-from derive.deriving.derivation.entries import Entry, Heading, Kind, Row, Words, parts_of
+from derive.deriving.derivation.entries import Entry, Row, RowKind, SectionTitle, Words, parts_of
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula, fonts_in, merged, read_sides
 from derive.deriving.derivation.naming import is_answer_for
 from derive.deriving.derivation.proving import proved
-from derive.deriving.derivation.setting import Setting
+from derive.deriving.derivation.setting import Premises
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.printing import latex, plain
+from derive.maths.algebra.terms import Op, Term
 
 
 @dataclass(frozen=True)
-class Problem:
+class StepProblem:
     """What is being optimised. `target` is the variable of the last derivative, such as σ².
 
     Each constraint comes with its multiplier. `solutions` are the rows that give an unknown.
@@ -39,11 +39,11 @@ class _State:
 
     title: str
     declarations: tuple[str, ...]
-    setting: Setting
+    setting: Premises
     definitions: Definitions
     entries: tuple[Entry, ...] = ()
     current: Row | None = None
-    problem: Problem = field(default_factory=Problem)
+    problem: StepProblem = field(default_factory=StepProblem)
     answer: Term | None = None
     fonts: Mapping[str, str] = field(default_factory=dict)
 
@@ -64,10 +64,10 @@ class Record:
         `indices` are the letters that stand for any index in a definition.
         """
         if isinstance(assume, Assumptions):
-            state = _State(title, (), Setting(assume), Definitions())
+            state = _State(title, (), Premises(assume), Definitions())
         else:
             sentences = (assume,) if isinstance(assume, str) else tuple(assume)
-            state = _State(title, sentences, Setting(Assumptions()), Definitions())
+            state = _State(title, sentences, Premises(Assumptions()), Definitions())
         self._state = state
         letters = frozenset(self._term(index) for index in indices)
         self._state = replace(state, definitions=Definitions(indices=letters))
@@ -121,14 +121,14 @@ class Record:
 
         `variable` is what to solve for and to collect by.
         """
-        self, sides = self._settled()._with(problem=Problem())._read(formula)
+        self, sides = self._settled()._with(problem=StepProblem())._read(formula)
         if len(sides) > (2 if name is None else 1):
             raise StepError("start with one equation, or with one expression and its name")
         if sides[0].op is Op.RELATION:
             raise StepError("a derivation works on equations and expressions, not inequalities")
-        kind = Kind.PREMISE if len(sides) == 2 else Kind.EXPRESSION
+        kind = RowKind.PREMISE if len(sides) == 2 else RowKind.EXPRESSION
         if name is not None:
-            kind, sides = Kind.DEFINITION, (self._name(name, sides[0]), sides[0])
+            kind, sides = RowKind.DEFINITION, (self._name(name, sides[0]), sides[0])
             self = self._with(definitions=self._state.definitions.adding(*sides))
         build.common_shape(sides, "equal to")
         self = self._append(self._row(kind, sides[0], sides[-1], Words.of("Start from")))
@@ -139,7 +139,7 @@ class Record:
         self, sides = self._read(value)
         pair = self._name(name, _only(sides)), sides[0]
         self = self._with(definitions=self._state.definitions.adding(*pair))
-        row = self._row(Kind.DEFINITION, *pair, Words.of("Define"))
+        row = self._row(RowKind.DEFINITION, *pair, Words.of("Define"))
         return self._append(row)._with(current=self._state.current or row)
 
     def then(self, formula: Formula) -> Self:
@@ -167,7 +167,7 @@ class Record:
     def resume(self, label: str) -> Self:
         """Go back to a labelled row, with the definitions that held there."""
         row = self[label]
-        kind = Kind.PREMISE if row.is_equation else Kind.EQUAL
+        kind = RowKind.PREMISE if row.is_equation else RowKind.EQUAL
         again = replace(row, kind=kind, reason=Words.of("Return to"), where=(), labels=())
         return self._settled()._with(definitions=row.definitions)._append(again)
 
@@ -186,7 +186,7 @@ class Record:
         return self._with(entries=(*self.entries, Words.of(text, *map(self._inline, formulas))))
 
     def heading(self, text: str) -> Self:
-        return self._with(entries=(*self.entries, Heading(text)))
+        return self._with(entries=(*self.entries, SectionTitle(text)))
 
     def _with(self, **changes: Any) -> Self:
         other = copy(self)
@@ -221,7 +221,7 @@ class Record:
         left, right, *provided = (
             build.substitute(term, {x: name}) for term in (row.left, row.right, *row.provided)
         )
-        self = self._with(setting=Setting(known, name), answer=name)
+        self = self._with(setting=Premises(known, name), answer=name)
         return self._amend(left=left, right=right, provided=tuple(provided))
 
     def _settled(self) -> Self:
@@ -258,7 +258,7 @@ class Record:
             raise StepError(f"{plain(term)} is not a name")
         return term
 
-    def _row(self, kind: Kind, left: Term, right: Term, reason: Words, **more: Any) -> Row:
+    def _row(self, kind: RowKind, left: Term, right: Term, reason: Words, **more: Any) -> Row:
         return Row(kind, left, right, reason, self._state.definitions, **more)
 
     def _append(self, row: Row) -> Self:
@@ -267,10 +267,10 @@ class Record:
     def _step(
         self, left: Term, right: Term, reason: Words, via: Sequence[Term] = (), **more: Any
     ) -> Self:
-        kind = Kind.EQUIVALENT if self.last.is_equation else Kind.EQUAL
+        kind = RowKind.EQUIVALENT if self.last.is_equation else RowKind.EQUAL
         proposed = self._row(kind, left, right, reason, **more)
         row = proved(self.last, proposed, self._state.setting, via)
-        if kind is Kind.EQUAL:
+        if kind is RowKind.EQUAL:
             row = replace(row, definitions=row.definitions.restating(left, right))
         return self._with(definitions=row.definitions)._append(row)
 

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.errors import StepError
 
 _WORK_FOR_A_SIGN = 20_000
 
 
 @dataclass(frozen=True)
-class Setting:
+class Premises:
     """The assumptions, and the variable, which is written last in a product."""
 
     assumptions: Assumptions

@@ -7,10 +7,6 @@ from dataclasses import dataclass
 
 import sympy
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.expanding import ending_in, expanded
 from derive.deriving.derivation.factoring import (
@@ -22,8 +18,12 @@ from derive.deriving.derivation.factoring import (
     square_and_rest,
 )
 from derive.deriving.derivation.polynomials import by_degree
-from derive.deriving.derivation.setting import Setting
+from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 
 Word = tuple[Term, ...]
 
@@ -39,7 +39,7 @@ class Solution:
     via: tuple[Term, ...] = ()
 
 
-def solution(residual: Term, target: Term, setting: Setting) -> Solution:
+def solution(residual: Term, target: Term, setting: Premises) -> Solution:
     """Where the residual is 0. The target is the variable, or a power of it such as σ²."""
     space, x = Workspace(setting), setting.unknown
     if x not in residual.symbols:
@@ -178,7 +178,7 @@ def _inverse(space: Workspace, word: Word) -> Expr:
     return sympy.S.One
 
 
-def is_invertible(matrix: Term, setting: Setting) -> bool:
+def is_invertible(matrix: Term, setting: Premises) -> bool:
     """By assumption, or as a definite matrix plus others of the form BᵀB and BᵀSB."""
     if matrix.op is Op.POWER and matrix.args[1] == build.MINUS_ONE:
         return True
@@ -198,7 +198,7 @@ def is_invertible(matrix: Term, setting: Setting) -> bool:
     return definite
 
 
-def provisos(divisor: Term, setting: Setting) -> list[Term]:
+def provisos(divisor: Term, setting: Premises) -> list[Term]:
     """What must not be 0 for a division to be allowed, beyond what is assumed."""
     if divisor.shape:
         factors = [] if is_invertible(divisor, setting) else [build.determinant(divisor)]

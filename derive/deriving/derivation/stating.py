@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import sympy
 
+from derive.deriving.derivation.expanding import bottom_up
+from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.workspace import Expr, Workspace
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge import from_sympy
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.expanding import bottom_up
-from derive.deriving.derivation.setting import Setting
-from derive.deriving.derivation.workspace import Expr, Workspace
 
 
 def stated(expression: Expr, *parameters: Expr) -> Callable[..., Term]:
@@ -22,7 +22,7 @@ def stated(expression: Expr, *parameters: Expr) -> Callable[..., Term]:
     whole, assumptions = from_sympy(sympy.Tuple(expression.subs(sympy.pi, turn / 2), *parameters))
     term, *symbols = whole.args
     term = build.substitute(term, {from_sympy(turn)[0]: (constant := build.symbol("#turn"))})
-    space = Workspace(Setting(assumptions, symbols[0]))
+    space = Workspace(Premises(assumptions, symbols[0]))
     space.letter(constant)
 
     def tidy(part: Term) -> Term:

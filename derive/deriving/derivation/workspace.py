@@ -15,13 +15,13 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from derive.deriving.derivation.errors import StepError
+from derive.deriving.derivation.layout import is_inner_product, raised, written
+from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge.counterparts import CONSTANTS, FUNCTIONS
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Shape, Term
-from derive.deriving.derivation.errors import StepError
-from derive.deriving.derivation.layout import is_inner_product, raised, written
-from derive.deriving.derivation.setting import Setting
 
 Expr: TypeAlias = Any  # SymPy ships no usable type information
 
@@ -49,7 +49,7 @@ def scalar_part(product: Expr) -> Expr:
 class Workspace:
     """Serves one operation. Factors are written in the order in which it first met their names."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Premises) -> None:
         self.setting = setting
         self._letters: dict[Term, Expr] = {}
         self._terms: dict[Expr, Term] = {}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from derive.maths.algebra import build
 from derive.deriving.derivation.optimising import Optimising
+from derive.maths.algebra import build
 
 
 class Derivation(Optimising):
@@ -34,11 +34,11 @@ class Derivation(Optimising):
         unless it is `standalone`. Displays are broken to fit a `width` such as "240pt". If they are
         `numbered`, a labelled row gets a `\\label`. `heading=False` leaves out the title.
         """
-        from derive.deriving.typeset.formats import Layout, render
+        from derive.deriving.typeset.formats import PageLayout, render
         from derive.deriving.typeset.lines import line_of
         from derive.deriving.typeset.notation import load_notation
 
-        layout = Layout(standalone, numbered, heading, line_of(width))
+        layout = PageLayout(standalone, numbered, heading, line_of(width))
         return render(self, format, load_notation(notation), layout)
 
     def to_sympy(self, label: str | None = None) -> Any:

@@ -10,14 +10,14 @@ from functools import cache
 
 import jinja2
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
-from derive.deriving.derivation.entries import Entry, Heading, Kind, Row, Words, symbols_of
+from derive.deriving.derivation.entries import Entry, Row, RowKind, SectionTitle, Words, symbols_of
 from derive.deriving.derivation.record import Record
 from derive.deriving.typeset import lines
 from derive.deriving.typeset.notation import GREEK, Notation
 from derive.deriving.typeset.preamble import preamble
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
@@ -66,7 +66,7 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLayout:
     """`room` is the width of a line in ems. `numbered` and `standalone` are for LaTeX."""
 
     standalone: bool = False
@@ -88,7 +88,7 @@ def templates() -> jinja2.Environment:
     )
 
 
-def render(derivation: Record, format: str, notation: Notation, layout: Layout) -> str:
+def render(derivation: Record, format: str, notation: Notation, layout: PageLayout) -> str:
     if format not in FORMATS:
         raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     style = replace(notation.style, fonts=tuple(derivation.fonts.items()))
@@ -119,10 +119,10 @@ def _grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
         continues = (
             isinstance(entry, Row)
             and isinstance(before, Row)
-            and entry.kind is Kind.EQUAL
+            and entry.kind is RowKind.EQUAL
             and entry.left == before.left
             and not before.where
-            and (before.kind is Kind.EXPRESSION or not entry.reason)
+            and (before.kind is RowKind.EXPRESSION or not entry.reason)
         )
         if continues:
             groups[-1].append(entry)
@@ -167,7 +167,7 @@ class _Writer:
 
     def blocks(self, group: Sequence[Entry]) -> Iterator[Block]:
         first = group[0]
-        if isinstance(first, Heading):
+        if isinstance(first, SectionTitle):
             yield Block(self.text(Words.of(first.text)), is_heading=True)
         elif isinstance(first, Words):
             yield Block(self.text(first))
@@ -181,7 +181,7 @@ class _Writer:
         lead = ". ".join(map(self.text, reasons))
         lead += ":" if lead and not _RUNS_ON.search(lead) else ""
         left = self.side(rows[0].left)
-        rights = [self.side(row.right) for row in rows if row.kind is not Kind.EXPRESSION]
+        rights = [self.side(row.right) for row in rows if row.kind is not RowKind.EXPRESSION]
         equations = [("" if place else left, right) for place, right in enumerate(rights)]
         shown = lines.aligned(equations, self.room) if equations else lines.alone(left, self.room)
         labels = [re.sub(r"[^A-Za-z0-9:._-]", "-", label) for row in rows for label in row.labels]

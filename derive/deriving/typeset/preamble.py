@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive.deriving.derivation.entries import Row, Words, symbols_of
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.terms import Term
-from derive.deriving.derivation.entries import Row, Words, symbols_of
 
 _ADJECTIVES = {
     Trait.POSITIVE_DEFINITE: "symmetric positive definite",

@@ -8,11 +8,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from derive.text.files import replace_file
 from derive.geometry.analysis import Analysis
-from derive.geometry.classfile import Layout
+from derive.geometry.classfile import ClassLayout
 from derive.geometry.errors import FigureError
 from derive.geometry.figures.samples import Samples
+from derive.text.files import replace_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,7 +26,7 @@ _METADATA: dict[str, dict[str, None]] = {
 }
 
 
-def draw(analysis: Analysis, layout: Layout, samples: Samples | None = None) -> Figure:
+def draw(analysis: Analysis, layout: ClassLayout, samples: Samples | None = None) -> Figure:
     if analysis.dimension not in _MODULES:
         raise FigureError(f"a figure needs 1, 2 or 3 dimensions, not {analysis.dimension}")
     with _styled():
@@ -40,7 +40,9 @@ def draw(analysis: Analysis, layout: Layout, samples: Samples | None = None) -> 
     return figure
 
 
-def save(analysis: Analysis, layout: Layout, path: Path, samples: Samples | None = None) -> None:
+def save(
+    analysis: Analysis, layout: ClassLayout, path: Path, samples: Samples | None = None
+) -> None:
     format = path.suffix.lower().removeprefix(".")
     if format not in _METADATA:
         raise FigureError(f"{path}: a figure's name must end in .png, .svg or .pdf")

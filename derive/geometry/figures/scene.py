@@ -9,7 +9,7 @@ import numpy as np
 
 from derive.geometry.analysis import Analysis
 from derive.geometry.classes import default_name
-from derive.geometry.classfile import Layout
+from derive.geometry.classfile import ClassLayout
 from derive.geometry.equations import variable
 from derive.geometry.errors import FigureError
 from derive.geometry.figures.samples import Samples
@@ -27,7 +27,9 @@ _SMALLEST_WINDOW = 1e-11  # as a fraction of its distance from the origin
 class Scene:
     """`rivals` are the classes that may win: no prior of 0, and no repeat of an earlier class."""
 
-    def __init__(self, analysis: Analysis, layout: Layout, samples: Samples | None = None) -> None:
+    def __init__(
+        self, analysis: Analysis, layout: ClassLayout, samples: Samples | None = None
+    ) -> None:
         self.analysis, self.layout, self._samples = analysis, layout, samples
         classes = analysis.classes
         self.means = np.array([floats(gaussian.mean)[:, 0] for gaussian in classes])

@@ -9,18 +9,18 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
+from derive.judging.checks.attempts import sample
+from derive.judging.checks.counterexamples import Counterexample, agreement
+from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.attempts import sample
-from derive.judging.checks.counterexamples import Counterexample, agreement
-from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
-from derive.reading.model import EditKind, Link
-from derive.reading.facts.rows import Row
+from derive.maths.numeric.compare import Agreement
+from derive.reading.facts.rows import StatedRow
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
-from derive.maths.numeric.compare import Agreement
+from derive.reading.model import EditKind, Link
 from derive.reading.repair import search as repair
 from derive.text.results import Code
 
@@ -37,7 +37,7 @@ def _table(rows: Sequence[Sequence[Term]], setting: Setting) -> fmpq_mat | None:
     return None if any(cell is None for row in values for cell in row) else fmpq_mat(values)
 
 
-def _solution(system: Sequence[Row], setting: Setting) -> dict[Term, Fraction]:
+def _solution(system: Sequence[StatedRow], setting: Setting) -> dict[Term, Fraction]:
     """Empty unless the system is linear and has just one."""
     gaps = [build.subtract(row.left, row.right) for row in system]
     unknowns = sorted(build.group(*gaps).symbols, key=repr)
@@ -59,7 +59,7 @@ def _solution(system: Sequence[Row], setting: Setting) -> dict[Term, Fraction]:
     return {each: Fraction(int(v.p), int(v.q)) for each, v in zip(unknowns, values, strict=True)}
 
 
-def decide_answer(link: Link, system: Sequence[Row], setting: Setting) -> Outcome | None:
+def decide_answer(link: Link, system: Sequence[StatedRow], setting: Setting) -> Outcome | None:
     assert link.left.term is not None and link.right.term is not None
     name, stated = link.left.term, _rational(link.right.term, setting)
     value = _solution(system, setting).get(name)
@@ -95,7 +95,7 @@ def _is_eigen(value: Term, matrix: Term, setting: Setting) -> bool:
     return value.shape is None or agreement(point, value, zero) is Agreement.DIFFERENT
 
 
-def decide_eigen(link: Link, matrices: Sequence[Row], setting: Setting) -> Outcome | None:
+def decide_eigen(link: Link, matrices: Sequence[StatedRow], setting: Setting) -> Outcome | None:
     """`matrices` are the square tables of numbers in scope, the latest first."""
     assert link.left.term is not None and link.right.term is not None
     value = link.right.term

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from derive.judging.checks.counterexamples import agreement
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
-from derive.judging.checks.counterexamples import agreement
-from derive.reading.facts.search import Rewrite, Variant
-from derive.reading.facts.setting import Setting
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.sampling import Style, points
+from derive.maths.numeric.sampling import DrawStyle, points
 from derive.maths.numeric.values import NoValue
+from derive.reading.facts.search import Rewrite, Variant
+from derive.reading.facts.setting import Setting
 
 SEARCH_WORK = 3_000
 SEARCH_WORK_PER_NODE = 20
@@ -52,7 +52,7 @@ def may_have_closed_form(term: Term, setting: Setting) -> bool:
 
 
 def sample(
-    terms: tuple[Term, ...], setting: Setting, count: int, style: Style = Style.VARIED
+    terms: tuple[Term, ...], setting: Setting, count: int, style: DrawStyle = DrawStyle.VARIED
 ) -> Iterator[Point]:
     try:
         yield from points(terms, setting.assumptions, setting.budget, count, style)

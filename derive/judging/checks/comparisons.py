@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks import constants
 from derive.judging.checks.expansions import leading_terms
+from derive.judging.checks.explanations import is_undefined
 from derive.judging.checks.identities import EXACTLY, Goal, Identity
-from derive.judging.checks.loopholes import is_undefined
 from derive.judging.checks.optima import decide_optimum, decide_place
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.judging.checks.rounding import decide_rounding, may_be_rounded
-from derive.reading.model import Relation, Side
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.kernel.inference import prove_proportional
 from derive.reading.evidence import Proposal
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
-from derive.maths.kernel.inference import prove_proportional
+from derive.reading.model import Relation, Side
 from derive.text.results import Code
 
 

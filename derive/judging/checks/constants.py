@@ -5,18 +5,18 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import partial
 
+from derive.judging.checks.identities import Goal
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.identities import Goal
-from derive.reading.facts.search import Variant, subscripts
-from derive.reading.facts.setting import Setting
 from derive.maths.kernel.inference import (
     Theorem,
     prove_same_derivative,
     prove_up_to_constant,
 )
 from derive.maths.kernel.senses import slope, without_constant
+from derive.reading.facts.search import Variant, subscripts
+from derive.reading.facts.setting import Setting
 from derive.reading.notation.conventions import LATIN_PARAMETERS
 from derive.text.results import Code
 

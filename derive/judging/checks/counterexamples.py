@@ -19,7 +19,7 @@ from derive.maths.numeric.compare import Agreement, compare
 from derive.maths.numeric.needs import conditions_of
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.roots import solutions
-from derive.maths.numeric.sampling import Style, points
+from derive.maths.numeric.sampling import DrawStyle, points
 from derive.maths.numeric.values import NoValue, show
 
 SIMPLE_POINTS = 16
@@ -74,7 +74,7 @@ def sides_at(point: Point, equation: Equation) -> str:
 
 def candidates(terms: Sequence[Term], assumptions: Assumptions, budget: Budget) -> Iterator[Point]:
     """Points that can be checked by hand, then others."""
-    yield from points(terms, assumptions, budget, SIMPLE_POINTS, Style.SIMPLE)
+    yield from points(terms, assumptions, budget, SIMPLE_POINTS, DrawStyle.SIMPLE)
     yield from points(terms, assumptions, budget, WIDE_POINTS)
 
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.counterexamples import Counterexample
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
-from derive.reading.model import Link
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op
+from derive.maths.numeric.values import NoValue, show
 from derive.reading.facts.corollaries import inverted
 from derive.reading.facts.densities import density_in
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
+from derive.reading.model import Link
 from derive.reading.notation import conventions
 from derive.reading.notation.transforms import laplace_transform
-from derive.maths.numeric.values import NoValue, show
 from derive.text.results import Code
 
 POINTS = 3

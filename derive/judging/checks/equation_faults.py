@@ -6,11 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks import loopholes
+from derive.judging.checks import explanations
 from derive.judging.checks.constants import has_unnamed_constant
 from derive.judging.checks.counterexamples import (
     Counterexample,
@@ -23,12 +19,16 @@ from derive.judging.checks.equations import Deduction, rows_of
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.judging.checks.rounding import is_within_rounding
 from derive.judging.checks.solution_sets import carry_over
-from derive.reading.model import EditKind
-from derive.reading.facts.search import Variant, names
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import prove_implies
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.values import show
+from derive.reading.facts.search import Variant, names
+from derive.reading.model import EditKind
 from derive.reading.repair import search as repair
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
@@ -80,7 +80,7 @@ def diagnose(step: Deduction) -> Outcome | None:
         opaque = build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL)
         opaque |= has_unnamed_constant(variant.left)
         opaque |= _names_a_new_member(step)
-        if opaque or not loopholes.has_same_cast(variant, step.setting):
+        if opaque or not explanations.has_same_cast(variant, step.setting):
             return None
         backward = step.solutions(-1)
         if backward.kept and not backward.lost:  # as on taking an arctangent
@@ -122,7 +122,9 @@ def false_root(step: Deduction) -> Refuted | None:
 
 
 def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
-    if step.forward.kept or not loopholes.is_undefined(variant.left, variant.right, step.setting):
+    if step.forward.kept or not explanations.is_undefined(
+        variant.left, variant.right, step.setting
+    ):
         return None
     before, _ = rows_of(variant)
     roots = carry_over(before, before, step.unknown, step.setting).kept
@@ -162,7 +164,7 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
         )
         return list(islice(proved, most))
 
-    kinds = loopholes.telling_edits(step.after, setting)
+    kinds = explanations.telling_edits(step.after, setting)
     of_row = confirmed(repair.repairs_of_row(step.sides, (1, 0), variant, test, kinds, budget), 2)
     mends = repair.repairs_of_definitions(step.after, setting.pending, variant, test, budget)
     proofs = (replace(mend, theorem=step.prove(step.after, mended)) for mend, mended in mends)

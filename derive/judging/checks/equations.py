@@ -6,20 +6,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.counterexamples import is_certifiable
 from derive.judging.checks.outcomes import Holds
 from derive.judging.checks.solution_sets import FEW_POINTS, Solutions, carry_over
-from derive.reading.model import Side
-from derive.reading.facts.rows import undecorated
-from derive.reading.facts.search import Variant, Worked
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import Theorem, prove_equivalent, prove_implies
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.rewriting import Working
+from derive.reading.facts.rows import undecorated
+from derive.reading.facts.search import Variant, Worked
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Side
 from derive.text.results import Code
 
 MOST_VARIANTS = 8

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
+from derive.judging.checks.attempts import Attempts, sample
+from derive.judging.checks.counterexamples import Counterexample
+from derive.judging.checks.explanations import OPAQUE
+from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import LITTLE_O, orders_in
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.attempts import Attempts, sample
-from derive.judging.checks.counterexamples import Counterexample
-from derive.judging.checks.loopholes import OPAQUE
-from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
-from derive.reading.model import Side
-from derive.reading.facts.search import Variant, names
-from derive.reading.facts.setting import Setting
 from derive.maths.kernel.polynomials import as_polynomial
 from derive.maths.numeric.values import NoValue
+from derive.reading.facts.search import Variant, names
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Side
 from derive.reading.repair import search as repair
 from derive.text.results import Code
 

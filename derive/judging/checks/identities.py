@@ -7,11 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
-from derive.maths.algebra import build
-from derive.maths.algebra.normal import Undefined
-from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
-from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks import loopholes
+from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.counterexamples import (
     Counterexample,
@@ -23,15 +19,19 @@ from derive.judging.checks.counterexamples import (
     values_at,
 )
 from derive.judging.checks.outcomes import Holds, Open, Refuted
-from derive.reading.model import EditKind, Side
-from derive.reading.facts.fact import is_name
-from derive.reading.facts.search import Rewrite, Variant, names
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.conditions import domain_conditions, stated_conditions
 from derive.maths.kernel.inference import Theorem, hides_a_variable, prove_equal
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.quadrature import with_quadrature
-from derive.maths.numeric.sampling import Style
+from derive.maths.numeric.sampling import DrawStyle
+from derive.reading.facts.fact import is_name
+from derive.reading.facts.search import Rewrite, Variant, names
+from derive.reading.facts.setting import Setting
+from derive.reading.model import EditKind, Side
 from derive.reading.repair import search as repair
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
@@ -87,7 +87,7 @@ class Identity:
         self.sides = left, right
         self.terms = left.term, right.term
         if goal.variables:  # and then any other symbol is meant to vanish
-            free = names(left.term) | loopholes.free_names(self.terms, setting)
+            free = names(left.term) | explanations.free_names(self.terms, setting)
             setting = replace(setting, variables=goal.variables, free=free)
         self.setting = setting
         self.goal = goal
@@ -116,7 +116,7 @@ class Identity:
                 if attempt.point is not None:
                     self._holds_in_part = self._holds_in_part or attempt
             self._failures.append(attempt)
-        self._failures.sort(key=lambda attempt: loopholes.remoteness(attempt.ready))
+        self._failures.sort(key=lambda attempt: explanations.remoteness(attempt.ready))
         for attempt in self._failures[:1]:
             if self._by_quadrature(attempt) is Agreement.EQUAL:
                 return self._tested(attempt, "by quadrature at several points")
@@ -142,18 +142,20 @@ class Identity:
             return self.goal is EXACTLY and is_zero(attempt.ready.right) and not is_zero(written)
         return False
 
-    def _agreements(self, attempt: Attempt, count: int, style: Style) -> Iterator[Agreement]:
+    def _agreements(self, attempt: Attempt, count: int, style: DrawStyle) -> Iterator[Agreement]:
         for point in sample(attempt.sides, self.setting, count, style):
             yield agreement(point, *attempt.sides)
 
     def _confirmed(self, left: Term, right: Term, attempt: Attempt) -> Holds | None:
-        found = self._agreements(attempt, POINTS_WITHOUT_A_PROOF, Style.VARIED)
+        found = self._agreements(attempt, POINTS_WITHOUT_A_PROOF, DrawStyle.VARIED)
         results = list(islice(found, POINTS_BEFORE_A_PROOF))
-        if Agreement.DIFFERENT in results or loopholes.narrows_range(*attempt.sides, self.setting):
+        if Agreement.DIFFERENT in results or explanations.narrows_range(
+            *attempt.sides, self.setting
+        ):
             return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             return Holds(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
-        if loopholes.surely_differ(*attempt.sides, self.setting):
+        if explanations.surely_differ(*attempt.sides, self.setting):
             return None
         if not stand_ins_suffice(attempt.sides, self.setting.assumptions):
             return None
@@ -173,7 +175,7 @@ class Identity:
 
     def _by_quadrature(self, attempt: Attempt) -> Agreement:
         whole = build.group(*attempt.sides)
-        if not whole.has(Op.INTEGRAL) or whole.has(Op.LIMIT, *loopholes.OPAQUE):
+        if not whole.has(Op.INTEGRAL) or whole.has(Op.LIMIT, *explanations.OPAQUE):
             return Agreement.UNKNOWN
         agreed = 0
         for point in sample(attempt.sides, self.setting, 2 * POINTS_BY_QUADRATURE):
@@ -188,10 +190,10 @@ class Identity:
     def diagnose(self, editable: Sequence[int]) -> Refuted | Open:
         """`editable` are the sides that stand on the row, likeliest first."""
         partly = self._holds_in_part
-        if partly and loopholes.narrows_range(*partly.sides, self.setting):
+        if partly and explanations.narrows_range(*partly.sides, self.setting):
             message = "the right side has no value for part of the stated range; narrow the range"
             return Open(Code.UNSTATED_CONDITION, message)
-        if partly and not loopholes.is_declared(partly.ready, self.setting):
+        if partly and not explanations.is_declared(partly.ready, self.setting):
             message = "it fails for some values; if the page does not mean those, state the range"
             return Open(Code.UNSTATED_CONDITION, message)
         if self._vanishes:
@@ -212,19 +214,19 @@ class Identity:
         is_long = attempt.ready.left.symbols and _length(self.terms[1]) >= SHORTEST_TELLING
         shown = mend is not None and (mend.telling or is_long)
         if not shown and not self._is_beyond_excuse(attempt):
-            return loopholes.unexplained(attempt.ready, self.setting)
+            return explanations.unexplained(attempt.ready, self.setting)
         mend = mend and self._best_repair(attempt, editable, mend)
         example = self._counterexample(attempt)
         undefined = attempt.point is None and (
-            mend is not None or loopholes.is_undefined(*attempt.sides, self.setting)
+            mend is not None or explanations.is_undefined(*attempt.sides, self.setting)
         )
         if example is None and mend is None and not undefined:
-            return loopholes.unexplained(attempt.ready, self.setting)
+            return explanations.unexplained(attempt.ready, self.setting)
         code, message = Code.NOT_EQUAL, self.goal.denial
         if undefined:
             code, message = Code.UNDEFINED, "this row has no value where the one before has"
         elif mend is None and self.goal is EXACTLY:
-            gap = loopholes.gap(*attempt.sides, self.setting)
+            gap = explanations.gap(*attempt.sides, self.setting)
             message += f": {gap}" if gap else ""
         loose = self.goal is not EXACTLY
         return Refuted(code, message, attempt.variant.facts, example, mend, allows_constant=loose)
@@ -246,14 +248,16 @@ class Identity:
 
     def _is_beyond_excuse(self, attempt: Attempt) -> bool:
         """With no repair to go by, the step must also fail with every definition put in."""
-        free = loopholes.free_names(attempt.sides, self.setting) | loopholes.idle_names(attempt)
-        if not loopholes.is_closed(attempt.ready, replace(self.setting, free=free)):
+        free = explanations.free_names(attempt.sides, self.setting) | explanations.idle_names(
+            attempt
+        )
+        if not explanations.is_closed(attempt.ready, replace(self.setting, free=free)):
             return False
         unfolded = self.setting.search.unfolded(*self.terms)
-        if unfolded is None or loopholes.has_estimates(unfolded, self.setting):
+        if unfolded is None or explanations.has_estimates(unfolded, self.setting):
             return False
         found = {each.agreement for each in self._attempts.under(unfolded)}
-        if not loopholes.is_declared(
+        if not explanations.is_declared(
             attempt.ready, self.setting
         ):  # it may hold in a narrower range
             points = map(with_quadrature, sample(attempt.sides, self.setting, FEWEST_POINTS))
@@ -279,10 +283,12 @@ class Identity:
 
     def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:
         """Signs are few, so they are tried under every variant; other edits under the closest."""
-        usable = [attempt for attempt in self._failures if loopholes.is_comparable(attempt.ready)]
-        kinds = loopholes.telling_edits(self.terms, self.setting)
+        usable = [
+            attempt for attempt in self._failures if explanations.is_comparable(attempt.ready)
+        ]
+        kinds = explanations.telling_edits(self.terms, self.setting)
         close = [
-            a for a in usable[:VARIANTS_TO_REPAIR] if loopholes.is_close(a.ready, self.setting)
+            a for a in usable[:VARIANTS_TO_REPAIR] if explanations.is_close(a.ready, self.setting)
         ]
         plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
         others = {EditKind.EXPONENT}, set(kinds) - {EditKind.SIGN, EditKind.EXPONENT}

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks import loopholes
+from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.counterexamples import (
     Counterexample,
@@ -21,18 +19,20 @@ from derive.judging.checks.equations import rows_of
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.judging.checks.probes import probes
 from derive.judging.checks.solution_sets import carry_over
-from derive.reading.model import Edit, EditKind, Link, Relation, Side
-from derive.reading.facts.rows import RISING, STRICT, Row
-from derive.reading.facts.search import Variant, Worked, names
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import prove_greater, prove_same_order
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.rewriting import Working
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.sampling import Style
+from derive.maths.numeric.sampling import DrawStyle
 from derive.maths.numeric.values import NoValue
+from derive.reading.facts.rows import RISING, STRICT, StatedRow
+from derive.reading.facts.search import Variant, Worked, names
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Edit, EditKind, Link, Relation, Side
 from derive.reading.repair import search as repair
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
@@ -67,7 +67,7 @@ def order(point: Point, pair: Equation) -> int | None:
 
 
 def many_points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
-    simple = sample(terms, setting, SIMPLE_POINTS, Style.SIMPLE)
+    simple = sample(terms, setting, SIMPLE_POINTS, DrawStyle.SIMPLE)
     return [*simple, *sample(terms, setting, POINTS)]
 
 
@@ -139,16 +139,20 @@ class Bound:
         for attempt in filter(_can_be_sampled, self._failed):
             ready = attempt.ready
             found = (
-                list(self._orders(attempt)) if loopholes.has_same_cast(ready, self.setting) else []
+                list(self._orders(attempt))
+                if explanations.has_same_cast(ready, self.setting)
+                else []
             )
             signs = {sign for sign, _ in found}
             failing = [point for sign, point in found if self._fails(sign)]
             backwards = -1 in signs and 1 not in signs
             present = names(build.group(*attempt.sides))
             anywhere = (
-                loopholes.is_declared(ready, self.setting) and not present & self.setting.ordered
+                explanations.is_declared(ready, self.setting) and not present & self.setting.ordered
             )
-            if failing and (backwards or (anywhere and loopholes.is_closed(ready, self.setting))):
+            if failing and (
+                backwards or (anywhere and explanations.is_closed(ready, self.setting))
+            ):
                 left, right = attempt.sides[:: -1 if self.link.relation in RISING else 1]
                 point = failing[0]
                 example = Counterexample(
@@ -165,7 +169,7 @@ def _can_be_sampled(attempt: Attempt) -> bool:
     return is_certifiable(*attempt.sides) and not unknown
 
 
-def decide_order(row: Row, link: Link, setting: Setting) -> Holds | Refuted | None:
+def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refuted | None:
     """Whether the link follows from the inequality in `row`."""
     before, line = larger_first(row.relation, row.left, row.right), row.span.line
     assert link.left.term is not None and link.right.term is not None
@@ -198,11 +202,11 @@ def decide_order(row: Row, link: Link, setting: Setting) -> Holds | Refuted | No
     edge = carry_over(first, second, None, setting, POINTS_ON_THE_EDGE).lost
     failing = failures((*found, *edge))
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
-    if mend is None and not loopholes.is_closed(variant, setting):
+    if mend is None and not explanations.is_closed(variant, setting):
         return None
-    if mend is None and not loopholes.is_declared(variant, setting):
+    if mend is None and not explanations.is_declared(variant, setting):
         # Where the page gives no signs, a failure counts only among positive values.
-        positive = sample((*first, *second), setting, POINTS, Style.POSITIVE)
+        positive = sample((*first, *second), setting, POINTS, DrawStyle.POSITIVE)
         signed = all(
             setting.normalizer.sign(s) for s in build.group(*first, *second).symbols if not s.shape
         )
@@ -233,7 +237,7 @@ def _repair(
         return all(order(point, first) == order(point, row) for point in found)
 
     sides = link.left, link.right
-    kinds = loopholes.telling_edits(first, setting)
+    kinds = explanations.telling_edits(first, setting)
     for mend, left, right in repair.repairs_of_row(
         sides, (1, 0), variant, test, kinds, setting.budget
     ):

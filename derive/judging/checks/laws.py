@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 
+from derive.judging.checks.identities import Identity
+from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.identities import Identity
-from derive.judging.checks.outcomes import Holds, Outcome, Refuted
-from derive.reading.model import Side
-from derive.reading.facts.setting import Setting
 from derive.maths.kernel.inference import prove_equal
 from derive.maths.kernel.rewriting import Rule, Working
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Side
 from derive.text.results import Code
 
 _SCALING = Op.DIVIDE, Op.SUM, Op.TRANSPOSE

@@ -7,10 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.maths.algebra import build
-from derive.maths.algebra.normal import Undefined
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.answers import decide_answer, decide_eigen, decide_reduction
 from derive.judging.checks.comparisons import Comparison, in_either_layout
 from derive.judging.checks.definitions import decide_inverse, false_density
@@ -22,13 +18,17 @@ from derive.judging.checks.laws import decide_combination, same_law
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.series import decide_series, trails_off
 from derive.judging.checks.solutions import Solution
-from derive.reading.model import Chain, EditKind, Link, Relation
+from derive.maths.algebra import build
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.reading.candidates.roles import Reading, Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, can_define, is_name, is_quantity
-from derive.reading.facts.rows import Row, explains
+from derive.reading.facts.rows import StatedRow, explains
 from derive.reading.facts.search import names
 from derive.reading.facts.setting import Setting
-from derive.reading.candidates.roles import Reading, Role
+from derive.reading.model import Chain, EditKind, Link, Relation
 from derive.text.results import Code
 
 PREMISE = Met(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
@@ -189,7 +189,7 @@ class _Consequence(Obligation):
     """It has the solutions of its source."""
 
     @property
-    def source(self) -> Row:
+    def source(self) -> StatedRow:
         assert self.reading.source is not None
         return self.reading.source
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.counterexamples import Counterexample, is_certifiable, values_at
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, many_points, order
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.reading.model import Link, Relation, Side
-from derive.reading.facts.search import Variant
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import Theorem, prove_same_order, prove_same_ranking
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.senses import DIRECTIONS, ranking
+from derive.reading.facts.search import Variant
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Link, Relation, Side
 from derive.reading.repair import search as repair
 from derive.text.results import Code
 

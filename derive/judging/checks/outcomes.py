@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import KW_ONLY, dataclass
 
 from derive.judging.checks.counterexamples import Counterexample
-from derive.reading.facts.fact import Fact
-from derive.reading.facts.rows import Row
 from derive.maths.kernel.inference import Theorem
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.rows import StatedRow
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
 from derive.text.source import Span
@@ -21,7 +21,7 @@ class Outcome:
     message: str
     facts: tuple[Fact, ...] = ()
     _: KW_ONLY
-    source: Row | None = None
+    source: StatedRow | None = None
     conditions: tuple[str, ...] = ()
     fault: Span | None = None
 

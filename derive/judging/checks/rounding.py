@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.counterexamples import Counterexample, is_certifiable, sides_at
-from derive.judging.checks.loopholes import OPAQUE
+from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
-from derive.reading.model import Side
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.values import NoValue, entries
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Side
 from derive.text.results import Code
 
 MOST_PLACES = 30

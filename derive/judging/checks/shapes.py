@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from derive.judging.checks.outcomes import Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
-from derive.judging.checks.outcomes import Open, Outcome, Refuted
-from derive.reading.model import EditKind, Link, Side
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import is_name
 from derive.reading.facts.setting import Setting
+from derive.reading.model import EditKind, Link, Side
 from derive.reading.repair.repair import Repair
 from derive.reading.repair.search import edited
 from derive.text.results import Code

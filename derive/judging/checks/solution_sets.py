@@ -5,14 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.maths.algebra.terms import Term
 from derive.judging.checks.attempts import sample
 from derive.judging.checks.counterexamples import movable, satisfies, solutions_of
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra.terms import Term
 from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.values import NoValue
+from derive.reading.facts.setting import Setting
 
 FEW_POINTS = 3
 WORK_PER_POINT = 4_000

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.counterexamples import agreement, counterexample_to_equal
-from derive.judging.checks.loopholes import OPAQUE
+from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.reading.model import Link
-from derive.reading.facts.corollaries import meanings
-from derive.reading.facts.rows import Row
-from derive.reading.facts.search import Variant, names
-from derive.reading.facts.setting import Setting
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import Theorem, prove_equal
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement
+from derive.reading.facts.corollaries import meanings
+from derive.reading.facts.rows import StatedRow
+from derive.reading.facts.search import Variant, names
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Link
 from derive.reading.repair import search as repair
 from derive.text.results import Code
 
@@ -25,7 +25,7 @@ REPAIR_WORK = 20_000
 
 
 class Solution:
-    def __init__(self, link: Link, equation: Row, setting: Setting) -> None:
+    def __init__(self, link: Link, equation: StatedRow, setting: Setting) -> None:
         assert link.left.term is not None and link.right.term is not None
         self.link, self.equation = link, equation
         self.name, self.formula = link.left.term, link.right.term

@@ -11,26 +11,26 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
+from derive.judging.checks.constants import is_parameter
+from derive.judging.checks.identities import Identity
+from derive.judging.checks.obligations import Case
+from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import is_infinite
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.constants import is_parameter
-from derive.judging.checks.identities import Identity
-from derive.judging.checks.obligations import Case
-from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
-from derive.reading.model import EditKind, Relation
+from derive.maths.kernel.rewriting import head
+from derive.reading.candidates.roles import Rank
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, is_quantity
 from derive.reading.facts.search import subscripts
-from derive.maths.kernel.rewriting import head
+from derive.reading.model import EditKind, Relation
 from derive.reading.notation import conventions
-from derive.reading.candidates.roles import Rank
 from derive.reading.repair.search import ARITHMETIC
-from derive.text.results import Code
 from derive.reading.symbols.randomness import plain_name
+from derive.text.results import Code
 
 OTHER_READINGS_TRIED = 6
 LONG_ROW, LONG_FORMULA = 12, 7
@@ -45,11 +45,11 @@ _NO_CLAIM = {
 class Suppositions:
     """`holds` confirms the link with other sides, and optionally other assumptions.
 
-    `in_stride` says that the row before held.
+    `previous_held` says that the row before held.
     """
 
-    def __init__(self, case: Case, in_stride: bool, holds: Callable[..., Holds | None]) -> None:
-        self.case, self.in_stride, self.holds = case, in_stride, holds
+    def __init__(self, case: Case, previous_held: bool, holds: Callable[..., Holds | None]) -> None:
+        self.case, self.previous_held, self.holds = case, previous_held, holds
         self.link, self.chain, self.known = case.link, case.chain, case.chain.assumptions
         self.whole = build.group(*(s.term for s in (case.link.left, case.link.right) if s.term))
 
@@ -294,7 +294,7 @@ class Suppositions:
         if not repair or len(repair.edits) > 1 or refuted.code is Code.FALSE_INEQUALITY:
             return True
         side, edit = repair.edits[0]
-        if self.in_stride and repair.keeps_symbols and edit.kind in ARITHMETIC:
+        if self.previous_held and repair.keeps_symbols and edit.kind in ARITHMETIC:
             return False
         before, after = (
             {part for part in term.walk() if part.op is Op.CALL} if term else None

@@ -6,23 +6,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.library.forms import Form
 from derive.judging.library.letters import bare_name, bound_in, indices_of, name_of
 from derive.judging.library.naming import Surroundings
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 
 _TWINS = {r"\alpha": "a", r"\beta": "b", r"\mu": "m", r"\sigma": "s", r"\varepsilon": r"\epsilon"}
 
 
 @dataclass(frozen=True)
 class Cast:
-    """`parts` takes each letter of the note to the entry's. `strangers` count those that neither
+    """`parts` takes each letter of the note to the entry's. `unmatched` count those that neither
     spelling nor prose puts in their part, and it is `usual` if none is put out of its own.
     """
 
     parts: Mapping[Term, Term]
-    strangers: int
+    unmatched: int
     usual: bool
 
 
@@ -76,14 +76,14 @@ class Casting:
                     yield from extended({**chosen, letter: part})
 
         for chosen in extended({}) if all(options) else ():
-            strangers = [each for each, part in chosen.items() if not self._is_typecast(each, part)]
+            unmatched = [each for each, part in chosen.items() if not self._is_typecast(each, part)]
             displaced = any(
                 self._is_typecast(letter, part) and chosen[other] == part
-                for letter in strangers
-                for other in strangers
+                for letter in unmatched
+                for other in unmatched
                 for part in parts
             )
-            yield Cast(chosen, len(strangers), not displaced and _keeps_order(chosen))
+            yield Cast(chosen, len(unmatched), not displaced and _keeps_order(chosen))
 
     def borrows_from_a_rival(self, cast: Cast) -> bool:
         """Whether the b that is usually a rate has to be a scale, and no word says so."""

@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from derive.judging.library.entries import Entry, spelled_out
+from derive.judging.library.letters import letters_of, standard, without_limits
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Relation
-from derive.judging.library.entries import Entry, spelled_out
-from derive.judging.library.letters import letters_of, standard, without_limits
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.sampling import points
 from derive.reading.candidates.formula import read_formula
+from derive.reading.model import Relation
 
 POINTS = 8
 

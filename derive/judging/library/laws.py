@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, permutations
 
+from derive.judging.library.entries import Entry
+from derive.judging.library.forms import Form, forms_of
+from derive.judging.library.letters import renamed
+from derive.judging.library.naming import bare
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.reading.model import Link, Relation
-from derive.judging.library.entries import Entry
-from derive.judging.library.forms import Form, forms_of
-from derive.judging.library.letters import renamed
-from derive.judging.library.naming import bare
 
 MOST_INSTANCES = 4
 MOST_MATCHES = 2

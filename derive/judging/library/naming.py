@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
-from derive.reading.model import Chain, Page
 from derive.judging.library.entries import Entry
+from derive.reading.model import Chain, Page
 
 # In sentences.
 CLOSE, AROUND, ANY_ROLE = 3, 14, 40

@@ -8,14 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from derive.maths.algebra import build
-from derive.maths.algebra.budget import Budget
-from derive.maths.algebra.printing import Style, latex, plain
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.counterexamples import Counterexample, agreement, counterexample_to_equal
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.reading.model import Edit, EditKind, Link
-from derive.maths.kernel.inference import prove_equal
 from derive.judging.library.casting import Cast, Casting, argument_of
 from derive.judging.library.forms import Form
 from derive.judging.library.letters import (
@@ -29,7 +23,13 @@ from derive.judging.library.letters import (
     without_limits,
 )
 from derive.judging.library.naming import Naming, Surroundings
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget
+from derive.maths.algebra.printing import Style, latex, plain
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.kernel.inference import prove_equal
 from derive.maths.numeric.compare import Agreement
+from derive.reading.model import Edit, EditKind, Link
 from derive.reading.repair.repair import Repair
 from derive.reading.repair.search import EVERY_KIND, edited
 from derive.text.results import Code
@@ -82,7 +82,7 @@ class Quotation:
         return right is not None and right.op is Op.ADD and build.UNNAMED_CONSTANT in right.args
 
 
-class Likeness:
+class Comparison:
     """One quotation and one form."""
 
     def __init__(self, quotation: Quotation, form: Form, naming: Naming) -> None:
@@ -133,7 +133,7 @@ class Likeness:
         return [cast for cast in self._casts(self.formula) if self._agrees(self.formula, cast)]
 
     def _is_telling(self, cast: Cast) -> bool:
-        return cast.usual and (cast.strangers < 2 or self.length >= SHORTEST_IN_STRANGE_LETTERS)
+        return cast.usual and (cast.unmatched < 2 or self.length >= SHORTEST_IN_STRANGE_LETTERS)
 
     def _is_likely(self, cast: Cast) -> bool:
         fits = self._is_telling(cast) or (cast.usual and self._is_pinned)
@@ -181,7 +181,7 @@ class Likeness:
             return 0
 
         usable = filter(self._is_likely, self._casts(self.formula))
-        return sorted(usable, key=lambda cast: (cast.strangers, -shared(cast)))[:CASTS_TO_MEND]
+        return sorted(usable, key=lambda cast: (cast.unmatched, -shared(cast)))[:CASTS_TO_MEND]
 
     @cached_property
     def is_near(self) -> bool:
@@ -224,7 +224,7 @@ class Likeness:
         """With the v̂ of the entry, where the row has v and the page has both."""
         lenient = Casting(self.form, self.quotation.left, self.quotation.words, frozenset())
         for cast in islice(lenient.casts(letters_of(self.formula)), 1):
-            if cast.strangers <= SHORTEST_MENDED and self._agrees(self.formula, cast):
+            if cast.unmatched <= SHORTEST_MENDED and self._agrees(self.formula, cast):
                 parts = {
                     build.symbol(part.data, *each.args, shape=each.shape)
                     if name_of(part) in self.quotation.defined and each.op is part.op is Op.SYMBOL
@@ -276,22 +276,22 @@ def is_about_one_member(link: Link) -> bool:
 
 
 def slips(
-    quotation: Quotation, near: Sequence[Likeness]
-) -> Iterator[tuple[Link, Likeness, Refuted]]:
+    quotation: Quotation, near: Sequence[Comparison]
+) -> Iterator[tuple[Link, Comparison, Refuted]]:
     """Single edits first, each with the link that it is made in."""
     for link in quotation.links if near else ():
         for edit, side in edited(link.right, quotation.kinds_of_slip, Budget()):
             yield from _mended(link, edit, lambda: quotation.whole(link, side), near)  # noqa: B023
-    for likeness in near:
-        if failure := likeness.rewritten():
-            yield quotation.links[0], likeness, failure
+    for comparison in near:
+        if failure := comparison.rewritten():
+            yield quotation.links[0], comparison, failure
 
 
 def _mended(
-    link: Link, edit: Edit, whole: Callable[[], Term], near: Sequence[Likeness]
-) -> Iterator[tuple[Link, Likeness, Refuted]]:
+    link: Link, edit: Edit, whole: Callable[[], Term], near: Sequence[Comparison]
+) -> Iterator[tuple[Link, Comparison, Refuted]]:
     with suppress(build.ShapeError):
         formula = whole()
-        for likeness in near:
-            if failure := likeness.mended_by(formula):
-                yield link, likeness, replace(failure, repair=Repair(((link.right, edit),)))
+        for comparison in near:
+            if failure := comparison.mended_by(formula):
+                yield link, comparison, replace(failure, repair=Repair(((link.right, edit),)))

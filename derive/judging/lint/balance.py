@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from derive.text.latex.tree import Kind
-from derive.judging.lint.binders import Binder, Binding
+from derive.judging.lint.binders import Binder, BoundIndex
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form
-from derive.judging.lint.sheet import Sheet, Side
+from derive.judging.lint.forms import LintForm
+from derive.judging.lint.sheet import LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
 _PROBABILITIES = ("p", "P", "Pr")
 
@@ -25,9 +25,9 @@ class _NotProbabilities(Exception):
 class _Units:
     """The power of each variable's unit in a side."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: LintSide) -> None:
         self.powers: Counter[int] = Counter()
-        self.shown: dict[int, Form] = {}
+        self.shown: dict[int, LintForm] = {}
         self.mentioned: set[int] = set()
         self.count = 0
         self._binders = {binder.operator: binder for binder in side.binders}
@@ -36,34 +36,34 @@ class _Units:
             for binder in side.binders
             for variable in binder.variables
             for form in (variable, *variable.earlier_factors[-1:])
-            if binder.binding is Binding.INTEGRAL
+            if binder.binding is BoundIndex.INTEGRAL
         }
         self._add(side.form.factors, 1)
 
-    def _add(self, factors: Sequence[Form], power: int) -> None:
+    def _add(self, factors: Sequence[LintForm], power: int) -> None:
         pending = [factor for factor in factors if factor not in self._differentials]
         sign = power
         while pending:
             factor = pending.pop(0)
             if factor.text == "/":
                 sign = -power
-            elif factor.kind is Kind.FRACTION:
+            elif factor.kind is NodeKind.FRACTION:
                 self._add(factor.children[0].factors, sign)
                 self._add(factor.children[1].factors, -sign)
-            elif factor.kind is Kind.BRACKET and factor.text == "(":
+            elif factor.kind is NodeKind.BRACKET and factor.text == "(":
                 self._add(factor.children[0].factors, sign)
                 sign = power
             elif binder := self._binders.get(factor):
                 self._marginal(binder, sign)
             elif factor.base.text in _PROBABILITIES and factor.argument and pending:
-                if pending.pop(0).kind is not Kind.BRACKET:
+                if pending.pop(0).kind is not NodeKind.BRACKET:
                     raise _NotProbabilities
                 self._probability(factor.argument, sign)
             else:
                 raise _NotProbabilities
 
     def _marginal(self, binder: Binder, power: int) -> None:
-        if binder.binding not in (Binding.SUM, Binding.INTEGRAL) or not binder.variables:
+        if binder.binding not in (BoundIndex.SUM, BoundIndex.INTEGRAL) or not binder.variables:
             raise _NotProbabilities
         for variable in binder.variables:
             if not any(
@@ -75,9 +75,9 @@ class _Units:
             self.powers[variable.key] -= power
             self.shown.setdefault(variable.key, variable)
 
-    def _probability(self, argument: Form, power: int) -> None:
+    def _probability(self, argument: LintForm, power: int) -> None:
         self.count += 1
-        separators = argument.text if argument.kind is Kind.LIST else ""
+        separators = argument.text if argument.kind is NodeKind.LIST else ""
         given = False
         for item, separator in zip(argument.items, separators + ",", strict=True):
             events = item.children[::2] if _is_conjunction(item) else (item,)
@@ -90,12 +90,12 @@ class _Units:
             given |= separator != ","
 
 
-def _is_event(form: Form) -> bool:
-    return form.parent is not None and form.parent.kind in (Kind.LIST, Kind.BRACKET)
+def _is_event(form: LintForm) -> bool:
+    return form.parent is not None and form.parent.kind in (NodeKind.LIST, NodeKind.BRACKET)
 
 
-def _is_conjunction(item: Form) -> bool:
-    return item.kind is Kind.INFIX and all(sign.text == r"\cap" for sign in item.children[1::2])
+def _is_conjunction(item: LintForm) -> bool:
+    return item.kind is NodeKind.INFIX and all(sign.text == r"\cap" for sign in item.children[1::2])
 
 
 def unbalanced(sheet: Sheet) -> Iterator[Finding]:

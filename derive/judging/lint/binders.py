@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from derive.text.latex.tree import Kind
-from derive.judging.lint.forms import Form, letters_in
+from derive.judging.lint.forms import LintForm, letters_in
+from derive.text.latex.tree import NodeKind
 
 
-class Binding(StrEnum):
+class BoundIndex(StrEnum):
     SUM = "sum"
     PRODUCT = "product"
     LIMIT = "limit"
@@ -19,7 +19,7 @@ class Binding(StrEnum):
     OTHER = "operator"
 
 
-_BINDINGS = {r"\sum": Binding.SUM, r"\prod": Binding.PRODUCT, "lim": Binding.LIMIT}
+_BINDINGS = {r"\sum": BoundIndex.SUM, r"\prod": BoundIndex.PRODUCT, "lim": BoundIndex.LIMIT}
 _OPERATORS = {r"\bigcup", r"\bigcap", "max", "min", "argmax", "argmin", "sup", "inf"}
 _INTEGRALS = {r"\int", r"\iint", r"\iiint"}
 _ORDERS = {"<", r"\le"}
@@ -31,102 +31,102 @@ class Binder:
     often mean it to cover without brackets.
     """
 
-    binding: Binding
-    operator: Form
-    variables: tuple[Form, ...]
-    body: tuple[Form, ...]
-    reach: tuple[Form, ...]
+    binding: BoundIndex
+    operator: LintForm
+    variables: tuple[LintForm, ...]
+    body: tuple[LintForm, ...]
+    reach: tuple[LintForm, ...]
 
     @property
     def is_series(self) -> bool:
-        return self.binding in (Binding.SUM, Binding.PRODUCT)
+        return self.binding in (BoundIndex.SUM, BoundIndex.PRODUCT)
 
     @property
     def names(self) -> set[str]:
         """`\\sum_{m_i}` may be read as binding either letter."""
         return letters_in(*self.variables)
 
-    def covers(self, form: Form) -> bool:
+    def covers(self, form: LintForm) -> bool:
         return any(part is self.operator or part in self.reach for part in form.ancestry())
 
 
-def binders_in(side: Form) -> Iterator[Binder]:
+def binders_in(side: LintForm) -> Iterator[Binder]:
     for form in side.walk():
-        if form.kind is Kind.FRACTION:
+        if form.kind is NodeKind.FRACTION:
             yield from _derivative(form)
-        elif form.kind is Kind.MARK and form.text in _INTEGRALS:
+        elif form.kind is NodeKind.MARK and form.text in _INTEGRALS:
             yield from _integral(form.decorated)
-        elif form.kind is Kind.SCRIPT and form.children[1]:
+        elif form.kind is NodeKind.SCRIPT and form.children[1]:
             yield from _subscripted(form)
-        elif form.kind is Kind.BRACKET and form.text == r"\{":
+        elif form.kind is NodeKind.BRACKET and form.text == r"\{":
             yield from _set_builder(form)
 
 
-def _reach(operator: Form) -> tuple[Form, ...]:
+def _reach(operator: LintForm) -> tuple[LintForm, ...]:
     term = operator.parent.parent if operator.parent else None
     later = term.parent.children[term.place + 1 :] if term and term.parent else ()
-    return operator.later_factors + (later if term and term.kind is Kind.SIGNED else ())
+    return operator.later_factors + (later if term and term.kind is NodeKind.SIGNED else ())
 
 
-def _subscripted(operator: Form) -> Iterator[Binder]:
+def _subscripted(operator: LintForm) -> Iterator[Binder]:
     base, lower = operator.base, operator.children[1]
-    ranged = any(item.kind is Kind.INFIX for item in lower.items)
+    ranged = any(item.kind is NodeKind.INFIX for item in lower.items)
     if base.text in _BINDINGS or base.text in _OPERATORS or ranged:
-        binding = _BINDINGS.get(base.text, Binding.OTHER)
+        binding = _BINDINGS.get(base.text, BoundIndex.OTHER)
         variables = tuple(_variables(lower))
         yield Binder(binding, operator, variables, operator.later_factors, _reach(operator))
 
 
-def _set_builder(braces: Form) -> Iterator[Binder]:
+def _set_builder(braces: LintForm) -> Iterator[Binder]:
     """`\\{x_k : k \\ge n\\}` binds k."""
     inside = braces.children[0]
-    if inside.kind is Kind.LIST and inside.text[:1] in (":", "|"):
+    if inside.kind is NodeKind.LIST and inside.text[:1] in (":", "|"):
         variables = tuple(v for condition in inside.items[1:] for v in _variables(condition))
-        yield Binder(Binding.OTHER, braces, variables, inside.items[:1], inside.items[:1])
+        yield Binder(BoundIndex.OTHER, braces, variables, inside.items[:1], inside.items[:1])
 
 
-def _variables(lower: Form) -> Iterator[Form]:
+def _variables(lower: LintForm) -> Iterator[LintForm]:
     """Those of `i = 1`, `x, y \\in D`, `(i, j) \\in E`, `1 \\le i < j \\le n` and `i : y_i = 1`."""
-    separators = lower.text if lower.kind is Kind.LIST else ""
+    separators = lower.text if lower.kind is NodeKind.LIST else ""
     for item, separator in zip(lower.items, separators + ",", strict=True):
         named = [item]
-        if item.kind is Kind.INFIX:
+        if item.kind is NodeKind.INFIX:
             operands, signs = item.children[::2], {sign.text for sign in item.children[1::2]}
             named = list(operands[1:-1] or operands if signs <= _ORDERS else operands[:1])
         for form in named:
-            inner = form.children[0].items if form.kind is Kind.BRACKET else form.factors
+            inner = form.children[0].items if form.kind is NodeKind.BRACKET else form.factors
             yield from (part for part in inner if part.is_symbol)
         if separator != ",":
             return
 
 
-def _is_d(form: Form) -> bool:
+def _is_d(form: LintForm) -> bool:
     return form.base.text in ("d", r"\partial") and not form.base.font
 
 
-def _differentials(forms: tuple[Form, ...]) -> Iterator[Form]:
+def _differentials(forms: tuple[LintForm, ...]) -> Iterator[LintForm]:
     for form in (part for top in forms for part in top.walk()):
         after = form.later_factors[:1] if _is_d(form) and form is form.decorated else ()
         if after and after[0].is_symbol and not any(map(_is_derivative, form.ancestry())):
             yield after[0]
 
 
-def _integral(operator: Form) -> Iterator[Binder]:
+def _integral(operator: LintForm) -> Iterator[Binder]:
     body, reach = operator.later_factors, _reach(operator)
     variables = tuple(_differentials(body))
     if variables:
-        yield Binder(Binding.INTEGRAL, operator, variables, body, body)
+        yield Binder(BoundIndex.INTEGRAL, operator, variables, body, body)
     else:
-        yield Binder(Binding.INTEGRAL, operator, tuple(_differentials(reach))[:1], reach, reach)
+        yield Binder(BoundIndex.INTEGRAL, operator, tuple(_differentials(reach))[:1], reach, reach)
 
 
-def _is_derivative(form: Form) -> bool:
-    return form.kind is Kind.FRACTION and all(_is_d(part.factors[0]) for part in form.children)
+def _is_derivative(form: LintForm) -> bool:
+    return form.kind is NodeKind.FRACTION and all(_is_d(part.factors[0]) for part in form.children)
 
 
-def _derivative(fraction: Form) -> Iterator[Binder]:
+def _derivative(fraction: LintForm) -> Iterator[Binder]:
     if _is_derivative(fraction):
         top, bottom = fraction.children
         variables = tuple(part for part in bottom.factors if part.is_symbol and not _is_d(part))
         body = top.factors[1:] or fraction.later_factors
-        yield Binder(Binding.DERIVATIVE, bottom, variables, body, body)
+        yield Binder(BoundIndex.DERIVATIVE, bottom, variables, body, body)

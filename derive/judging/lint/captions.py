@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind
 from derive.judging.lint.findings import Finding, quoted
 from derive.judging.lint.sheet import Sheet
 from derive.reading.prose import lexicon
 from derive.reading.prose.contexts import spoken
 from derive.reading.prose.sentences import DISPLAY
+from derive.text.latex.tree import NodeKind
 
 
 def miscalled(sheet: Sheet) -> Iterator[Finding]:
@@ -23,7 +23,7 @@ def miscalled(sheet: Sheet) -> Iterator[Finding]:
             k: said for k, name in lexicon.USUAL_LETTERS.items() if (said := name.search(words))
         }
         head, *rest = row.sides[0].form.factors
-        is_call = head.kind is Kind.SCRIPT and len(rest) == 1 and head.argument is not None
+        is_call = head.kind is NodeKind.SCRIPT and len(rest) == 1 and head.argument is not None
         usual = head.base.text.swapcase()
         if (
             is_call

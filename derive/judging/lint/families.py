@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from derive.text.latex.tree import Kind
 from derive.judging.lint.differences import columns
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form
-from derive.judging.lint.sheet import Sheet, Side
+from derive.judging.lint.forms import LintForm
+from derive.judging.lint.sheet import LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
-Column = Sequence[Form]
+Column = Sequence[LintForm]
 
 
 def broken_pattern(sheet: Sheet) -> Iterator[Finding]:
@@ -33,24 +33,24 @@ def broken_pattern(sheet: Sheet) -> Iterator[Finding]:
             yield _finding(next(s for row in rows for s in row.sides if s.form is root), odd, meant)
 
 
-def _finding(side: Side, odd: Form, meant: Form) -> Finding:
+def _finding(side: LintSide, odd: LintForm, meant: LintForm) -> Finding:
     message = f"{quoted(odd.host or odd.decorated)} breaks the pattern of its neighbours"
     message += f", which calls for {quoted(meant)}"
     return Finding("broken-pattern", side, odd, message, meant.node.latex)
 
 
-def _members(form: Form) -> Sequence[Form]:
-    if form.kind is Kind.SUM:
+def _members(form: LintForm) -> Sequence[LintForm]:
+    if form.kind is NodeKind.SUM:
         return [term.children[1] for term in form.children]
-    listed = form.kind is Kind.LIST and set(form.text) == {","}
-    return form.children if listed or form.kind is Kind.TABLE else ()
+    listed = form.kind is NodeKind.LIST and set(form.text) == {","}
+    return form.children if listed or form.kind is NodeKind.TABLE else ()
 
 
-def _outline(form: Form) -> tuple[object, ...]:
+def _outline(form: LintForm) -> tuple[object, ...]:
     return tuple((part.label, len(part.children)) if part.children else () for part in form.walk())
 
 
-def _alike(members: Sequence[Form]) -> Iterator[list[Form]]:
+def _alike(members: Sequence[LintForm]) -> Iterator[list[LintForm]]:
     """Each run of three or more that are built alike."""
     for _, group in groupby(members if len(members) > 2 else (), key=_outline):
         family = list(group)
@@ -67,7 +67,7 @@ def _counts_up(column: Column) -> bool:
     return in_step and column[0].text in ("0", "1") and column[1].text.isdigit()
 
 
-def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[Form, Form]]:
+def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[LintForm, LintForm]]:
     """A token that is out of step with a counter, and what would be in step."""
     counter = next((c for c in table if _counts_up(c) and all(form.host for form in c)), None)
     if counter is None:
@@ -77,7 +77,7 @@ def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[Form, Form]]:
         odd = off[0][0] if len(off) == 1 else None
         if odd and (not _counts_up(column) or (dotted and odd is column[-1] and odd.host)):
             yield off[0]
-        elif dotted and all(form.kind is Kind.LETTER for form in column):
+        elif dotted and all(form.kind is NodeKind.LETTER for form in column):
             counts = Counter(form.key for form in column)
             if sorted(counts.values()) == [1, len(column) - 1]:
                 odd, usual = (f(column, key=lambda form: counts[form.key]) for f in (min, max))
@@ -98,13 +98,17 @@ def centred_on_another(sheet: Sheet) -> Iterator[Finding]:
                 yield Finding("broken-pattern", side, mean, message, meant.node.latex)
 
 
-def _centred(side: Side) -> Iterator[tuple[Form, Form]]:
+def _centred(side: LintSide) -> Iterator[tuple[LintForm, LintForm]]:
     for form in side.form.walk():
-        if form.kind is Kind.SUM and [term.children[0].text for term in form.children] == [
+        if form.kind is NodeKind.SUM and [term.children[0].text for term in form.children] == [
             "+",
             "-",
         ]:
             member, mean = (term.children[1] for term in form.children)
-            is_mean = mean.kind is Kind.ACCENT and mean.text == r"\bar" and mean.is_symbol
-            if is_mean and member.kind is Kind.SCRIPT and member.children[0].kind is Kind.LETTER:
+            is_mean = mean.kind is NodeKind.ACCENT and mean.text == r"\bar" and mean.is_symbol
+            if (
+                is_mean
+                and member.kind is NodeKind.SCRIPT
+                and member.children[0].kind is NodeKind.LETTER
+            ):
                 yield member, mean

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.judging.lint.forms import Form
-from derive.judging.lint.sheet import Side
+from derive.judging.lint.forms import LintForm
+from derive.judging.lint.sheet import LintSide
 from derive.reading.repair import changes
 
 
@@ -14,12 +14,12 @@ class Finding:
     """`mend` is LaTeX to put in place of `fault`. `witness` is a side that shows what was meant."""
 
     kind: str
-    side: Side
-    fault: Form
+    side: LintSide
+    fault: LintForm
     message: str
     mend: str | None = None
-    witness: Side | None = None
+    witness: LintSide | None = None
 
 
-def quoted(form: Form) -> str:
+def quoted(form: LintForm) -> str:
     return changes.quoted(form.node)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind
 from derive.judging.lint.binders import Binder
 from derive.judging.lint.differences import key_with
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form, letters_in
-from derive.judging.lint.sheet import Sheet, Side
+from derive.judging.lint.forms import LintForm, letters_in
+from derive.judging.lint.sheet import LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
 _COUNTS = frozenset("nNmM")
 
@@ -26,14 +26,16 @@ def free_index(sheet: Sheet) -> Iterator[Finding]:
                 yield from _explained(sheet, left, right, gained)
 
 
-def _explained(sheet: Sheet, left: Side, right: Side, gained: list[Form]) -> Iterator[Finding]:
+def _explained(
+    sheet: Sheet, left: LintSide, right: LintSide, gained: list[LintForm]
+) -> Iterator[Finding]:
     index = gained[0]
     host = index.host
     assert host is not None
     around = [each for each in right.binders if each.is_series and index in _inside(each)]
     in_scope = [variable for each in around[::-1] for variable in each.variables]
     for meant in in_scope + _free_indices(sheet, left):
-        usual = meant.kind is Kind.LETTER and sheet.copies.get(key_with(host, index, meant.key))
+        usual = meant.kind is NodeKind.LETTER and sheet.copies.get(key_with(host, index, meant.key))
         is_tie = key_with(right.form, index, meant.key) == left.form.key
         if usual and not is_tie and meant.text not in letters_in(host):
             message = f"{quoted(host)} has an index that nothing binds; is it {quoted(meant)}?"
@@ -42,14 +44,14 @@ def _explained(sheet: Sheet, left: Side, right: Side, gained: list[Form]) -> Ite
             return
 
 
-def _inside(binder: Binder) -> list[Form]:
+def _inside(binder: Binder) -> list[LintForm]:
     return [letter for form in binder.body for letter in form.letters()]
 
 
-def _free_indices(sheet: Sheet, side: Side) -> list[Form]:
+def _free_indices(sheet: Sheet, side: LintSide) -> list[LintForm]:
     series = [form for form in side.form.walk() if form.text in (r"\sum", r"\prod")]
     listed = any(
-        f.is_dots and f.parent and f.parent.kind is not Kind.PRODUCT for f in side.form.walk()
+        f.is_dots and f.parent and f.parent.kind is not NodeKind.PRODUCT for f in side.form.walk()
     )
     if listed or (side.has_dots and not series) or any(form.decorated is form for form in series):
         return []
@@ -61,12 +63,12 @@ def _free_indices(sheet: Sheet, side: Side) -> list[Form]:
     ]
 
 
-def _counts(sheet: Sheet, letter: Form) -> bool:
+def _counts(sheet: Sheet, letter: LintForm) -> bool:
     """Whether it is an index, and not part of a label such as the `in` of `V_{in}`."""
     if letter.host is None or letter.node.core.font or letter.decorated is not letter:
         return False
     word = letter.parent.factors if letter.parent else ()
-    return all(part.kind is not Kind.LETTER or part.text in sheet.indices for part in word)
+    return all(part.kind is not NodeKind.LETTER or part.text in sheet.indices for part in word)
 
 
 def miscounted(sheet: Sheet) -> Iterator[Finding]:
@@ -85,24 +87,24 @@ def miscounted(sheet: Sheet) -> Iterator[Finding]:
             _, start, limit = binder.operator.children
             if not limit or limit.children or limit.key == count.key:
                 continue
-            slight = limit.kind is Kind.NUMBER or limit.text.lower() == count.text.lower()
+            slight = limit.kind is NodeKind.NUMBER or limit.text.lower() == count.text.lower()
             if slight or (start.key, count.key) in ranges:
                 message = f"this average divides by {quoted(count)}, but runs to {quoted(limit)}"
                 yield Finding("miscounted", side, limit, message, count.node.latex)
 
 
-def _divisor(binder: Binder) -> Form | None:
+def _divisor(binder: Binder) -> LintForm | None:
     """The n of a `\\frac{1}{n}` or `(1/n)` just before a sum."""
     for before in binder.operator.earlier_factors[-1:]:
-        share = before.children[0] if before.kind is Kind.BRACKET else before
+        share = before.children[0] if before.kind is NodeKind.BRACKET else before
         parts = [part for part in share.children if part.text != "/"]
-        divides = share.kind is Kind.FRACTION or len(parts) < len(share.children)
+        divides = share.kind is NodeKind.FRACTION or len(parts) < len(share.children)
         if divides and len(parts) == 2 and parts[0].text == "1" and parts[1].text in _COUNTS:
             return parts[1]
     return None
 
 
-def _is_weighted(binder: Binder, count: Form) -> bool:
+def _is_weighted(binder: Binder, count: LintForm) -> bool:
     """Whether each term may stand for several of those that are counted."""
     inner = (form.text for part in binder.body for form in part.walk())
     return any(text in (r"\sum", count.text, count.text.swapcase(), "f") for text in inner)

@@ -15,7 +15,7 @@ from derive.judging.lint import (
     variables,
 )
 from derive.judging.lint.findings import Finding
-from derive.judging.lint.sheet import Row, Sheet
+from derive.judging.lint.sheet import LintRow, Sheet
 from derive.reading.prose.sentences import Text
 from derive.text.results import Code, Notice
 from derive.text.source import Replacement, Span
@@ -40,7 +40,7 @@ _CHECKS = (
 
 def typos_in(text: Text) -> Iterator[Notice]:
     """At most one for a row, from the first check that finds something in it."""
-    sheet, seen = Sheet(text), set[Row]()
+    sheet, seen = Sheet(text), set[LintRow]()
     for check in _CHECKS:
         for finding in check(sheet):
             if finding.side.row not in seen:

@@ -6,17 +6,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from derive.text.latex.tree import Kind
 from derive.judging.lint.differences import columns, key_with
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form
-from derive.judging.lint.sheet import Row, Sheet, Side
+from derive.judging.lint.forms import LintForm
+from derive.judging.lint.sheet import LintRow, LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
 
 def defined_twice(sheet: Sheet) -> Iterator[Finding]:
     """A name is also repeated to simplify its value, so the two rows must look like siblings."""
     for _, group in groupby(sheet.rows, key=lambda row: row.run.formula):
-        named: dict[int, list[Row]] = defaultdict(list)
+        named: dict[int, list[LintRow]] = defaultdict(list)
         for row in group:
             if row.is_whole and row.signs[:1] in (["="], [":="]):
                 named[row.sides[0].form.key].append(row)
@@ -41,15 +41,17 @@ def defined_twice(sheet: Sheet) -> Iterator[Finding]:
                 yield Finding("defined-twice", second.sides[0], name, message, None, first.sides[0])
 
 
-def _skipped_number(sheet: Sheet, name: Form, named: dict[int, list[Row]]) -> Form | None:
+def _skipped_number(
+    sheet: Sheet, name: LintForm, named: dict[int, list[LintRow]]
+) -> LintForm | None:
     """The 2 of `B_2`, if the page uses a `B_3` that the list leaves out."""
     for number in name.walk():
-        if number.kind is Kind.NUMBER and number.text.isdigit() and number.host:
+        if number.kind is NodeKind.NUMBER and number.text.isdigit() and number.host:
             before, after = (
                 key_with(
                     name,
                     number,
-                    Form(Kind.NUMBER, str(int(number.text) + step), (), number.node).key,
+                    LintForm(NodeKind.NUMBER, str(int(number.text) + step), (), number.node).key,
                 )
                 for step in (-1, 1)
             )
@@ -58,9 +60,9 @@ def _skipped_number(sheet: Sheet, name: Form, named: dict[int, list[Row]]) -> Fo
     return None
 
 
-def _are_parallel(first: Form, second: Form) -> bool:
+def _are_parallel(first: LintForm, second: LintForm) -> bool:
     changed = [pair for pair in columns((first, second)) or () if pair[0].key != pair[1].key]
-    renamed = all(a.kind is b.kind and (a.kind is Kind.LETTER or a.host) for a, b in changed)
+    renamed = all(a.kind is b.kind and (a.kind is NodeKind.LETTER or a.host) for a, b in changed)
     return first.size >= 4 and bool(changed) and renamed
 
 
@@ -78,16 +80,16 @@ def against_itself(sheet: Sheet) -> Iterator[Finding]:
                     yield Finding("against-itself", side, form, message)
 
 
-def _same(first: Sequence[Form], second: Sequence[Form]) -> bool:
+def _same(first: Sequence[LintForm], second: Sequence[LintForm]) -> bool:
     return [form.key for form in first] == [form.key for form in second]
 
 
-def _goes_on(row: Row, following: Row | None) -> bool:
+def _goes_on(row: LintRow, following: LintRow | None) -> bool:
     later = following.sides[:1] if following else []
     return any(side.form.key == row.sides[0].form.key for side in later)
 
 
-def _is_on_purpose(form: Form, left: Side) -> bool:
+def _is_on_purpose(form: LintForm, left: LintSide) -> bool:
     """Whether it only multiplies the left side by one, or is what a special case comes to."""
     rest = form.earlier_factors + form.later_factors
     if rest and _same(rest, left.form.factors):
@@ -95,11 +97,11 @@ def _is_on_purpose(form: Form, left: Side) -> bool:
     return not form.letters() or (form.parent is None and form.size < 4)
 
 
-def _opposed(form: Form) -> Iterator[tuple[Sequence[Form], Sequence[Form], str]]:
+def _opposed(form: LintForm) -> Iterator[tuple[Sequence[LintForm], Sequence[LintForm], str]]:
     parts = form.children
-    if form.kind is Kind.FRACTION:
+    if form.kind is NodeKind.FRACTION:
         yield parts[:1], parts[1:], "divided by"
-    elif form.kind is Kind.SUM and [term.children[0].text for term in parts] == ["+", "-"]:
+    elif form.kind is NodeKind.SUM and [term.children[0].text for term in parts] == ["+", "-"]:
         yield parts[0].children[1:], parts[1].children[1:], "taken from"
-    elif form.kind is Kind.PRODUCT and len(parts) % 2 and parts[len(parts) // 2].text == "/":
+    elif form.kind is NodeKind.PRODUCT and len(parts) % 2 and parts[len(parts) // 2].text == "/":
         yield parts[: len(parts) // 2], parts[len(parts) // 2 + 1 :], "divided by"

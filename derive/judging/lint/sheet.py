@@ -8,23 +8,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.text.latex.tree import Kind
-from derive.judging.lint.binders import Binder, Binding, binders_in
-from derive.judging.lint.forms import Form, form_of
-from derive.reading.notation.runs import Expression, Formula, Run
+from derive.judging.lint.binders import Binder, BoundIndex, binders_in
+from derive.judging.lint.forms import LintForm, form_of
+from derive.reading.notation.runs import Expression, ParsedFormula, Run
 from derive.reading.prose.sentences import Sentence, Text
+from derive.text.latex.tree import NodeKind
 
 _USUAL_INDICES = frozenset("ijk")
 _LETTER = re.compile(r"\\[a-zA-Z]+|\b[a-zA-Z]\b")
 
 
 @dataclass(eq=False)
-class Side:
+class LintSide:
     """`place` counts the signs before it in its row."""
 
-    form: Form
+    form: LintForm
     written: Expression
-    row: Row
+    row: LintRow
     place: int
 
     @cached_property
@@ -32,15 +32,15 @@ class Side:
         return list(binders_in(self.form))
 
     @cached_property
-    def letters(self) -> list[Form]:
+    def letters(self) -> list[LintForm]:
         return self.form.letters()
 
     @cached_property
-    def free(self) -> list[Form]:
+    def free(self) -> list[LintForm]:
         """The letters that nothing binds. A derivative leaves its variable free."""
         closing: dict[str, list[Binder]] = defaultdict(list)
         for binder in self.binders:
-            for name in binder.names if binder.binding is not Binding.DERIVATIVE else ():
+            for name in binder.names if binder.binding is not BoundIndex.DERIVATIVE else ():
                 closing[name].append(binder)
         return [
             letter
@@ -57,7 +57,7 @@ class Side:
         return any(form.is_dots for form in self.form.walk())
 
     @property
-    def others(self) -> list[Side]:
+    def others(self) -> list[LintSide]:
         return [side for side in self.row.sides if side is not self]
 
     @property
@@ -65,13 +65,13 @@ class Side:
         return self.written.span.line
 
 
-class Row:
+class LintRow:
     """A run such as `A = B = C`. `sides` leaves out those that could not be parsed."""
 
     def __init__(self, run: Run, sentence: Sentence) -> None:
         self.run, self.sentence = run, sentence
         self.sides = [
-            Side(form_of(side.tree), side, self, place)
+            LintSide(form_of(side.tree), side, self, place)
             for place, side in enumerate(run.sides)
             if side.tree
         ]
@@ -94,7 +94,7 @@ class Row:
                     found.update(_LETTER.findall(f"{statement.lead} {statement.remark}"))
         return found
 
-    def links(self, *signs: str) -> Iterator[tuple[Side, Side]]:
+    def links(self, *signs: str) -> Iterator[tuple[LintSide, LintSide]]:
         """The pairs of sides that one of these signs stands between."""
         for left, right in zip(self.sides, self.sides[1:], strict=False):
             if right.place == left.place + 1 and self.signs[left.place] in signs:
@@ -105,7 +105,7 @@ class Sheet:
     def __init__(self, text: Text) -> None:
         self.text = text
         self.rows = [
-            Row(run, sentence)
+            LintRow(run, sentence)
             for sentence in text.sentences
             for formula in sentence.formulas
             for run in formula.runs
@@ -120,19 +120,19 @@ class Sheet:
             for side in self.sides
             for binder in side.binders
             for variable in binder.variables
-            if binder.is_series and variable.kind is Kind.LETTER
+            if binder.is_series and variable.kind is NodeKind.LETTER
         }
         return summed | _USUAL_INDICES
 
     @cached_property
-    def displays(self) -> dict[Formula, list[Row]]:
+    def displays(self) -> dict[ParsedFormula, list[LintRow]]:
         found = defaultdict(list)
         for row in self.rows:
             found[row.run.formula].append(row)
         return found
 
     @cached_property
-    def copies(self) -> dict[int, list[Side]]:
+    def copies(self) -> dict[int, list[LintSide]]:
         """For each key, a side for every time that a form has it."""
         found = defaultdict(list)
         for side in self.sides:
@@ -146,7 +146,7 @@ class Sheet:
         found = defaultdict(set)
         for row in self.rows:
             for named in row.sides[:1] + row.sides[1:][-1:]:
-                if named.form.kind is Kind.LETTER:
+                if named.form.kind is NodeKind.LETTER:
                     for name in {name for other in named.others for name in other.free_names}:
                         found[row.sentence.section, named.form.text].add(name)
                         found[row.sentence.section, name].add(named.form.text)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form
-from derive.judging.lint.sheet import Sheet, Side
+from derive.judging.lint.forms import LintForm
+from derive.judging.lint.sheet import LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
 
 def misplaced_script(sheet: Sheet) -> Iterator[Finding]:
@@ -27,25 +27,25 @@ def misplaced_script(sheet: Sheet) -> Iterator[Finding]:
                 yield Finding("stray-symbol", side, fault, message, mend)
 
 
-def _is_bare(letter: Form) -> bool:
+def _is_bare(letter: LintForm) -> bool:
     parent = letter.parent
-    has_subscript = parent and parent.kind is Kind.SCRIPT and parent.children[1]
+    has_subscript = parent and parent.kind is NodeKind.SCRIPT and parent.children[1]
     return not (letter.place == 0 and has_subscript)
 
 
-def _script_after(letter: Form) -> Form | None:
+def _script_after(letter: LintForm) -> LintForm | None:
     parent = letter.parent
-    if parent and parent.kind is Kind.SCRIPT and letter.place == 0:
+    if parent and parent.kind is NodeKind.SCRIPT and letter.place == 0:
         upper = parent.children[2]
-        return upper if upper.kind is Kind.LETTER else None
-    digits = (form for form in letter.later_factors[:1] if form.kind is Kind.NUMBER)
+        return upper if upper.kind is NodeKind.LETTER else None
+    digits = (form for form in letter.later_factors[:1] if form.kind is NodeKind.NUMBER)
     return next((form for form in digits if form.node.extent[0] == letter.node.extent[1]), None)
 
 
-def _member(sheet: Sheet, side: Side, letter: Form, script: Form) -> Form | None:
+def _member(sheet: Sheet, side: LintSide, letter: LintForm, script: LintForm) -> LintForm | None:
     beside = (s for row in sheet.displays[side.row.run.formula] for s in row.sides)
     for form in (form for other in beside for form in other.form.walk()):
-        parts = form.children if form.kind is Kind.SCRIPT else ()
+        parts = form.children if form.kind is NodeKind.SCRIPT else ()
         if parts and (parts[0].key, parts[1].key) == (letter.key, script.key) and not parts[2]:
             return form
     return None
@@ -55,11 +55,11 @@ def stray_symbol(sheet: Sheet) -> Iterator[Finding]:
     """The `H_T` of `a_T + H_T`, in a row that has `N_T + a_T`, on a page with no other `H_…`."""
     heads = Counter(f.key for side in sheet.sides for f in side.letters if f.host is None)
     for row in sheet.rows:
-        sums = [(side, f) for side in row.sides for f in side.form.walk() if f.kind is Kind.SUM]
+        sums = [(side, f) for side in row.sides for f in side.form.walk() if f.kind is NodeKind.SUM]
         for side, total in sums:
             for term in total.children:
                 symbol = term.children[1]
-                if symbol.kind is not Kind.SCRIPT or not symbol.is_symbol:
+                if symbol.kind is not NodeKind.SCRIPT or not symbol.is_symbol:
                     continue
                 if heads[symbol.base.key] > 1 or not symbol.children[1]:
                     continue
@@ -69,7 +69,7 @@ def stray_symbol(sheet: Sheet) -> Iterator[Finding]:
                     yield Finding("stray-symbol", side, symbol, message, meant.node.latex)
 
 
-def _in_its_place(term: Form, other: Form) -> Form | None:
+def _in_its_place(term: LintForm, other: LintForm) -> LintForm | None:
     """What another sum has where this one has the term, if it differs only in its letter."""
     assert term.parent is not None
     rest = {each.key for each in term.parent.children if each is not term}
@@ -79,6 +79,8 @@ def _in_its_place(term: Form, other: Form) -> Form | None:
     (sign, own), (other_sign, rival) = term.children, extra[0].children
     scripts = ([part.key for part in form.children[1:]] for form in (own, rival))
     alike = (
-        sign.key == other_sign.key and rival.kind is Kind.SCRIPT and next(scripts) == next(scripts)
+        sign.key == other_sign.key
+        and rival.kind is NodeKind.SCRIPT
+        and next(scripts) == next(scripts)
     )
     return rival if alike and rival.key != own.key else None

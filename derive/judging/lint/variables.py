@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind
-from derive.judging.lint.binders import Binder, Binding
+from derive.judging.lint.binders import Binder, BoundIndex
 from derive.judging.lint.findings import Finding, quoted
-from derive.judging.lint.forms import Form, letters_in
-from derive.judging.lint.sheet import Sheet, Side
+from derive.judging.lint.forms import LintForm, letters_in
+from derive.judging.lint.sheet import LintSide, Sheet
+from derive.text.latex.tree import NodeKind
 
 _ARGUMENTS = frozenset("xyzst")
 _VARIABLES = _ARGUMENTS | {"u", r"\tau", r"\theta"}
@@ -29,14 +29,14 @@ def bound_twice(sheet: Sheet) -> Iterator[Finding]:
                 variables += inner.variables if inner else ()
                 if not inner or len(variables) > 2:
                     continue
-            elif binder.binding is not Binding.INTEGRAL or not _are_adjacent(variables):
+            elif binder.binding is not BoundIndex.INTEGRAL or not _are_adjacent(variables):
                 continue
             if len(variables) == 2 and variables[0].key == variables[1].key:
                 message = f"this {binder.binding} runs over {quoted(variables[1])} twice"
                 yield Finding("bound-twice", side, variables[1], message)
 
 
-def _are_adjacent(variables: list[Form]) -> bool:
+def _are_adjacent(variables: list[LintForm]) -> bool:
     return len(variables) == 2 and variables[1] in variables[0].later_factors[1:2]
 
 
@@ -60,7 +60,7 @@ def unused_variable(sheet: Sheet) -> Iterator[Finding]:
                 yield Finding("unused-variable", side, variable, message, rival.node.latex)
 
 
-def _dangling(sheet: Sheet, side: Side, binder: Binder) -> Iterator[Form]:
+def _dangling(sheet: Sheet, side: LintSide, binder: Binder) -> Iterator[LintForm]:
     """The letters of the body that could be the variable, and that the row does not account for."""
     inside = {letter for form in binder.body for letter in form.letters()}
     limits = letters_in(binder.operator)
@@ -83,13 +83,13 @@ def _dangling(sheet: Sheet, side: Side, binder: Binder) -> Iterator[Form]:
         if binder.is_series:
             fits = letter.text in sheet.indices and letter.text not in accounted
             fits &= not side.has_dots and (letter.host is not None or letter.text in rebound)
-        elif binder.binding is Binding.LIMIT:
+        elif binder.binding is BoundIndex.LIMIT:
             fits = letter.text in rebound or (
                 letter.text in _VARIABLES | {"h", "n"} and letter.text not in accounted
             )
-        elif binder.binding is Binding.INTEGRAL:
+        elif binder.binding is BoundIndex.INTEGRAL:
             fits = letter.text not in accounted and _is_argument(letter)
-        elif binder.binding is Binding.DERIVATIVE:
+        elif binder.binding is BoundIndex.DERIVATIVE:
             fits = _is_argument(letter) and letter.text in _VARIABLES
         else:
             fits = False
@@ -97,19 +97,19 @@ def _dangling(sheet: Sheet, side: Side, binder: Binder) -> Iterator[Form]:
             yield letter
 
 
-def _is_argument(letter: Form) -> bool:
+def _is_argument(letter: LintForm) -> bool:
     bracket = letter.parent
-    return bool(bracket and bracket.kind is Kind.BRACKET and bracket.earlier_factors)
+    return bool(bracket and bracket.kind is NodeKind.BRACKET and bracket.earlier_factors)
 
 
 def empty_range(sheet: Sheet) -> Iterator[Finding]:
     """A sum or integral from ∞ to ∞."""
     for side in sheet.sides:
         for binder in side.binders:
-            scripts = binder.operator.children if binder.operator.kind is Kind.SCRIPT else ()
+            scripts = binder.operator.children if binder.operator.kind is NodeKind.SCRIPT else ()
             if not scripts or scripts[2].text != r"\infty":
                 continue
-            start = scripts[1].children[-1] if scripts[1].kind is Kind.INFIX else scripts[1]
+            start = scripts[1].children[-1] if scripts[1].kind is NodeKind.INFIX else scripts[1]
             if start.text == r"\infty":
                 message = f"this {binder.binding} starts at ∞, where it ends"
                 yield Finding("empty-range", side, start, message, r"-\infty")

@@ -17,7 +17,7 @@ class Function:
     """`spellings` are the words for it in notes, in lower case.
 
     `flint` names the method that gives its value, where that is right for every number off its
-    poles; `derive.maths.numeric.functions` has those with a narrower domain. `slope` is its derivative,
+    poles; `numeric.functions` has those with a narrower domain. `slope` is its derivative,
     and `means` the same function in terms of others. One that only `abbreviates` is written out
     as it is read. `latex` and `text` print it, if its name does not. `bound` limits its size on
     the reals, and one that `reflects` takes conjugates to conjugates.

@@ -9,7 +9,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.matrices import Matrices
 from derive.maths.algebra.ring import Monomial, Polynomial
 from derive.maths.algebra.terms import Term
-from derive.maths.algebra.words import Kind, Word, Words, single, total
+from derive.maths.algebra.words import Structure, Word, Words, single, total
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ class Linearity:
             return result
         if not word:
             return {(): self.ring.atom(result)}
-        return self.words.letter(result, Kind.SYMMETRIC if mirrored == word else Kind.GENERAL)
+        return self.words.letter(
+            result, Structure.SYMMETRIC if mirrored == word else Structure.GENERAL
+        )
 
     @staticmethod
     def _is_backwards(word: Word, mirrored: Word) -> bool:

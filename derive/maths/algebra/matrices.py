@@ -10,7 +10,7 @@ from derive.maths.algebra.powers import Powers
 from derive.maths.algebra.ring import Polynomial, Rational, Undefined, constant, plus, scaled, tidy
 from derive.maths.algebra.signs import POSITIVE
 from derive.maths.algebra.terms import Shape, Term
-from derive.maths.algebra.words import Kind, Letter, Word, WordAlgebra, Words, single, total
+from derive.maths.algebra.words import Letter, Structure, Word, WordAlgebra, Words, single, total
 
 Grid = list[list[Polynomial]]
 
@@ -77,15 +77,15 @@ class Matrices:
         start, end = (inner[0], inner[-1] + 1) if inner else (0, 0)
         return word[:start], word[start:end], word[end:]
 
-    def _kind(self, form: Words) -> Kind:
+    def _kind(self, form: Words) -> Structure:
         """Of a matrix that is taken to be invertible."""
         if self.words.transpose(form) != form:
-            return Kind.GENERAL
+            return Structure.GENERAL
         positive = all(
             self.words.signs.of(coefficient) == POSITIVE and self.words.is_gram(word)
             for word, coefficient in form.items()
         )
-        return Kind.SYMMETRIC | Kind.POSITIVE if positive else Kind.SYMMETRIC
+        return Structure.SYMMETRIC | Structure.POSITIVE if positive else Structure.SYMMETRIC
 
     def inverse(self, form: Words, size: Term) -> Words:
         if grid := self.entries(form, (size, size)):
@@ -119,7 +119,7 @@ class Matrices:
                 longest,
                 {w: c for w, c in form.items() if w != longest},
             )
-            if Kind.SYMMETRIC not in kind:
+            if Structure.SYMMETRIC not in kind:
                 self.words.transposes[term.key] = self.inverse(self.words.transpose(form), size)
         return single((Letter(term.key),))
 
@@ -133,7 +133,8 @@ class Matrices:
             return None
         ((word, coefficient),) = form.items()
         plain = all(
-            Kind.POSITIVE in self.words.kinds[letter.key] and letter.key not in self.words.inverses
+            Structure.POSITIVE in self.words.kinds[letter.key]
+            and letter.key not in self.words.inverses
             for letter in word
         )
         if len(word) > 1 or not plain or self.words.signs.of(coefficient) != POSITIVE:
@@ -182,4 +183,6 @@ class Matrices:
 
     def _determinant_of_whole(self, form: Words, size: Term) -> Polynomial:
         atom = self.ring.atom(build.determinant(self.words.term(form, (size, size))))
-        return self.words.signs.mark(atom, POSITIVE if Kind.POSITIVE in self._kind(form) else None)
+        return self.words.signs.mark(
+            atom, POSITIVE if Structure.POSITIVE in self._kind(form) else None
+        )

@@ -29,17 +29,17 @@ from derive.maths.algebra.signs import NEGATIVE, NONNEGATIVE, POSITIVE, Sign, Si
 from derive.maths.algebra.special import Functions
 from derive.maths.algebra.terms import BINDERS, Op, Shape, Term
 from derive.maths.algebra.vanishing import vanishes
-from derive.maths.algebra.words import Kind, WordAlgebra, Words, single, total
+from derive.maths.algebra.words import Structure, WordAlgebra, Words, single, total
 
 __all__ = ["Normalizer", "Undefined"]
 
 _SIGNS = {Trait.POSITIVE: POSITIVE, Trait.NEGATIVE: NEGATIVE, Trait.NONNEGATIVE: NONNEGATIVE}
 _KINDS = {
-    Trait.SYMMETRIC: Kind.SYMMETRIC,
-    Trait.POSITIVE_DEFINITE: Kind.POSITIVE,
-    Trait.DIAGONAL: Kind.DIAGONAL,
-    Trait.ORTHONORMAL: Kind.ORTHONORMAL,
-    Trait.IDEMPOTENT: Kind.IDEMPOTENT,
+    Trait.SYMMETRIC: Structure.SYMMETRIC,
+    Trait.POSITIVE_DEFINITE: Structure.POSITIVE,
+    Trait.DIAGONAL: Structure.DIAGONAL,
+    Trait.ORTHONORMAL: Structure.ORTHONORMAL,
+    Trait.IDEMPOTENT: Structure.IDEMPOTENT,
 }
 _ORDERS = {"<": (-1, True), "≤": (-1, False), ">": (1, True), "≥": (1, False)}
 _RANGED = (Op.SUM, Op.PRODUCT, Op.INTEGRAL)
@@ -367,14 +367,14 @@ class Normalizer:
 
     def _matrix_atom(self, term: Term) -> Words:
         rows, columns = build.dimensions(term)
-        kind = Kind.GENERAL
+        kind = Structure.GENERAL
         for trait, flag in _KINDS.items():
             if self.assumptions.holds(term, trait) and (
-                rows == columns or flag is Kind.ORTHONORMAL
+                rows == columns or flag is Structure.ORTHONORMAL
             ):
                 kind |= flag
         if term.op is Op.DIAGONAL and rows == columns:
-            kind = Kind.DIAGONAL | Kind.SYMMETRIC
+            kind = Structure.DIAGONAL | Structure.SYMMETRIC
         return self.words.letter(term, kind)
 
     def _ones(self, rows: Term, columns: Term) -> Words:

@@ -10,7 +10,15 @@ from derive.maths.algebra import build
 from derive.maths.algebra.factoring import cancelled
 from derive.maths.algebra.functions import FUNCTIONS
 from derive.maths.algebra.powers import Powers
-from derive.maths.algebra.ring import Polynomial, Undefined, as_constant, constant, minus, plus, scaled
+from derive.maths.algebra.ring import (
+    Polynomial,
+    Undefined,
+    as_constant,
+    constant,
+    minus,
+    plus,
+    scaled,
+)
 from derive.maths.algebra.signs import POSITIVE, Sign
 from derive.maths.algebra.terms import Op, Term
 

@@ -26,7 +26,7 @@ Word = tuple[Letter, ...]
 Words = dict[Word, Polynomial]
 
 
-class Kind(Flag):
+class Structure(Flag):
     GENERAL = 0
     SYMMETRIC = auto()
     POSITIVE = auto()  # positive definite
@@ -55,7 +55,7 @@ class WordAlgebra:
     def __init__(self, ring: Ring, signs: Signs) -> None:
         self.ring = ring
         self.signs = signs
-        self.kinds: dict[int, Kind] = {}
+        self.kinds: dict[int, Structure] = {}
         self.basis: dict[int, int] = {}  # a unit vector -> the position of its 1
         self.cycles: dict[int, Word] = {}  # an inner product or trace -> its word
         # the inverse of a sum -> that sum's longest word, whose coefficient is 1, and the others
@@ -63,7 +63,7 @@ class WordAlgebra:
         self.transposes: dict[int, Words] = {}  # of those inverses
         self.lengths: dict[int, Polynomial] = {}  # a vector of ones -> its length
 
-    def letter(self, term: Term, kind: Kind = Kind.GENERAL) -> Words:
+    def letter(self, term: Term, kind: Structure = Structure.GENERAL) -> Words:
         self.kinds[self.ring.register(term)] = kind
         return single((Letter(term.key),))
 
@@ -118,14 +118,14 @@ class WordAlgebra:
     def _merge(self, first: Letter, second: Letter) -> Word | None:
         kind = self.kinds[first.key]
         if first.key != second.key:
-            both_diagonal = Kind.DIAGONAL in kind & self.kinds[second.key]
+            both_diagonal = Structure.DIAGONAL in kind & self.kinds[second.key]
             return (second, first) if both_diagonal and first.key > second.key else None
         if first.key in self.inverses:
             return None
         if first.transposed != second.transposed:
-            return () if Kind.ORTHONORMAL in kind and first.transposed else None
+            return () if Structure.ORTHONORMAL in kind and first.transposed else None
         power = tidy(first.power + second.power)
-        if Kind.IDEMPOTENT in kind and power > 0:
+        if Structure.IDEMPOTENT in kind and power > 0:
             power = 1
         return (first._replace(power=power),) if power else ()
 
@@ -154,7 +154,7 @@ class WordAlgebra:
     def is_gram(self, word: Word) -> bool:
         """Whether it reads BᵀB, or BᵀSB with S positive definite."""
         even = len(word) % 2 == 0
-        centred = even or Kind.POSITIVE in self.kinds[word[len(word) // 2].key]
+        centred = even or Structure.POSITIVE in self.kinds[word[len(word) // 2].key]
         return centred and self.mirror(word) == word
 
     def mirror(self, word: Word) -> Word | None:
@@ -162,11 +162,11 @@ class WordAlgebra:
         letters: list[Letter] = []
         for letter in reversed(word):
             kind = self.kinds[letter.key]
-            if Kind.SYMMETRIC in kind:
+            if Structure.SYMMETRIC in kind:
                 letters.append(letter)
             elif letter.key in self.inverses:
                 return None
-            elif Kind.ORTHONORMAL in kind and self.is_square(letter):
+            elif Structure.ORTHONORMAL in kind and self.is_square(letter):
                 letters.append(letter._replace(power=-letter.power))
             else:
                 letters.append(letter._replace(transposed=not letter.transposed))

@@ -6,7 +6,18 @@ from dataclasses import dataclass
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import INFINITY, ZERO
-from derive.maths.algebra.shorthand import beta, fresh, gamma, log, minus, over, plus, put, raised, times
+from derive.maths.algebra.shorthand import (
+    beta,
+    fresh,
+    gamma,
+    log,
+    minus,
+    over,
+    plus,
+    put,
+    raised,
+    times,
+)
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.context import Context, Stuck
 from derive.maths.calculus.derivatives import differentiate

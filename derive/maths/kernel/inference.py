@@ -24,11 +24,11 @@ from derive.maths.kernel.residuals import (
 )
 from derive.maths.kernel.rewriting import Rule, Script, Working
 from derive.maths.kernel.senses import ranking, slope, without_constant
-from derive.maths.kernel.theorem import SEAL, Claim, Hypothesis, Statement, Theorem
+from derive.maths.kernel.theorem import SEAL, Hypothesis, Predicate, Statement, Theorem
 
 __all__ = [
     "PARTS_OF_A_THEOREM",
-    "Claim",
+    "Predicate",
     "Theorem",
     "hides_a_variable",
     "prove_equal",
@@ -43,7 +43,7 @@ __all__ = [
     "prove_up_to_constant",
 ]
 
-PARTS_OF_A_THEOREM = Theorem, Statement, Claim, Hypothesis
+PARTS_OF_A_THEOREM = Theorem, Statement, Predicate, Hypothesis
 # Given the terms made ready, an argument gives what it takes not to be 0, or None if it fails.
 _Argument = Callable[[Normalizer, Sequence[Term]], Collection[Term] | None]
 _CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
@@ -157,7 +157,7 @@ def prove_equal(
     """That the two are equal wherever both are defined."""
 
     return _Attempt(assumptions, script, budget).prove(
-        Statement(Claim.EQUAL, (left, right)), _equal
+        Statement(Predicate.EQUAL, (left, right)), _equal
     )
 
 
@@ -189,7 +189,7 @@ def prove_equivalent(
                 return lost | gained
         return None
 
-    statement = Statement(Claim.SAME_SOLUTIONS, (*first, *second))
+    statement = Statement(Predicate.SAME_SOLUTIONS, (*first, *second))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
 
 
@@ -212,7 +212,7 @@ def prove_implies(
         residuals = Residuals(squares, (terms[2], terms[3]), normalizer)
         return () if any(not lost for _, lost, _ in residuals.unshared_factors()) else None
 
-    statement = Statement(Claim.IMPLIES, (*first, *second))
+    statement = Statement(Predicate.IMPLIES, (*first, *second))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
 
 
@@ -225,7 +225,7 @@ def prove_same_order(
 ) -> Theorem | None:
     """That left − right has the same sign in both pairs."""
 
-    statement = Statement(Claim.SAME_SIGN, (*first, *second))
+    statement = Statement(Predicate.SAME_SIGN, (*first, *second))
     return _Attempt(assumptions, script, budget).prove(statement, _same_sign)
 
 
@@ -244,7 +244,7 @@ def prove_greater(
                 return ()
         return () if is_positive(build.subtract(*terms), strict, normalizer) else None
 
-    statement = Statement(Claim.GREATER if strict else Claim.AT_LEAST, (larger, smaller))
+    statement = Statement(Predicate.GREATER if strict else Predicate.AT_LEAST, (larger, smaller))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
 
 
@@ -257,7 +257,7 @@ def prove_free_of(
 ) -> Theorem | None:
     """That a term does not depend on any of these symbols."""
 
-    statement = Statement(Claim.FREE_OF, (term,), tuple(variables))
+    statement = Statement(Predicate.FREE_OF, (term,), tuple(variables))
     return _Attempt(assumptions, script, budget).prove(statement, _free_of(variables))
 
 
@@ -271,7 +271,7 @@ def prove_up_to_constant(
     budget: Budget | None = None,
 ) -> Theorem | None:
     """That the two differ by a term, or a factor, that is free of the variables."""
-    claim = Claim.UP_TO_FACTOR if as_factor else Claim.UP_TO_TERM
+    claim = Predicate.UP_TO_FACTOR if as_factor else Predicate.UP_TO_TERM
     relate = build.divide if as_factor else build.subtract
     return _Attempt(assumptions, script, budget).prove(
         Statement(claim, (left, right), tuple(variables)),
@@ -290,7 +290,7 @@ def prove_proportional(
     def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:
         return None if scalar_ratio(terms[0], terms[1], normalizer) is None else ()
 
-    statement = Statement(Claim.PROPORTIONAL, (left, right))
+    statement = Statement(Predicate.PROPORTIONAL, (left, right))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
 
 
@@ -303,7 +303,7 @@ def prove_same_derivative(
     budget: Budget | None = None,
 ) -> Theorem | None:
     return _Attempt(assumptions, script, budget).prove(
-        Statement(Claim.SAME_DERIVATIVE, (left, right), (variable,)),
+        Statement(Predicate.SAME_DERIVATIVE, (left, right), (variable,)),
         _equal,
         lambda *sides: [slope(side, variable) for side in sides],
     )
@@ -320,7 +320,7 @@ def prove_same_ranking(
     if first.args[1] != second.args[1]:
         return None
     return _Attempt(assumptions, script, budget).prove(
-        Statement(Claim.SAME_RANKING, (first, second), first.args[1:2]),
+        Statement(Predicate.SAME_RANKING, (first, second), first.args[1:2]),
         _same_sign,
         lambda *optima: [side for optimum in optima for side in ranking(optimum)],
     )

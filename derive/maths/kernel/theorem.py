@@ -11,7 +11,7 @@ from derive.maths.algebra.terms import Term
 SEAL = object()  # an import contract keeps this module inside the kernel
 
 
-class Claim(Enum):
+class Predicate(Enum):
     """Each comment says what holds of a statement's terms, wherever they are defined."""
 
     EQUAL = auto()  # a = b
@@ -30,7 +30,7 @@ class Claim(Enum):
 
 @dataclass(frozen=True)
 class Statement:
-    claim: Claim
+    claim: Predicate
     terms: tuple[Term, ...]
     variables: tuple[Term, ...] = ()
 

@@ -12,8 +12,8 @@ from derive.maths.algebra.build import ONE, dimensions
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric import functions, matrices
 from derive.maths.numeric.compare import Agreement, compare
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.matrices import as_matrix
-from derive.maths.numeric.scope import Rule, Scope
 from derive.maths.numeric.values import (
     Indeterminate,
     NotEvaluable,
@@ -30,7 +30,7 @@ from derive.maths.numeric.values import (
 SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
 
 
-def holds(scope: Scope, relation: Term) -> bool | None:
+def holds(scope: Environment, relation: Term) -> bool | None:
     """None if the balls do not tell, or the relation is not one between numbers."""
     if relation.op is not Op.RELATION:
         return None
@@ -51,7 +51,7 @@ def _combined(answers: list[bool | None], decisive: bool) -> bool | None:
     return None if None in answers else not decisive
 
 
-def _compare(scope: Scope, relation: str, first: Term, second: Term) -> bool | None:
+def _compare(scope: Environment, relation: str, first: Term, second: Term) -> bool | None:
     left, right = scope.extended(first), scope.extended(second)
     if is_complex(left) or is_complex(right):
         agreement = compare(left, right)
@@ -76,7 +76,7 @@ def _compare(scope: Scope, relation: str, first: Term, second: Term) -> bool | N
     return None if found is None else found in SIGNS[relation]
 
 
-def truth(scope: Scope, relation: Term) -> bool:
+def truth(scope: Environment, relation: Term) -> bool:
     answer = holds(scope, relation)
     if answer is None:
         problem = Indeterminate if relation.data in SIGNS else NotEvaluable
@@ -84,7 +84,7 @@ def truth(scope: Scope, relation: Term) -> bool:
     return answer
 
 
-def _constant(scope: Scope, term: Term) -> Value:
+def _constant(scope: Environment, term: Term) -> Value:
     if term.data == "pi":
         return arb.pi()
     if term.data == "e":
@@ -96,19 +96,19 @@ def _constant(scope: Scope, term: Term) -> Value:
     raise NotEvaluable("it does arithmetic with infinity")
 
 
-def _filled(scope: Scope, term: Term) -> Value:
+def _filled(scope: Environment, term: Term) -> Value:
     rows, columns = scope.shape(term) or (1, 1)
     if term.op is Op.IDENTITY:
         return matrices.identity(rows)
     return grid(rows, columns, [term.data] * (rows * columns))
 
 
-def _add(scope: Scope, term: Term) -> Value:
+def _add(scope: Environment, term: Term) -> Value:
     values = map(scope.value, term.args)
     return reduce(matrices.add, values) if term.shape else sum(values, next(values))
 
 
-def _multiply(scope: Scope, term: Term) -> Value:
+def _multiply(scope: Environment, term: Term) -> Value:
     scale, chain, rows = fmpq(1), None, ONE
     for factor in term.args:
         value = scope.value(factor)
@@ -123,25 +123,25 @@ def _multiply(scope: Scope, term: Term) -> Value:
     return scale if chain is None else matrices.multiply(chain, scale)
 
 
-def _divide(scope: Scope, term: Term) -> Value:
+def _divide(scope: Environment, term: Term) -> Value:
     top, bottom = map(scope.value, term.args)
     scale = functions.reciprocal(bottom)
     return matrices.multiply(top, scale) if term.shape else top * scale
 
 
-def _power(scope: Scope, term: Term) -> Value:
+def _power(scope: Environment, term: Term) -> Value:
     base, exponent = map(scope.value, term.args)
     return matrices.power(base, exponent) if term.shape else functions.power(base, exponent)
 
 
-def _function(scope: Scope, term: Term) -> Value:
+def _function(scope: Environment, term: Term) -> Value:
     try:
         return functions.apply(term.data, [scope.value(arg) for arg in term.args])
     except TypeError:
         raise NotEvaluable(f"{term.data} has the wrong number of arguments") from None
 
 
-def _entry(scope: Scope, term: Term) -> Value:
+def _entry(scope: Environment, term: Term) -> Value:
     matrix = as_matrix(scope.value(term.args[0]))
     given = (scope.whole(index) - 1 for index in term.args[1:])
     row, column = [0 if size == ONE else next(given) for size in dimensions(term.args[0])]
@@ -150,14 +150,14 @@ def _entry(scope: Scope, term: Term) -> Value:
     return matrix[row, column]
 
 
-def _diagonal(scope: Scope, term: Term) -> Value:
+def _diagonal(scope: Environment, term: Term) -> Value:
     value = scope.value(term.args[0])
     if ONE in dimensions(term.args[0]):
         return matrices.diagonal_matrix(entries(value))
     return matrices.column(matrices.diagonal_of(value))
 
 
-def _cases(scope: Scope, term: Term) -> Value:
+def _cases(scope: Environment, term: Term) -> Value:
     args = term.args
     pairs = zip(args[::2], args[1::2], strict=False)
     otherwise = args[-1] if len(args) % 2 else None
@@ -169,7 +169,7 @@ def _cases(scope: Scope, term: Term) -> Value:
     return scope.value(chosen)
 
 
-def _operand(scope: Scope, term: Term) -> Value:
+def _operand(scope: Environment, term: Term) -> Value:
     return as_matrix(scope.value(term.args[0]))
 
 

@@ -19,7 +19,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric import functions, matrices
 from derive.maths.numeric.arithmetic import truth
 from derive.maths.numeric.draws import uniform
-from derive.maths.numeric.scope import Rule, Scope
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.values import (
     Indeterminate,
     NotEvaluable,
@@ -41,17 +41,17 @@ NODES = 2
 BOUND = "#bound"
 
 
-def ends(scope: Scope, term: Term) -> list[Value]:
+def ends(scope: Environment, term: Term) -> list[Value]:
     """The values of a binder's numeric limits. An infinite one is a float."""
     limits = term.args[2:]
     return [*map(scope.extended, limits)] if len(limits) == 2 or term.op is Op.AT else []
 
 
-def is_series(scope: Scope, term: Term) -> bool:
+def is_series(scope: Environment, term: Term) -> bool:
     return any(type(end) is float for end in ends(scope, term))
 
 
-def members(scope: Scope, term: Term) -> Iterator[Scope]:
+def members(scope: Environment, term: Term) -> Iterator[Environment]:
     """A scope for each value that the variable of a finite sum or product takes."""
     body, variable, *limits = term.args
     if len(limits) == 2:
@@ -68,7 +68,7 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
     return (scope.bind(variable, value) for value in values)
 
 
-def _counted(scope: Scope, first: Term, last: Term) -> Iterator[Value]:
+def _counted(scope: Environment, first: Term, last: Term) -> Iterator[Value]:
     low, high = scope.value(first), scope.value(last)
     if is_complex(high - low):
         raise Undefined("the limits of a sum are not real")
@@ -83,7 +83,7 @@ def _counted(scope: Scope, first: Term, last: Term) -> Iterator[Value]:
     return (low + step for step in range(count + 1))
 
 
-def _unlimited(scope: Scope, body: Term, variable: Term) -> Iterable[Value]:
+def _unlimited(scope: Environment, body: Term, variable: Term) -> Iterable[Value]:
     """With no limits, a letter runs over the entries it picks, or as it does elsewhere."""
     for part in body.walk() if body.has(Op.ENTRY) else ():
         if part.op is Op.ENTRY and variable in part.args[1:]:
@@ -95,11 +95,11 @@ def _unlimited(scope: Scope, body: Term, variable: Term) -> Iterable[Value]:
     return _elements(scope, variable, None)
 
 
-def _set_key(scope: Scope, named: Term) -> Any:
+def _set_key(scope: Environment, named: Term) -> Any:
     return scope.address(named) if named.op is Op.SYMBOL else fingerprint(scope.value(named))
 
 
-def _elements(scope: Scope, variable: Term, key: Any) -> list[Value]:
+def _elements(scope: Environment, variable: Term, key: Any) -> list[Value]:
     """Every set holds the values that free indices take, and one more of its own."""
     traits = scope.draws.survey.traits(variable)
     if Trait.BINARY in traits and variable.shape is None:
@@ -111,23 +111,23 @@ def _elements(scope: Scope, variable: Term, key: Any) -> list[Value]:
     return [*map(fmpq, [*range(1, common + 1), *own])]
 
 
-def any_value(scope: Scope, variable: Term, key: Any) -> Value:
+def any_value(scope: Environment, variable: Term, key: Any) -> Value:
     """A value for a bound variable that does not depend on its letter."""
     traits = scope.draws.survey.traits(variable)
     return scope.draws.value(BOUND, key, traits, scope.shape(variable))
 
 
-def _weight(scope: Scope, key: Any) -> fmpq:
+def _weight(scope: Environment, key: Any) -> fmpq:
     return fmpq(200 + int(700 * uniform(scope.draws.number, key)), 1009)
 
 
-def _past_kinks(scope: Scope) -> int:
+def _past_kinks(scope: Environment) -> int:
     """How much further out to put a node, since min(k, 100) is k at all the near ones."""
     survey = scope.draws.survey
     return survey.largest_constant if survey.has_kinks and scope.draws.number % 2 else 0
 
 
-def _series(scope: Scope, term: Term) -> list[tuple[fmpq, Value]]:
+def _series(scope: Environment, term: Term) -> list[tuple[fmpq, Value]]:
     body, variable, *limits = term.args
     low, high = map(scope.extended, limits)
     key = fingerprint(low), fingerprint(high)
@@ -139,7 +139,7 @@ def _series(scope: Scope, term: Term) -> list[tuple[fmpq, Value]]:
     return [(_weight(scope, (key, step)), node.value(body)) for step, node in nodes]
 
 
-def _sum(scope: Scope, term: Term) -> Value:
+def _sum(scope: Environment, term: Term) -> Value:
     if is_series(scope, term):
         values = [matrices.multiply(value, weight) for weight, value in _series(scope, term)]
     else:
@@ -147,7 +147,7 @@ def _sum(scope: Scope, term: Term) -> Value:
     return reduce(matrices.add, values) if values else scope.value(filled(0, term.shape))
 
 
-def _product(scope: Scope, term: Term) -> Value:
+def _product(scope: Environment, term: Term) -> Value:
     rows, columns = dimensions(term)
     if rows != columns or (term.shape and is_series(scope, term)):
         raise NotEvaluable("it has a product over vectors or matrices")
@@ -160,7 +160,7 @@ def _product(scope: Scope, term: Term) -> Value:
     return reduce(matrices.multiply, values, scope.value(identity(rows)))
 
 
-def _integral(scope: Scope, term: Term) -> Value:
+def _integral(scope: Environment, term: Term) -> Value:
     body, variable, *limits = term.args
     direction = 1
     if len(limits) == 2 and variable.shape is None:
@@ -189,7 +189,7 @@ def orientation(low: Value, high: Value) -> int:
     return functions.certain_sign(high - low)
 
 
-def _limit(scope: Scope, term: Term) -> Value:
+def _limit(scope: Environment, term: Term) -> Value:
     """One node, so that limits of sums, products and functions split as true limits do."""
     body, variable, point = term.args
     target = scope.extended(point)
@@ -209,14 +209,14 @@ def _limit(scope: Scope, term: Term) -> Value:
     return scope.bind(variable, node).value(body)
 
 
-def _entrywise(scope: Scope, term: Term) -> Value:
+def _entrywise(scope: Environment, term: Term) -> Value:
     body, variable, array = term.args
     matrix = scope.value(array)
     cells = [scope.bind(variable, cell).value(body) for cell in matrix.entries()]
     return grid(matrix.nrows(), matrix.ncols(), cells)
 
 
-def _stack(scope: Scope, term: Term) -> Value:
+def _stack(scope: Environment, term: Term) -> Value:
     rows = [member.value(term.args[0]) for member in members(scope, term)]
     if not rows:
         raise NoValue("an array with no entries")

@@ -12,7 +12,7 @@ from typing import Any
 from flint import acb, fmpq
 
 from derive.maths.algebra.assumptions import Trait
-from derive.maths.numeric.needs import Kind, Role, Survey
+from derive.maths.numeric.needs import DrawRole, Kind, Survey
 from derive.maths.numeric.structured import structured
 from derive.maths.numeric.values import Scalar, Undefined, Value, complex_ball, integer
 
@@ -23,7 +23,7 @@ MOST_ENTRIES_KEPT = 64
 _DRAWN: dict[Any, Value] = {}
 
 
-class Style(IntEnum):
+class DrawStyle(IntEnum):
     VARIED = auto()
     POSITIVE = auto()
     SIMPLE = auto()
@@ -100,7 +100,7 @@ class Draws:
     """The source of one point's values. `retries` counts the redraws of each name."""
 
     survey: Survey
-    style: Style = Style.VARIED
+    style: DrawStyle = DrawStyle.VARIED
     number: int = 0
     retries: Mapping[str, int] = field(default_factory=dict)
     cache: dict[Any, Value] = field(default_factory=dict)
@@ -130,7 +130,7 @@ class Draws:
         self, draw: Callable[..., Value], name: str, key: Any, traits: frozenset[Trait], form: Any
     ) -> Value:
         """The steps of a page ask for the same values again and again."""
-        is_scaled = self.style is Style.SIMPLE or self._manner(name)[0] is Spread.LARGE
+        is_scaled = self.style is DrawStyle.SIMPLE or self._manner(name)[0] is Spread.LARGE
         scale, tries = self.survey.largest_constant * is_scaled, self.retries.get(name, 0)
         address = self.style, self.number, tries, scale, name, repr(key), traits, form
         found = _DRAWN.get(address)
@@ -146,7 +146,7 @@ class Draws:
         return structured(traits, shape, lambda tag, wanted: self._entry(name, (key, tag), wanted))
 
     def _entry(self, name: str, key: Any, traits: frozenset[Trait]) -> Scalar:
-        if self.style is Style.SIMPLE and Trait.PROBABILITY not in traits:
+        if self.style is DrawStyle.SIMPLE and Trait.PROBABILITY not in traits:
             options = [value for value in _SIMPLE_ENTRIES if permits(traits, value)]
             return self.pick(options[: self._variety(name)], name, key)
         return self.scalar(name, key, traits, entry=True)
@@ -157,7 +157,7 @@ class Draws:
     def _scalar(self, name: str, key: Any, traits: frozenset[Trait], entry: bool) -> Scalar:
         if Trait.BINARY in traits:
             return fmpq(self.uniform(name, key) < 0.5)
-        if self.style is Style.SIMPLE:
+        if self.style is DrawStyle.SIMPLE:
             return self._simple(name, key, traits)
         spread, signs = self._manner(name)
         share = self.uniform(name, key)
@@ -169,12 +169,12 @@ class Draws:
             size = fmpq(beyond + 1 + int(share * 7))
         else:
             size = _four_digits(self._magnitude(spread, share))
-        if self.style is Style.POSITIVE and not entry:
+        if self.style is DrawStyle.POSITIVE and not entry:
             signs = 0
         return -size if self._is_negative(name, key, traits, signs) else size
 
     def may_be_negative(self, name: str) -> bool:
-        return self.style is Style.VARIED and self._manner(name)[1] != 0
+        return self.style is DrawStyle.VARIED and self._manner(name)[1] != 0
 
     def _is_negative(self, name: str, key: Any, traits: frozenset[Trait], signs: int) -> bool:
         if not signs or traits & {Trait.POSITIVE, Trait.NONNEGATIVE, Trait.NEGATIVE}:
@@ -229,9 +229,9 @@ class Draws:
         return low + (high - low) * self.scalar(name, key, frozenset({Trait.PROBABILITY}))
 
     def smallest_size(self) -> int:
-        indices = sum(role is not Role.SIZE for role in self.survey.roles.values())
+        indices = sum(role is not DrawRole.SIZE for role in self.survey.roles.values())
         tries = self.retries.get(SIZES, 0)
-        if self.style is Style.SIMPLE:
+        if self.style is DrawStyle.SIMPLE:
             return max(2 + (tries > 5), min(indices, 4))
         return max(3 - (self.number + tries // 3) % 2, min(indices, 4))
 
@@ -244,7 +244,9 @@ class Draws:
         """Its place in a shuffled order, in which p, p₀ and p₁ each have their own."""
         survey = self.survey
         numbered = survey.numbered_sizes if is_size else set()
-        families = {other for other, role in survey.roles.items() if (role is Role.SIZE) == is_size}
+        families = {
+            other for other, role in survey.roles.items() if (role is DrawRole.SIZE) == is_size
+        }
         own = (symbol, indices) if (symbol, indices) in numbered else (symbol, ())
         peers = {own, *numbered, *((other, ()) for other in families - dict(numbered).keys())}
         tall_first = self.number % 3 == 0 and SIZES not in self.retries
@@ -260,13 +262,13 @@ class Draws:
     def whole(self, symbol: Kind, indices: tuple[Any, ...]) -> int:
         """The value of a symbol that has a role."""
         roles, smallest = self.survey.roles, self.smallest_size()
-        is_size = roles[symbol] is Role.SIZE
+        is_size = roles[symbol] is DrawRole.SIZE
         rank = self._rank(symbol, indices, is_size)
-        if is_size and self.style is Style.SIMPLE:
+        if is_size and self.style is DrawStyle.SIMPLE:
             return smallest + (rank % 2 if self.number % 4 == 3 or SIZES in self.retries else 0)
         if is_size:
             return smallest + rank % 4 + (self.number % 5 == 4) + self._stretch()
         if self.survey.compares_indices and self.number % 3 == 2:
             rank = 0
-        shift = 0 if self.style is Style.SIMPLE and self.number < 8 else self.number // 2 + 1
+        shift = 0 if self.style is DrawStyle.SIMPLE and self.number < 8 else self.number // 2 + 1
         return 1 + (rank + shift) % min(smallest, self.survey.largest_index or smallest)

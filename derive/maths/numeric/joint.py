@@ -12,9 +12,9 @@ from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.build import multiply, transpose
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric import matrices
-from derive.maths.numeric.draws import Draws, Style
+from derive.maths.numeric.draws import Draws, DrawStyle
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.needs import conditions_of
-from derive.maths.numeric.scope import Rule, Scope
 from derive.maths.numeric.values import Value, fingerprint, integer
 from derive.maths.numeric.worlds import Cause, World
 
@@ -22,14 +22,14 @@ from derive.maths.numeric.worlds import Cause, World
 def _weights(draws: Draws, cause: Cause, measure: Any) -> list[fmpq]:
     key = "weights", cause, measure
     if key not in draws.cache:
-        few = draws.style is Style.SIMPLE or cause[1] or draws.survey.conditions_on_chance
-        top = 2 if draws.style is Style.SIMPLE else 97
+        few = draws.style is DrawStyle.SIMPLE or cause[1] or draws.survey.conditions_on_chance
+        top = 2 if draws.style is DrawStyle.SIMPLE else 97
         sizes = [1 + int(top * draws.uniform("weight", key, k)) for k in range(2 if few else 4)]
         draws.cache[key] = [fmpq(size, sum(sizes)) for size in sizes]
     return draws.cache[key]
 
 
-def _conditioned(scope: Scope, moment: Term) -> tuple[frozenset[Any], dict[Cause, int], Any]:
+def _conditioned(scope: Environment, moment: Term) -> tuple[frozenset[Any], dict[Cause, int], Any]:
     """Knowing a random symbol fixes its causes. Any other condition changes the weights."""
     known, fixed, others = set(), {}, []
     for condition in conditions_of(moment):
@@ -45,7 +45,7 @@ def _conditioned(scope: Scope, moment: Term) -> tuple[frozenset[Any], dict[Cause
     return frozenset(known), fixed, (moment.data, *sorted(others))
 
 
-def _average(scope: Scope, moment: Term, body: Term) -> Value:
+def _average(scope: Environment, moment: Term, body: Term) -> Value:
     known, fixed, measure = _conditioned(scope, moment)
     parts = []
     pending: list[dict[Cause, int]] = [{}]
@@ -65,7 +65,7 @@ def _average(scope: Scope, moment: Term, body: Term) -> Value:
     return reduce(matrices.add, parts)
 
 
-def _covariance(scope: Scope, term: Term) -> Value:
+def _covariance(scope: Environment, term: Term) -> Value:
     first, second = term.args[0], transpose(term.args[1])
     joint, left, right = (
         _average(scope, term, body) for body in (multiply(first, second), first, second)
@@ -74,7 +74,7 @@ def _covariance(scope: Scope, term: Term) -> Value:
     return matrices.add(*map(matrices.as_matrix, (joint, -means)))
 
 
-def event(scope: Scope, term: Term) -> Any:
+def event(scope: Environment, term: Term) -> Any:
     """What identifies an event or condition, whichever way its numbers are written."""
     if term.op is Op.SYMBOL:
         return *scope.address(term)[:2], fingerprint(scope.value(term))
@@ -108,7 +108,7 @@ def _joint(draws: Draws, letter: str, events: frozenset[str]) -> fmpq:
     return draws.cache.get(key, fmpq(1))
 
 
-def _events(scope: Scope, listed: Term) -> frozenset[str]:
+def _events(scope: Environment, listed: Term) -> frozenset[str]:
     return frozenset().union(
         *(
             _events(scope, part) if part.data == "and" else {repr(event(scope, part))}
@@ -117,13 +117,15 @@ def _events(scope: Scope, listed: Term) -> frozenset[str]:
     )
 
 
-def probability_address(scope: Scope, term: Term) -> tuple[str, frozenset[str], frozenset[str]]:
+def probability_address(
+    scope: Environment, term: Term
+) -> tuple[str, frozenset[str], frozenset[str]]:
     """P for classes and p for densities appear in one Bayes' rule, so case is ignored."""
     events, conditions = (_events(scope, part) for part in term.args)
     return f"#{term.data.lower()}", events, conditions
 
 
-def _probability(scope: Scope, term: Term) -> Value:
+def _probability(scope: Environment, term: Term) -> Value:
     address = letter, events, conditions = probability_address(scope, term)
     given = scope.lookup(address)
     if given is not None:

@@ -17,7 +17,7 @@ _KINKS = frozenset({"abs", "sign", "max", "min"})
 Kind = tuple[str, int]
 
 
-class Role(IntEnum):
+class DrawRole(IntEnum):
     """Why a symbol must be a small integer. A symbol with several roles takes the highest."""
 
     INDEX = 1
@@ -49,7 +49,7 @@ class Survey:
 
     def __init__(self, terms: Iterable[Term], assumptions: Assumptions) -> None:
         self.assumptions = assumptions
-        self.roles: dict[Kind, Role] = {}
+        self.roles: dict[Kind, DrawRole] = {}
         self.numbered_sizes: set[tuple[Kind, tuple[int, ...]]] = set()
         self.seen: set[Kind] = set()
         self.row_counts: set[Kind] = set()
@@ -146,14 +146,14 @@ class Survey:
                 if self.is_random(term):
                     self.random.add(term.data)
                 for index in term.args:
-                    self._assign(index, Role.INDEX, free)
+                    self._assign(index, DrawRole.INDEX, free)
             elif term.op not in (Op.ADD, Op.MULTIPLY, Op.DIVIDE):
                 self._note_operation(term, free)
 
     def _note_shape(self, rows: Term, columns: Term) -> None:
         self.cost_is_linear = False
         for size in (rows, columns):
-            self._assign(size, Role.SIZE, size.symbols)
+            self._assign(size, DrawRole.SIZE, size.symbols)
         if rows.op is columns.op is Op.SYMBOL and rows != columns:
             self.row_counts.add(kind(rows))
 
@@ -165,44 +165,44 @@ class Survey:
         if term.op in (Op.SUM, Op.PRODUCT, Op.STACK) and len(args) == 4:
             if not any(end.has(*BINDERS) for end in args[2:]):
                 self.ranges.setdefault(args[1], args[2:])
-            self._assign(args[2], Role.PART, free)
-            self._assign(args[3], Role.SIZE, free)
+            self._assign(args[2], DrawRole.PART, free)
+            self._assign(args[3], DrawRole.SIZE, free)
         elif term.op is Op.ENTRY:
             sizes = [size for size in args[0].shape or () if size.number != 1]
             for index, size in zip(args[1:], sizes, strict=False):
-                self._assign(index, Role.INDEX, free)
+                self._assign(index, DrawRole.INDEX, free)
                 if size.number is not None and index in free:
                     self.largest_index = min(self.largest_index or int(size.data), int(size.data))
         elif term.op is Op.POWER and (term.shape or (args[0].number or 0) < 0):
-            self._assign(args[1], Role.SIZE, free)
+            self._assign(args[1], DrawRole.SIZE, free)
         elif term.op is Op.CASES:
             self.compares_indices = True
         elif term.op is Op.RELATION and term.data in ("=", "≠"):
             # What a sum's index is compared with, as i in j ≠ i, must be able to equal it.
             if all(arg.op is Op.SYMBOL and not arg.args for arg in args) and set(args) - free:
                 for index in args:
-                    self._assign(index, Role.INDEX, free)
+                    self._assign(index, DrawRole.INDEX, free)
         elif term.op in (Op.EXPECTATION, Op.COVARIANCE) and conditions_of(term):
             self.conditions_on_chance = True
         elif term.op is Op.FUNCTION and term.data == "kronecker_delta":
             self.compares_indices = True
             for index in args:
-                self._assign(index, Role.INDEX, free)
+                self._assign(index, DrawRole.INDEX, free)
         elif term.op is Op.FUNCTION and term.data in ("binomial", "factorial"):
-            for argument, role in zip(args, (Role.SIZE, Role.PART), strict=False):
+            for argument, role in zip(args, (DrawRole.SIZE, DrawRole.PART), strict=False):
                 self._assign(argument, role, free)
 
-    def _assign(self, term: Term, role: Role, free: frozenset[Term]) -> None:
+    def _assign(self, term: Term, role: DrawRole, free: frozenset[Term]) -> None:
         if term.op is Op.SYMBOL:
             continuous = {Trait.REAL, Trait.PROBABILITY, Trait.BINARY, Trait.NEGATIVE}
             if term in free and term.shape is None and not continuous & self.traits(term):
                 self.seen.add(kind(term))
                 self.roles[kind(term)] = max(role, self.roles.get(kind(term), role))
-                if role is Role.SIZE and all(index.op is Op.NUMBER for index in term.args):
+                if role is DrawRole.SIZE and all(index.op is Op.NUMBER for index in term.args):
                     self.numbered_sizes.add((kind(term), tuple(int(i.data) for i in term.args)))
         elif term.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER):
-            if role is Role.SIZE and term.op is Op.MULTIPLY and (term.args[0].number or 0) < 0:
-                role = Role.PART
+            if role is DrawRole.SIZE and term.op is Op.MULTIPLY and (term.args[0].number or 0) < 0:
+                role = DrawRole.PART
             for arg in term.args:
                 self._assign(arg, role, free)
 

@@ -12,10 +12,10 @@ from derive.maths.algebra.build import filled
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.numeric import arithmetic, binders, joint, unknowns
 from derive.maths.numeric.draws import Draws
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.matrices import as_matrix
-from derive.maths.numeric.needs import CHANCE, Role, kind
+from derive.maths.numeric.needs import CHANCE, DrawRole, kind
 from derive.maths.numeric.rules import RULES
-from derive.maths.numeric.scope import Rule, Scope
 from derive.maths.numeric.values import (
     EXACT_BITS,
     NotEvaluable,
@@ -45,7 +45,7 @@ class Point:
         given: Mapping[Any, Value] | None = None,
         pinned: Mapping[int, Value] | None = None,
     ) -> None:
-        self.scope = Scope(draws, budget, rules, dict(given or {}), memo=dict(pinned or {}))
+        self.scope = Environment(draws, budget, rules, dict(given or {}), memo=dict(pinned or {}))
         self._pinned = pinned or {}
 
     def _survey(self, term: Term) -> None:
@@ -98,7 +98,7 @@ class Point:
                 pinned[term.key] = value
         return Point(scope.draws, scope.budget, scope.rules, given, pinned)
 
-    def scope_with(self, variable: Term, value: Value) -> Scope:
+    def scope_with(self, variable: Term, value: Value) -> Environment:
         """The scope of `with_values`, which keeps what the variable does not affect if it can."""
         is_plain = variable.op is Op.SYMBOL and kind(variable) not in self.scope.draws.survey.roles
         if is_plain and not self._pinned:
@@ -111,13 +111,13 @@ class Point:
         return Point(scope.draws, scope.budget, {**scope.rules, **rules}, scope.given, self._pinned)
 
     @precise
-    def violation(self) -> tuple[Scope, Term] | None:
+    def violation(self) -> tuple[Environment, Term] | None:
         """An assumed inequality that is not sure to hold. `x_i > a` is tried for every i."""
         survey = self.scope.draws.survey
         for inequality in survey.inequalities:
             scopes = [self.scope]
             letters = survey.subscripts(inequality)
-            if len(letters) == 1 and survey.roles.get(kind(letters[0])) is Role.INDEX:
+            if len(letters) == 1 and survey.roles.get(kind(letters[0])) is DrawRole.INDEX:
                 indices = range(1, self._largest_index(inequality) + 1)
                 scopes += [self.scope.bind(letters[0], fmpq(index)) for index in indices]
             for scope in scopes:
@@ -131,7 +131,7 @@ class Point:
         smallest = self.scope.draws.smallest_size()
         if inequality.has(Op.ENTRY):
             return min(smallest, self.scope.draws.survey.largest_index or smallest)
-        sizes = sum(role is Role.SIZE for role in self.scope.draws.survey.roles.values())
+        sizes = sum(role is DrawRole.SIZE for role in self.scope.draws.survey.roles.values())
         return smallest + min(sizes, 4)
 
     @precise
@@ -153,8 +153,8 @@ class Point:
 
 
 def _atoms(
-    scope: Scope, term: Term, bound: Mapping[Term, int | None], seen: set[Any]
-) -> Iterator[tuple[Scope, Term, Any]]:
+    scope: Environment, term: Term, bound: Mapping[Term, int | None], seen: set[Any]
+) -> Iterator[tuple[Environment, Term, Any]]:
     """`bound` counts the members of the sums round the term; None marks a variable with no list."""
     place = tuple(position for variable, position in bound.items() if variable in term.symbols)
     if (term.key, place) in seen or term in bound:

@@ -10,8 +10,8 @@ from flint import acb, arb
 from derive.maths.algebra.functions import FUNCTIONS
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric import binders
+from derive.maths.numeric.environment import Environment
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.scope import Scope
 from derive.maths.numeric.tails import Tail
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Scalar, integer
 
@@ -46,13 +46,13 @@ def with_quadrature(point: Point) -> Point:
     return point.with_rules({**dict.fromkeys(binders.RULES, _finite), Op.INTEGRAL: _integral})
 
 
-def _finite(scope: Scope, term: Term) -> Scalar:
+def _finite(scope: Environment, term: Term) -> Scalar:
     if term.op is Op.LIMIT or binders.is_series(scope, term):
         raise NotEvaluable("it has a series or a limit")
     return binders.RULES[term.op](scope, term)
 
 
-def _compiled(scope: Scope, term: Term, x: Term) -> Integrand:
+def _compiled(scope: Environment, term: Term, x: Term) -> Integrand:
     if term.shape is not None:
         raise NotEvaluable("its integrand holds vectors or matrices")
     if term == x:
@@ -81,7 +81,7 @@ def _compiled(scope: Scope, term: Term, x: Term) -> Integrand:
     return lambda z, analytic: function(first(z, analytic), analytic)
 
 
-def _integral(scope: Scope, term: Term) -> Scalar:
+def _integral(scope: Environment, term: Term) -> Scalar:
     body, x, *limits = term.args
     if len(limits) != 2 or x.shape or any(s.data == x.data and s != x for s in body.symbols):
         raise NotEvaluable("it has an integral that is not over an interval")
@@ -98,7 +98,7 @@ def _integral(scope: Scope, term: Term) -> Scalar:
 
 
 class _Quadrature:
-    def __init__(self, scope: Scope, body: Term, x: Term) -> None:
+    def __init__(self, scope: Environment, body: Term, x: Term) -> None:
         self.scope, self.body, self.x = scope, body, x
         self.integrand = _compiled(scope, body, x)
         self.left = MOST_EVALUATIONS

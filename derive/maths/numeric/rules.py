@@ -10,13 +10,13 @@ from flint import fmpq
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import family_of, law_of
 from derive.maths.numeric import arithmetic, binders, joint, unknowns
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.needs import kind
-from derive.maths.numeric.scope import Rule, Scope
 from derive.maths.numeric.values import NotEvaluable, Value
 from derive.maths.numeric.worlds import World
 
 
-def _symbol(scope: Scope, symbol: Term) -> Value:
+def _symbol(scope: Environment, symbol: Term) -> Value:
     draws = scope.draws
     address = scope.address(symbol)
     found = scope.lookup(address, draws.survey.is_random(symbol))
@@ -28,7 +28,7 @@ def _symbol(scope: Scope, symbol: Term) -> Value:
     return draws.cache[address, outcome]
 
 
-def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
+def _draw(scope: Environment, symbol: Term, address: Any, outcome: Any) -> Value:
     draws, survey = scope.draws, scope.draws.survey
     name, indices, shape = address
     if shape is None and (choices := survey.choices(symbol)):
@@ -46,7 +46,7 @@ def _draw(scope: Scope, symbol: Term, address: Any, outcome: Any) -> Value:
     return draws.value(name, (indices, outcome), survey.traits(symbol, indices), shape)
 
 
-def _not_a_number(scope: Scope, term: Term) -> Value:
+def _not_a_number(scope: Environment, term: Term) -> Value:
     what = {Op.DISTRIBUTION: "a distribution", Op.TUPLE: "a list"}[term.op]
     raise NotEvaluable(f"{what} is not a number")
 

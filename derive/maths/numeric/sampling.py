@@ -13,14 +13,14 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.numeric import arithmetic
 from derive.maths.numeric.binders import BOUND
-from derive.maths.numeric.draws import SIZES, Draws, Style, permits
+from derive.maths.numeric.draws import SIZES, Draws, DrawStyle, permits
+from derive.maths.numeric.environment import Environment
 from derive.maths.numeric.functions import apply
 from derive.maths.numeric.needs import Survey, kind
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.scope import Scope
 from derive.maths.numeric.values import Indeterminate, Undefined, precise
 
-__all__ = ["Style", "points"]
+__all__ = ["DrawStyle", "points"]
 
 TRIES_PER_POINT = 24
 MENDS_PER_TRY = 12
@@ -32,7 +32,7 @@ def points(
     assumptions: Assumptions,
     budget: Budget,
     count: int,
-    style: Style = Style.VARIED,
+    style: DrawStyle = DrawStyle.VARIED,
 ) -> Iterator[Point]:
     """Up to `count` points, the same on every run. Raises `NotEvaluable` and `OverBudget`."""
     survey = Survey(terms, assumptions)
@@ -45,7 +45,7 @@ def points(
             return
         if point is None:
             continue
-        if style is Style.SIMPLE:
+        if style is DrawStyle.SIMPLE:
             values = [str(point.scope.memo[key]) for key in sorted(point.scope.memo)]
             if repr(values) in seen:
                 continue
@@ -54,7 +54,7 @@ def points(
 
 
 @precise
-def _search(survey: Survey, budget: Budget, style: Style, number: int) -> Point | None:
+def _search(survey: Survey, budget: Budget, style: DrawStyle, number: int) -> Point | None:
     """Redraw only the symbols of the part that fails, so that the others keep their range."""
     retries: Counter[str] = Counter()
     for attempt in range(TRIES_PER_POINT):
@@ -75,7 +75,7 @@ def _search(survey: Survey, budget: Budget, style: Style, number: int) -> Point 
     return None
 
 
-def _evaluate(scope: Scope, term: Term) -> None:
+def _evaluate(scope: Environment, term: Term) -> None:
     if term.op in (Op.RELATION, Op.TUPLE):
         for part in term.args:
             _evaluate(scope, part)
@@ -117,7 +117,7 @@ def _mended(point: Point) -> tuple[Point, Term | None]:
     return point, inequality
 
 
-def _moves(scope: Scope, inequality: Term) -> Iterator[tuple[tuple[object, ...], object]]:
+def _moves(scope: Environment, inequality: Term) -> Iterator[tuple[tuple[object, ...], object]]:
     if inequality.data == "and":
         for part in inequality.args:
             yield from _moves(scope, part)
@@ -136,7 +136,7 @@ def _moves(scope: Scope, inequality: Term) -> Iterator[tuple[tuple[object, ...],
                     yield scope.address(symbol), value
 
 
-def _beyond(scope: Scope, symbol: Term, bound: Term, direction: int) -> object | None:
+def _beyond(scope: Environment, symbol: Term, bound: Term, direction: int) -> object | None:
     """A value on one side of the bound that the symbol's traits and other bounds allow."""
     draws, survey = scope.draws, scope.draws.survey
     edge = scope.extended(bound)
@@ -145,7 +145,7 @@ def _beyond(scope: Scope, symbol: Term, bound: Term, direction: int) -> object |
     traits = survey.traits(symbol)
     if kind(symbol) in survey.roles:
         traits |= {Trait.INTEGER, Trait.POSITIVE}
-    elif draws.style is Style.POSITIVE and Trait.NEGATIVE not in traits and edge > 0:
+    elif draws.style is DrawStyle.POSITIVE and Trait.NEGATIVE not in traits and edge > 0:
         traits |= {Trait.POSITIVE}
     if direction == 0:
         options = [edge]

@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from derive.maths.algebra.functions import FUNCTIONS
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric import functions
-from derive.maths.numeric.scope import Scope
+from derive.maths.numeric.environment import Environment
 from derive.maths.numeric.values import Indeterminate, NoValue, Scalar, sign
 
 
@@ -28,7 +28,7 @@ class _Envelope:
 
 class Tail:
     def __init__(
-        self, scope: Scope, x: Term, origin: Scalar, direction: int, outward: bool, start: arb
+        self, scope: Environment, x: Term, origin: Scalar, direction: int, outward: bool, start: arb
     ) -> None:
         self.scope, self.x, self.start = scope, x, start
         self.origin, self.direction, self.order = origin, fmpq(direction), 1 if outward else -1

@@ -10,16 +10,23 @@ from flint import acb, arb, fmpq
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.binders import NODES, any_value
-from derive.maths.numeric.draws import Draws, Style, scalar_traits, uniform
-from derive.maths.numeric.scope import Rule, Scope
+from derive.maths.numeric.draws import Draws, DrawStyle, scalar_traits, uniform
+from derive.maths.numeric.environment import Environment, Rule
 from derive.maths.numeric.structured import structured
-from derive.maths.numeric.values import Scalar, Value, complex_ball, entries, fingerprint, real_parts
+from derive.maths.numeric.values import (
+    Scalar,
+    Value,
+    complex_ball,
+    entries,
+    fingerprint,
+    real_parts,
+)
 from derive.maths.numeric.worlds import World
 
 _NONZERO = frozenset({Trait.NONZERO})
 
 
-def _flattened(scope: Scope, arguments: Sequence[Term]) -> tuple[list[Any], list[Scalar]]:
+def _flattened(scope: Environment, arguments: Sequence[Term]) -> tuple[list[Any], list[Scalar]]:
     """The form of the arguments, and the numbers in them."""
     form: list[Any] = []
     numbers: list[Scalar] = []
@@ -58,7 +65,12 @@ def _smooth(
 
 
 def _unknown(
-    scope: Scope, term: Term, name: str, key: Any, numbers: list[Scalar], traits: frozenset[Trait]
+    scope: Environment,
+    term: Term,
+    name: str,
+    key: Any,
+    numbers: list[Scalar],
+    traits: frozenset[Trait],
 ) -> Value:
     """The value at `numbers` of the function that `name` and `key` identify."""
     draws, shape = scope.draws, scope.shape(term)
@@ -70,7 +82,7 @@ def _unknown(
             for k in ("real", "imaginary")
         )
         return real + imaginary * acb(0, 1)
-    if draws.style is Style.SIMPLE or Trait.INTEGER in traits:
+    if draws.style is DrawStyle.SIMPLE or Trait.INTEGER in traits:
         return draws.value(name, (key, [*map(fingerprint, numbers)]), traits, shape)
     inputs = [arb(number).asinh() for number in numbers]
 
@@ -82,18 +94,18 @@ def _unknown(
     return structured(traits, shape, entry) if shape else entry((), scalar_traits(traits))
 
 
-def call_address(scope: Scope, term: Term) -> Any:
+def call_address(scope: Environment, term: Term) -> Any:
     form, numbers = _flattened(scope, term.args[1:])
     return Op.CALL, scope.address(term.args[0]), repr(form), tuple(map(fingerprint, numbers))
 
 
-def _head(scope: Scope, head: Term) -> tuple[str, Any]:
+def _head(scope: Environment, head: Term) -> tuple[str, Any]:
     name, indices, _ = address = scope.address(head)
     world = scope.lookup(address, scope.draws.survey.is_random(head))
     return name, (indices, world.outcome(name, indices) if isinstance(world, World) else ())
 
 
-def _call(scope: Scope, term: Term) -> Value:
+def _call(scope: Environment, term: Term) -> Value:
     given = scope.lookup(call_address(scope, term)) if scope.gives_calls() else None
     if given is not None:
         return given
@@ -103,7 +115,7 @@ def _call(scope: Scope, term: Term) -> Value:
     return _unknown(scope, term, name, (key, form), numbers, traits)
 
 
-def _derivative(scope: Scope, term: Term) -> Value:
+def _derivative(scope: Environment, term: Term) -> Value:
     body, variables = term, []
     while body.op is Op.DERIVATIVE:
         body, variable = body.args
@@ -130,12 +142,12 @@ def _derivative(scope: Scope, term: Term) -> Value:
     return _unknown(scope, term, "#derivative", key, entries(scope.value(body)), _NONZERO)
 
 
-def _density(scope: Scope, term: Term) -> Value:
+def _density(scope: Environment, term: Term) -> Value:
     form, numbers = _flattened(scope, term.args)
     return _unknown(scope, term, "#density", form, numbers, frozenset({Trait.POSITIVE}))
 
 
-def _optimum(scope: Scope, term: Term) -> Value:
+def _optimum(scope: Environment, term: Term) -> Value:
     body, variable = term.args[:2]
     if variable.shape is None and any(variable in part.args for part in body.symbols):
         nodes = [fmpq(1), fmpq(2)]

@@ -12,7 +12,8 @@ from derive.maths.algebra import build
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Link, Relation
+from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.candidates.sources import MANY_SYMBOLS, Sources, as_inverse
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import differential_of, differentiated
 from derive.reading.facts.fact import Fact, can_define, is_name
@@ -20,8 +21,7 @@ from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
 from derive.reading.facts.search import dimensions_in, names
 from derive.reading.facts.setting import Setting
-from derive.reading.candidates.roles import Rank, Reading, Role
-from derive.reading.candidates.sources import MANY_SYMBOLS, Sources, as_inverse
+from derive.reading.model import Chain, Link, Relation
 from derive.reading.scopes import ITEMS
 
 LARGEST_EXPANDED = 80

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
+from derive.reading.candidates.page import read_page
 from derive.reading.model import Relation
 from derive.text.documents.model import Document, Maths
-from derive.reading.candidates.page import read_page
 from derive.text.results import Code
 from derive.text.source import Source, Span
 

@@ -11,21 +11,21 @@ from itertools import combinations
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.reading.candidates.moments import stated_moments
+from derive.reading.candidates.tables import stacked_in_words
 from derive.reading.evidence import Proposal
 from derive.reading.notation import conventions
 from derive.reading.notation.events import complement_laws
-from derive.reading.notation.runs import Formula
+from derive.reading.notation.runs import ParsedFormula
 from derive.reading.notation.spelling import BOLD, letter_in
 from derive.reading.prose import lexicon
 from derive.reading.prose.sentences import Sentence
-from derive.reading.candidates.moments import stated_moments
-from derive.reading.candidates.tables import stacked_in_words
-from derive.text.source import Span
 from derive.reading.symbols import statements
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.randomness import plain_name
 from derive.reading.symbols.shape_clues import subterms
-from derive.reading.symbols.statements import Fact, Stretch
+from derive.reading.symbols.statements import Stretch, SymbolFact
+from derive.text.source import Span
 
 _MOST_MEMBERS = 6
 _EITHER_SIGN = re.compile(r"\s*(\\pm|±)\s*1\s*")
@@ -53,7 +53,7 @@ class Unread:
 
 
 class Conditions:
-    def __init__(self, reading: Reading, stated: Sequence[Fact]) -> None:
+    def __init__(self, reading: DraftedPage, stated: Sequence[SymbolFact]) -> None:
         self.reading = reading
         self.equalities: list[Worded] = []
         self.unread: list[Unread] = []
@@ -130,7 +130,7 @@ class Conditions:
         if names:
             self.unread.append(Unread(scope, names))
 
-    def _named_in(self, formulas: Sequence[Formula]) -> frozenset[str]:
+    def _named_in(self, formulas: Sequence[ParsedFormula]) -> frozenset[str]:
         inline = (formula for formula in formulas if not formula.display)
         drafts = (draft for formula in inline for draft in self.reading.subjects(formula))
         return frozenset(plain_name(draft) for draft in drafts if draft.op is Op.SYMBOL)

@@ -6,21 +6,25 @@ from collections.abc import Iterator, Sequence
 
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op
-from derive.reading.model import Chain, Link, Relation, Side
-from derive.reading.evidence import Proposal
-from derive.reading.facts.fact import is_name
-from derive.reading.facts.ledger import Entry
-from derive.reading.facts.rows import ORDERS
-from derive.reading.facts.setting import Setting
 from derive.reading.candidates.roles import Rank, Reading, Role
 from derive.reading.candidates.sources import as_inverse
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import is_name
+from derive.reading.facts.ledger import LedgerEntry
+from derive.reading.facts.rows import ORDERS
+from derive.reading.facts.setting import Setting
+from derive.reading.model import Chain, Link, Relation, Side
 from derive.text.results import Code
 
 _WORKED_OUT = Op.SUM, Op.INTEGRAL, Op.LIMIT, Op.DERIVATIVE, Op.EXPECTATION, Op.COVARIANCE
 
 
 def readings_of_later_sign(
-    chain: Chain, link: Link, earlier: Sequence[Entry], last_good: Side | None, setting: Setting
+    chain: Chain,
+    link: Link,
+    earlier: Sequence[LedgerEntry],
+    last_good: Side | None,
+    setting: Setting,
 ) -> Iterator[Reading]:
     """`last_good` is the side before a slip that the chain still carries."""
     if link.relation in ORDERS:
@@ -50,7 +54,7 @@ def _has_values(link: Link, setting: Setting) -> bool:
     return all(setting.facts_about(symbol) for symbol in link.left.term.symbols)
 
 
-def _bound_as_constraint(chain: Chain, earlier: Sequence[Entry]) -> Rank:
+def _bound_as_constraint(chain: Chain, earlier: Sequence[LedgerEntry]) -> Rank:
     """`0 < x < 1` is a range."""
     is_range = (
         all(link.relation in ORDERS for link in chain.links) and earlier[0].code is Code.PREMISE

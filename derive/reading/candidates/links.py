@@ -9,21 +9,21 @@ from itertools import islice
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.reading.candidates.measures import converted
 from derive.reading.model import EditKind, Link, Problem, Relation, Side, no_edits
-from derive.text.latex.errors import Unreadable
-from derive.text.latex.tree import Kind
-from derive.reading.notation.runs import Expression, Run, Sign
+from derive.reading.notation.runs import Expression, RelationSign, Run
 from derive.reading.notation.spelling import BOLD, bracket_of, spell
 from derive.reading.prose.contexts import references
-from derive.reading.candidates.measures import converted
 from derive.reading.repair.edits import edits_of
-from derive.text.results import Code
-from derive.text.source import Span
 from derive.reading.symbols.dimensions import is_anonymous
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.regions import local_shaper
 from derive.reading.symbols.shaping import Misfit, Shaper
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.tree import NodeKind
+from derive.text.results import Code
+from derive.text.source import Span
 
 MOST_READINGS = 12
 _MOST_EDITS = 100
@@ -47,7 +47,7 @@ _RELATIONS = {
 _DEFINING = ("def", r"\Delta", r"\triangle")
 
 
-def links_of(run: Run, reading: Reading, shaper: Shaper) -> list[Link]:
+def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
     terms = [_term(side, reading, shaper) for side in run.sides]
     if _misfits(run, terms, reading) and not _clashes_in_declared_shapes(terms, shaper):
         local = local_shaper(reading, run, shaper.reading)
@@ -100,7 +100,7 @@ def _clashes_in_declared_shapes(terms: Sequence[Term | Problem], shaper: Shaper)
     return any(clash.firm or clash.arrays <= declared for clash in clashes)
 
 
-def _misfits(run: Run, terms: Sequence[Term | Problem], reading: Reading) -> int:
+def _misfits(run: Run, terms: Sequence[Term | Problem], reading: DraftedPage) -> int:
     drafts = reading.drafts(run)
     inside = sum(bool(d) and isinstance(t, Problem) for d, t in zip(drafts, terms, strict=True))
     return inside + sum(
@@ -126,7 +126,7 @@ def _with_size(neighbour: Term | None, term: Term) -> Term:
     return build.filled(0, neighbour.shape) if neighbour and term == build.ZERO else term
 
 
-def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
+def _term(side: Expression, reading: DraftedPage, shaper: Shaper) -> Term | Problem:
     drafted, source = reading.sides[side], side.span.source
     if drafted.draft is None:
         assert drafted.error is not None
@@ -147,7 +147,7 @@ def _term(side: Expression, reading: Reading, shaper: Shaper) -> Term | Problem:
         return Problem(Code.SHAPE_CLASH, str(misfit), span, firm, misfit.arrays)
 
 
-def _is_mendable(side: Expression, reading: Reading, shaper: Shaper) -> bool:
+def _is_mendable(side: Expression, reading: DraftedPage, shaper: Shaper) -> bool:
     """A clash that no one edit mends suggests letters used in another sense, not a slip."""
     kinds = EditKind.TRANSPOSE, EditKind.ORDER
     edits = edits_of(side, (), reading.drafter, shaper, lambda term: term, kinds)
@@ -158,16 +158,16 @@ def _last_digit(side: Expression) -> Fraction | None:
     if side.tree is None or not any(token.text in (".", r"\%") for token in side.tokens):
         return None
     nodes = list(side.tree.walk())
-    percentages = {n.children[0] for n in nodes if n.kind is Kind.POSTFIX and n.text == r"\%"}
+    percentages = {n.children[0] for n in nodes if n.kind is NodeKind.POSTFIX and n.text == r"\%"}
     places = [
         len(node.text.partition(".")[2]) + 2 * (node in percentages)
         for node in nodes
-        if node.kind is Kind.NUMBER and ("." in node.text or node in percentages)
+        if node.kind is NodeKind.NUMBER and ("." in node.text or node in percentages)
     ]
     return Fraction(1, 10 ** min(places)) if places else None
 
 
-def _relation(sign: Sign, left: Expression, right: Side) -> Relation:
+def _relation(sign: RelationSign, left: Expression, right: Side) -> Relation:
     text, note = sign.token.text, sign.token.note
     relation = _RELATIONS.get(text, Relation.OTHER)
     if text in (r"\to", r"\sim") and _is_table(left) and right.term and right.term.op is Op.MATRIX:
@@ -194,7 +194,7 @@ def _is_table(side: Expression) -> bool:
     return any(token.text == r"\begin" for token in side.tokens[:2])
 
 
-def _expanded(sign: Sign) -> str:
+def _expanded(sign: RelationSign) -> str:
     """The sign as LaTeX, where the source holds a macro or part of an HTML entity instead."""
     token = sign.token
     typed = " ".join(sign.formula.span.source.text[token.start : token.end].split())
@@ -203,14 +203,14 @@ def _expanded(sign: Sign) -> str:
     return rf"\overset{{{token.note}}}{{{token.text}}}" if token.note else token.text
 
 
-def _cited(sign: Sign) -> tuple[str, ...]:
+def _cited(sign: RelationSign) -> tuple[str, ...]:
     statement = sign.statement
     beside = statement.remark if sign.token is statement.signs[-1] else ""
     ahead = statement.lead if sign.token is statement.signs[0] else ""
     return references(f"{sign.token.note} {beside} {ahead}")
 
 
-def _span(sign: Sign, left: Expression, right: Expression) -> Span:
+def _span(sign: RelationSign, left: Expression, right: Expression) -> Span:
     """From the left side if it opens this row, and otherwise from the sign."""
     token, source = sign.token, sign.formula.span.source
     start = token.start
@@ -225,7 +225,7 @@ def _span(sign: Sign, left: Expression, right: Expression) -> Span:
 
 
 def _other_readings(
-    written: Sequence[Expression], sides: Sequence[Side], reading: Reading, shaper: Shaper
+    written: Sequence[Expression], sides: Sequence[Side], reading: DraftedPage, shaper: Shaper
 ) -> Iterator[tuple[str, Term, Term]]:
     drafted = [reading.sides[side] for side in written]
     drafts = [side.draft for side in drafted if side.draft]

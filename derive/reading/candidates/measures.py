@@ -11,15 +11,15 @@ from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Term
 from derive.reading.model import Link, no_edits, no_readings
-from derive.text.latex.cleanup import clean
-from derive.text.latex.errors import Unreadable
-from derive.text.latex.parser import parse
-from derive.text.latex.tokens import Token
 from derive.reading.notation import units
 from derive.reading.notation.drafting import TreeDrafter
 from derive.reading.notation.runs import Run
 from derive.reading.notation.usage import Usage
 from derive.reading.symbols.shaping import Misfit, Shaper
+from derive.text.latex.cleanup import clean
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.parser import parse
+from derive.text.latex.tokens import Token
 
 
 def converted(link: Link, run: Run, at: int, shaper: Shaper) -> Link:

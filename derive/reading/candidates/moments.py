@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import conventions
-from derive.reading.notation.runs import Formula
+from derive.reading.notation.runs import ParsedFormula
 from derive.reading.notation.spelling import letter_in
 from derive.reading.prose import lexicon
 from derive.reading.prose.sentences import Sentence
+from derive.reading.symbols.drafted import DraftedPage
 from derive.text.source import Span
-from derive.reading.symbols.drafted import Reading
 
 
 def stated_moments(
-    reading: Reading, sentence: Sentence, words: str
+    reading: DraftedPage, sentence: Sentence, words: str
 ) -> Iterator[tuple[Term, Term, Span]]:
     """Each moment that is supposed, with its value. One that is concluded may be the slip."""
     for found in () if lexicon.NORMAL_LAW.search(words) else lexicon.HAS_MOMENTS.finditer(words):
@@ -38,7 +38,7 @@ def stated_moments(
                     yield *_equation(moment[0], symbol, value), named[-1].span
 
 
-def _variables(reading: Reading, formula: Formula) -> list[Term]:
+def _variables(reading: DraftedPage, formula: ParsedFormula) -> list[Term]:
     """`X_1, \\dots, X_n` is one variable, `X_i`."""
     if any(run.signs for run in formula.runs):
         return []
@@ -53,7 +53,7 @@ def _variables(reading: Reading, formula: Formula) -> list[Term]:
     return symbols
 
 
-def _value(reading: Reading, formula: Formula) -> Term | None:
+def _value(reading: DraftedPage, formula: ParsedFormula) -> Term | None:
     tree = formula.runs[0].sides[0].tree if formula.runs else None
     return reading.quietly(tree) if tree and len(tree.items) == 1 else None
 

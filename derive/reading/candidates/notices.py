@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.runs import Expression
 from derive.reading.notation.spelling import letter_of
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code, Notice
 from derive.text.source import Replacement, Span
 
@@ -16,8 +16,12 @@ def round_brackets(side: Expression) -> Iterator[Notice]:
     if side.tree is None or not any(token.text == "(" for token in side.tokens):
         return
     for node in side.tree.walk():
-        for child in node.children if node.kind in (Kind.ROOT, Kind.SCRIPT, Kind.FRACTION) else ():
-            if child.kind is Kind.GROUP and not child.text and child.children[0].text == "(":
+        for child in (
+            node.children
+            if node.kind in (NodeKind.ROOT, NodeKind.SCRIPT, NodeKind.FRACTION)
+            else ()
+        ):
+            if child.kind is NodeKind.GROUP and not child.text and child.children[0].text == "(":
                 yield _notice(side, node, child.children[0])
 
 
@@ -32,7 +36,7 @@ def _notice(side: Expression, owner: Node, bracket: Node) -> Notice:
         Replacement(Span(source, token.start, token.end), text)
         for token, text in zip((opener, closer), texts, strict=True)
     )
-    command = before.raw if owner.kind is not Kind.FRACTION else r"\frac"
+    command = before.raw if owner.kind is not NodeKind.FRACTION else r"\frac"
     message = (
         f"`{command}(…)` typesets wrongly: only the `(` is its argument. Write `{command}{{…}}`"
     )

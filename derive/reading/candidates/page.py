@@ -11,25 +11,25 @@ from dataclasses import replace
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Equality, Link, Page, Relation
-from derive.text.documents.model import Document
+from derive.reading.candidates import notices
+from derive.reading.candidates.hypotheses import Conditions, Unread, Worded
+from derive.reading.candidates.links import links_of
+from derive.reading.candidates.structures import structures
 from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
+from derive.reading.model import Chain, Equality, Link, Page, Relation
 from derive.reading.notation.arrays import SCALAR
 from derive.reading.notation.runs import Run
 from derive.reading.prose import directives, lexicon
 from derive.reading.prose.contexts import own_evidence, readable
 from derive.reading.prose.declarations import listed_length
-from derive.reading.candidates import notices
-from derive.reading.candidates.hypotheses import Conditions, Unread, Worded
-from derive.reading.candidates.links import links_of
-from derive.reading.candidates.structures import structures
-from derive.text.source import Span
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.notes import symbol_notes
 from derive.reading.symbols.randomness import plain_name
 from derive.reading.symbols.regions import Region, regions_of
 from derive.reading.symbols.statements import Stretch
-from derive.reading.symbols.suppositions import Suppositions
+from derive.reading.symbols.suppositions import SupposedRanges
+from derive.text.documents.model import Document
+from derive.text.source import Span
 
 __all__ = ["read_page"]
 
@@ -55,8 +55,8 @@ def read_page(
     """`macros` is LaTeX that defines commands, `declarations` are directives for the whole page,
     and the `known` symbols keep their shapes.
     """
-    reading = Reading(document, macros, declarations)
-    suppositions = Suppositions(reading)
+    reading = DraftedPage(document, macros, declarations)
+    suppositions = SupposedRanges(reading)
     conditions = Conditions(reading, suppositions.facts)
     regions = regions_of(reading, suppositions.facts, list(known))
     starts = [region.first for region in regions]
@@ -89,7 +89,7 @@ def read_page(
     )
 
 
-def _free(reading: Reading, region: Region) -> Iterator[Term]:
+def _free(reading: DraftedPage, region: Region) -> Iterator[Term]:
     """As in "let a and b be positive"."""
     for declaration, draft in reading.declared:
         said, words = declaration.description, reading.contexts.words.get(declaration.sentence, "")
@@ -118,7 +118,7 @@ def _in_force(conditions: Sequence[Unread], count: int) -> Iterator[Iterable[Unr
 
 def _chain(
     run: Run,
-    reading: Reading,
+    reading: DraftedPage,
     region: Region,
     unread: Iterable[Unread],
     supposed: bool,
@@ -149,7 +149,7 @@ def _chain(
 
 
 def _evidence(
-    run: Run, links: Sequence[Link], reading: Reading, unread: Iterable[Unread], supposed: bool
+    run: Run, links: Sequence[Link], reading: DraftedPage, unread: Iterable[Unread], supposed: bool
 ) -> Testimony:
     found, own = reading.contexts.of(run.formula).evidence, own_evidence(run)
     if own.hints(Proposal.EXPLANATION, Proposal.QUALIFIER):
@@ -177,7 +177,7 @@ def _evidence(
     )
 
 
-def _introduced(reading: Reading) -> dict[int, set[str]]:
+def _introduced(reading: DraftedPage) -> dict[int, set[str]]:
     """The names that "let x be ..." or "for any x" takes up, by the position of the next run."""
     found = _subjects_of(lexicon.CHOOSES, reading)
     for declaration, draft in reading.declared:
@@ -187,7 +187,7 @@ def _introduced(reading: Reading) -> dict[int, set[str]]:
     return found
 
 
-def _subjects_of(phrase: re.Pattern[str], reading: Reading) -> dict[int, set[str]]:
+def _subjects_of(phrase: re.Pattern[str], reading: DraftedPage) -> dict[int, set[str]]:
     found: dict[int, set[str]] = defaultdict(set)
     for sentence, words in reading.contexts.words.items():
         for match in phrase.finditer(words):
@@ -196,7 +196,7 @@ def _subjects_of(phrase: re.Pattern[str], reading: Reading) -> dict[int, set[str
     return found
 
 
-def _special_case_end(run: Run, links: Sequence[Link], reading: Reading) -> int | None:
+def _special_case_end(run: Run, links: Sequence[Link], reading: DraftedPage) -> int | None:
     """`σ_1 = σ_2`, `a = 0` or `Σ = σ² I` lasts until its case is closed."""
     left, right = links[0].left.term, links[-1].right.term
     if not left or not right or left.op is not Op.SYMBOL or links[0].relation is not Relation.EQUAL:

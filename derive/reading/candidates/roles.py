@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 
+from derive.reading.facts.rows import StatedRow
 from derive.reading.model import Side
-from derive.reading.facts.rows import Row
 
 
 class Role(StrEnum):
@@ -60,8 +60,8 @@ class Reading:
 
     role: Role
     rank: Rank
-    source: Row | None = None
+    source: StatedRow | None = None
     start: Side | None = None
     editable: tuple[int, ...] = (1,)
     announced: bool = True
-    problem: Sequence[Row] = ()
+    problem: Sequence[StatedRow] = ()

@@ -9,17 +9,17 @@ from derive.maths.algebra import build
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
-from derive.reading.model import Chain, Link, Relation
+from derive.reading.candidates.roles import Rank, Reading, Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import as_function, inverted
 from derive.reading.facts.fact import is_name
 from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.reach import is_left_behind
-from derive.reading.facts.rows import STRICT, Row, undecorated
+from derive.reading.facts.rows import STRICT, StatedRow, undecorated
 from derive.reading.facts.search import subscripts
 from derive.reading.facts.setting import Setting
+from derive.reading.model import Chain, Link, Relation
 from derive.reading.notation import conventions
-from derive.reading.candidates.roles import Rank, Reading, Role
 
 NEIGHBOURS = 3
 MANY_SYMBOLS = 3
@@ -90,11 +90,11 @@ class Sources:
             readings.append(Reading(Role.SOLUTIONS, Rank.STATED, linked[0]))
         return readings
 
-    def _is_announced(self, row: Row) -> bool:
+    def _is_announced(self, row: StatedRow) -> bool:
         said = row.chain.block == self.chain.block or self.evidence.hints(Proposal.CONSEQUENCE)
         return said and not row.defines
 
-    def _rank(self, row: Row) -> Rank:
+    def _rank(self, row: StatedRow) -> Rank:
         """Rows that merely stand together may be a system. A run in progress is not."""
         together, says = row.chain.block == self.chain.block, self.evidence
         if says.hints(Proposal.SYSTEM) and together and not row.derived:
@@ -113,7 +113,7 @@ class Sources:
         turns = says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
         return Rank.STATED if goes_on and not turns else Rank.LIKELY
 
-    def _implied(self, function: Row | None) -> Iterator[Row]:
+    def _implied(self, function: StatedRow | None) -> Iterator[StatedRow]:
         """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
         if function is None or function.right.shape:
             return
@@ -133,7 +133,7 @@ class Sources:
         differentiates = build.group(self.left, self.right).has(Op.DERIVATIVE, Op.AT)
         return (said or any(map(is_zero, (self.left, self.right)))) and not differentiates
 
-    def _may_rearrange(self, row: Row) -> bool:
+    def _may_rearrange(self, row: StatedRow) -> bool:
         """`y = …` rearranges only a row that holds y and is not already solved for it."""
         if row.implied and not self._sets_to_zero():
             return False
@@ -183,7 +183,7 @@ class Sources:
                 rank = self._order_rank(row) if rows.leads_to(row, self.chain) else Rank.REMOTE
                 yield Reading(Role.ORDER, rank, row)
 
-    def _order_rank(self, row: Row) -> Rank:
+    def _order_rank(self, row: StatedRow) -> Rank:
         """After other words, such as "to be safe take", it may be a stronger bound by choice."""
         together = row.chain.block == self.chain.block
         if self.evidence.hints(Proposal.SYSTEM) and together:

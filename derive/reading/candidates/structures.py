@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.maths.algebra.terms import Op
+from derive.reading.candidates.hypotheses import Unread
 from derive.reading.evidence import Proposal
 from derive.reading.prose import lexicon
-from derive.reading.candidates.hypotheses import Unread
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.randomness import plain_name
 from derive.reading.symbols.statements import Stretch, scope_of
 
 
-def structures(reading: Reading) -> Iterator[Unread]:
+def structures(reading: DraftedPage) -> Iterator[Unread]:
     contexts = reading.contexts
     for declaration, draft in reading.declared:
         sentence, roles = declaration.sentence, declaration.description.roles

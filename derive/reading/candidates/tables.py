@@ -10,11 +10,11 @@ from derive.reading.notation import drafts
 from derive.reading.notation.spelling import is_capital, letter_in
 from derive.reading.prose import lexicon
 from derive.reading.prose.sentences import Sentence
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 
 
 def stacked_in_words(
-    reading: Reading, sentence: Sentence, words: str
+    reading: DraftedPage, sentence: Sentence, words: str
 ) -> Iterator[tuple[Term, Term]]:
     """As in "X has rows x_n^T"."""
     for found in lexicon.HAS_ROWS.finditer(words):

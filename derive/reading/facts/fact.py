@@ -8,10 +8,10 @@ from functools import cached_property
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Link
-from derive.reading.evidence import Proposal
 from derive.maths.kernel import solving
 from derive.maths.kernel.rewriting import Rule, occurs, split_index
+from derive.reading.evidence import Proposal
+from derive.reading.model import Chain, Link
 from derive.text.source import Span
 
 AVERAGES = (Op.SUM, Op.INTEGRAL, Op.EXPECTATION, Op.COVARIANCE)

@@ -9,11 +9,11 @@ from itertools import groupby, takewhile
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import orders_in
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Link
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import slopes_of
 from derive.reading.facts.fact import Fact, is_antiderivative, is_quantity
 from derive.reading.facts.rows import EQUALITIES
+from derive.reading.model import Chain, Link
 from derive.text.results import Code, Verdict
 from derive.text.source import Span
 
@@ -23,7 +23,7 @@ MOST_FACTS_PER_NAME = 12
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     """A decided link. `taint` is the slip that it carries, and `mended` a corrected right side."""
 
     link: Link
@@ -62,7 +62,7 @@ class Ledger:
                     asked.update(wanted)
         return sorted(found, key=self._order.__getitem__, reverse=True)
 
-    def record(self, chain: Chain, entries: Sequence[Entry]) -> None:
+    def record(self, chain: Chain, entries: Sequence[LedgerEntry]) -> None:
         first, name = entries[0], entries[0].link.left.term
         if name is not None and not chain.evidence.hints(Proposal.QUALIFIER):
             if first.defines:
@@ -96,7 +96,7 @@ class Ledger:
         recent = self._by_name.get(letter, [])[-MOST_FACTS_PER_NAME:]
         self._retired.update(fact for fact in recent if fact.left.op is Op.SYMBOL)
 
-    def _facts(self, chain: Chain, entries: Sequence[Entry]) -> Iterator[Fact]:
+    def _facts(self, chain: Chain, entries: Sequence[LedgerEntry]) -> Iterator[Fact]:
         """A run of equal sides gives each quantity its first, last and last confirmed value."""
         sides = [entries[0].link.left, *(entry.link.right for entry in entries)]
         terms = {

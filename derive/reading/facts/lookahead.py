@@ -6,12 +6,12 @@ from collections.abc import Iterator, Set
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Page
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, can_define
 from derive.reading.facts.reach import is_left_behind
-from derive.reading.facts.rows import EQUALITIES, Row, explains, terms_of, undecorated
+from derive.reading.facts.rows import EQUALITIES, StatedRow, explains, terms_of, undecorated
 from derive.reading.facts.search import name_of, names
+from derive.reading.model import Chain, Page
 
 CHAINS_AHEAD = 12
 DISPLAYS_AHEAD = 2
@@ -65,7 +65,7 @@ class Lookahead:
             self._definitions[chain] = fact
         return self._definitions[chain]
 
-    def unknown(self, position: int, row_before: Row | None) -> Term | None:
+    def unknown(self, position: int, row_before: StatedRow | None) -> Term | None:
         """The symbol that the run goes on to isolate, or else x."""
         if row_before is None:
             return None

@@ -7,17 +7,23 @@ from collections.abc import Mapping, Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op
-from derive.reading.model import Chain, Link, Page, Relation
 from derive.reading.evidence import Proposal
-from derive.reading.facts.corollaries import corollaries, differentiated, inverted, means, unknown_functions
+from derive.reading.facts.corollaries import (
+    corollaries,
+    differentiated,
+    inverted,
+    means,
+    unknown_functions,
+)
 from derive.reading.facts.fact import Fact, is_name
-from derive.reading.facts.ledger import Entry, Ledger
+from derive.reading.facts.ledger import Ledger, LedgerEntry
 from derive.reading.facts.lookahead import Lookahead
 from derive.reading.facts.problems import Problems
 from derive.reading.facts.reach import FORMULA_STAYS_NEAR, Reach, is_left_behind, reach
-from derive.reading.facts.rows import EQUALITIES, ORDERS, Row, Rows, terms_of
+from derive.reading.facts.rows import EQUALITIES, ORDERS, StatedRow, StatedRows, terms_of
 from derive.reading.facts.search import name_of, names
 from derive.reading.facts.setting import Setting
+from derive.reading.model import Chain, Link, Page, Relation
 from derive.text.source import Span
 
 # The letter of a substitution is taken up again in the very next example.
@@ -29,10 +35,10 @@ class Notebook:
     def __init__(self, page: Page, work: int) -> None:
         self.page = page
         self.work = work
-        self.equations = Rows()
-        self.bounds = Rows()
+        self.equations = StatedRows()
+        self.bounds = StatedRows()
         self.problems = Problems()
-        self.differential_equations: dict[str, Row] = {}
+        self.differential_equations: dict[str, StatedRow] = {}
         self._ledger = Ledger(page.indices)
         for chain in page.elsewhere:
             self._ledger.borrow(chain)
@@ -115,12 +121,12 @@ class Notebook:
             self._released[letter] = chain.sentence
             self._freed.update(dict.fromkeys({letter, f"{letter}_"} & self._ranged, chain))
 
-    def record(self, chain: Chain, entries: Sequence[Entry], row: Row | None) -> None:
+    def record(self, chain: Chain, entries: Sequence[LedgerEntry], row: StatedRow | None) -> None:
         if row:
             (self.bounds if row.relation in ORDERS else self.equations).add(row)
         terms, first = terms_of(chain), chain.links[0]
         if len(terms) == 2 and first.relation is Relation.EQUAL and not entries[0].holds:
-            equation = Row(first.relation, terms[0], terms[1], first.span, chain)
+            equation = StatedRow(first.relation, terms[0], terms[1], first.span, chain)
             self.differential_equations.update(
                 dict.fromkeys(unknown_functions(equation.both_sides), equation)
             )
@@ -158,7 +164,7 @@ class Notebook:
         found = reach(fact, chain, self._last_used.get(fact.span, stated))
         return Reach.DISTANT if found is Reach.NEAR and fact in self._ledger.superseded else found
 
-    def stands(self, row: Row, position: int) -> bool:
+    def stands(self, row: StatedRow, position: int) -> bool:
         """Whether the row still holds, rather than belonging to a case that the page has left."""
         end, letters = row.chain.holds_until, {symbol.data for symbol in row.both_sides.symbols}
         if any(self._released.get(letter, 0) > row.chain.sentence for letter in letters):

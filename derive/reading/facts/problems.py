@@ -6,36 +6,36 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
-from derive.reading.model import Chain, Relation
-from derive.reading.facts.ledger import Entry
+from derive.reading.facts.ledger import LedgerEntry
 from derive.reading.facts.reach import FORMULA_STAYS_NEAR, is_left_behind
-from derive.reading.facts.rows import Row, terms_of
+from derive.reading.facts.rows import StatedRow, terms_of
+from derive.reading.model import Chain, Relation
 from derive.text.results import Verdict
 
 MOST_MATRICES = 4
 LARGEST_SYSTEM = 8
 
 
-def _stands(row: Row, chain: Chain) -> bool:
+def _stands(row: StatedRow, chain: Chain) -> bool:
     near = chain.sentence - row.chain.sentence <= FORMULA_STAYS_NEAR
     return near and not is_left_behind(row.chain, chain)
 
 
 class Problems:
     def __init__(self) -> None:
-        self._forming: list[Row] = []
-        self._system: list[Row] = []
-        self._matrices: list[Row] = []
+        self._forming: list[StatedRow] = []
+        self._system: list[StatedRow] = []
+        self._matrices: list[StatedRow] = []
 
-    def system(self, chain: Chain) -> list[Row]:
+    def system(self, chain: Chain) -> list[StatedRow]:
         """The latest equations that stood together."""
         return self._system if self._system and _stands(self._system[0], chain) else []
 
-    def matrices(self, chain: Chain) -> list[Row]:
+    def matrices(self, chain: Chain) -> list[StatedRow]:
         """The square tables of numbers, each as the right side of a row, the latest first."""
         return [row for row in reversed(self._matrices) if _stands(row, chain)]
 
-    def record(self, chain: Chain, entries: Sequence[Entry]) -> None:
+    def record(self, chain: Chain, entries: Sequence[LedgerEntry]) -> None:
         link, terms = chain.links[0], terms_of(chain)
         whole = build.group(*terms)
         for part in whole.walk() if whole.has(Op.MATRIX) else ():
@@ -46,15 +46,15 @@ class Problems:
                 and not part.symbols
             ):
                 named = entries[0].defines and part == link.right.term
-                row = Row(Relation.EQUAL, terms[0], part, link.span, chain, defines=named)
+                row = StatedRow(Relation.EQUAL, terms[0], part, link.span, chain, defines=named)
                 self._matrices = [*self._matrices, row][-MOST_MATRICES:]
         if any(entry.verdict is Verdict.WRONG for entry in entries):
             # What comes after may only carry the slip on.
             self._forming, self._system, self._matrices = [], [], []
         elif link.relation is Relation.EQUAL and len(terms) == 2 and not entries[0].holds:
-            self._add(Row(link.relation, terms[0], terms[1], link.span, chain))
+            self._add(StatedRow(link.relation, terms[0], terms[1], link.span, chain))
 
-    def _add(self, row: Row) -> None:
+    def _add(self, row: StatedRow) -> None:
         unknowns = row.both_sides.symbols
         is_value = row.left.op is Op.SYMBOL and not row.right.symbols
         if is_value or not unknowns or any(s.shape or s.symbols != {s} for s in unknowns):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from derive.reading.model import Chain
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
+from derive.reading.model import Chain
 from derive.reading.scopes import ITEMS
 
 # In sentences since it was stated or last used.

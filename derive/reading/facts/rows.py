@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Chain, Relation
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, can_define
 from derive.reading.facts.reach import is_left_behind
+from derive.reading.model import Chain, Relation
 from derive.reading.notation.conventions import ESTIMATE_FORMS
 from derive.text.source import Span
 
@@ -44,7 +44,7 @@ def explains(chain: Chain) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class StatedRow:
     """`defines` says that it gives a name its value, and `derived` that it followed from another.
 
     `implied` marks the `f' = 0` that a derivative invites but that nobody wrote. `last_good` is the
@@ -62,7 +62,7 @@ class Row:
     implied: bool = False
     sound: bool = True
     inherits: Span | None = None
-    last_good: Row | None = None
+    last_good: StatedRow | None = None
     rests_on: frozenset[Fact] = frozenset()
 
     @property
@@ -70,27 +70,27 @@ class Row:
         return build.group(self.left, self.right)
 
 
-class Rows:
+class StatedRows:
     """A run of equations, or one of inequalities."""
 
     def __init__(self) -> None:
-        self._rows: list[Row] = []
-        self._labelled: dict[str, Row] = {}
+        self._rows: list[StatedRow] = []
+        self._labelled: dict[str, StatedRow] = {}
 
     @property
-    def last(self) -> Row | None:
+    def last(self) -> StatedRow | None:
         return self._rows[-1] if self._rows else None
 
-    def add(self, row: Row) -> None:
+    def add(self, row: StatedRow) -> None:
         self._rows.append(row)
         self._labelled.update(dict.fromkeys(row.chain.labels, row))
 
-    def last_function(self) -> Row | None:
+    def last_function(self) -> StatedRow | None:
         """The latest of the recent rows that gives a formula for `f(x)` or its log."""
         recent = self._rows[: -ROWS_BACK - 1 : -1]
         return next((row for row in recent if row.defines and row.left.has(Op.CALL)), None)
 
-    def sources(self, chain: Chain) -> list[Row]:
+    def sources(self, chain: Chain) -> list[StatedRow]:
         """The row before, the last good one, those cited, and those that may be gone back to."""
         recent = self._rows[: -ROWS_BACK - 1 : -1]
         good = [row.last_good for row in recent[:1] if row.last_good]
@@ -98,7 +98,7 @@ class Rows:
         rows = dict.fromkeys((*recent[:1], *good, *cited, *recent[1:]))
         return [row for row in rows if row in cited or not is_left_behind(row.chain, chain)]
 
-    def leads_to(self, row: Row, chain: Chain) -> bool:
+    def leads_to(self, row: StatedRow, chain: Chain) -> bool:
         """Whether the page presents the chain as coming from the row."""
         if row.chain.block == chain.block or set(_cited(chain)) & set(row.chain.labels):
             return True

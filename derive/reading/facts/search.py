@@ -12,8 +12,8 @@ from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.facts.fact import AVERAGES, Fact, is_name, is_quantity
 from derive.maths.kernel.rewriting import Rule, Script, Working, heads
+from derive.reading.facts.fact import AVERAGES, Fact, is_name, is_quantity
 
 MOST_VARIANTS = 40
 MOST_ROUNDS = 6

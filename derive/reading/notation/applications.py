@@ -8,8 +8,6 @@ from derive.maths.algebra import build
 from derive.maths.algebra.functions import FUNCTIONS, applied
 from derive.maths.algebra.growth import BIG_O, LITTLE_O
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex import vocabulary
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import brackets, conventions, derivatives, drafts, probability
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
@@ -26,6 +24,8 @@ from derive.reading.notation.spelling import (
 )
 from derive.reading.notation.transforms import inverse_laplace_transform, laplace_transform
 from derive.reading.notation.usage import Usage
+from derive.text.latex import vocabulary
+from derive.text.latex.tree import Node, NodeKind
 
 ENCLOSING = ("(", "[", r"\{")
 _MATRIX_FUNCTIONS = {"trace": Op.TRACE, "det": Op.DETERMINANT, "vec": Op.VECTORISE}
@@ -50,7 +50,7 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
     is_redefined = name in FUNCTIONS and FUNCTIONS[name].abbreviates and lower
     if base.text == "Exp" or is_redefined:
         return None
-    if bracket and following and bracket.children[0].core.kind is Kind.LIST:
+    if bracket and following and bracket.children[0].core.kind is NodeKind.LIST:
         if name != "diag":
             return None
         arguments = [drafter.item(item) for item in bracket.children[0].items]
@@ -145,7 +145,7 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     layers = peel(following)[1]
     if (
         name in conventions.INDICATORS
-        and inside.core.kind is Kind.INFIX
+        and inside.core.kind is NodeKind.INFIX
         and inside.core.children[1].text in vocabulary.RELATIONS
     ):
         return brackets.layered(drafter, brackets.indicator(drafter, inside), layers), at + 2
@@ -195,7 +195,10 @@ def _places(factors: Factors, at: int, end: int, head: Spelling) -> list[Term]:
     insides: list[Node] = []
     while bracket := bracket_of(factors.get(at + 1 + len(insides), end), ("[",)):
         insides.append(bracket.children[0])
-    plain = all(inside.core.kind not in (Kind.LIST, Kind.TABLE, Kind.INFIX) for inside in insides)
+    plain = all(
+        inside.core.kind not in (NodeKind.LIST, NodeKind.TABLE, NodeKind.INFIX)
+        for inside in insides
+    )
     if (
         len(insides) < 2
         or not plain
@@ -210,10 +213,10 @@ def _places(factors: Factors, at: int, end: int, head: Spelling) -> list[Term]:
 
 def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -> bool:
     usage, label, inside = drafter.usage, head.label, bracket.children[0].core
-    named = head.core.kind is Kind.WORD or head.core.font in ("upright", "mathcal", "mathbb")
-    if inside.kind is Kind.TABLE:
+    named = head.core.kind is NodeKind.WORD or head.core.font in ("upright", "mathcal", "mathbb")
+    if inside.kind is NodeKind.TABLE:
         return False
-    if inside.kind in (Kind.LIST, Kind.INFIX, Kind.EMPTY):
+    if inside.kind in (NodeKind.LIST, NodeKind.INFIX, NodeKind.EMPTY):
         return (
             bracket.text == "("
             or named
@@ -234,7 +237,7 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
         return True
     if known and spell(inside) and not powered:
         return True
-    arithmetic = inside.kind in (Kind.SUM, Kind.FRACTION, Kind.PRODUCT)
+    arithmetic = inside.kind in (NodeKind.SUM, NodeKind.FRACTION, NodeKind.PRODUCT)
     if label in usage.values:
         likely = known and not (powered or is_spaced(following))
         likely &= len(signed_terms(inside)) == 1 or (
@@ -268,7 +271,7 @@ def _is_famous(usage: Usage, head: Spelling, inside: Node) -> bool:
 
 def _is_power(upper: Node) -> bool:
     core = upper.core
-    return core.kind is Kind.NUMBER or core.text in ("T", r"\top")
+    return core.kind is NodeKind.NUMBER or core.text in ("T", r"\top")
 
 
 def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | None:
@@ -311,9 +314,9 @@ def _named_in_prose(drafter: Drafter, stem: str, inside: Node) -> Term | None:
 def _call(drafter: Drafter, head: Spelling, inside: Node) -> Term:
     name = read_name(drafter, head, called=True)
     symbol, uppers = name.symbol, name.uppers
-    separators = inside.core.text if inside.core.kind is Kind.LIST else ""
+    separators = inside.core.text if inside.core.kind is NodeKind.LIST else ""
     if (
-        head.core.kind is Kind.WORD or head.core.font == "upright" or head.letter in "HhI"
+        head.core.kind is NodeKind.WORD or head.core.font == "upright" or head.letter in "HhI"
     ) and "|" in separators:  # H(X|Y) is not H(X, Y)
         symbol = build.symbol(f"{symbol.data}^{{|{separators.index('|') + 1}}}", *symbol.args)
     arguments = [drafter.item(item) for item in inside.items]
@@ -321,6 +324,10 @@ def _call(drafter: Drafter, head: Spelling, inside: Node) -> Term:
         if not drafter.usage.primes_transpose or head.label in drafter.usage.defined:
             derived = derivatives.derived_call(symbol, arguments, len(uppers[0].core.text), inside)
             return drafter.raised(derived, uppers[1:])
-    elif uppers and uppers[0].core.kind is Kind.SUM and drafter.term(uppers[0]) == build.MINUS_ONE:
+    elif (
+        uppers
+        and uppers[0].core.kind is NodeKind.SUM
+        and drafter.term(uppers[0]) == build.MINUS_ONE
+    ):
         symbol, uppers = build.symbol(symbol.data + "^{-1}", *symbol.args), uppers[1:]
     return drafter.raised(build.call(symbol, *arguments), uppers)

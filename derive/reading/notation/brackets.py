@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex import vocabulary
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import drafts, integrals, probability, tables
 from derive.reading.notation.conjugates import is_complex
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.spelling import is_capital, letter_of, spell
 from derive.reading.notation.usage import is_transpose_mark
+from derive.text.latex import vocabulary
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
@@ -22,16 +22,16 @@ _OTHERWISE = frozenset({"otherwise", "else", "elsewhere", "o.w."})
 def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
     """A list of numbers is a column, unless its place shows it to be a row."""
     inside, opener = node.children[0], node.text
-    listed = inside.core.kind is Kind.LIST
+    listed = inside.core.kind is NodeKind.LIST
     if (
         opener == r"\{"
-        and inside.core.kind is Kind.TABLE
+        and inside.core.kind is NodeKind.TABLE
         and not inside.core.text.endswith("matrix")
     ):
         return _cases(drafter, inside.core)
     if (
         opener == r"\{"
-        and inside.core.kind is Kind.TABLE
+        and inside.core.kind is NodeKind.TABLE
         and node.tokens[node.last - 1].side == "null"
     ):
         return _cases(drafter, inside.core)
@@ -49,7 +49,7 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
         across = as_row and "," in inside.core.text
         rows = [inside.items] if across else [(item,) for item in inside.items]
         return tables.written_out(drafter, rows, node)
-    if listed or inside.core.kind is Kind.INFIX:
+    if listed or inside.core.kind is NodeKind.INFIX:
         if opener == "[" and not listed and _is_condition(inside):
             return indicator(drafter, inside)
         if opener != "(" or listed:
@@ -68,7 +68,7 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
 
 def _stacked_binomial(drafter: Drafter, inside: Node) -> Term | None:
     """Two entries in round brackets, on a page about counting that has no vectors."""
-    rows = inside.core.children if inside.core.kind is Kind.TABLE else ()
+    rows = inside.core.children if inside.core.kind is NodeKind.TABLE else ()
     if [len(row.children) for row in rows] != [1, 1] or drafter.usage.says("vector|matri[xc]"):
         return None
     if not drafter.usage.says("binomial|choose"):
@@ -78,7 +78,7 @@ def _stacked_binomial(drafter: Drafter, inside: Node) -> Term | None:
 
 def _is_condition(node: Node) -> bool:
     core = node.core
-    return core.kind is Kind.INFIX and core.children[1].text in vocabulary.RELATIONS
+    return core.kind is NodeKind.INFIX and core.children[1].text in vocabulary.RELATIONS
 
 
 def indicator(drafter: Drafter, condition: Node) -> Term:
@@ -90,14 +90,16 @@ def scripted(drafter: Drafter, core: Node, layers: Sequence[Node]) -> Term:
     for count in range(len(layers), 0, -1):
         if spell(layers[count - 1]):
             return layered(drafter, drafter.term(layers[count - 1]), layers[count:])
-    _, lower, upper = layers[0].children if layers[0].kind is Kind.SCRIPT else (None, None, None)
+    _, lower, upper = (
+        layers[0].children if layers[0].kind is NodeKind.SCRIPT else (None, None, None)
+    )
     term = _subscripted(drafter, core, lower, upper) if lower else None
     if term is not None:
         return layered(drafter, term, layers[1:])
     turned = layers[0].text == "'" or (
         upper and (is_transpose_mark(upper) or letter_of(upper) in ("T", "t"))
     )
-    if core.kind is Kind.BRACKET and turned:
+    if core.kind is NodeKind.BRACKET and turned:
         return layered(drafter, bracket(drafter, core, as_row=True), layers)
     return layered(drafter, drafter.term(core), layers)
 
@@ -105,11 +107,11 @@ def scripted(drafter: Drafter, core: Node, layers: Sequence[Node]) -> Term:
 def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) -> Term | None:
     """The forms in which a subscript does not pick an entry."""
     uppers = [upper] if upper else []
-    if core.kind is Kind.NUMBER and core.text in ("0", "1"):
+    if core.kind is NodeKind.NUMBER and core.text in ("0", "1"):
         if _is_condition(lower):
             return drafter.raised(indicator(drafter, lower), uppers)
         return drafter.raised(drafter.filled(core, lower), uppers)
-    if core.kind is not Kind.BRACKET:
+    if core.kind is not NodeKind.BRACKET:
         return None
     inside = core.children[0]
     if core.text == r"\langle" and len(inside.items) == 1:
@@ -147,7 +149,7 @@ def _weighted_norm(drafter: Drafter, vector: Term, lower: Node, uppers: Sequence
 
 def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:
     for layer in layers:
-        if layer.kind is Kind.SCRIPT:
+        if layer.kind is NodeKind.SCRIPT:
             _, lower, upper = layer.children
             if lower:
                 term = _entry(drafter, term, lower)
@@ -189,9 +191,9 @@ def _entry(drafter: Drafter, term: Term, lower: Node) -> Term:
     ):
         return Term(term.op, term.args, probability.measure(drafter, lower))
     parts = lower.items if len(lower.items) > 1 else lower.factors
-    if lower.core.kind is Kind.NUMBER and lower.core.text.isdigit():
+    if lower.core.kind is NodeKind.NUMBER and lower.core.text.isdigit():
         return Term(Op.ENTRY, (term, *(build.number(int(digit)) for digit in lower.core.text)))
-    if not all(letter_of(part) or part.kind is Kind.NUMBER for part in parts):
+    if not all(letter_of(part) or part.kind is NodeKind.NUMBER for part in parts):
         raise lower.unreadable("this subscript is not read")
     return Term(Op.ENTRY, (term, *map(drafter.term, parts)))
 
@@ -235,10 +237,11 @@ def _condition(drafter: Drafter, node: Node) -> Term:
     first, *rest = node.core.children
     factors = first.factors
     if len(factors) > 1 and factors[0].core.text in vocabulary.CONDITION_WORDS:
-        first = first.made(Kind.PRODUCT, "", *factors[1:])
-    condition = node.made(Kind.INFIX, "", first, *rest)
+        first = first.made(NodeKind.PRODUCT, "", *factors[1:])
+    condition = node.made(NodeKind.INFIX, "", first, *rest)
     if any(
-        part.kind is Kind.WORD and part.text in vocabulary.CONNECTIVES for part in condition.walk()
+        part.kind is NodeKind.WORD and part.text in vocabulary.CONNECTIVES
+        for part in condition.walk()
     ):
         raise node.unreadable("the words in this condition are not read")
     return drafter.term(condition)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import drafts
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.spelling import peel, signed_terms, spell
+from derive.text.latex.tree import Node, NodeKind
 
 _POINT = build.symbol("#t")
 
@@ -45,9 +45,9 @@ def convolution(drafter: Drafter, left: Term, right: Term, time: Term, at: Node)
 
 
 def _value(drafter: Drafter, node: Node, argument: Term) -> Term | None:
-    if node.core.kind is Kind.BRACKET:
+    if node.core.kind is NodeKind.BRACKET:
         return _value(drafter, node.core.children[0], argument)
-    if node.core.kind is Kind.SUM:
+    if node.core.kind is NodeKind.SUM:
         terms = []
         for sign, body in signed_terms(node):
             if sign not in ("", "+", "-") or (term := _value(drafter, body, argument)) is None:
@@ -57,7 +57,12 @@ def _value(drafter: Drafter, node: Node, argument: Term) -> Term | None:
     if len(node.factors) > 1:
         return _combined(drafter, node.factors, argument)
     spelled = spell(node)
-    if spelled is None or spelled.bold or spelled.uppers or spelled.core.kind is not Kind.LETTER:
+    if (
+        spelled is None
+        or spelled.bold
+        or spelled.uppers
+        or spelled.core.kind is not NodeKind.LETTER
+    ):
         return None
     head = drafter.term(node)
     return build.call(head, argument) if head.op is Op.SYMBOL else None

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Node
 from derive.reading.notation import drafts
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.names import read_name
 from derive.reading.notation.spelling import Spelling, letter_in, letter_of
 from derive.reading.notation.usage import Usage
+from derive.text.latex.tree import Node
 
 
 def is_complex(usage: Usage, term: Term) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Sequence, Set
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions, drafts
 from derive.reading.notation.differentials import jacobian, total_derivative
 from derive.reading.notation.drafter import Drafter
@@ -20,6 +19,7 @@ from derive.reading.notation.spelling import (
     unscripted,
 )
 from derive.reading.notation.usage import Usage, differential
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _HIGHEST_ORDER = 6
@@ -29,12 +29,12 @@ _DUMMY = build.symbol("#t")
 
 
 def is_derivative(node: Node) -> bool:
-    if node.kind is not Kind.FRACTION:
+    if node.kind is not NodeKind.FRACTION:
         return False
     top, bottom = node.children[0].factors, node.children[1].factors
     if len(bottom) < 2 or not differential(top[0]) or not differential(bottom[0]):
         return False
-    return bottom[0].core.kind is not Kind.SCRIPT and bottom[1].kind is not Kind.MARK
+    return bottom[0].core.kind is not NodeKind.SCRIPT and bottom[1].kind is not NodeKind.MARK
 
 
 def with_slashed_derivatives(items: Sequence[Node]) -> Sequence[Node]:
@@ -43,9 +43,9 @@ def with_slashed_derivatives(items: Sequence[Node]) -> Sequence[Node]:
         if items[slash].text == "/" and differential(items[slash + 1]):
             for start in range(slash - 2, max(slash - 4, -1), -1):
                 if differential(items[start]) and spell(items[slash + 2]):
-                    top = items[start].made(Kind.PRODUCT, "", *items[start:slash])
-                    bottom = items[slash].made(Kind.PRODUCT, "", *items[slash + 1 : slash + 3])
-                    joined = items[slash].made(Kind.FRACTION, "", top, bottom)
+                    top = items[start].made(NodeKind.PRODUCT, "", *items[start:slash])
+                    bottom = items[slash].made(NodeKind.PRODUCT, "", *items[slash + 1 : slash + 3])
+                    joined = items[slash].made(NodeKind.FRACTION, "", top, bottom)
                     return with_slashed_derivatives([*items[:start], joined, *items[slash + 3 :]])
     return items
 
@@ -141,7 +141,7 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     """`\\frac{d}{dx}`, `\\nabla_w` or `\\partial_x`, with what it acts on."""
     drafter, node = factors.drafter, factors.items[at]
     base, lower, upper = unscripted(node)
-    if base.kind is Kind.FRACTION and (len(base.children[0].factors) > 1 or lower or upper):
+    if base.kind is NodeKind.FRACTION and (len(base.children[0].factors) > 1 or lower or upper):
         return None
     stop = at + 2
     while stop < end and not (factors.bases[stop].is_mark("|") or _starts_afresh(factors, stop)):
@@ -155,13 +155,13 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     if shortest < stop and not factors.is_prefix(at + 1):
         closed = factors.is_join(shortest) and factors.items[shortest].text != "/"
         narrow = bool(closed or bracket_of(first, ("[", r"\{")) or base.text == r"\nabla")
-        narrow &= first.kind is not Kind.NUMBER and first.kind is not Kind.FRACTION
+        narrow &= first.kind is not NodeKind.NUMBER and first.kind is not NodeKind.FRACTION
         narrow &= base.text != r"\nabla" or closed or shortest == at + 3
         reach = "all the factors after it" if narrow else "the next factor only"
         if narrow != drafter.otherwise(("derivative", first.latex), f"the derivative of {reach}"):
             stop = shortest
     items = factors.items[at + 1 : stop]
-    if base.kind is Kind.FRACTION:
+    if base.kind is NodeKind.FRACTION:
         variables = _variables(drafter, base)
     elif not upper and (gradient := _gradient_of_several(drafter, items, lower)):
         return gradient, stop

@@ -9,10 +9,10 @@ from math import factorial
 from derive.maths.algebra import build
 from derive.maths.algebra.slopes import with_primes
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import drafts
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.spelling import BOLD
+from derive.text.latex.tree import Node, NodeKind
 
 _STEP = build.symbol("#step")
 
@@ -49,7 +49,7 @@ def jacobian(drafter: Drafter, fraction: Node) -> Term | None:
     lists = []
     for part in fraction.children:
         mark, *rest = part.factors
-        if not mark.is_mark(r"\partial") or len(rest) != 1 or rest[0].kind is not Kind.BRACKET:
+        if not mark.is_mark(r"\partial") or len(rest) != 1 or rest[0].kind is not NodeKind.BRACKET:
             return None
         lists.append(rest[0].children[0].items)
     if not 1 < len(lists[0]) == len(lists[1]):

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
 from derive.maths.algebra.terms import Term
+from derive.reading.notation.usage import Usage
 from derive.text.latex.errors import Nesting, Unreadable
 from derive.text.latex.tree import Node
-from derive.reading.notation.usage import Usage
 from derive.text.results import Code
 
 

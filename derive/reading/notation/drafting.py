@@ -8,8 +8,6 @@ from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex import vocabulary
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import (
     brackets,
     conjugates,
@@ -24,6 +22,8 @@ from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.names import read_name, sizes_in, special_symbol
 from derive.reading.notation.spelling import Spelling, letter_of, peel, signed_terms, spell
 from derive.reading.notation.usage import is_transpose_mark
+from derive.text.latex import vocabulary
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _RELATIONS = {"=": "=", "<": "<", ">": ">", r"\le": "≤", r"\ge": "≥", r"\ne": "≠", r"\in": "∈"}
@@ -45,42 +45,42 @@ class TreeDrafter(Drafter):
         return term
 
     def _term(self, node: Node) -> Term:
-        if node.kind is Kind.GROUP:
+        if node.kind is NodeKind.GROUP:
             return self.term(node.children[0])
         if spelled := spell(node):
             return self._symbol(spelled)
         children = node.children
         match node.kind:
-            case Kind.NUMBER:
+            case NodeKind.NUMBER:
                 return self._number(node)
-            case Kind.PRODUCT:
+            case NodeKind.PRODUCT:
                 return self.product(children)
-            case Kind.SUM:
+            case NodeKind.SUM:
                 return self._sum(node)
-            case Kind.FRACTION:
+            case NodeKind.FRACTION:
                 return derivatives.fraction(self, node)
-            case Kind.SCRIPT | Kind.POSTFIX:
+            case NodeKind.SCRIPT | NodeKind.POSTFIX:
                 return brackets.scripted(self, *peel(node))
-            case Kind.BRACKET:
+            case NodeKind.BRACKET:
                 return brackets.bracket(self, node)
-            case Kind.TABLE:
+            case NodeKind.TABLE:
                 return brackets.table(self, node)
-            case Kind.ROOT:
+            case NodeKind.ROOT:
                 radicand = self.term(children[0])
                 if not children[1]:
                     return build.sqrt(radicand)
                 return build.power(radicand, build.divide(build.ONE, self.term(children[1])))
-            case Kind.BINOMIAL:
+            case NodeKind.BINOMIAL:
                 return self._binomial(*children)
-            case Kind.INFIX:
+            case NodeKind.INFIX:
                 return self._infix(children)
-            case Kind.LIST if set(node.text) <= {",", ";"}:
+            case NodeKind.LIST if set(node.text) <= {",", ";"}:
                 return build.group(*map(self.item, children))
-            case Kind.ACCENT:
+            case NodeKind.ACCENT:
                 return self._accented(node)
-            case Kind.MARK if node.text == r"\infty":
+            case NodeKind.MARK if node.text == r"\infty":
                 return build.INFINITY
-            case Kind.EMPTY:
+            case NodeKind.EMPTY:
                 raise node.unreadable("something is missing here", Code.SYNTAX)
         raise node.unreadable(f"`{node.latex[:60]}` is not read here")
 
@@ -104,7 +104,7 @@ class TreeDrafter(Drafter):
 
     def _symbol(self, spelled: Spelling) -> Term:
         core = spelled.core
-        if core.kind is Kind.WORD:
+        if core.kind is NodeKind.WORD:
             said = core.text.lower().rstrip(".").split()
             if not said:
                 raise core.unreadable("something is missing here", Code.SYNTAX)
@@ -133,7 +133,7 @@ class TreeDrafter(Drafter):
 
     def _raised(self, base: Term, upper: Node) -> Term:
         usage = self.usage
-        if upper.is_mark("'") or (upper.kind is Kind.POSTFIX and upper.text[0] == "'"):
+        if upper.is_mark("'") or (upper.kind is NodeKind.POSTFIX and upper.text[0] == "'"):
             if usage.primes_transpose and upper.core.text == "'":
                 return drafts.transposed(base)
             return derivatives.primed(self, base, upper)

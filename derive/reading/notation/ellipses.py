@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import AND_SO_ON
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.errors import Unreadable
-from derive.text.latex.tree import Node
 from derive.reading.notation import drafts, progressions
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.progressions import COUNTER, generalise
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.tree import Node
 
 _WIDEST_PATTERN = 3
 

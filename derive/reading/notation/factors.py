@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from derive.maths.algebra.terms import Term
-from derive.text.latex import vocabulary
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.spelling import is_spaced, unscripted
+from derive.text.latex import vocabulary
+from derive.text.latex.tree import Node, NodeKind
 
 
 class Factors(ABC):
@@ -23,7 +23,7 @@ class Factors(ABC):
         self.bases = [unscripted(item)[0] for item in self.items]
 
     def is_join(self, at: int) -> bool:
-        return self.items[at].kind is Kind.MARK and self.items[at].text in vocabulary.JOINS
+        return self.items[at].kind is NodeKind.MARK and self.items[at].text in vocabulary.JOINS
 
     def get(self, at: int, end: int) -> Node | None:
         return self.items[at] if at < end else None

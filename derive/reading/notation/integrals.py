@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import drafts
 from derive.reading.notation.conventions import OPTIMA
 from derive.reading.notation.derivatives import is_derivative
@@ -21,6 +20,7 @@ from derive.reading.notation.spelling import (
     spell,
     unscripted,
 )
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
@@ -39,19 +39,22 @@ def _with_differentials_lowered(items: Sequence[Node]) -> list[Node]:
     """Write `\\frac{dx}{x}` as `\\frac{1}{x} dx`, and `-x dx` as `(-1) x dx`."""
     lowered: list[Node] = []
     for item in items:
-        if item.kind is Kind.SUM and len(item.children) == 1:
+        if item.kind is NodeKind.SUM and len(item.children) == 1:
             sign, body = item.children[0].children
-            unit = item.made(Kind.SIGNED, "", sign, item.made(Kind.NUMBER, "1"))
-            lowered += [item.made(Kind.SUM, "", unit), *_with_differentials_lowered(body.factors)]
+            unit = item.made(NodeKind.SIGNED, "", sign, item.made(NodeKind.NUMBER, "1"))
+            lowered += [
+                item.made(NodeKind.SUM, "", unit),
+                *_with_differentials_lowered(body.factors),
+            ]
             continue
-        top = item.children[0].factors if item.kind is Kind.FRACTION else ()
+        top = item.children[0].factors if item.kind is NodeKind.FRACTION else ()
         if len(top) < 2 or is_derivative(item) or not _is_differential(top, len(top) - 2):
             lowered.append(item)
             continue
-        rest = item.made(Kind.NUMBER, "1")
+        rest = item.made(NodeKind.NUMBER, "1")
         if top[:-2]:
-            rest = item.made(Kind.PRODUCT, "", *top[:-2])
-        lowered += [item.made(Kind.FRACTION, "", rest, item.children[1]), *top[-2:]]
+            rest = item.made(NodeKind.PRODUCT, "", *top[:-2])
+        lowered += [item.made(NodeKind.FRACTION, "", rest, item.children[1]), *top[-2:]]
     return lowered
 
 
@@ -88,7 +91,7 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if any(item.is_mark(r"\dots") for item in rest[:1]):
         raise node.unreadable("an integral over a list of variables is not read")
     if count > 1:
-        inside.insert(0, node.made(Kind.MARK, r"\int" if count == 2 else r"\iint"))
+        inside.insert(0, node.made(NodeKind.MARK, r"\int" if count == 2 else r"\iint"))
     if not inside:
         inside, rest = rest, []  # \int dx f(x)
     while inside and inside[-1].is_mark(r"\cdot"):
@@ -143,7 +146,7 @@ def _limits(drafter: Drafter, variable: Term, lower: Node | None, upper: Node | 
 def _value(limit: Node) -> Node:
     """The `a` of `x = a`."""
     parts = limit.core.children
-    named = limit.core.kind is Kind.INFIX and len(parts) == 3 and parts[1].text == "="
+    named = limit.core.kind is NodeKind.INFIX and len(parts) == 3 and parts[1].text == "="
     return parts[2] if named else limit
 
 
@@ -190,12 +193,12 @@ def _evaluated_together(drafter: Drafter, terms: list[tuple[str, Node]]) -> list
     *body, bar = terms[-1][1].factors
     if len(terms) < 2 or not body or not unscripted(bar)[0].is_mark("|"):
         return terms
-    letters = {part.text for item in body for part in item.walk() if part.kind is Kind.LETTER}
+    letters = {part.text for item in body for part in item.walk() if part.kind is NodeKind.LETTER}
     variables = letters & drafter.usage.integrated or letters
     first = len(terms) - 1
     while first and any(mentions(terms[first - 1][1], letter) for letter in variables):
         if any(
-            part.is_mark("|", *INTEGRALS) or (part.kind is Kind.SCRIPT and all(part.children))
+            part.is_mark("|", *INTEGRALS) or (part.kind is NodeKind.SCRIPT and all(part.children))
             for part in terms[first - 1][1].walk()
         ):
             break
@@ -213,17 +216,17 @@ def _enclosed(
     """Bracket the terms from the first one's factor `start`, up to the last one's `after`."""
     first, last = terms[0][1], terms[-1][1]
     bodies = [body for _, body in terms]
-    bodies[0] = first.made(Kind.PRODUCT, "", *first.factors[start:])
-    bodies[-1] = last.made(Kind.PRODUCT, "", *last.factors[: len(last.factors) - len(after)])
+    bodies[0] = first.made(NodeKind.PRODUCT, "", *first.factors[start:])
+    bodies[-1] = last.made(NodeKind.PRODUCT, "", *last.factors[: len(last.factors) - len(after)])
     if not bodies[0].children or not bodies[-1].children:
         raise first.unreadable("something is missing here", Code.SYNTAX)
     signs = [sign, *(later for later, _ in terms[1:])]
     signed = [
-        body.made(Kind.SIGNED, "", body.made(Kind.MARK, sign), body)
+        body.made(NodeKind.SIGNED, "", body.made(NodeKind.MARK, sign), body)
         for sign, body in zip(signs, bodies, strict=True)
     ]
-    bracket = first.made(Kind.BRACKET, "(", first.made(Kind.SUM, "", *signed))
-    return first.made(Kind.PRODUCT, "", *first.factors[:start], bracket, *after)
+    bracket = first.made(NodeKind.BRACKET, "(", first.made(NodeKind.SUM, "", *signed))
+    return first.made(NodeKind.PRODUCT, "", *first.factors[:start], bracket, *after)
 
 
 def _integrand(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] | None:
@@ -257,7 +260,7 @@ def _objective(terms: Sequence[tuple[str, Node]], at: int) -> tuple[Node, int] |
 
 def _is_optimum(item: Node) -> bool:
     base, lower, _ = unscripted(item)
-    named = base.kind is Kind.WORD and base.text.lower() in (*OPTIMA, "lim")
+    named = base.kind is NodeKind.WORD and base.text.lower() in (*OPTIMA, "lim")
     return named and lower is not None
 
 

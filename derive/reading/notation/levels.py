@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.runs import Run
 from derive.reading.notation.spelling import Spelling, letter_of, signed_terms, spell
+from derive.text.latex.tree import Node, NodeKind
 
 
 def level_letter(upper: Node) -> str:
     """The n of `n`, `n+1` or `n-\\frac12`, and otherwise ""."""
     (sign, first), *rest = signed_terms(upper)
-    steps = len(rest) == 1 and not any(part.kind is Kind.LETTER for part in rest[0][1].walk())
+    steps = len(rest) == 1 and not any(part.kind is NodeKind.LETTER for part in rest[0][1].walk())
     return letter_of(first) if not sign and (steps or not rest) else ""
 
 
@@ -33,7 +33,7 @@ def levels_in(run: Run) -> Iterator[tuple[str, str]]:
         counters = {level_letter(each.uppers[0]) for each in found}
         steps = {each.uppers[0].core.latex for each in found}
         on_a_grid = any(
-            part.kind is Kind.SUM for s in found for low in s.lowers for part in low.walk()
+            part.kind is NodeKind.SUM for s in found for low in s.lowers for part in low.walk()
         )
         advanced = opening is not None and opening.stem == stem
         differenced = all(each.lowers for each in found) and _is_difference(run)

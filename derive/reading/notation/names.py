@@ -7,12 +7,19 @@ from dataclasses import dataclass
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions, drafts
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.levels import level_letter
-from derive.reading.notation.spelling import BOLD, Spelling, is_capital, letter_of, signed_terms, spell
+from derive.reading.notation.spelling import (
+    BOLD,
+    Spelling,
+    is_capital,
+    letter_of,
+    signed_terms,
+    spell,
+)
 from derive.reading.notation.usage import Usage, is_transpose, is_transpose_mark
+from derive.text.latex.tree import Node, NodeKind
 
 # Stands in a name where an index stood among other things, as in `\bar{y}_{\circ\bullet}`.
 SLOT = r"\circ "
@@ -40,7 +47,7 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
     labels = ""
     remaining: list[Node] = []
     for upper in spelled.uppers:
-        if upper.kind is Kind.POSTFIX or upper.is_mark("'"):
+        if upper.kind is NodeKind.POSTFIX or upper.is_mark("'"):
             if remaining or called or drafter.usage.primes_transpose:
                 remaining.append(upper)
             else:
@@ -58,7 +65,7 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
         if len(items) == len(upper.factors):
             remaining.append(upper)
         elif items:
-            remaining.append(upper.made(Kind.PRODUCT, "", *items) if items[1:] else items[0])
+            remaining.append(upper.made(NodeKind.PRODUCT, "", *items) if items[1:] else items[0])
     if labels:
         name += "^*" if labels == "*" else f"^{{{labels.strip()}}}"
     return Name(build.symbol(name, *indices), remaining)
@@ -78,10 +85,10 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
     elif core.is_mark("'") and not drafter.usage.primes_transpose:
         label = r"\prime "
     elif (
-        core.font == "upright" and core.kind is not Kind.NUMBER and not is_transpose_mark(core)
-    ) or (core.kind is Kind.WORD and len(items) == 1 and not is_transpose_mark(core)):
+        core.font == "upright" and core.kind is not NodeKind.NUMBER and not is_transpose_mark(core)
+    ) or (core.kind is NodeKind.WORD and len(items) == 1 and not is_transpose_mark(core)):
         label = f"\\mathrm{{{core.text}}}"
-    elif core.kind is Kind.BRACKET and core.text in "([" and _is_counter(drafter, core, items):
+    elif core.kind is NodeKind.BRACKET and core.text in "([" and _is_counter(drafter, core, items):
         label, indices = "()", [drafter.term(item) for item in core.children[0].items]
     else:
         return None
@@ -94,23 +101,23 @@ def _is_counter(drafter: Drafter, bracket: Node, items: list[Node]) -> bool:
     if len(items) > 1 and not (is_transpose_mark(items[1]) or items[1].core.text in ("T", "2")):
         return False
     inside = bracket.children[0].core
-    if inside.kind in (Kind.NUMBER, Kind.LETTER, Kind.LIST, Kind.WORD):
+    if inside.kind in (NodeKind.NUMBER, NodeKind.LETTER, NodeKind.LIST, NodeKind.WORD):
         return "." not in inside.text
     terms = signed_terms(inside)
-    stepped = len(terms) == 2 and terms[1][1].kind is Kind.NUMBER
+    stepped = len(terms) == 2 and terms[1][1].kind is NodeKind.NUMBER
     return stepped and letter_of(terms[0][1]) in drafter.usage.indices
 
 
 def _subscript(drafter: Drafter, letter: str, lower: Node) -> tuple[str, list[Term]]:
     """What a subscript adds to the name, and its indices."""
     usage, core = drafter.usage, lower.core
-    if core.kind is Kind.NUMBER and "." not in core.text:
+    if core.kind is NodeKind.NUMBER and "." not in core.text:
         single = (letter, 1) in usage.subscripts and (letter, 2) not in usage.subscripts
         single &= not (is_capital(letter) or letter in conventions.SYMMETRIC_IN_SUBSCRIPTS)
         digits = [core.text] if single or len(core.text) > 2 else core.text
         return "", [build.number(int(digit)) for digit in digits]
-    listed = core.kind is Kind.LIST and set(core.text) == {","}
-    items = core.children if listed or core.kind is Kind.PRODUCT else (core,)
+    listed = core.kind is NodeKind.LIST and set(core.text) == {","}
+    items = core.children if listed or core.kind is NodeKind.PRODUCT else (core,)
     word = "".join(letter_of(item) or "?" for item in items)
     family = any((letter, arity) in usage.subscripts for arity in (1, 2, 3))
     written: list[str] = []
@@ -133,12 +140,12 @@ def _subscript(drafter: Drafter, letter: str, lower: Node) -> tuple[str, list[Te
 
 def _indices(drafter: Drafter, item: Node, family: bool, whole: bool) -> list[Term]:
     usage, core = drafter.usage, item.core
-    if core.kind is Kind.NUMBER and "." not in core.text:
+    if core.kind is NodeKind.NUMBER and "." not in core.text:
         return [build.number(int(digit)) for digit in ([core.text] if whole else core.text)]
-    if core.kind is Kind.SUM and signed_terms(core)[0][0] == "":
+    if core.kind is NodeKind.SUM and signed_terms(core)[0][0] == "":
         return [drafter.term(core)]
     if (
-        core.kind is Kind.LETTER
+        core.kind is NodeKind.LETTER
         and not core.font
         and (core.text in usage.indices or (family and core.text in usage.counts))
     ):
@@ -184,9 +191,11 @@ def special_symbol(drafter: Drafter, spelled: Spelling) -> Term | None:
     if stem == r"\pi" and stem not in usage.assigned:
         return build.PI
     if stem == "e":
-        marks = [up for up in spelled.uppers if up.kind is Kind.POSTFIX or is_transpose(up)]
+        marks = [up for up in spelled.uppers if up.kind is NodeKind.POSTFIX or is_transpose(up)]
         marks += [up for up in spelled.uppers if up.is_mark("+", "-")]
-        exponent = spelled.uppers and not marks and spelled.uppers[0].core.kind is not Kind.NUMBER
+        exponent = (
+            spelled.uppers and not marks and spelled.uppers[0].core.kind is not NodeKind.NUMBER
+        )
         return build.E if exponent or not (marks or stem in usage.assigned) else None
     return build.IMAGINARY if stem == spelled.letter and is_imaginary(usage, spelled.core) else None
 
@@ -198,7 +207,7 @@ def _stays_the_identity(usage: Usage, spelled: Spelling) -> bool:
 
 def is_imaginary(usage: Usage, letter: Node) -> bool:
     name = letter.text
-    if letter.kind is not Kind.LETTER or name not in ("i", "j") or letter.font == "bold":
+    if letter.kind is not NodeKind.LETTER or name not in ("i", "j") or letter.font == "bold":
         return False
     if name in usage.indices or name in usage.assigned - usage.roots_of_minus_one:
         in_a_number = usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS) and _is_a_unit_here(letter)

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import FAMILIES
-from derive.text.latex.errors import Unreadable
-from derive.text.latex.tokens import Token
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.events import EITHER, NOT
 from derive.reading.notation.spelling import Spelling, bracket_of, letter_in, spell
 from derive.reading.notation.usage import Usage
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.tokens import Token
+from derive.text.latex.tree import Node, NodeKind
 
 _AND = r"\cap", r"\land"
 _CHANCE_WORDS = "expect|random|variance|moment|averag|unbiased|distribut|mean"
@@ -22,7 +22,7 @@ _CHANCE_WORDS = "expect|random|variance|moment|averag|unbiased|distribut|mean"
 
 def _given(drafter: Drafter, inside: Node, separators: str) -> tuple[list[Term], list[Term]]:
     """The items before the first of these separators, and those after it."""
-    written = inside.core.text if inside.core.kind is Kind.LIST else ""
+    written = inside.core.text if inside.core.kind is NodeKind.LIST else ""
     cut = next((n + 1 for n, mark in enumerate(written) if mark in separators), len(inside.items))
     before, after = inside.items[:cut], inside.items[cut:]
     return _events(drafter, before), _events(drafter, after)
@@ -53,28 +53,30 @@ def _events(drafter: Drafter, nodes: Sequence[Node]) -> list[Term]:
 def _split(node: Node, word: str, signs: Sequence[str]) -> list[Node]:
     """The parts between a word or sign that joins events. The word may be inside a `\\text`."""
     core = node.core
-    if core.kind is Kind.WORD and f" {word} " in core.text:
-        return [core.made(Kind.WORD, part) for part in core.text.split(f" {word} ")]
+    if core.kind is NodeKind.WORD and f" {word} " in core.text:
+        return [core.made(NodeKind.WORD, part) for part in core.text.split(f" {word} ")]
     groups: list[list[Node]] = [[]]
-    for at, part in enumerate(core.children if core.kind is Kind.INFIX else (node,)):
+    for at, part in enumerate(core.children if core.kind is NodeKind.INFIX else (node,)):
         if at % 2 and part.text in signs:
             groups.append([])
             continue
         factors: list[Node] = []
         for factor in (part,) if at % 2 else part.factors:
-            if factors and factor.core.kind is Kind.WORD and factor.core.text.lower() == word:
-                groups[-1].append(_joined(Kind.PRODUCT, factors))
+            if factors and factor.core.kind is NodeKind.WORD and factor.core.text.lower() == word:
+                groups[-1].append(_joined(NodeKind.PRODUCT, factors))
                 groups.append([])
                 factors = []
             else:
                 factors.append(factor)
-        groups[-1] += [_joined(Kind.PRODUCT, factors)] if factors else []
+        groups[-1] += [_joined(NodeKind.PRODUCT, factors)] if factors else []
     return (
-        [_joined(Kind.INFIX, group) for group in groups] if groups[1:] and all(groups) else [node]
+        [_joined(NodeKind.INFIX, group) for group in groups]
+        if groups[1:] and all(groups)
+        else [node]
     )
 
 
-def _joined(kind: Kind, parts: Sequence[Node]) -> Node:
+def _joined(kind: NodeKind, parts: Sequence[Node]) -> Node:
     return parts[0].made(kind, "", *parts) if parts[1:] else parts[0]
 
 
@@ -123,14 +125,14 @@ def moment_of(drafter: Drafter, head: Spelling, bodies: list[Term], given: list[
 def measure(drafter: Drafter, lower: Node) -> str:
     """The name of what an expectation is taken over. Its variables are noted as random."""
     core = lower.core
-    first = core.children[0] if core.kind is Kind.INFIX else core
+    first = core.children[0] if core.kind is NodeKind.INFIX else core
     bracket = bracket_of(first.factors[-1]) if len(first.factors) == 2 else None
     head = spell(first.factors[0])
     variables: Sequence[Term] = ()
     try:
         if bracket and head and head.letter in conventions.PROBABILITIES:
             variables = _given(drafter, bracket.children[0], "|;")[0]
-        elif core.kind is Kind.INFIX or (head and head.letter in conventions.RANDOM_LETTERS):
+        elif core.kind is NodeKind.INFIX or (head and head.letter in conventions.RANDOM_LETTERS):
             variables = _given(drafter, first, "|;")[0]
     except Unreadable:
         pass
@@ -163,7 +165,9 @@ def _is_ordinary_function(usage: Usage, head: Spelling) -> bool:
     if head.label not in usage.ordinary:
         formulas = usage.defined.get(head.label, ())
         arguments = usage.arguments.get(head.label, ())
-        simple = all(inside.core.kind not in (Kind.LIST, Kind.INFIX) for inside in arguments)
+        simple = all(
+            inside.core.kind not in (NodeKind.LIST, NodeKind.INFIX) for inside in arguments
+        )
         letters = {s.label.lower() for inside in arguments if (s := spell(inside))}
         letters -= {name.lower() for name in usage.integrated} if len(letters) > 2 else set()
         explicit = any(
@@ -238,9 +242,9 @@ def law(drafter: Drafter, node: Node) -> Term:
             return build.distribution(family, *map(drafter.term, head.lowers[0].items))
         return drafter.term(node)
     bracket = items[-1].core
-    if bracket.kind is not Kind.BRACKET:
+    if bracket.kind is not NodeKind.BRACKET:
         return drafter.term(node)
-    if family is None and (head.core.kind is Kind.WORD or head.core.font):
+    if family is None and (head.core.kind is NodeKind.WORD or head.core.font):
         family = head.core.text
     return (family and distribution(drafter, head, bracket.children[0], family)) or drafter.term(
         node

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex import vocabulary
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import (
     applications,
     brackets,
@@ -24,6 +22,8 @@ from derive.reading.notation.differentials import total_differential
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
+from derive.text.latex import vocabulary
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 LOOSE_SUM = "braces do not show; put brackets round this sum, or take the braces away"
@@ -34,14 +34,14 @@ _TIME = build.symbol("t")
 
 def is_loose_sum(node: Node) -> bool:
     """`{a + b}`, which groups for TeX but not for the reader."""
-    if node.kind is not Kind.GROUP or node.text != "{":
+    if node.kind is not NodeKind.GROUP or node.text != "{":
         return False
     inside = node.children[0]
-    return inside.kind is Kind.SUM and len(inside.children) > 1
+    return inside.kind is NodeKind.SUM and len(inside.children) > 1
 
 
 def _has_letters(items: Sequence[Node]) -> bool:
-    return any(part.kind is Kind.LETTER for item in items for part in item.walk())
+    return any(part.kind is NodeKind.LETTER for item in items for part in item.walk())
 
 
 def _has_array(items: Sequence[Node]) -> bool:
@@ -65,9 +65,9 @@ def _abbreviated(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:
         word = (letter_of(joined[-1]) if joined else "") + letter_of(base)
         meaning = conventions.ABBREVIATIONS.get(word)
         if meaning and not item.tokens[item.first].gap and drafter.usage.says(meaning):
-            name = joined.pop().made(Kind.WORD, word)
+            name = joined.pop().made(NodeKind.WORD, word)
             item = (
-                item.made(Kind.SCRIPT, "", name, *item.core.children[1:])
+                item.made(NodeKind.SCRIPT, "", name, *item.core.children[1:])
                 if base is not item.core
                 else name
             )
@@ -83,10 +83,10 @@ class Product(Factors):
 
     def is_prefix(self, at: int) -> bool:
         base = self.bases[at]
-        if base.kind is Kind.WORD:
+        if base.kind is NodeKind.WORD:
             name = base.text.lower()
             return name in conventions.FUNCTIONS or name in series.WORDS or name in ("var", "cov")
-        if base.kind is Kind.MARK:
+        if base.kind is NodeKind.MARK:
             return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
         return derivatives.is_derivative(base) or (
             base.text == "E" and (bool(base.font) or self._has_bare_means())
@@ -124,7 +124,7 @@ class Product(Factors):
         first, *rest = self.items[at : min(at + 3, end)]
         if len(rest) < 2 or letter_of(rest[0]) not in ("e", "E") or len(rest[1].text) > 3:
             return None
-        if not (first.kind is rest[1].kind is Kind.NUMBER and rest[1].text.isdigit()):
+        if not (first.kind is rest[1].kind is NodeKind.NUMBER and rest[1].text.isdigit()):
             return None
         scale = build.power(build.number(10), self.drafter.term(rest[1]))
         return drafts.times(self.drafter.term(first), scale)
@@ -132,11 +132,15 @@ class Product(Factors):
     def _is_mixed_number(self, at: int, end: int) -> bool:
         """`3\\frac12` is a product, unless the step holds only as three and a half."""
         fraction = self.get(at + 1, end)
-        if self.items[at].kind is not Kind.NUMBER or not fraction:
+        if self.items[at].kind is not NodeKind.NUMBER or not fraction:
             return False
-        plain = all(part.core.kind is Kind.NUMBER for part in fraction.children)
+        plain = all(part.core.kind is NodeKind.NUMBER for part in fraction.children)
         reading = "a number before a fraction as a mixed number"
-        return fraction.kind is Kind.FRACTION and plain and self.drafter.otherwise("mixed", reading)
+        return (
+            fraction.kind is NodeKind.FRACTION
+            and plain
+            and self.drafter.otherwise("mixed", reading)
+        )
 
     def _whole(self, groups: list[list[Term]], last: Node) -> Term:
         if not groups[-1]:
@@ -194,8 +198,8 @@ class Product(Factors):
         if stop == after:
             return first, after
         following = self.items[after]
-        apart = following.tokens[following.first].gap and self.items[at].kind is not Kind.LETTER
-        half = self.items[at].kind is self.items[at - 2].kind is Kind.NUMBER
+        apart = following.tokens[following.first].gap and self.items[at].kind is not NodeKind.LETTER
+        half = self.items[at].kind is self.items[at - 2].kind is NodeKind.NUMBER
         narrow = bool(apart or (half and bracket_of(following)))
         reach = "all that follows it" if narrow else "the next factor only"
         if narrow != self.drafter.otherwise(
@@ -222,9 +226,9 @@ class Product(Factors):
         following = self.get(at + 1, end)
         if following is not None:
             if (
-                item.kind is Kind.BRACKET
+                item.kind is NodeKind.BRACKET
                 and item.text == "["
-                and item.children[0].kind is Kind.LIST
+                and item.children[0].kind is NodeKind.LIST
             ):
                 return brackets.bracket(drafter, item, as_row=True), at + 1
             if (
@@ -232,7 +236,7 @@ class Product(Factors):
                 and (event := drafter.term(following)).op is Op.SYMBOL
             ):
                 return build.symbol(events.NOT + event.data, *event.args), at + 2
-            if item.kind is following.kind is Kind.NUMBER:
+            if item.kind is following.kind is NodeKind.NUMBER:
                 raise following.unreadable("two numbers stand side by side", Code.AMBIGUOUS)
             if (
                 letter_of(item) == "d"
@@ -250,7 +254,7 @@ class Product(Factors):
         moving = self.drafter.usage.moving
         if not moving or at + 1 >= end or letter_of(self.items[at]) != "d":
             return None
-        if not (self.items[at + 1].kind is Kind.BRACKET or self.is_prefix(at + 1)):
+        if not (self.items[at + 1].kind is NodeKind.BRACKET or self.is_prefix(at + 1)):
             return None
         body, after = self.factor(at + 1, end)
         term = total_differential(body, moving)
@@ -273,11 +277,11 @@ class Product(Factors):
         base = self.bases[at]
         if base.text in (r"\sum", r"\prod", r"\bigcup", r"\bigcap"):
             return series.big_operator(self, at, end)
-        if base.kind is Kind.WORD and base.text.lower() in series.WORDS:
+        if base.kind is NodeKind.WORD and base.text.lower() in series.WORDS:
             return series.limit_or_optimum(self, at, end)
         if base.text in integrals.INTEGRALS:
             return integrals.integral(self, at, end)
-        if base.kind in (Kind.MARK, Kind.FRACTION):
+        if base.kind in (NodeKind.MARK, NodeKind.FRACTION):
             return derivatives.operator(self, at, end)
         return applications.known_function(self, at, end)
 
@@ -288,22 +292,22 @@ class Product(Factors):
         _, shortest = first = self.factor(at, end)
         stop = self.plain_end(shortest, end)
         if self.is_prefix(at) or self.bases[at].kind in (
-            Kind.FRACTION,
-            Kind.BRACKET,
-            Kind.BINOMIAL,
+            NodeKind.FRACTION,
+            NodeKind.BRACKET,
+            NodeKind.BINOMIAL,
         ):
             stop = shortest
         for later in range(shortest, stop):
-            opens = self.bases[later].kind in (Kind.BRACKET, Kind.FRACTION)
+            opens = self.bases[later].kind in (NodeKind.BRACKET, NodeKind.FRACTION)
             if (
                 opens
-                and self.items[later - 1].kind is not Kind.NUMBER
+                and self.items[later - 1].kind is not NodeKind.NUMBER
                 and not applications.application(self, later - 1, end)
             ):
                 stop = later
                 break
         key, otherwise = (name.latex, self.items[at].latex), self.drafter.otherwise
-        divisible = stop > shortest and self.items[at].kind is not Kind.NUMBER
+        divisible = stop > shortest and self.items[at].kind is not NodeKind.NUMBER
         if divisible and otherwise((key, "short"), f"`{name.latex}` of one factor only"):
             stop = shortest
         elif stop < end and otherwise((key, "long"), f"`{name.latex}` of all the factors after it"):

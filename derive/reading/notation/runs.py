@@ -11,7 +11,7 @@ from derive.text.latex.errors import Unreadable, failure
 from derive.text.latex.macros import Macros
 from derive.text.latex.parser import parse
 from derive.text.latex.rows import BREAK, INFIX, lay_out
-from derive.text.latex.statements import Statement, statements_of
+from derive.text.latex.statements import TokenStatement, statements_of
 from derive.text.latex.tokens import Token, extent, render, tokenize, without_comments
 from derive.text.latex.tree import Node
 from derive.text.results import Code
@@ -21,13 +21,13 @@ _FRAME = frozenset({r"\begin", r"\end", r"\label", "&", BREAK, r"\quad"})
 
 
 @dataclass(eq=False)
-class Formula:
+class ParsedFormula:
     """`text` is the source of `span`, with all that only lays it out turned into spaces."""
 
     span: Span
     display: bool
     text: str
-    statements: list[Statement]
+    statements: list[TokenStatement]
     labels: list[str]
     is_system: bool = False
     runs: list[Run] = field(default_factory=list)
@@ -43,7 +43,7 @@ class Formula:
 class Expression:
     """One side as it was written: a `tree`, or an `error`."""
 
-    formula: Formula
+    formula: ParsedFormula
     tokens: list[Token]
     span: Span
     tree: Node | None
@@ -59,20 +59,20 @@ class Expression:
 
 
 @dataclass(eq=False)
-class Sign:
+class RelationSign:
     token: Token
-    statement: Statement
-    formula: Formula
+    statement: TokenStatement
+    formula: ParsedFormula
 
 
 @dataclass(eq=False)
 class Run:
     """One more side than signs. `statement` and `formula` are those that it starts in."""
 
-    statement: Statement
-    formula: Formula
+    statement: TokenStatement
+    formula: ParsedFormula
     sides: list[Expression]
-    signs: list[Sign] = field(default_factory=list)
+    signs: list[RelationSign] = field(default_factory=list)
     position: int = 0
 
     @property
@@ -97,7 +97,7 @@ def runs_on(earlier: list[Token], later: list[Token]) -> bool:
     return bool(last) and (last in INFIX or first in INFIX - vocabulary.RELATIONS)
 
 
-def read_formula(parts: list[tuple[Maths, list[Token]]]) -> Formula:
+def read_formula(parts: list[tuple[Maths, list[Token]]]) -> ParsedFormula:
     """One formula, or several displays that `runs_on` joins."""
     opening, closing = parts[0][0], parts[-1][0]
     span = Span(opening.span.source, opening.span.start, closing.span.end)
@@ -116,12 +116,12 @@ def read_formula(parts: list[tuple[Maths, list[Token]]]) -> Formula:
                 characters[token.start - span.start : token.end - span.start] = " " * length
         text = "".join(characters)
     labels = layout.labels + [block.label for block, _ in parts if block.label]
-    return Formula(
+    return ParsedFormula(
         span, opening.display, text, statements_of(layout.rows), labels, layout.is_system
     )
 
 
-def _expression(tokens: list[Token], formula: Formula, beside: Token | None) -> Expression:
+def _expression(tokens: list[Token], formula: ParsedFormula, beside: Token | None) -> Expression:
     if not tokens:
         assert beside is not None
         message = f"`{beside.raw}` has nothing on one side of it"
@@ -150,7 +150,7 @@ class Runs:
         if wholly:
             self._displayed = None
 
-    def add(self, formula: Formula) -> None:
+    def add(self, formula: ParsedFormula) -> None:
         formula.first = len(self.all)
         for statement in formula.statements:
             continued = self._latest or (self._displayed if formula.display else None)
@@ -160,11 +160,11 @@ class Runs:
                 run = continued
                 formula.first = min(formula.first, run.position)
             for token, tokens in zip(statement.signs, statement.sides[1:], strict=True):
-                run.signs.append(Sign(token, statement, formula))
+                run.signs.append(RelationSign(token, statement, formula))
                 run.sides.append(_expression(tokens, formula, token))
         formula.last = len(self.all) - 1
 
-    def _start(self, statement: Statement, formula: Formula) -> Run:
+    def _start(self, statement: TokenStatement, formula: ParsedFormula) -> Run:
         sign = statement.signs[0] if statement.signs else None
         run = Run(statement, formula, [_expression(statement.sides[0], formula, sign)])
         formula.runs.append(run)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions, drafts
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.spelling import bracket_of, letter_in, letter_of, mentions, unscripted
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _COMPARISONS = ("<", ">", r"\le", r"\ge")
@@ -19,7 +19,7 @@ def index_letter(operator: Node) -> str:
     """The first letter under a big operator."""
     lower = unscripted(operator)[1]
     letters = (
-        (part.text for part in lower.walk() if part.kind is Kind.LETTER) if lower else iter(())
+        (part.text for part in lower.walk() if part.kind is NodeKind.LETTER) if lower else iter(())
     )
     return next(letters, "")
 
@@ -96,10 +96,10 @@ def _ranges(
     """The variables under a big operator with their limits, and the conditions on them."""
     ranges: list[tuple[Term, list[Term]]] = []
     conditions: list[Term] = []
-    separators = "," + (lower.core.text if lower.core.kind is Kind.LIST else "")
+    separators = "," + (lower.core.text if lower.core.kind is NodeKind.LIST else "")
     for separator, item in zip(separators, lower.items, strict=False):
         core = item.core
-        first, *rest = core.children if core.kind is Kind.INFIX else (core,)
+        first, *rest = core.children if core.kind is NodeKind.INFIX else (core,)
         sign = rest[0].text if rest else ""
         if not rest and len(first.factors) > 1 and all(map(letter_of, first.factors)):
             ranges += [(build.symbol(letter_of(factor)), []) for factor in first.factors]
@@ -139,7 +139,7 @@ def _ranges(
 def _only_index(drafter: Drafter, condition: Node) -> Term | None:
     """The i of `\\sum_{y_i < c}`, which stands only in subscripts."""
     operands, signs = condition.children[::2], condition.children[1::2]
-    if condition.kind is not Kind.INFIX or any(s.text not in _COMPARISONS for s in signs):
+    if condition.kind is not NodeKind.INFIX or any(s.text not in _COMPARISONS for s in signs):
         return None
     terms = [drafter.term(operand) for operand in operands]
     indices = {i for term in terms for s in term.symbols for i in s.args if i.op is Op.SYMBOL}
@@ -158,14 +158,14 @@ def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         raise node.unreadable(f"`{node.latex}` is not read here")
     if lower is None:
         bracket = factors.items[at + 1].core
-        if name not in ("max", "min") or bracket.kind is not Kind.BRACKET:
+        if name not in ("max", "min") or bracket.kind is not NodeKind.BRACKET:
             raise node.unreadable(f"`{node.latex}` does not name its variable", Code.AMBIGUOUS)
         arguments = [drafter.item(item) for item in bracket.children[0].items]
         if len(arguments) < 2 or drafts.ELLIPSIS in arguments:
             return build.call(build.symbol(f"\\{name}"), *arguments), at + 2
         return build.function(name, *arguments), at + 2
     body = factors.between(at + 1, end)
-    parts = lower.core.children if lower.core.kind is Kind.INFIX else (lower,)
+    parts = lower.core.children if lower.core.kind is NodeKind.INFIX else (lower,)
     if name == "lim":
         return _limit(drafter, body, lower, parts), end
     if len(parts) == 3 and parts[1].text == r"\in":

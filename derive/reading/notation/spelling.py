@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.text.latex.tree import Kind, Node
+from derive.text.latex.tree import Node, NodeKind
 
 # Marks a bold name until it is known whether the plain letter is another symbol.
 BOLD = "\\boldsymbol "
@@ -42,19 +42,19 @@ def spell(node: Node) -> Spelling | None:
     lowers: list[Node] = []
     uppers: list[Node] = []
     accents: list[str] = []
-    while node.kind is not Kind.LETTER and node.kind is not Kind.WORD:
-        if node.kind is Kind.SCRIPT:
+    while node.kind is not NodeKind.LETTER and node.kind is not NodeKind.WORD:
+        if node.kind is NodeKind.SCRIPT:
             if node.children[1]:
                 lowers.insert(0, node.children[1])
             if node.children[2]:
-                if accents[-1:] == [r"\bar"] and node.children[2].core.kind is not Kind.BRACKET:
+                if accents[-1:] == [r"\bar"] and node.children[2].core.kind is not NodeKind.BRACKET:
                     return None  # the mean of a power
                 uppers[:0] = _uppers(node.children[2])
-        elif node.kind is Kind.POSTFIX and node.text[0] == "'":
+        elif node.kind is NodeKind.POSTFIX and node.text[0] == "'":
             uppers.insert(0, node)
-        elif node.kind is Kind.ACCENT:
+        elif node.kind is NodeKind.ACCENT:
             accents.append(node.text)
-        elif node.kind is not Kind.GROUP:
+        elif node.kind is not NodeKind.GROUP:
             return None
         node = node.children[0]
     letter = stem = _name(node)
@@ -66,7 +66,11 @@ def spell(node: Node) -> Spelling | None:
 def _uppers(upper: Node) -> list[Node]:
     """The prime of `m^{(1)\\prime}` is on the symbol, not on its counter."""
     core = upper.core
-    if core.kind is Kind.POSTFIX and core.text == "'" and core.children[0].kind is Kind.BRACKET:
+    if (
+        core.kind is NodeKind.POSTFIX
+        and core.text == "'"
+        and core.children[0].kind is NodeKind.BRACKET
+    ):
         return [core.children[0], core]
     return [upper]
 
@@ -74,7 +78,7 @@ def _uppers(upper: Node) -> list[Node]:
 def _name(core: Node) -> str:
     if core.font in _OWN_ALPHABETS:
         return f"\\{core.font}{{{core.text}}}"
-    if core.kind is Kind.LETTER:
+    if core.kind is NodeKind.LETTER:
         return core.text
     return f"\\text{{{core.text}}}" if " " in core.text else f"\\mathrm{{{core.text}}}"
 
@@ -82,13 +86,13 @@ def _name(core: Node) -> str:
 def letter_of(node: Node) -> str:
     """The letter if the node is just that, and otherwise ""."""
     core = node.core
-    return core.text if core.kind is Kind.LETTER and core.font not in _OWN_ALPHABETS else ""
+    return core.text if core.kind is NodeKind.LETTER and core.font not in _OWN_ALPHABETS else ""
 
 
 def unscripted(node: Node) -> tuple[Node, Node | None, Node | None]:
     """The base, the subscript and the superscript."""
     core = node.core
-    if core.kind is not Kind.SCRIPT:
+    if core.kind is not NodeKind.SCRIPT:
         return core, None, None
     base, lower, upper = core.children
     return base.core, lower or None, upper or None
@@ -98,7 +102,7 @@ def peel(node: Node) -> tuple[Node, list[Node]]:
     """What is left without scripts, primes and factorials, and those, from the inside out."""
     layers = []
     node = node.core
-    while node.kind is Kind.SCRIPT or node.kind is Kind.POSTFIX:
+    while node.kind is NodeKind.SCRIPT or node.kind is NodeKind.POSTFIX:
         layers.append(node)
         node = node.children[0].core
     return node, layers[::-1]
@@ -108,11 +112,11 @@ def bracket_of(node: Node | None, openers: tuple[str, ...] = ("(",)) -> Node | N
     if node is None:
         return None
     core = peel(node)[0]
-    return core if core.kind is Kind.BRACKET and core.text in openers else None
+    return core if core.kind is NodeKind.BRACKET and core.text in openers else None
 
 
 def mentions(node: Node, letter: str) -> bool:
-    return any(part.kind is Kind.LETTER and part.text == letter for part in node.walk())
+    return any(part.kind is NodeKind.LETTER and part.text == letter for part in node.walk())
 
 
 def is_spaced(node: Node) -> bool:
@@ -122,7 +126,7 @@ def is_spaced(node: Node) -> bool:
 
 def signed_terms(node: Node) -> list[tuple[str, Node]]:
     core = node.core
-    if core.kind is not Kind.SUM:
+    if core.kind is not NodeKind.SUM:
         return [("", node)]
     return [(term.children[0].text, term.children[1]) for term in core.children]
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions
 from derive.reading.notation.levels import levels_in
 from derive.reading.notation.runs import Run
@@ -22,6 +21,7 @@ from derive.reading.notation.spelling import (
     unscripted,
 )
 from derive.reading.notation.usage import Usage, differential, is_transpose, is_transpose_mark
+from derive.text.latex.tree import Node, NodeKind
 
 _RANGING = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
 _MATRIX_WORDS = frozenset({"tr", "Tr", "trace", "det", "diag", "vec"})
@@ -35,7 +35,7 @@ def survey(runs: Iterable[Run], prose: str) -> Usage:
 
 
 def _is_letter(node: Node) -> bool:
-    return (spelled := spell(node)) is not None and spelled.core.kind is Kind.LETTER
+    return (spelled := spell(node)) is not None and spelled.core.kind is NodeKind.LETTER
 
 
 class _Surveyor:
@@ -98,13 +98,13 @@ class _Surveyor:
                         self.usage.two_probabilities = True
 
     def _equation(self, left: Node, sign: str, right: Node) -> None:
-        listed = right.core.children[0] if right.core.kind is Kind.BRACKET else right
+        listed = right.core.children[0] if right.core.kind is NodeKind.BRACKET else right
         items = listed.items
         if (
             letter_of(left)
             and sign in ("=", r"\in")
             and len(items) > 2
-            and items[0].kind is Kind.NUMBER
+            and items[0].kind is NodeKind.NUMBER
             and items[-2].is_mark(r"\dots")
         ):
             self.usage.indices.add(letter_of(left))
@@ -118,9 +118,11 @@ class _Surveyor:
                 self.usage.assigned_tables.add(head.label)
             lowers = map(letter_of, head.lowers)
             self.labels.update(letter for letter in lowers if not mentions(right, letter))
-            if right.core.kind is Kind.ROOT and right.core.children[0].core.latex == "-1":
+            if right.core.kind is NodeKind.ROOT and right.core.children[0].core.latex == "-1":
                 self.usage.roots_of_minus_one.add(head.label)
-        elif len(left.factors) == 2 and left.factors[1].kind is Kind.BRACKET and not head.uppers:
+        elif (
+            len(left.factors) == 2 and left.factors[1].kind is NodeKind.BRACKET and not head.uppers
+        ):
             inside = left.factors[1].children[0]
             letters = [spelled.core.text for item in inside.items if (spelled := spell(item))]
             if (
@@ -128,30 +130,30 @@ class _Surveyor:
                 and len(letters) == len(inside.items)
                 and any(mentions(right, letter) for letter in letters)
             ):
-                self.usage.defined[head.label].append(right.made(Kind.LIST, "", inside, right))
+                self.usage.defined[head.label].append(right.made(NodeKind.LIST, "", inside, right))
 
     def visit(self, node: Node) -> None:
         kind = node.kind
-        if kind is Kind.PRODUCT:
+        if kind is NodeKind.PRODUCT:
             self._product(node.children)
-        elif kind is Kind.GROUP:
+        elif kind is NodeKind.GROUP:
             self.visit(node.children[0])
-        elif not node.children and kind is not Kind.LETTER and kind is not Kind.WORD:
+        elif not node.children and kind is not NodeKind.LETTER and kind is not NodeKind.WORD:
             self.usage.signs["partial"] += node.is_mark(r"\partial")
         elif spelled := spell(node):
             self.usage.values.add(spelled.label)
             self._scripts(spelled)
-        elif kind is Kind.SCRIPT:
+        elif kind is NodeKind.SCRIPT:
             self._scripted(*node.children)
         else:
-            if kind is Kind.TABLE and node.text.endswith("matrix"):
+            if kind is NodeKind.TABLE and node.text.endswith("matrix"):
                 self.usage.signs["matrix"] += 1
                 rows = [row.children for row in node.children]
                 for line in (*rows, *zip(*rows, strict=False)):
                     self._listing(line)
-            elif kind is Kind.LIST and len(node.children) > 2:
+            elif kind is NodeKind.LIST and len(node.children) > 2:
                 self._listing(node.children)
-            elif kind is Kind.SUM:
+            elif kind is NodeKind.SUM:
                 terms = [term.children[1] for term in node.children]
                 self._listing(terms)
                 self._listing(terms[::-1])
@@ -170,7 +172,7 @@ class _Surveyor:
         elif spelled.core.text != "lim" and spelled.stem not in conventions.MOMENTS:
             self.lowered += [(spelled.letter, lower) for lower in spelled.lowers]
         for upper in spelled.uppers:
-            if upper.kind is Kind.POSTFIX:
+            if upper.kind is NodeKind.POSTFIX:
                 self.usage.primed.add(spelled.stem)
                 continue
             if bracket_of(upper.factors[0]) and spelled.letter != "e":
@@ -199,7 +201,7 @@ class _Surveyor:
                 self._upper(upper, "")
             return
         for item in lower.items:
-            parts = item.core.children if item.core.kind is Kind.INFIX else (item,)
+            parts = item.core.children if item.core.kind is NodeKind.INFIX else (item,)
             if index := letter_of(parts[0]):
                 self.bound.add(index)
                 if upper and len(parts) == 3 and parts[1].text == "=":
@@ -224,7 +226,7 @@ class _Surveyor:
                     self.usage.counts.add(count)
                     self.usage.subscripts.add((found.letter, len(parts)))
                     start = next(_subscripted(items[0]), found).lowers[0]
-                    if len(parts) == 1 and start.core.kind is Kind.NUMBER:
+                    if len(parts) == 1 and start.core.kind is NodeKind.NUMBER:
                         self.usage.listed.add(found.stem)
                         self._range("", start, parts[0])
 
@@ -246,7 +248,7 @@ class _Surveyor:
             if following is not None and item.children:
                 self._prime(item, spelled, following)
             if following is not None and self.usage.combines(item, following):
-                letters = (part for part in item.walk() if part.kind is Kind.LETTER)
+                letters = (part for part in item.walk() if part.kind is NodeKind.LETTER)
                 self.usage.functions.update(part.text for part in letters)
                 continue
             if spelled is None:
@@ -294,7 +296,11 @@ class _Surveyor:
 
     def _prime(self, item: Node, spelled: Spelling | None, following: Node) -> None:
         core, layers = peel(item)
-        if layers and letter_of(layers[-1].children[-1]) == "t" and layers[-1].kind is Kind.SCRIPT:
+        if (
+            layers
+            and letter_of(layers[-1].children[-1]) == "t"
+            and layers[-1].kind is NodeKind.SCRIPT
+        ):
             after = spell(following)
             self.usage.signs["matrix"] += bool(after and is_capital(after.letter) and after.uppers)
         if not any(layer.text == "'" or layer.children[-1].is_mark("'") for layer in layers):
@@ -304,15 +310,15 @@ class _Surveyor:
             self.usage.signs["primed factor"] += 1
         elif spelled and after and is_capital(spelled.letter):
             self.usage.signs["primed factor"] += self.usage.says("matri[xc]")
-        elif (after and after.stem == (spelled and spelled.stem)) or core.kind is Kind.BRACKET:
+        elif (after and after.stem == (spelled and spelled.stem)) or core.kind is NodeKind.BRACKET:
             self.usage.signs["primed factor"] += self.usage.says("matri[xc]|vector")
 
     def _application(self, head: Spelling, bracket: Node) -> None:
         inside = bracket.children[0]
         single = spell(inside)
-        powered = any(up.core.kind is Kind.NUMBER or is_transpose(up) for up in head.uppers)
+        powered = any(up.core.kind is NodeKind.NUMBER or is_transpose(up) for up in head.uppers)
         named = single and all(bracket_of(up) or up.is_mark("*") for up in single.uppers)
-        certain = inside.core.kind in (Kind.LIST, Kind.INFIX) or named
+        certain = inside.core.kind in (NodeKind.LIST, NodeKind.INFIX) or named
         if certain and not powered and bracket.text == "(":
             self.usage.functions.add(head.label)
         self.usage.arguments[head.label].append(inside)
@@ -324,7 +330,7 @@ class _Surveyor:
         numbered = set()
         for letter, lower in self.lowered:
             bearers[letter_of(lower)].add(letter)
-            numbered.update([letter] * (lower.core.kind is Kind.NUMBER))
+            numbered.update([letter] * (lower.core.kind is NodeKind.NUMBER))
         spare = conventions.CLASS_LETTERS - usage.counts - self.labels
         classes = usage.says("class|group")
         found = {
@@ -354,7 +360,7 @@ class _Surveyor:
                 usage.constants.add(letter)
         lowered = [(letter, lower, _letters(lower)) for letter, lower in self.lowered]
         for _, lower, letters in lowered:
-            stepped = lower.core.kind is Kind.SUM and len(letters) == 1
+            stepped = lower.core.kind is NodeKind.SUM and len(letters) == 1
             for index in letters:
                 if index not in usage.counts and (stepped or index in conventions.INDEX_LETTERS):
                     usage.indices.add(index)
@@ -379,10 +385,10 @@ def _is_inverted_product(base: Node, upper: Node) -> bool:
 
 
 def _letters(node: Node) -> list[str]:
-    return [part.text for part in node.walk() if part.kind is Kind.LETTER and not part.font]
+    return [part.text for part in node.walk() if part.kind is NodeKind.LETTER and not part.font]
 
 
 def _subscripted(node: Node) -> Iterator[Spelling]:
     for part in node.walk():
-        if part.kind is Kind.SCRIPT and (spelled := spell(part)) and spelled.lowers:
+        if part.kind is NodeKind.SCRIPT and (spelled := spell(part)) and spelled.lowers:
             yield spelled

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.tree import Node
 from derive.reading.notation import drafts, ellipses
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.progressions import COUNTER
+from derive.text.latex.tree import Node
 
 DOTS = (r"\dots", r"\vdots", r"\ddots")
 _COLUMN = build.symbol("#j")

@@ -6,9 +6,9 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions
 from derive.reading.notation.spelling import bracket_of, letter_of, peel, unscripted
+from derive.text.latex.tree import Node, NodeKind
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Usage:
     def combines(self, item: Node, following: Node) -> bool:
         """Whether they are `(f \\circ g)(x)` or `(f * g)(t)`, perhaps with primes between."""
         (core, layers), bracket = peel(item), bracket_of(following)
-        if core.kind is not Kind.BRACKET or not bracket or peel(following)[1]:
+        if core.kind is not NodeKind.BRACKET or not bracket or peel(following)[1]:
             return False
         signs = (r"\circ", "*") if self.says(conventions.CONVOLVES) else (r"\circ",)
         inside = core.children[0]
@@ -102,8 +102,8 @@ def differential(node: Node) -> str:
 
 def is_transpose_mark(node: Node) -> bool:
     core = node.core
-    upright = core.kind is Kind.LETTER and core.text in "Tt" and core.font not in ("", "italic")
-    return upright or core.is_mark(r"\top") or (core.kind is Kind.WORD and core.text == "tr")
+    upright = core.kind is NodeKind.LETTER and core.text in "Tt" and core.font not in ("", "italic")
+    return upright or core.is_mark(r"\top") or (core.kind is NodeKind.WORD and core.text == "tr")
 
 
 def is_transpose(upper: Node) -> bool:

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
-from derive.reading.notation.runs import Formula, Run
+from derive.reading.notation.runs import ParsedFormula, Run
 from derive.reading.prose import lexicon
 from derive.reading.prose.sentences import PLACEHOLDER, Sentence, Text
 from derive.text.source import Span
@@ -51,16 +51,16 @@ def evidence_in(words: str, span: Span) -> Testimony:
 
 
 @dataclass
-class Context:
+class ProseContext:
     """`words` lead up to a formula, and `unknown` is the formula that they solve for."""
 
     sentence: Sentence
     words: str
     evidence: Testimony = field(default_factory=Testimony)
     cited: tuple[str, ...] = ()
-    unknown: Formula | None = None
+    unknown: ParsedFormula | None = None
     lead_in: str = ""
-    opening: Formula | None = None  # the first of the displays that share it
+    opening: ParsedFormula | None = None  # the first of the displays that share it
 
     def add(self, proposal: Proposal, strength: Strength = Strength.STATED) -> None:
         self.evidence += [Evidence(self.sentence.span, proposal, strength)]
@@ -71,7 +71,7 @@ class Contexts:
 
     def __init__(self, text: Text) -> None:
         self._text = text
-        self._contexts: dict[Formula, Context] = {}
+        self._contexts: dict[ParsedFormula, ProseContext] = {}
         self.words = {sentence: spoken(sentence.text) for sentence in text.sentences}
         self.goals: set[Sentence] = set()
         self._section_starts: dict[int, int] = {}
@@ -79,7 +79,7 @@ class Contexts:
         self._ends = self._scopes()
         self._case_ends = self._special_cases()
 
-    def of(self, formula: Formula) -> Context:
+    def of(self, formula: ParsedFormula) -> ProseContext:
         return self._contexts[formula]
 
     def section_start(self, sentence: Sentence) -> int:
@@ -120,7 +120,7 @@ class Contexts:
 
     def _read(self) -> None:
         passage: list[Sentence] = []  # the sentences since the last display
-        shown: Context | None = None
+        shown: ProseContext | None = None
         theorem: list[Sentence] | None = None
         for sentence in self._text.sentences:
             self._section_starts.setdefault(sentence.section, sentence.first)
@@ -152,8 +152,8 @@ class Contexts:
                 passage = []
 
     def _formulas(
-        self, sentence: Sentence, passage: list[Sentence], shown: Context | None
-    ) -> Context | None:
+        self, sentence: Sentence, passage: list[Sentence], shown: ProseContext | None
+    ) -> ProseContext | None:
         start, after_display = 0, False
         for match in PLACEHOLDER.finditer(sentence.text):
             formula = sentence.formulas[int(match[1])]
@@ -186,7 +186,7 @@ class Contexts:
                 if formula.display:
                     self._passage(context, [] if after_display else passage)
             else:
-                context = Context(sentence, "")
+                context = ProseContext(sentence, "")
             after = spoken(sentence.text[match.end() :][:_REMEMBERED])
             if lexicon.DISOWNS_THE_LAST.match(after):
                 context.add(Proposal.MENTION)
@@ -204,13 +204,13 @@ class Contexts:
         return shown
 
     def _context(
-        self, sentence: Sentence, lead: Sentence, before: str, formula: Formula
-    ) -> Context:
+        self, sentence: Sentence, lead: Sentence, before: str, formula: ParsedFormula
+    ) -> ProseContext:
         words = spoken(before)
         evidence = evidence_in(words if formula.display else words + " @", lead.span)
         if formula.display and _SUBSTITUTES.fullmatch(words):
             evidence = Testimony((Evidence(lead.span, Proposal.CONSEQUENCE),))
-        context = Context(
+        context = ProseContext(
             sentence,
             words,
             evidence,
@@ -228,7 +228,7 @@ class Contexts:
             context.add(Proposal.QUALIFIER)
         return context
 
-    def _passage(self, context: Context, passage: list[Sentence]) -> None:
+    def _passage(self, context: ProseContext, passage: list[Sentence]) -> None:
         said = " ".join([context.words, *(self.words[s] for s in passage[-3:-1] if not s.level)])
         if lexicon.DROPS_CONSTANTS.search(said):
             context.add(Proposal.UP_TO_CONSTANT)
@@ -280,7 +280,7 @@ class Contexts:
         return ends
 
 
-def _is_assignment(formula: Formula) -> bool:
+def _is_assignment(formula: ParsedFormula) -> bool:
     return any(sign.token.text == "=" for run in formula.runs for sign in run.signs)
 
 

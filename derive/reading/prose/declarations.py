@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.maths.algebra.assumptions import Trait
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.arrays import COLUMN, MATRIX, SCALAR
-from derive.reading.notation.runs import Formula, Run
+from derive.reading.notation.runs import ParsedFormula, Run
 from derive.reading.notation.spelling import bracket_of, spell
 from derive.reading.prose import lexicon
 from derive.reading.prose.descriptions import Description, describe, describe_set
 from derive.reading.prose.factorisations import factors_of
 from derive.reading.prose.sentences import DISPLAY, INLINE, Sentence
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.source import Span
 
 _WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×|]")
@@ -38,12 +38,12 @@ class Declaration:
     forced: bool = False
 
 
-def subjects_of(formula: Formula) -> list[Node]:
+def subjects_of(formula: ParsedFormula) -> list[Node]:
     """The symbols that a formula such as `x_1, \\dots, x_n` or `v > 0` is about."""
     subjects: list[Node] = []
     for run in formula.runs[:1]:
         trees = run.trees
-        bounded = len(trees) == 3 and trees[0].kind is Kind.NUMBER
+        bounded = len(trees) == 3 and trees[0].kind is NodeKind.NUMBER
         for item in trees[bounded].items if trees else ():
             factors = item.factors
             if spell(factors[0]) and (

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from derive.maths.algebra.assumptions import Trait
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.arrays import COLUMN, MATRIX, SCALAR
 from derive.reading.notation.spelling import bracket_of, signed_terms, unscripted
 from derive.reading.prose import lexicon
+from derive.text.latex.tree import Node, NodeKind
 
 _NUMERIC_SIZE = re.compile(r"(\d{1,4})(?:x|×|-by-)(\d{1,4})|(\d{1,4})-(?:dimensional|vectors?)")
 _SET_FONTS = ("mathbb", "bold", "upright")
@@ -64,7 +64,7 @@ def describe(phrase: str, following: str = "") -> Description:
 def listed_numbers(braces: Node) -> Sequence[Node]:
     """The members of a set such as `\\{-1, +1\\}`, if all of them are numbers."""
     items = braces.children[0].items
-    plain = (body.kind is Kind.NUMBER for item in items for _, body in signed_terms(item))
+    plain = (body.kind is NodeKind.NUMBER for item in items for _, body in signed_terms(item))
     return items if len(items) > 1 and all(plain) else ()
 
 
@@ -86,9 +86,13 @@ def describe_set(space: Node) -> Description:
     description = Description()
     if square := _square_matrices(space):
         return square
-    if base.kind is Kind.LETTER and base.font not in _SET_FONTS and base.text not in ("R", r"\Re"):
+    if (
+        base.kind is NodeKind.LETTER
+        and base.font not in _SET_FONTS
+        and base.text not in ("R", r"\Re")
+    ):
         description.roles.add("member")
-    elif base.kind is Kind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
+    elif base.kind is NodeKind.LETTER and (base.text in _NUMBER_SETS or base.text == r"\Re"):
         if base.text == "C":
             description.traits.add(Trait.COMPLEX)
         description.traits |= _NUMBER_SETS.get(base.text, frozenset())
@@ -110,7 +114,7 @@ def describe_set(space: Node) -> Description:
         definite = lower is not None and lower.latex.count("+") == 2
         trait = Trait.POSITIVE_DEFINITE if definite else Trait.SYMMETRIC
         description = Description(MATRIX, [upper, upper], {trait})
-    elif base.kind is Kind.BRACKET and len(items := base.children[0].items) > 1:
+    elif base.kind is NodeKind.BRACKET and len(items := base.children[0].items) > 1:
         ends = [item.core.latex.replace(" ", "").lstrip("+") for item in items]
         if base.text == r"\{" and ends == ["0", "1"]:
             description.traits.add(Trait.BINARY)

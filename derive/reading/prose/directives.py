@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from derive.reading.notation.runs import Runs, read_formula, tokens_of
+from derive.reading.prose.sentences import Sentence
 from derive.text.documents import model
 from derive.text.latex.macros import Macros
 from derive.text.latex.vocabulary import LETTERS
-from derive.reading.notation.runs import Runs, read_formula, tokens_of
-from derive.reading.prose.sentences import Sentence
 from derive.text.source import Source, Span
 
 EXAMPLES = "`ignore`, `s > 0`, `A is an n x n symmetric matrix` or `f is a function`"

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.maths.algebra.assumptions import Trait
-from derive.text.latex.tree import Node
-from derive.text.latex.vocabulary import commands
 from derive.reading.notation.arrays import MATRIX
 from derive.reading.notation.runs import Run
 from derive.reading.notation.spelling import spell, unscripted
 from derive.reading.notation.usage import is_transpose
 from derive.reading.prose import lexicon
 from derive.reading.prose.descriptions import Description
+from derive.text.latex.tree import Node
+from derive.text.latex.vocabulary import commands
 
 _OUTER = frozenset("UVQPEW") | commands("Phi Gamma")
 _INNER = frozenset("DS") | commands("Lambda Sigma")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.text.documents.model import Block, Maths, Prose
 from derive.reading.prose import lexicon
+from derive.text.documents.model import Block, Maths, Prose
 from derive.text.source import Span
 
 MOST_PARTS = 40

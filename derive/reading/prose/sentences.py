@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from derive.text.documents import model
-from derive.text.latex.macros import Macros
-from derive.text.latex.tokens import Token, tokenize
-from derive.reading.notation.runs import Formula, Run, Runs, read_formula, runs_on, tokens_of
+from derive.reading.notation.runs import ParsedFormula, Run, Runs, read_formula, runs_on, tokens_of
 from derive.reading.prose.interruptions import with_interruptions_joined
 from derive.reading.prose.outline import Outline
 from derive.reading.scopes import Scope
+from derive.text.documents import model
+from derive.text.latex.macros import Macros
+from derive.text.latex.tokens import Token, tokenize
 from derive.text.source import Span
 
 # In a sentence's text these stand for its formulas, followed by a position in `formulas`.
@@ -38,18 +38,18 @@ class Sentence:
     first: int
     last: int
     text: str = ""
-    formulas: list[Formula] = field(default_factory=list)
+    formulas: list[ParsedFormula] = field(default_factory=list)
     cites: bool = False
     level: int = 0
     scope: Scope = field(default_factory=Scope)
     number: int = 0
 
-    def add(self, formula: Formula) -> None:
+    def add(self, formula: ParsedFormula) -> None:
         self.text += f" {DISPLAY if formula.display else INLINE}{len(self.formulas)} "
         self.formulas.append(formula)
         self.first, self.last = min(self.first, formula.first), formula.last
 
-    def formulas_in(self, words: str, span: tuple[int, int]) -> list[Formula]:
+    def formulas_in(self, words: str, span: tuple[int, int]) -> list[ParsedFormula]:
         """Those in a span of the sentence's `words`, where each is an `@`."""
         return self.formulas[words.count("@", 0, span[0]) : words.count("@", 0, span[1])]
 
@@ -60,7 +60,7 @@ class Text:
 
     sentences: list[Sentence]
     runs: list[Run]
-    blocks: dict[Formula, int]
+    blocks: dict[ParsedFormula, int]
     directives: list[tuple[model.Directive, int]]
     skipped: list[model.Skipped]
     macros: Macros
@@ -89,7 +89,7 @@ class _Reader:
     def read(self, block: model.Block) -> None:
         if isinstance(block, model.Maths):
             self._maths(block)
-        elif isinstance(block, model.Macros):
+        elif isinstance(block, model.MacroDefinitions):
             self.text.macros.expand(tokenize(block.latex))
         elif isinstance(block, model.Opening | model.Closing):
             self._mark(block)

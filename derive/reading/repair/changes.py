@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive.reading.model import EditKind
-from derive.text.latex import vocabulary
-from derive.text.latex.rewriting import Change, Piece
-from derive.text.latex.tokens import render
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.spelling import spell
 from derive.reading.notation.usage import is_transpose
+from derive.text.latex import vocabulary
+from derive.text.latex.rewriting import Piece, Rewrite
+from derive.text.latex.tokens import render
+from derive.text.latex.tree import Node, NodeKind
 
 _LONGEST_QUOTE = 48
 
@@ -22,7 +22,7 @@ class Slip:
 
     kind: EditKind
     description: str
-    changes: tuple[Change, ...]
+    changes: tuple[Rewrite, ...]
     family: str = ""
 
 
@@ -34,12 +34,12 @@ def quoted(node: Node) -> str:
 def slip_of(
     kind: EditKind, text: str, old: Node, new: Node, *pieces: Piece, family: str = ""
 ) -> Slip:
-    return Slip(kind, text, (Change(old, new, pieces),), family)
+    return Slip(kind, text, (Rewrite(old, new, pieces),), family)
 
 
 def shown(node: Node) -> Node:
     """The node without braces, or a font round several factors. A letter keeps its font."""
-    while node.kind is Kind.GROUP and not (node.text in vocabulary.FONTS and spell(node)):
+    while node.kind is NodeKind.GROUP and not (node.text in vocabulary.FONTS and spell(node)):
         node = node.children[0]
     return node
 
@@ -47,17 +47,19 @@ def shown(node: Node) -> Node:
 def index_places(root: Node) -> Iterator[tuple[str, Node]]:
     """Each letter or number that is a subscript, or one of several, with the name it is on."""
     for node in root.walk():
-        if node.kind is Kind.SCRIPT and (spelled := spell(node.children[0])):
+        if node.kind is NodeKind.SCRIPT and (spelled := spell(node.children[0])):
             lower = node.children[1].core
-            for part in lower.children if lower.kind in (Kind.PRODUCT, Kind.LIST) else (lower,):
-                if part.kind in (Kind.LETTER, Kind.NUMBER) and not part.font:
+            for part in (
+                lower.children if lower.kind in (NodeKind.PRODUCT, NodeKind.LIST) else (lower,)
+            ):
+                if part.kind in (NodeKind.LETTER, NodeKind.NUMBER) and not part.font:
                     yield spelled.stem, part
 
 
 def lowered(node: Node, name: str) -> Slip:
     """Take the superscript off."""
     base, lower, upper = node.children
-    new = replace(node, children=(base, lower, node.made(Kind.EMPTY))) if lower else base
+    new = replace(node, children=(base, lower, node.made(NodeKind.EMPTY))) if lower else base
     pieces = (base, "_", lower) if lower else (base,)
     written = upper.core.latex.replace(" ", "")
     if is_transpose(upper) or written == "-1":
@@ -76,8 +78,10 @@ def lowered(node: Node, name: str) -> Slip:
     return slip_of(kind, text, node, new, *pieces, family=f"no {written} on {name}")
 
 
-def reindexed(node: Node, index: str) -> Change:
-    return Change(node, node.made(Kind.NUMBER if index.isdigit() else Kind.LETTER, index), (index,))
+def reindexed(node: Node, index: str) -> Rewrite:
+    return Rewrite(
+        node, node.made(NodeKind.NUMBER if index.isdigit() else NodeKind.LETTER, index), (index,)
+    )
 
 
 def spaced(items: Sequence[Node]) -> list[Piece]:
@@ -87,9 +91,9 @@ def spaced(items: Sequence[Node]) -> list[Piece]:
     return pieces
 
 
-def without(term: Node, at: int) -> Change | None:
+def without(term: Node, at: int) -> Rewrite | None:
     """The product without one factor, and without a dot beside it."""
-    items = list(term.children) if term.kind is Kind.PRODUCT else []
+    items = list(term.children) if term.kind is NodeKind.PRODUCT else []
     start, end = at, at + 1
     if end < len(items) and items[end].is_mark(r"\cdot", r"\times"):
         end += 1
@@ -101,4 +105,4 @@ def without(term: Node, at: int) -> Change | None:
     ):
         return None
     new = replace(term, children=tuple(kept)) if kept[1:] else kept[0]
-    return Change(term, new, tuple(spaced(kept)[:-1]))
+    return Rewrite(term, new, tuple(spaced(kept)[:-1]))

@@ -9,16 +9,16 @@ from itertools import chain, pairwise
 
 from derive.maths.algebra.terms import Term
 from derive.reading.model import Edit, EditKind
-from derive.text.latex.errors import MAX_TOKENS_TO_EDIT, Unreadable
-from derive.text.latex.rewriting import Change, Rewriter
-from derive.text.latex.tree import Node
 from derive.reading.notation.conventions import DIMENSION_LETTERS
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.runs import Expression
 from derive.reading.repair.changes import Slip, index_places
 from derive.reading.repair.slips import Slips
-from derive.text.source import Replacement, Span
 from derive.reading.symbols.shaping import Misfit, Shaper
+from derive.text.latex.errors import MAX_TOKENS_TO_EDIT, Unreadable
+from derive.text.latex.rewriting import Rewrite, Rewriter
+from derive.text.latex.tree import Node
+from derive.text.source import Replacement, Span
 
 _MOST_INDICES = 6
 _MOST_COUNTS = 2
@@ -95,7 +95,7 @@ class _Editor:
 
     def offer(self, slip: Slip) -> Iterator[Edit]:
         """Only with macros, or several changes, can an edit fail to have a place in the source."""
-        changes: Sequence[Change] = slip.changes
+        changes: Sequence[Rewrite] = slip.changes
         if self.rewriter.has_macros or changes[1:]:
             changes = self._placed(slip)
             outcome = tuple((change.old, change.pieces) for change in changes)
@@ -105,7 +105,7 @@ class _Editor:
         place, latex = partial(self._replacements, slip), partial(self._latex, slip)
         yield Edit(slip.kind, slip.description, place, partial(self._term, changes), latex)
 
-    def _placed(self, slip: Slip) -> list[Change]:
+    def _placed(self, slip: Slip) -> list[Rewrite]:
         """The changes as made in the source, in order; none if they run into each other."""
         placed = [self.rewriter.in_source(change) for change in slip.changes]
         changes = list({change.old.extent: change for change in placed if change}.values())
@@ -125,7 +125,7 @@ class _Editor:
             for change in self._placed(slip)
         )
 
-    def _term(self, changes: Sequence[Change]) -> Term | None:
+    def _term(self, changes: Sequence[Rewrite]) -> Term | None:
         try:
             return self.finish(self.shaper.term(self.drafter.term(self.rewriter.tree(changes))))
         except (Unreadable, Misfit):

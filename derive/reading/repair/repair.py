@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.reading.model import Edit, Side
-from derive.reading.facts.fact import Fact
 from derive.maths.kernel.inference import Theorem
+from derive.reading.facts.fact import Fact
+from derive.reading.model import Edit, Side
 
 
 @dataclass(frozen=True)

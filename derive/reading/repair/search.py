@@ -11,11 +11,11 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.model import Edit, EditKind, Side
-from derive.reading.facts.fact import Fact
-from derive.reading.facts.search import Variant
 from derive.maths.kernel.rewriting import occurs
 from derive.maths.numeric.values import NoValue
+from derive.reading.facts.fact import Fact
+from derive.reading.facts.search import Variant
+from derive.reading.model import Edit, EditKind, Side
 from derive.reading.repair.repair import Repair
 
 MOST_EDITS = 600

@@ -6,9 +6,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from derive.reading.model import EditKind
-from derive.text.latex import vocabulary
-from derive.text.latex.rewriting import Change, Piece
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation.derivatives import is_derivative
 from derive.reading.notation.spelling import letter_of, peel, spell, unscripted
 from derive.reading.notation.usage import is_transpose
@@ -23,6 +20,9 @@ from derive.reading.repair.changes import (
     spaced,
     without,
 )
+from derive.text.latex import vocabulary
+from derive.text.latex.rewriting import Piece, Rewrite
+from derive.text.latex.tree import Node, NodeKind
 
 _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 
@@ -30,10 +30,10 @@ _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
 def _name(factor: Node) -> Node | None:
     """The symbol that a factor is, or is a power of."""
     node = shown(factor)
-    if node.kind is Kind.SCRIPT and node.children[2] and not node.children[1]:
+    if node.kind is NodeKind.SCRIPT and node.children[2] and not node.children[1]:
         node = node.children[0]
     spelled = spell(node)
-    return node if spelled and spelled.core.kind is Kind.LETTER and not spelled.uppers else None
+    return node if spelled and spelled.core.kind is NodeKind.LETTER and not spelled.uppers else None
 
 
 class Slips:
@@ -50,41 +50,49 @@ class Slips:
 
     def _operand(self, node: Node) -> None:
         node = shown(node)
-        if node.kind in (Kind.LIST, Kind.INFIX, Kind.TABLE):
+        if node.kind in (NodeKind.LIST, NodeKind.INFIX, NodeKind.TABLE):
             for child in node.children:
                 self._operand(child)
-        elif node and node.kind is not Kind.MARK:
+        elif node and node.kind is not NodeKind.MARK:
             self.operands.append(node)
-            for term in [s.children[1] for s in node.children] if node.kind is Kind.SUM else [node]:
+            for term in (
+                [s.children[1] for s in node.children] if node.kind is NodeKind.SUM else [node]
+            ):
                 self.terms.append(term)
-                for factor in term.children if term.kind is Kind.PRODUCT else (term,):
+                for factor in term.children if term.kind is NodeKind.PRODUCT else (term,):
                     self._inside(factor)
 
     def _inside(self, factor: Node) -> None:
         core, layers = peel(factor)
-        for _, lower, upper in (layer.children for layer in layers if layer.kind is Kind.SCRIPT):
-            if core.kind is Kind.MARK or (core.kind is Kind.BRACKET and lower and upper):
-                self._operand(lower.core.children[-1] if lower.core.kind is Kind.INFIX else lower)
-            if not is_transpose(upper) and upper.core.kind is not Kind.BRACKET:
+        for _, lower, upper in (
+            layer.children for layer in layers if layer.kind is NodeKind.SCRIPT
+        ):
+            if core.kind is NodeKind.MARK or (core.kind is NodeKind.BRACKET and lower and upper):
+                self._operand(
+                    lower.core.children[-1] if lower.core.kind is NodeKind.INFIX else lower
+                )
+            if not is_transpose(upper) and upper.core.kind is not NodeKind.BRACKET:
                 self.raised.add(shown(upper))
                 self._operand(upper)
-        if core.kind in (Kind.SUM, Kind.PRODUCT, Kind.TABLE):
+        if core.kind in (NodeKind.SUM, NodeKind.PRODUCT, NodeKind.TABLE):
             self._operand(core)
-        elif core.kind is not Kind.ACCENT and not is_derivative(core):
+        elif core.kind is not NodeKind.ACCENT and not is_derivative(core):
             for child in core.children:
                 self._operand(child)
 
     def _factors(self) -> Iterator[tuple[Node, int, Node]]:
         for term in self.terms:
-            for at, factor in enumerate(term.children if term.kind is Kind.PRODUCT else (term,)):
+            for at, factor in enumerate(
+                term.children if term.kind is NodeKind.PRODUCT else (term,)
+            ):
                 yield term, at, factor
 
     def signs(self) -> Iterator[Slip]:
         for node in self.operands:
-            for at, signed in enumerate(node.children if node.kind is Kind.SUM else ()):
+            for at, signed in enumerate(node.children if node.kind is NodeKind.SUM else ()):
                 sign, term = signed.children
                 if sign.text == "-" and at == 0:
-                    new = replace(signed, children=(sign.made(Kind.EMPTY), term))
+                    new = replace(signed, children=(sign.made(NodeKind.EMPTY), term))
                     yield slip_of(
                         EditKind.SIGN,
                         f"{quoted(term)} should have no minus sign",
@@ -95,26 +103,26 @@ class Slips:
                 elif sign:
                     other = _OPPOSITE[sign.text]
                     text = f"the sign before {quoted(term)} should be `{other}`"
-                    yield slip_of(EditKind.SIGN, text, sign, sign.made(Kind.MARK, other), other)
+                    yield slip_of(EditKind.SIGN, text, sign, sign.made(NodeKind.MARK, other), other)
         for node in self.operands:
-            old = node.children[0] if node.kind is Kind.SUM else node
-            if old.kind is Kind.SIGNED and old.children[0]:
+            old = node.children[0] if node.kind is NodeKind.SUM else node
+            if old.kind is NodeKind.SIGNED and old.children[0]:
                 continue
-            term = old.children[1] if old.kind is Kind.SIGNED else old
-            new = old.made(Kind.SIGNED, "", old.made(Kind.MARK, "-"), term)
-            new = new if old.kind is Kind.SIGNED else old.made(Kind.SUM, "", new)
+            term = old.children[1] if old.kind is NodeKind.SIGNED else old
+            new = old.made(NodeKind.SIGNED, "", old.made(NodeKind.MARK, "-"), term)
+            new = new if old.kind is NodeKind.SIGNED else old.made(NodeKind.SUM, "", new)
             yield slip_of(EditKind.SIGN, f"{quoted(term)} lacks a minus sign", old, new, "-", term)
 
     def numbers(self) -> Iterator[Slip]:
         for term, at, factor in self._factors():
-            numeric = factor.kind is Kind.NUMBER or (
-                factor.kind is Kind.FRACTION
-                and all(c.core.kind is Kind.NUMBER for c in factor.children)
+            numeric = factor.kind is NodeKind.NUMBER or (
+                factor.kind is NodeKind.FRACTION
+                and all(c.core.kind is NodeKind.NUMBER for c in factor.children)
             )
             if numeric and term is not factor and (rest := without(term, at)):
                 text = f"{quoted(term)} should not have the factor {quoted(factor)}"
                 yield Slip(EditKind.FACTOR, text, (rest,), f"drop {factor.latex}")
-            if factor.kind is Kind.NUMBER and factor.text.isdigit() and len(factor.text) < 10:
+            if factor.kind is NodeKind.NUMBER and factor.text.isdigit() and len(factor.text) < 10:
                 n = int(factor.text)
                 kind = EditKind.EXPONENT if term in self.raised else EditKind.FACTOR
                 what = "exponent" if term in self.raised else "number"
@@ -127,19 +135,19 @@ class Slips:
                         and not (other == 1 and (term in self.raised or term is not factor))
                     ):
                         text = f"the {what} {n} should be {other}"
-                        new = factor.made(Kind.NUMBER, str(other))
+                        new = factor.made(NodeKind.NUMBER, str(other))
                         yield slip_of(kind, text, factor, new, str(other), family=text)
         for term in self.terms:
-            items = term.children if term.kind is Kind.PRODUCT else (term,)
-            if items[0].kind is Kind.NUMBER or term.kind is Kind.MARK:
+            items = term.children if term.kind is NodeKind.PRODUCT else (term,)
+            if items[0].kind is NodeKind.NUMBER or term.kind is NodeKind.MARK:
                 continue
-            one, two = (term.made(Kind.NUMBER, digit) for digit in "12")
-            dot = [term.made(Kind.MARK, r"\cdot")] * term.tokens[term.first].text.isdigit()
+            one, two = (term.made(NodeKind.NUMBER, digit) for digit in "12")
+            dot = [term.made(NodeKind.MARK, r"\cdot")] * term.tokens[term.first].text.isdigit()
             for factor, latex in (
                 (two, "2"),
-                (term.made(Kind.FRACTION, "", one, two), r"\frac{1}{2}"),
+                (term.made(NodeKind.FRACTION, "", one, two), r"\frac{1}{2}"),
             ):
-                new = term.made(Kind.PRODUCT, "", factor, *dot, *items)
+                new = term.made(NodeKind.PRODUCT, "", factor, *dot, *items)
                 text = f"{quoted(term)} lacks a factor {'2' if factor is two else '½'}"
                 yield slip_of(
                     EditKind.FACTOR, text, term, new, latex, r" \cdot " if dot else " ", term
@@ -148,20 +156,20 @@ class Slips:
     def whole_side(self) -> Iterator[Slip]:
         """A factor or sign that every term of the side lacks."""
         root = shown(self.root)
-        if root.kind is not Kind.SUM or len(root.children) < 2:
+        if root.kind is not NodeKind.SUM or len(root.children) < 2:
             return
-        one, two = (root.made(Kind.NUMBER, digit) for digit in "12")
-        bracket = root.made(Kind.BRACKET, "(", root)
-        negated = root.made(Kind.SIGNED, "", root.made(Kind.MARK, "-"), bracket)
-        half = root.made(Kind.FRACTION, "", one, two)
+        one, two = (root.made(NodeKind.NUMBER, digit) for digit in "12")
+        bracket = root.made(NodeKind.BRACKET, "(", root)
+        negated = root.made(NodeKind.SIGNED, "", root.made(NodeKind.MARK, "-"), bracket)
+        half = root.made(NodeKind.FRACTION, "", one, two)
         for kind, lack, latex, new in (
-            (EditKind.SIGN, "a minus sign", "-", root.made(Kind.SUM, "", negated)),
-            (EditKind.FACTOR, "a factor 2", "2", root.made(Kind.PRODUCT, "", two, bracket)),
+            (EditKind.SIGN, "a minus sign", "-", root.made(NodeKind.SUM, "", negated)),
+            (EditKind.FACTOR, "a factor 2", "2", root.made(NodeKind.PRODUCT, "", two, bracket)),
             (
                 EditKind.FACTOR,
                 "a factor ½",
                 r"\frac{1}{2}",
-                root.made(Kind.PRODUCT, "", half, bracket),
+                root.made(NodeKind.PRODUCT, "", half, bracket),
             ),
         ):
             text = f"the whole of {quoted(root)} lacks {lack}"
@@ -175,17 +183,17 @@ class Slips:
                 text = f"{quoted(term)} should not have the factor {quoted(factor)}"
                 yield Slip(EditKind.FACTOR, text, (rest,))
         for term in self.terms:
-            if term in self.raised or term.kind is Kind.MARK:
+            if term in self.raised or term.kind is NodeKind.MARK:
                 continue
-            items = term.children if term.kind is Kind.PRODUCT else (term,)
-            dot = [term.made(Kind.MARK, r"\cdot")]
+            items = term.children if term.kind is NodeKind.PRODUCT else (term,)
+            dot = [term.made(NodeKind.MARK, r"\cdot")]
             for count in counts:
-                letter = term.made(Kind.LETTER, count)
+                letter = term.made(NodeKind.LETTER, count)
                 text = f"{quoted(term)} lacks a factor `{count}`"
-                if term.kind is Kind.NUMBER and term.text == "1":
+                if term.kind is NodeKind.NUMBER and term.text == "1":
                     yield slip_of(EditKind.FACTOR, f"`1` should be `{count}`", term, letter, count)
                     continue
-                new = term.made(Kind.PRODUCT, "", letter, *dot, *items)
+                new = term.made(NodeKind.PRODUCT, "", letter, *dot, *items)
                 first = term.tokens[term.first].text
                 gap = r" \cdot " if first.isdigit() or first == "(" else r" \, "
                 yield slip_of(EditKind.FACTOR, text, term, new, count, gap, term)
@@ -193,17 +201,19 @@ class Slips:
     def counts_off_by_one(self, counts: Collection[str]) -> Iterator[Slip]:
         """`n - 1` for `n` inside something else, and the reverse."""
         for node in self.operands[1:]:
-            signed = node.children if node.kind is Kind.SUM else ()
+            signed = node.children if node.kind is NodeKind.SUM else ()
             terms = [each.children[1] for each in signed] or [node]
             if len(terms) == 2 and not signed[0].children[0] and terms[1].text == "1":
                 if spell(terms[0]):
                     text = f"{quoted(node)} should be {quoted(terms[0])}"
                     yield slip_of(EditKind.COUNT, text, node, terms[0], terms[0])
             elif len(terms) < 3 and letter_of(terms[-1]) in counts:
-                first = signed or [node.made(Kind.SIGNED, "", node.made(Kind.EMPTY), node)]
+                first = signed or [node.made(NodeKind.SIGNED, "", node.made(NodeKind.EMPTY), node)]
                 for sign in "-+":
-                    parts = node.made(Kind.MARK, sign), node.made(Kind.NUMBER, "1")
-                    new = node.made(Kind.SUM, "", *first, node.made(Kind.SIGNED, "", *parts))
+                    parts = node.made(NodeKind.MARK, sign), node.made(NodeKind.NUMBER, "1")
+                    new = node.made(
+                        NodeKind.SUM, "", *first, node.made(NodeKind.SIGNED, "", *parts)
+                    )
                     text = f"{quoted(node)} should be `{node.latex}{sign}1`"
                     yield slip_of(EditKind.COUNT, text, node, new, node, f"{sign}1")
 
@@ -231,34 +241,39 @@ class Slips:
             node = shown(factor)
             core = peel(node)[0]
             array = self.is_array(factor)
-            if array is None and core.kind is not Kind.BRACKET:
+            if array is None and core.kind is not NodeKind.BRACKET:
                 continue
             spelled = spell(node)
             name = spelled.stem if spelled else "()"
-            if node.kind is Kind.POSTFIX and node.text == "'":
+            if node.kind is NodeKind.POSTFIX and node.text == "'":
                 text = f"{quoted(node)} should not be transposed"
                 yield slip_of(EditKind.TRANSPOSE, text, node, node.children[0], node.children[0])
-            elif node.kind is Kind.SCRIPT and node.children[2]:
+            elif node.kind is NodeKind.SCRIPT and node.children[2]:
                 yield lowered(node, name)
-            elif (spelled or core.kind is Kind.BRACKET) and node.kind is not Kind.POSTFIX:
+            elif (spelled or core.kind is NodeKind.BRACKET) and node.kind is not NodeKind.POSTFIX:
                 one = node.made(
-                    Kind.SIGNED, "", node.made(Kind.MARK, "-"), node.made(Kind.NUMBER, "1")
+                    NodeKind.SIGNED,
+                    "",
+                    node.made(NodeKind.MARK, "-"),
+                    node.made(NodeKind.NUMBER, "1"),
                 )
                 options = [
                     (
                         EditKind.TRANSPOSE,
                         "transposed",
                         self.transpose,
-                        node.made(Kind.MARK, r"\top"),
+                        node.made(NodeKind.MARK, r"\top"),
                     ),
-                    (EditKind.EXPONENT, "squared", "^2", node.made(Kind.NUMBER, "2")),
-                    (EditKind.INVERSE, "inverted", "^{-1}", node.made(Kind.SUM, "", one)),
+                    (EditKind.EXPONENT, "squared", "^2", node.made(NodeKind.NUMBER, "2")),
+                    (EditKind.INVERSE, "inverted", "^{-1}", node.made(NodeKind.SUM, "", one)),
                 ]
                 base, lower = (
-                    node.children[:2] if node.kind is Kind.SCRIPT else (node, node.made(Kind.EMPTY))
+                    node.children[:2]
+                    if node.kind is NodeKind.SCRIPT
+                    else (node, node.made(NodeKind.EMPTY))
                 )
                 for kind, verb, latex, upper in options[not array :]:
-                    new = node.made(Kind.SCRIPT, "", base, lower, upper)
+                    new = node.made(NodeKind.SCRIPT, "", base, lower, upper)
                     text = f"{quoted(node)} should be {verb}"
                     yield slip_of(kind, text, node, new, node, latex, family=f"{verb} {name}")
 
@@ -305,31 +320,31 @@ class Slips:
                 yield Slip(
                     EditKind.ORDER,
                     text,
-                    (Change(before, factor, (factor,)), Change(factor, before, (before,))),
+                    (Rewrite(before, factor, (factor,)), Rewrite(factor, before, (before,))),
                 )
-            if factor.kind is Kind.FRACTION and not is_derivative(factor):
+            if factor.kind is NodeKind.FRACTION and not is_derivative(factor):
                 top, bottom = map(shown, factor.children)
-                changes = Change(top, bottom, (bottom,)), Change(bottom, top, (top,))
+                changes = Rewrite(top, bottom, (bottom,)), Rewrite(bottom, top, (top,))
                 yield Slip(EditKind.ORDER, f"{quoted(factor)} is upside down", changes)
 
     def functions(self, log: str) -> Iterator[Slip]:
         for term, at, factor in self._factors():
             base = unscripted(factor)[0]
-            if base.kind is Kind.WORD and "\\" + base.text in vocabulary.FUNCTIONS:
+            if base.kind is NodeKind.WORD and "\\" + base.text in vocabulary.FUNCTIONS:
                 if rest := without(term, at):
                     yield Slip(EditKind.FUNCTION, f"{quoted(factor)} should not be there", (rest,))
-            elif factor.kind is Kind.ROOT and not factor.children[1]:
+            elif factor.kind is NodeKind.ROOT and not factor.children[1]:
                 inside = factor.children[0].core
-                wrapped = inside.kind is Kind.SUM and factor is not self.root
-                new = factor.made(Kind.BRACKET, "(", inside)
+                wrapped = inside.kind is NodeKind.SUM and factor is not self.root
+                new = factor.made(NodeKind.BRACKET, "(", inside)
                 pieces: tuple[Piece, ...] = (
-                    ("(", inside, ")") if wrapped or inside.kind is Kind.PRODUCT else (inside,)
+                    ("(", inside, ")") if wrapped or inside.kind is NodeKind.PRODUCT else (inside,)
                 )
                 yield slip_of(
                     EditKind.FUNCTION, f"{quoted(factor)} should have no root", factor, new, *pieces
                 )
-            elif self.is_array(factor) is False and factor.kind is not Kind.NUMBER:
-                new = factor.made(Kind.ROOT, "", factor, factor.made(Kind.EMPTY))
+            elif self.is_array(factor) is False and factor.kind is not NodeKind.NUMBER:
+                new = factor.made(NodeKind.ROOT, "", factor, factor.made(NodeKind.EMPTY))
                 yield slip_of(
                     EditKind.FUNCTION,
                     f"{quoted(factor)} lacks a root",
@@ -339,10 +354,10 @@ class Slips:
                     factor,
                     "}",
                 )
-                items = term.children if term.kind is Kind.PRODUCT else (term,)
+                items = term.children if term.kind is NodeKind.PRODUCT else (term,)
                 if at == len(items) - 1 and term not in self.raised:
                     new = term.made(
-                        Kind.PRODUCT, "", *items[:at], factor.made(Kind.WORD, log), factor
+                        NodeKind.PRODUCT, "", *items[:at], factor.made(NodeKind.WORD, log), factor
                     )
                     pieces = (*spaced(items[:at]), f"\\{log} ", factor)
                     yield slip_of(

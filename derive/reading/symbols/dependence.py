@@ -10,12 +10,12 @@ from itertools import product
 from derive.maths.algebra import build
 from derive.maths.algebra.slopes import derivative_order, usual_variable
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.vocabulary import commands
 from derive.reading.notation import conventions
 from derive.reading.notation.spelling import letter_in
 from derive.reading.prose import lexicon
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.randomness import called_names, plain_name
+from derive.text.latex.vocabulary import commands
 
 _VARYING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _FUNCTIONS = conventions.VARYING_LETTERS | conventions.DEPENDENT_LETTERS
@@ -26,7 +26,7 @@ _LABEL = re.compile(r"_\{?(\\[a-z]+|[A-Za-z])\}?$")
 _DESCRIBERS = frozenset("abmsvSV") | commands("mu sigma Sigma Lambda lambda tau alpha eta")
 
 
-def dependences(reading: Reading) -> Iterator[tuple[str, str]]:
+def dependences(reading: DraftedPage) -> Iterator[tuple[str, str]]:
     """Pairs of plain names: a symbol, and a variable that it changes with, as Z_θ does with θ."""
     drafts = [draft for run in reading.text.runs for draft in reading.drafts(run) if draft]
     variables: dict[Op, set[str]] = defaultdict(set)
@@ -77,7 +77,7 @@ def _marked(symbol: Term) -> Iterator[tuple[str, str]]:
         yield from product((symbol.data, base.data), _FUNCTIONS_OF)
 
 
-def _said(reading: Reading) -> Iterator[tuple[str, str]]:
+def _said(reading: DraftedPage) -> Iterator[tuple[str, str]]:
     for sentence, words in reading.contexts.words.items():
         for found in lexicon.DEPENDS_ON.finditer(words):
             subjects, variables = (

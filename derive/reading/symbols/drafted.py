@@ -9,13 +9,10 @@ from dataclasses import dataclass, field
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.text.documents.model import Document
-from derive.text.latex.errors import Unreadable, failure
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import probability
 from derive.reading.notation.drafting import TreeDrafter
 from derive.reading.notation.names import is_imaginary
-from derive.reading.notation.runs import Expression, Formula, Run
+from derive.reading.notation.runs import Expression, ParsedFormula, Run
 from derive.reading.notation.spelling import spell
 from derive.reading.notation.survey import survey
 from derive.reading.notation.usage import Usage
@@ -23,6 +20,9 @@ from derive.reading.prose import directives
 from derive.reading.prose.contexts import Contexts
 from derive.reading.prose.declarations import Declaration, declarations_in, subjects_of
 from derive.reading.prose.sentences import INLINE, Sentence, read_text
+from derive.text.documents.model import Document
+from derive.text.latex.errors import Unreadable, failure
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code, Notice
 
 _DIMENSION = re.compile(
@@ -40,7 +40,7 @@ class Drafted:
     edited: bool = True
 
 
-class Reading:
+class DraftedPage:
     """`declared` pairs each declaration with the draft of its symbol."""
 
     def __init__(self, document: Document, macros: str, settings: Sequence[str]) -> None:
@@ -134,7 +134,7 @@ class Reading:
                 found.update(self.subjects(sentence.formulas[int(match[1] or match[2])]))
         return found.pop() if len(found) == 1 and next(iter(found)).op is Op.SYMBOL else None
 
-    def subjects(self, formula: Formula) -> list[Term]:
+    def subjects(self, formula: ParsedFormula) -> list[Term]:
         return [draft for node in subjects_of(formula) if (draft := self.symbol(node))]
 
     def _draft(self, run: Run) -> None:
@@ -162,7 +162,7 @@ class Reading:
     def _both_roots(self, run: Run) -> Term | None:
         """The x of `x_{1,2} = a \\pm b`."""
         tree = run.sides[0].tree
-        if not tree or not run.signs or tree.kind is not Kind.SCRIPT or not spell(tree):
+        if not tree or not run.signs or tree.kind is not NodeKind.SCRIPT or not spell(tree):
             return None
         base, lower, upper = tree.children
         paired = lower.core.latex.replace(" ", "") in ("1,2", "1/2", r"\pm")

@@ -13,7 +13,7 @@ from derive.reading.symbols.consistency import consistent
 from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.randomness import plain_name
 from derive.reading.symbols.shaping import Misfit, Shaper
-from derive.reading.symbols.statements import Fact
+from derive.reading.symbols.statements import SymbolFact
 
 SQUARE_TRAITS = frozenset(
     {Trait.SYMMETRIC, Trait.POSITIVE_DEFINITE, Trait.INVERTIBLE, Trait.DIAGONAL, Trait.IDEMPOTENT}
@@ -35,12 +35,12 @@ def is_off_diagonal(symbol: Term) -> bool:
     return mixed or "," in subscript or subscript.count(r"\circ") > 1
 
 
-def conventional(symbols: Sequence[Term]) -> Iterator[Fact]:
+def conventional(symbols: Sequence[Term]) -> Iterator[SymbolFact]:
     for symbol in symbols:
         letter = letter_in(symbol.data)
         traits = conventions.SCALAR_TRAITS.get(letter) or conventions.MATRIX_TRAITS.get(letter)
         if traits and not is_off_diagonal(symbol):
-            yield Fact(symbol, traits=traits)
+            yield SymbolFact(symbol, traits=traits)
 
 
 def fitted(traits: frozenset[Trait], symbol: Term) -> frozenset[Trait]:
@@ -61,7 +61,7 @@ class Knowledge:
 
     def __init__(
         self,
-        facts: Sequence[Fact],
+        facts: Sequence[SymbolFact],
         shaper: Shaper,
         symbols: Sequence[Term],
         start: int,
@@ -75,10 +75,10 @@ class Knowledge:
         live = [fact for fact in facts if fact.scope.last >= max(start, fact.scope.first)]
         self._starting = sorted(live, key=lambda fact: fact.scope.first)[::-1]
         self._ending = sorted(live, key=lambda fact: fact.scope.last)[::-1]
-        self._about: dict[Subject, list[Fact]] = defaultdict(list)
-        self._others: dict[Fact, Term] = {}
+        self._about: dict[Subject, list[SymbolFact]] = defaultdict(list)
+        self._others: dict[SymbolFact, Term] = {}
         self._inequalities: dict[frozenset[Term], Term] = {}
-        self._rivals: dict[frozenset[Term], dict[Fact, Term]] = defaultdict(dict)
+        self._rivals: dict[frozenset[Term], dict[SymbolFact, Term]] = defaultdict(dict)
         self._traits: dict[Subject, frozenset[Trait]] = {}
         self._shapes: dict[Subject, Term] = {}
         self._current = Assumptions(dependences=dependences)
@@ -96,7 +96,7 @@ class Knowledge:
             term = term.args[0]
         return term if term is not None and term.op is Op.SYMBOL else None
 
-    def _subjects(self, fact: Fact) -> list[Subject]:
+    def _subjects(self, fact: SymbolFact) -> list[Subject]:
         symbol = self.symbol(fact.subject)
         if symbol is None:
             return []
@@ -152,7 +152,7 @@ class Knowledge:
             self._update(changed)
         return self._current
 
-    def _compare(self, fact: Fact, *, holds: bool) -> bool:
+    def _compare(self, fact: SymbolFact, *, holds: bool) -> bool:
         """Start or end an inequality. Of those between the same two terms, the latest counts."""
         term = self.typed(fact.subject)
         if term is None or any(arg.shape for arg in term.args):
@@ -171,10 +171,10 @@ class Knowledge:
         return before != self._inequalities.get(pair)
 
     @staticmethod
-    def _unlike(fact: Fact, earlier: list[Fact]) -> list[Fact]:
+    def _unlike(fact: SymbolFact, earlier: list[SymbolFact]) -> list[SymbolFact]:
         """The earlier facts, without those that the new one repeats."""
 
-        def content(of: Fact) -> tuple[object, ...]:
+        def content(of: SymbolFact) -> tuple[object, ...]:
             return (
                 of.subject,
                 of.traits,
@@ -209,10 +209,10 @@ class Knowledge:
             self._current = Assumptions(traits, *new, old.dependences)
 
 
-def _combined(facts: list[Fact]) -> frozenset[Trait]:
+def _combined(facts: list[SymbolFact]) -> frozenset[Trait]:
     """Conventions yield to the prose, earlier prose to later, and all to a directive."""
     traits: set[Trait] = set()
-    previous: Fact | None = None
+    previous: SymbolFact | None = None
     for fact in sorted(facts, key=lambda fact: (fact.forced, fact.span is not None)):
         anew = previous is None or previous.span is None or previous.scope.first != fact.scope.first
         if Trait.REAL in fact.traits and (anew or fact.forced):

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 
 from derive.maths.algebra import build, printing
 from derive.maths.algebra.terms import Op, Term
-from derive.text.results import SymbolNote
 from derive.reading.symbols.dimensions import is_anonymous
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.knowledge import fitted
 from derive.reading.symbols.regions import Region
+from derive.text.results import SymbolNote
 
 
-def symbol_notes(reading: Reading, regions: Sequence[Region]) -> tuple[SymbolNote, ...]:
+def symbol_notes(reading: DraftedPage, regions: Sequence[Region]) -> tuple[SymbolNote, ...]:
     declared = {
         key_of(draft): declaration.span
         for declaration, draft in reversed(reading.declared)

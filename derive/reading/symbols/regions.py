@@ -11,7 +11,6 @@ from itertools import count
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.text.latex.errors import Unreadable
 from derive.reading.notation import conventions
 from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
 from derive.reading.notation.names import sizes_in
@@ -22,14 +21,15 @@ from derive.reading.prose.declarations import Declaration
 from derive.reading.symbols import statements
 from derive.reading.symbols.dependence import dependences
 from derive.reading.symbols.dimensions import Dimensions
-from derive.reading.symbols.drafted import Reading
+from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.inference import Kinds, infer
 from derive.reading.symbols.kinds import Key, key_of
 from derive.reading.symbols.knowledge import SQUARE_TRAITS, Knowledge, conventional, is_off_diagonal
 from derive.reading.symbols.randomness import plain_name, random_names
 from derive.reading.symbols.shape_clues import Passage
 from derive.reading.symbols.shaping import Shaper
-from derive.reading.symbols.statements import Fact
+from derive.reading.symbols.statements import SymbolFact
+from derive.text.latex.errors import Unreadable
 
 _FIRST_LOCAL_SIZE = 10**6  # past the numbers of a page's own unnamed sizes
 _SAME_SHAPE = frozenset({"=", ":=", "=:", r"\equiv", r"\approx", r"\propto", r"\sim", r"\gets"})
@@ -46,10 +46,12 @@ class Region:
     shaper: Shaper
     knowledge: Knowledge
     symbols: list[Term]
-    facts: list[Fact]
+    facts: list[SymbolFact]
 
 
-def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ()) -> list[Region]:
+def regions_of(
+    reading: DraftedPage, stated: list[SymbolFact], known: Iterable[Term] = ()
+) -> list[Region]:
     """`known` are symbols whose shapes are fixed from outside."""
     shapes = {
         key_of(symbol)._replace(name=font + key_of(symbol).name): build.dimensions(symbol)
@@ -91,7 +93,7 @@ def regions_of(reading: Reading, stated: list[Fact], known: Iterable[Term] = ())
     return regions
 
 
-def _with_time(reading: Reading) -> Iterator[tuple[Declaration, Term]]:
+def _with_time(reading: DraftedPage) -> Iterator[tuple[Declaration, Term]]:
     """The declarations. One that makes A a matrix makes `A(t)` one too."""
     for declaration, draft in reading.declared:
         yield declaration, draft
@@ -101,7 +103,7 @@ def _with_time(reading: Reading) -> Iterator[tuple[Declaration, Term]]:
                 yield declaration, build.call(draft, build.symbol("t"))
 
 
-def local_shaper(reading: Reading, run: Run, page: Kinds) -> Shaper:
+def local_shaper(reading: DraftedPage, run: Run, page: Kinds) -> Shaper:
     """The shapes that one run has by itself, but for the kinds that the page states."""
     passage = Passage(run.position, rows=list(rows_of(reading, run)))
     used = {key_of(s) for row in passage.rows for draft in row for s in draft.symbols}
@@ -126,7 +128,7 @@ def _kind_of(rows: Term, columns: Term) -> int:
     return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
 
 
-def _shape(reading: Reading, declaration: Declaration, draft: Term) -> tuple[int, list[Term]]:
+def _shape(reading: DraftedPage, declaration: Declaration, draft: Term) -> tuple[int, list[Term]]:
     """The kinds that a declaration allows, or 0, and the sizes that it gives."""
     description = declaration.description
     sizes: list[Term] = []
@@ -163,7 +165,7 @@ def _shape(reading: Reading, declaration: Declaration, draft: Term) -> tuple[int
     return kind, sizes
 
 
-def rows_of(reading: Reading, run: Run) -> Iterator[tuple[Term, ...]]:
+def rows_of(reading: DraftedPage, run: Run) -> Iterator[tuple[Term, ...]]:
     """The sides of a run, in pairs where the sign between them needs one shape."""
     drafts = reading.drafts(run)
     paired = set()
@@ -182,7 +184,7 @@ def rows_of(reading: Reading, run: Run) -> Iterator[tuple[Term, ...]]:
     yield from ((draft,) for at, draft in enumerate(drafts) if draft and at not in paired)
 
 
-def _passages(reading: Reading, declared: Sequence[Sized]) -> list[Passage]:
+def _passages(reading: DraftedPage, declared: Sequence[Sized]) -> list[Passage]:
     turns = {0: False}
     for sentence, words in reading.contexts.words.items():
         if (turning := bool(lexicon.CHANGES_DIMENSION.search(words))) or sentence.level:
@@ -216,10 +218,10 @@ def _passages(reading: Reading, declared: Sequence[Sized]) -> list[Passage]:
 
 
 def _measure(
-    reading: Reading,
+    reading: DraftedPage,
     shaper: Shaper,
     declared: Sequence[Sized],
-    stated: Sequence[Fact],
+    stated: Sequence[SymbolFact],
 ) -> None:
     dimensions, identity = shaper.dimensions, None
     first = shaper.reading.first
@@ -257,17 +259,17 @@ def _head(draft: Term) -> Term:
     )
 
 
-def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterator[Fact]:
+def _conventions(reading: DraftedPage, kinds: Kinds, symbols: list[Term]) -> Iterator[SymbolFact]:
     usage = reading.usage
     yield from conventional([s for s in symbols if _suits(s, kinds)])
     densities: dict[Term, int] = defaultdict(int)
     for term in kinds.terms:
         if term.op is Op.FUNCTION and term.data == "log" and _is_sigma(term.args[0]):
-            yield Fact(term.args[0], traits=conventions.POSITIVE)  # σ_{kj}, as in naive Bayes
+            yield SymbolFact(term.args[0], traits=conventions.POSITIVE)  # σ_{kj}, as in naive Bayes
         if term.op is Op.DISTRIBUTION:
             yield from statements.parameter_facts(term)
         elif term.op is Op.CALL and letter_in(term.args[0].data) in conventions.PROBABILITIES:
-            yield Fact(term, traits=conventions.POSITIVE)
+            yield SymbolFact(term, traits=conventions.POSITIVE)
         elif term.op in (Op.DETERMINANT, Op.POWER) and term.args[0].op is Op.SYMBOL:
             densities[term.args[0]] |= (
                 1 if term.op is Op.DETERMINANT else 2 * (term.args[1] == build.MINUS_ONE)
@@ -277,21 +279,21 @@ def _conventions(reading: Reading, kinds: Kinds, symbols: list[Term]) -> Iterato
         others = _other_matrices(reading, kinds)
         for symbol, seen in densities.items():
             if seen == 3 and symbol.data not in others:
-                yield Fact(symbol, traits=conventions.DEFINITE)
+                yield SymbolFact(symbol, traits=conventions.DEFINITE)
     for symbol in symbols:
         if not symbol.args and symbol.data in usage.indices:
-            yield Fact(symbol, traits=frozenset({Trait.INTEGER}))
+            yield SymbolFact(symbol, traits=frozenset({Trait.INTEGER}))
         elif symbol.data in usage.counts or (
             symbol.data.partition("_")[0] in ("n", "N")
             and (usage.says("sample|observation") or symbol.data[0] in usage.counts)
         ):
-            yield Fact(symbol, traits=conventions.COUNT)
+            yield SymbolFact(symbol, traits=conventions.COUNT)
     for term in (term for term in kinds.terms if term.op in (Op.SUM, Op.PRODUCT)):
         if len(term.args) == 4 and term.args[3].op is Op.SYMBOL and term.args[3].args:
-            yield Fact(term.args[3], traits=conventions.COUNT)
+            yield SymbolFact(term.args[3], traits=conventions.COUNT)
 
 
-def _other_matrices(reading: Reading, kinds: Kinds) -> set[str]:
+def _other_matrices(reading: DraftedPage, kinds: Kinds) -> set[str]:
     """Those that are plainly no covariances: called something else, or the L of `L Lᵀ`."""
     names = {
         draft.data
@@ -320,8 +322,8 @@ def _suits(symbol: Term, kinds: Kinds) -> bool:
 
 
 def _randomness(
-    reading: Reading, kinds: Kinds, symbols: list[Term], stated: list[Fact]
-) -> Iterator[Fact]:
+    reading: DraftedPage, kinds: Kinds, symbols: list[Term], stated: list[SymbolFact]
+) -> Iterator[SymbolFact]:
     said = {
         plain_name(_head(f.subject)) for f in stated if Trait.RANDOM in f.traits or f.independent
     }
@@ -337,4 +339,4 @@ def _randomness(
     heads = [build.symbol(key.name) for key in kinds.kinds if key.called]
     for symbol in (*symbols, *heads):
         if plain_name(symbol) in random:
-            yield Fact(symbol, traits=frozenset({Trait.RANDOM}))
+            yield SymbolFact(symbol, traits=frozenset({Trait.RANDOM}))

@@ -11,14 +11,14 @@ from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import FAMILIES
 from derive.reading.evidence import Proposal
-from derive.text.latex.tree import Kind, Node
 from derive.reading.notation import conventions
-from derive.reading.notation.runs import Formula, Run
+from derive.reading.notation.runs import ParsedFormula, Run
 from derive.reading.notation.spelling import bracket_of, signed_terms, spell
 from derive.reading.prose import lexicon
 from derive.reading.prose.contexts import Contexts, own_evidence
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scopes import STATEMENTS
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.source import Span
 
 FOR_EVER = 10**9
@@ -34,7 +34,7 @@ class Stretch:
 
 
 @dataclass(eq=False)
-class Fact:
+class SymbolFact:
     """One of: `traits` of the symbol `subject`; its `law`; the inequality `subject`; or the
     `independent` names. A fact with no `span` is a convention.
     """
@@ -121,11 +121,13 @@ def scope_of_bound(run: Run, scope: Stretch, contexts: Contexts) -> Stretch:
     return Stretch(scope.first, min(scope.last, contexts.section_end(sentence)))
 
 
-def _shares_letters(run: Run, opening: Formula | None) -> bool:
+def _shares_letters(run: Run, opening: ParsedFormula | None) -> bool:
     """A later row in the letters of a supposed inequality is a step from it."""
 
     def letters(of: Run) -> set[str]:
-        return {part.text for tree in of.trees for part in tree.walk() if part.kind is Kind.LETTER}
+        return {
+            part.text for tree in of.trees for part in tree.walk() if part.kind is NodeKind.LETTER
+        }
 
     first = opening.runs[0] if opening and opening.runs else None
     ordered = first is not None and any(sign.token.text in _TURNED for sign in first.signs)
@@ -152,7 +154,7 @@ def scope_of_law(run: Run, contexts: Contexts) -> Stretch | None:
 
 def comparisons(
     run: Run, sides: Sequence[Term | None], scope: Stretch, span: Span
-) -> Iterator[Fact]:
+) -> Iterator[SymbolFact]:
     """`s > 0` as a trait, `0 < p < 1` as another, and `a < b` as an inequality."""
     pairs: list[tuple[str, Term, Term]] = []
     for sign, left, right in zip(run.signs, sides, sides[1:], strict=False):
@@ -180,11 +182,11 @@ def comparisons(
             and subject.op in (Op.SYMBOL, Op.CALL)
             and not (subject.op is Op.CALL and trait is Trait.NONZERO)
         ):
-            yield Fact(subject, scope, span, frozenset({trait}))
+            yield SymbolFact(subject, scope, span, frozenset({trait}))
             if build.ZERO in (low, high) or trait is Trait.PROBABILITY:
                 continue
         if low.symbols or high.symbols:
-            yield Fact(build.relation(relation, low, high), scope, span)
+            yield SymbolFact(build.relation(relation, low, high), scope, span)
 
 
 def _members(term: Term) -> list[Term]:
@@ -192,16 +194,16 @@ def _members(term: Term) -> list[Term]:
     return [member for member in members if member.data != r"\dots"][:20]
 
 
-def laws(left: Term, law: Term, scope: Stretch | None, span: Span) -> Iterator[Fact]:
+def laws(left: Term, law: Term, scope: Stretch | None, span: Span) -> Iterator[SymbolFact]:
     """`X ~ law`. Without a scope it is a claim, and shows only that X is random."""
     for member in _members(left):
         if member.op is Op.SYMBOL:
-            yield Fact(member, Stretch(), span, frozenset({Trait.RANDOM}))
+            yield SymbolFact(member, Stretch(), span, frozenset({Trait.RANDOM}))
             if scope and law.op is Op.DISTRIBUTION:
-                yield Fact(member, scope, span, law=law)
+                yield SymbolFact(member, scope, span, law=law)
 
 
-def parameter_facts(law: Term) -> Iterator[Fact]:
+def parameter_facts(law: Term) -> Iterator[SymbolFact]:
     """The traits that a distribution needs of its parameters."""
     needs = list(FAMILIES[law.data].parameters.values()) if law.data in FAMILIES else []
     if law.data == "MN":
@@ -210,11 +212,11 @@ def parameter_facts(law: Term) -> Iterator[Fact]:
         if traits == conventions.POSITIVE:
             for factor in _positive_factors(parameter):
                 spread = law.data in ("normal", "MN")
-                yield Fact(factor, traits=traits | conventions.DEFINITE if spread else traits)
+                yield SymbolFact(factor, traits=traits | conventions.DEFINITE if spread else traits)
         elif traits and parameter.op is Op.SYMBOL:
-            yield Fact(parameter, traits=traits)
+            yield SymbolFact(parameter, traits=traits)
     if law.data == "uniform" and all(parameter.op is Op.SYMBOL for parameter in law.args):
-        yield Fact(build.relation("<", *law.args))
+        yield SymbolFact(build.relation("<", *law.args))
 
 
 def _positive_factors(term: Term) -> Iterator[Term]:
@@ -233,8 +235,8 @@ def _positive_factors(term: Term) -> Iterator[Term]:
 
 
 def independence(
-    sentence: Sentence, words: str, subjects: dict[Formula, list[Term]], last: int = FOR_EVER
-) -> Iterator[Fact]:
+    sentence: Sentence, words: str, subjects: dict[ParsedFormula, list[Term]], last: int = FOR_EVER
+) -> Iterator[SymbolFact]:
     """ "X and Y are independent", or "independent observations" before a law for `x_i`."""
     found = lexicon.INDEPENDENCE.search(words)
     if not found or lexicon.NEGATION.search(words[: found.end()][-30:]):
@@ -250,14 +252,18 @@ def independence(
     scope = Stretch(sentence.first, last)
     indexed = {s.data: s for s in symbols if s.args and not all(i.op is Op.NUMBER for i in s.args)}
     for name, symbol in indexed.items():
-        yield Fact(symbol, scope, sentence.span, independent=frozenset({name}))
+        yield SymbolFact(symbol, scope, sentence.span, independent=frozenset({name}))
     numbered = [s for s in symbols if s.args and s.data not in indexed]
     if len(numbered) > 1 and len({s.data for s in numbered}) == 1:
-        yield Fact(numbered[0], scope, sentence.span, independent=frozenset({numbered[0].data}))
+        yield SymbolFact(
+            numbered[0], scope, sentence.span, independent=frozenset({numbered[0].data})
+        )
     names = {
         s.data: s for s in symbols if s.data[-1:].isupper() or s.data in conventions.RANDOM_LETTERS
     }
     for first, symbol in names.items():
         for second in names:
             if first < second:
-                yield Fact(symbol, scope, sentence.span, independent=frozenset({first, second}))
+                yield SymbolFact(
+                    symbol, scope, sentence.span, independent=frozenset({first, second})
+                )

@@ -9,24 +9,24 @@ from collections.abc import Iterator
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.text.documents.model import Directive
-from derive.text.latex.tree import Kind
 from derive.reading.notation.runs import Run
 from derive.reading.prose import directives, lexicon
 from derive.reading.prose.contexts import spoken
 from derive.reading.prose.descriptions import listed_numbers
 from derive.reading.prose.sentences import Sentence
+from derive.reading.symbols import statements
+from derive.reading.symbols.drafted import DraftedPage
+from derive.reading.symbols.statements import Stretch, SymbolFact
+from derive.text.documents.model import Directive
+from derive.text.latex.tree import NodeKind
 from derive.text.results import Code, Notice
 from derive.text.source import Span
-from derive.reading.symbols import statements
-from derive.reading.symbols.drafted import Reading
-from derive.reading.symbols.statements import Fact, Stretch
 
 
-class Suppositions:
+class SupposedRanges:
     """`supposed` are the runs that facts were taken from, and `worded` a directive's equations."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: DraftedPage) -> None:
         self.reading = reading
         self.supposed: set[Run] = set()
         self.worded: list[tuple[Term, Term, Directive]] = []
@@ -37,7 +37,7 @@ class Suppositions:
             *self._instructed(),
         ]
 
-    def _declared_facts(self) -> Iterator[Fact]:
+    def _declared_facts(self) -> Iterator[SymbolFact]:
         for declaration, draft in self.reading.declared:
             description = declaration.description
             traits = set(description.traits)
@@ -52,11 +52,11 @@ class Suppositions:
             else:
                 scope = statements.scope_of(declaration.sentence, self.reading.contexts)
             if Trait.RANDOM in traits:
-                yield Fact(draft, Stretch(), declaration.span, frozenset({Trait.RANDOM}))
+                yield SymbolFact(draft, Stretch(), declaration.span, frozenset({Trait.RANDOM}))
                 traits.discard(Trait.RANDOM)
             if scope and (traits or description.denied):
                 denied = frozenset(description.denied)
-                yield Fact(
+                yield SymbolFact(
                     draft,
                     scope,
                     declaration.span,
@@ -65,7 +65,7 @@ class Suppositions:
                     forced=declaration.forced,
                 )
 
-    def _related_facts(self) -> Iterator[Fact]:
+    def _related_facts(self) -> Iterator[SymbolFact]:
         for run in self.reading.text.runs:
             if any(sign.token.text != "=" for sign in run.signs):
                 is_law = run.signs[-1].token.text == r"\sim"
@@ -82,7 +82,7 @@ class Suppositions:
                     self.supposed.add(run)
                 yield from found
 
-    def _facts_in(self, run: Run, scope: Stretch | None, span: Span) -> Iterator[Fact]:
+    def _facts_in(self, run: Run, scope: Stretch | None, span: Span) -> Iterator[SymbolFact]:
         drafts = self.reading.drafts(run)
         if scope:
             yield from statements.comparisons(run, drafts, scope, span)
@@ -90,13 +90,13 @@ class Suppositions:
         if run.signs[-1].token.text != r"\sim" or (law := drafts[-1]) is None:
             return
         left, tree = drafts[0], run.sides[0].tree
-        if left is None and tree and tree.kind is Kind.LIST:
+        if left is None and tree and tree.kind is NodeKind.LIST:
             left, scope = self.reading.quietly(tree.children[0]), None  # X | Y ~ law
         if left is not None:
             yield from statements.laws(left, self._by_rate(run, law), scope, span)
             note = run.signs[-1].token.note.replace(".", "")
             if left.op is Op.SYMBOL and left.args and ("iid" in note or "ind" in note):
-                yield Fact(left, Stretch(), span, independent=frozenset({left.data}))
+                yield SymbolFact(left, Stretch(), span, independent=frozenset({left.data}))
 
     def _by_rate(self, run: Run, law: Term) -> Term:
         """`Exp(β)` "with mean β" has the rate 1/β."""
@@ -108,7 +108,7 @@ class Suppositions:
                 return build.distribution(law.data, build.divide(build.ONE, draft))
         return law
 
-    def _interval(self, run: Run, scope: Stretch, span: Span) -> Iterator[Fact]:
+    def _interval(self, run: Run, scope: Stretch, span: Span) -> Iterator[SymbolFact]:
         """`x \\in (a, b)`, or `y \\in \\{-1, 1\\}`."""
         subject, space = self.reading.drafts(run)[0], run.sides[-1].tree
         if (
@@ -118,12 +118,16 @@ class Suppositions:
             or run.signs[-1].token.text != r"\in"
         ):
             return
-        if space.kind is Kind.BRACKET and space.text == r"\{" and (items := listed_numbers(space)):
+        if (
+            space.kind is NodeKind.BRACKET
+            and space.text == r"\{"
+            and (items := listed_numbers(space))
+        ):
             values = [value for item in items if (value := self.reading.quietly(item))]
             if len(values) == len(items) and values != [build.ZERO, build.ONE]:
-                yield Fact(build.relation("∈", subject, build.group(*values)), scope, span)
+                yield SymbolFact(build.relation("∈", subject, build.group(*values)), scope, span)
         elif (
-            space.kind is Kind.BRACKET
+            space.kind is NodeKind.BRACKET
             and space.text[0] in "(["
             and len(space.children[0].items) == 2
         ):
@@ -136,13 +140,13 @@ class Suppositions:
                     and pair[1]
                     and not any(build.INFINITY in end.walk() for end in pair if end)
                 ):
-                    yield Fact(
+                    yield SymbolFact(
                         build.relation("<" if space.text == "(" else "≤", pair[0], pair[1]),
                         scope,
                         span,
                     )
 
-    def _worded_facts(self) -> Iterator[Fact]:
+    def _worded_facts(self) -> Iterator[SymbolFact]:
         said = self.reading.contexts.words
         revoked = [s.first for s, words in said.items() if lexicon.DEPENDENCE.search(words)]
         for sentence, words in said.items():
@@ -167,7 +171,7 @@ class Suppositions:
                     yield from statements.independence(sentence, words, subjects, last)
             yield from self._worded_law(sentence, words)
 
-    def _worded_law(self, sentence: Sentence, words: str) -> Iterator[Fact]:
+    def _worded_law(self, sentence: Sentence, words: str) -> Iterator[SymbolFact]:
         """ "X is normal with mean m and variance v"."""
         found = lexicon.NORMAL_LAW.search(words) if "variance" in words else None
         before = words[: found.start()].count("@") if found else 0
@@ -189,10 +193,10 @@ class Suppositions:
             law = build.distribution("normal", parameters[0], parameters[1])
             yield from statements.laws(build.group(*subjects), law, scope, formulas[0].span)
 
-    def _instructed(self) -> Iterator[Fact]:
+    def _instructed(self) -> Iterator[SymbolFact]:
         understood = {declaration.sentence for declaration, _ in self.reading.declared}
         for directive, sentence in self.reading.instructions:
-            own: list[Fact] = []
+            own: list[SymbolFact] = []
             subjects = {}
             for formula in sentence.formulas:
                 subjects[formula] = self.reading.subjects(formula)

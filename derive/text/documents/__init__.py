@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 
 from derive.text.documents.books import latex, sites
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.formats import FORMATS, SUFFIXES, format_of, read_as, text_of
 from derive.text.documents.model import Document, DocumentError
-from derive.text.documents.reading import Reading
 
 __all__ = ["FORMATS", "SUFFIXES", "Document", "DocumentError", "read", "read_text"]
 
@@ -29,4 +29,4 @@ def read_text(text: str, format: str = "markdown", path: str = "<text>") -> Docu
     """Read text that has no file, and so can include none."""
     if format not in FORMATS:
         raise DocumentError(f"unknown format {format!r}; the formats are {', '.join(FORMATS)}")
-    return read_as(format, text, path, Reading())
+    return read_as(format, text, path, DocumentBuilder())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from derive.text.documents.model import Macros
+from derive.text.documents.model import MacroDefinitions
 from derive.text.documents.scanner import Match, Rules, Scanner
 
 # These take braced arguments, or are signs, and have no \fi.
@@ -84,7 +84,7 @@ def _opens_an_argument(scan: Scanner, at: int) -> bool:
     before = scan.masked[max(0, at - 80) : at]
     last = scan.reading.blocks[-1] if scan.reading.blocks else None
     if (
-        isinstance(last, Macros)
+        isinstance(last, MacroDefinitions)
         and last.span.source is scan.source
         and 0 <= at - last.span.end < 80
     ):

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from derive.text.documents import tex
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.macro_tables import read_script, read_table
 from derive.text.documents.model import DocumentError, Skipped
-from derive.text.documents.reading import Reading
 from derive.text.documents.scanner import Scanner, hide
 from derive.text.source import Source, Span
 
@@ -84,7 +84,7 @@ def entries(settings: Any, keys: set[str] | None = None) -> Iterator[tuple[str, 
         yield key, value
 
 
-def read_front_matter(span: Span, reading: Reading) -> None:
+def read_front_matter(span: Span, reading: DocumentBuilder) -> None:
     text = span.text.strip()
     toml = text.startswith("+")
     if "\\" in text or any(key in text for key in _HEADERS):
@@ -96,7 +96,7 @@ def read_front_matter(span: Span, reading: Reading) -> None:
             _apply(settings, span, reading)
 
 
-def read_file(source: Source, reading: Reading) -> None:
+def read_file(source: Source, reading: DocumentBuilder) -> None:
     """Settings, a script, a page's template or a LaTeX preamble."""
     suffix, span = Path(source.path).suffix.lower(), Span(source, 0, len(source.text))
     if suffix in (".yml", ".yaml", ".toml", ".py"):
@@ -109,7 +109,7 @@ def read_file(source: Source, reading: Reading) -> None:
         _read_header(span, reading)
 
 
-def _apply(settings: Any, span: Span, reading: Reading) -> None:
+def _apply(settings: Any, span: Span, reading: DocumentBuilder) -> None:
     tables = set()
     for key, value in entries(settings):
         if key in _TABLES and isinstance(value, dict):
@@ -126,7 +126,7 @@ def _apply(settings: Any, span: Span, reading: Reading) -> None:
             _follow(value, span, reading)
 
 
-def _follow(name: str, span: Span, reading: Reading) -> None:
+def _follow(name: str, span: Span, reading: DocumentBuilder) -> None:
     folder = Path(span.source.path).parent
     names = [str((folder / assets / name.lstrip("/")).absolute()) for assets in _ASSET_FOLDERS]
     with suppress(DocumentError):  # many are built, or hold only styles
@@ -134,7 +134,7 @@ def _follow(name: str, span: Span, reading: Reading) -> None:
             include(path, span, reading)
 
 
-def include(path: Path, where: Span, reading: Reading) -> None:
+def include(path: Path, where: Span, reading: DocumentBuilder) -> None:
     """Take the definitions from a file. A fault in it is reported at `where`."""
     count = len(reading.parts)
     try:
@@ -144,7 +144,7 @@ def include(path: Path, where: Span, reading: Reading) -> None:
     del reading.parts[count:]
 
 
-def _read_header(span: Span, reading: Reading) -> None:
+def _read_header(span: Span, reading: DocumentBuilder) -> None:
     read_script(span, reading)
     outer, reading.in_preamble = reading.in_preamble, True
     Scanner(span.source, reading).scan((*_RULES, tex.PACKAGES), span.start, span.end)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from derive.text.documents.builder import DisplayMacro
 from derive.text.documents.conditionals import keep_for_later
 from derive.text.documents.delimiters import ENVIRONMENT, closer_of, find_closer, unclosed
 from derive.text.documents.formulas import emit_formula
-from derive.text.documents.reading import DisplayMacro
 from derive.text.documents.scanner import Match, Rules, Scanner
 
 MAX_DISPLAY_MACROS = 50

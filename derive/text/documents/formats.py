@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from derive.text.documents import converted, markdown, notebook, pages, rst, tex, wiki
+from derive.text.documents.builder import DocumentBuilder, source_of
 from derive.text.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, check_size, load
 from derive.text.documents.model import Closing, Document, DocumentError
-from derive.text.documents.reading import Reading, source_of
 from derive.text.source import Source, Span
 
-_READERS: dict[str, Callable[[Source, Reading], None]] = {
+_READERS: dict[str, Callable[[Source, DocumentBuilder], None]] = {
     "markdown": markdown.read,
     "latex": tex.read,
     "notebook": notebook.read,
@@ -63,7 +63,7 @@ def _size_limit(format: str) -> int:
     return MAX_NOTEBOOK_SIZE if format == "notebook" else MAX_NOTE_SIZE
 
 
-def read_as(format: str, text: str, path: str, reading: Reading) -> Document:
+def read_as(format: str, text: str, path: str, reading: DocumentBuilder) -> Document:
     check_size(len(text), _size_limit(format))
     source = source_of(path, text)
     _READERS[format](source, reading)

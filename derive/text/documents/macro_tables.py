@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from derive.text.documents.reading import Reading
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.source import Span
 
 _STRING = r"""(?:String\.raw)?(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
@@ -17,7 +17,7 @@ _ENTRY = re.compile(
 _PACKAGE = re.compile(r"\[tex\]/(\w++)|[\"'](physics|siunitx)(?:\.js)?[\"']")
 
 
-def read_script(span: Span, reading: Reading) -> None:
+def read_script(span: Span, reading: DocumentBuilder) -> None:
     text = span.text
     for package in dict.fromkeys(found[1] or found[2] for found in _PACKAGE.finditer(text)):
         reading.define(rf"\usepackage{{{package}}}", span)
@@ -36,7 +36,7 @@ def _value(literal: str) -> str:
     return re.sub(r"\\([\\\"'])", r"\1", literal[1:-1]) if literal[0] in "\"'`" else literal
 
 
-def read_table(table: Mapping[str, object], span: Span, reading: Reading) -> None:
+def read_table(table: Mapping[str, object], span: Span, reading: DocumentBuilder) -> None:
     """An entry is a body, or a list of the body, the number of arguments and a default."""
     for name, entry in table.items():
         if isinstance(entry, Mapping):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.configuration import read_front_matter
 from derive.text.documents.definitions import DEFINITIONS, use_display_macro
 from derive.text.documents.delimiters import HOSTED_MATHS, emit_wrapped, stands_alone
 from derive.text.documents.fences import FENCES, PROSE_DIRECTIVE
 from derive.text.documents.html import HTML
 from derive.text.documents.markdown_blocks import blocks_in
-from derive.text.documents.reading import Reading
 from derive.text.documents.rst_maths import RST_MATHS
 from derive.text.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.text.documents.theorems import opening_words, scope_kind
@@ -26,7 +26,7 @@ _LINK_TEXT = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,80}+\]){0,400}+"
 _TARGET = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
 
 
-def read(source: Source, reading: Reading) -> None:
+def read(source: Source, reading: DocumentBuilder) -> None:
     scan = Scanner(source, reading)
     front = _FRONT_MATTER.match(scan.text)
     is_front_matter = front and re.search(r"^[\w\"-]++ *[:=]", front[0], re.M)
@@ -36,7 +36,7 @@ def read(source: Source, reading: Reading) -> None:
     _read(scan, start)
 
 
-def read_cell(source: Source, reading: Reading) -> None:
+def read_cell(source: Source, reading: DocumentBuilder) -> None:
     _read(Scanner(source, reading))
 
 

@@ -51,7 +51,7 @@ class Maths:
 
 
 @dataclass(frozen=True)
-class Macros:
+class MacroDefinitions:
     """LaTeX that only defines commands: `\\newcommand`, `\\def`, `\\DeclareMathOperator`."""
 
     latex: str
@@ -91,7 +91,7 @@ class Closing:
     span: Span
 
 
-Block = Prose | Heading | Maths | Macros | Directive | Skipped | Opening | Closing
+Block = Prose | Heading | Maths | MacroDefinitions | Directive | Skipped | Opening | Closing
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import json
 from typing import Any
 
 from derive.text.documents import markdown, tex
+from derive.text.documents.builder import DocumentBuilder, source_of
 from derive.text.documents.loading import MAX_NOTE_SIZE, check_size
 from derive.text.documents.model import DocumentError, Skipped
-from derive.text.documents.reading import Reading, source_of
 from derive.text.documents.scanner import Scanner
 from derive.text.source import Source, Span
 
@@ -16,7 +16,7 @@ MAX_CELLS = 20_000
 MAX_VALUES = 5_000_000
 
 
-def read(source: Source, reading: Reading) -> None:
+def read(source: Source, reading: DocumentBuilder) -> None:
     size, cells = 0, cells_of(source.text)
     in_lines = '"worksheets"' in source.text
     if len(cells) > MAX_CELLS:

@@ -5,24 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.text.documents import converted, scanner
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.delimiters import HOSTED_MATHS, emit_wrapped
 from derive.text.documents.html import HTML
 from derive.text.documents.markdown import HEADING, LIST_ITEM
-from derive.text.documents.reading import Reading
 from derive.text.documents.scanner import Match, Rules, Scanner
 from derive.text.source import Source
 
 
-def read_html(source: Source, reading: Reading) -> None:
+def read_html(source: Source, reading: DocumentBuilder) -> None:
     Scanner(replace(source, text=converted.from_html(source.text)), reading).read(_PAGE)
 
 
-def read_typst(source: Source, reading: Reading) -> None:
+def read_typst(source: Source, reading: DocumentBuilder) -> None:
     Scanner(replace(source, text=converted.from_typst(source.text)), reading).read(_TYPST)
 
 
-def read_word(source: Source, reading: Reading) -> None:
+def read_word(source: Source, reading: DocumentBuilder) -> None:
     Scanner(source, reading).read(_WORD)
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.delimiters import HOSTED_MATHS
 from derive.text.documents.markdown import LIST_ITEM
-from derive.text.documents.reading import Reading
 from derive.text.documents.rst_maths import RST_MATHS, block_end, role_rule
 from derive.text.documents.scanner import Match, Rules, Scanner, hide, replace
 from derive.text.documents.theorems import opening_words, scope_kind
@@ -20,7 +20,7 @@ _CODE = re.compile(
 _ADORNMENT = r"[=\-~^\"'`#*+]"
 
 
-def read(source: Source, reading: Reading) -> None:
+def read(source: Source, reading: DocumentBuilder) -> None:
     Scanner(source, reading).read(_RULES)
 
 

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
+from derive.text.documents.builder import DocumentBuilder, MacroScope
 from derive.text.documents.model import (
     Block,
     Closing,
@@ -21,7 +22,6 @@ from derive.text.documents.model import (
     Prose,
     Skipped,
 )
-from derive.text.documents.reading import Reading, Scope
 from derive.text.source import Source, Span
 
 Match = re.Match[str]
@@ -53,7 +53,7 @@ class Scanner:
     escapes = r"\\[\\${}%]"
     hosted = True  # the LaTeX sits inside another markup language
 
-    def __init__(self, source: Source, reading: Reading) -> None:
+    def __init__(self, source: Source, reading: DocumentBuilder) -> None:
         self.source = source
         self.reading = reading
         self.text = _ODD_SPACE.sub(" ", source.text)
@@ -119,7 +119,7 @@ class Scanner:
     def open(self, kind: str, where: Match, name: str = "", until: int | None = None) -> None:
         if self.reading.in_preamble or len(self.reading.scopes) >= MAX_SCOPE_DEPTH:
             return
-        self.reading.scopes.append(Scope(kind, name, self.source, until))
+        self.reading.scopes.append(MacroScope(kind, name, self.source, until))
         if kind:
             self._mark(Opening(kind, self.span(*where.span())))
 
@@ -239,7 +239,7 @@ class Scanner:
     def include(
         self,
         names: Sequence[str],
-        reader: Callable[[Source, Reading], None],
+        reader: Callable[[Source, DocumentBuilder], None],
         where: Match,
         required: bool = True,
     ) -> None:

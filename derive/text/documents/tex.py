@@ -6,11 +6,11 @@ import os
 import re
 from pathlib import Path
 
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.conditionals import CONDITIONALS, GROUPS, begin_group, end_group
 from derive.text.documents.definitions import DEFINITIONS, arguments, inside, use_display_macro
 from derive.text.documents.delimiters import TEX_MATHS
 from derive.text.documents.formulas import emit_formula
-from derive.text.documents.reading import Reading
 from derive.text.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.text.documents.theorems import opening_words, scope_kind
 from derive.text.latex.tokens import render, tokenize
@@ -56,11 +56,11 @@ class _TexScanner(Scanner):
     hosted = False
 
 
-def read(source: Source, reading: Reading) -> None:
+def read(source: Source, reading: DocumentBuilder) -> None:
     _TexScanner(source, reading).read(_RULES)
 
 
-def read_style(source: Source, reading: Reading) -> None:
+def read_style(source: Source, reading: DocumentBuilder) -> None:
     outer, reading.in_preamble = reading.in_preamble, True
     _TexScanner(source, reading).read(_STYLE_RULES)
     reading.in_preamble = outer

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import re
 
+from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.delimiters import HOSTED_MATHS, stands_alone
 from derive.text.documents.fences import FENCES
 from derive.text.documents.formulas import emit_formula
 from derive.text.documents.html import HTML
 from derive.text.documents.markdown import HEADING, LIST_ITEM, TABLE_ROW, UNDERLINED_HEADING
-from derive.text.documents.reading import Reading
 from derive.text.documents.rst_maths import RST_MATHS
 from derive.text.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
 from derive.text.source import Source
 
 
-def read_dokuwiki(source: Source, reading: Reading) -> None:
+def read_dokuwiki(source: Source, reading: DocumentBuilder) -> None:
     Scanner(source, reading).read(_DOKUWIKI)
 
 
-def read_mediawiki(source: Source, reading: Reading) -> None:
+def read_mediawiki(source: Source, reading: DocumentBuilder) -> None:
     Scanner(source, reading).read(_MEDIAWIKI)
 
 
-def read_plain(source: Source, reading: Reading) -> None:
+def read_plain(source: Source, reading: DocumentBuilder) -> None:
     """DokuWiki keeps its pages in .txt files; its top headings have five or six signs."""
     dokuwiki = re.search(r"^ ?={5,6}+[^=\n]++==", source.text, re.M)
     Scanner(source, reading).read(_PLAIN_DOKUWIKI if dokuwiki else _PLAIN)

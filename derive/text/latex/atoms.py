@@ -10,13 +10,13 @@ from derive.text.latex import vocabulary as words
 from derive.text.latex.errors import MAX_DIGITS, Nesting, Unreadable
 from derive.text.latex.macros import RUNAWAY
 from derive.text.latex.tokens import Token
-from derive.text.latex.tree import Kind, Node
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _DIGITS = frozenset("0123456789")
 _LONE_IN_SCRIPT = words.SIGNS | words.JOINS | {"'", ".", r"\perp"}
 _ENGLISH = re.compile(r"(?=.*[aeiou].*[aeiou]|.*[eo])[A-Za-z][a-z]{4,}")
-_TWO_ARGUMENTS = {r"\frac": Kind.FRACTION, r"\binom": Kind.BINOMIAL}
+_TWO_ARGUMENTS = {r"\frac": NodeKind.FRACTION, r"\binom": NodeKind.BINOMIAL}
 _STRUCTURAL = frozenset().union(
     *(words.RELATIONS, words.IMPLICATIONS, words.SIGNS, words.JOINS, words.SET_OPERATIONS),
     words.commands("end over choose mid quad forall exists eqref not | \\ %"),
@@ -51,14 +51,14 @@ class AtomReader(ABC):
         self.advance()
         return self.tokens[self.position - 1]
 
-    def node(self, kind: Kind, text: str, first: int, *children: Node) -> Node:
+    def node(self, kind: NodeKind, text: str, first: int, *children: Node) -> Node:
         return Node(kind, text, children, self.tokens, first, self.position)
 
     def empty(self) -> Node:
-        return self.node(Kind.EMPTY, "", self.position)
+        return self.node(NodeKind.EMPTY, "", self.position)
 
     def mark(self) -> Node:
-        return self.node(Kind.MARK, self.take().text, self.position - 1)
+        return self.node(NodeKind.MARK, self.take().text, self.position - 1)
 
     def error(self, message: str, at: int | None = None, code: Code = Code.SYNTAX) -> Unreadable:
         token = self.tokens[min(self.position if at is None else at, len(self.tokens) - 1)]
@@ -101,13 +101,13 @@ class AtomReader(ABC):
             self.advance()
             content = self.content()
             self._close(first, "}")
-            return self.node(Kind.GROUP, "{", first, content)
+            return self.node(NodeKind.GROUP, "{", first, content)
         if text in words.CLOSERS or text in words.BARS:
             return self._bracket()
         if text in words.MARKS or text in words.OPERATORS or text in ("'", r"\forall"):
             return self.mark()
         if text in words.FUNCTIONS:
-            return self.node(Kind.WORD, self.take().text[1:], first)
+            return self.node(NodeKind.WORD, self.take().text[1:], first)
         if text == r"\text":
             return self._text()
         if text == r"\begin":
@@ -123,10 +123,10 @@ class AtomReader(ABC):
         if text == r"\sqrt":
             self.advance()
             degree = self._bracket().children[0] if self.next == "[" else self.empty()
-            return self.node(Kind.ROOT, "", first, self.argument(), degree)
+            return self.node(NodeKind.ROOT, "", first, self.argument(), degree)
         if text in words.ACCENTS:
             self.advance()
-            return self.node(Kind.ACCENT, text, first, self.argument())
+            return self.node(NodeKind.ACCENT, text, first, self.argument())
         if text in words.FONTS:
             self.advance()
             outer, self.font = self.font, words.FONTS[text]
@@ -134,24 +134,24 @@ class AtomReader(ABC):
                 self.font = outer
             content = self.argument()
             self.font = outer
-            return self.node(Kind.GROUP, text, first, content)
+            return self.node(NodeKind.GROUP, text, first, content)
         if text in words.ANNOTATIONS or text in words.STRIKES or text == r"\substack":
             self.advance()
             content = self.argument()
             if text in words.ANNOTATIONS and self.next in ("_", "^"):
                 self.advance()
                 self._skip_argument()
-            return self.node(Kind.GROUP, text, first, content)
+            return self.node(NodeKind.GROUP, text, first, content)
         if text in (r"\overset", r"\cancelto"):
             self.advance()
             if text == r"\overset" and not {r"\text", r"\eqref"} & {self.next, self.peek(1)}:
                 raise self.error("a symbol set over another is not read", first, Code.UNSUPPORTED)
             self._skip_argument()
-            return self.node(Kind.GROUP, text, first, self.argument())
+            return self.node(NodeKind.GROUP, text, first, self.argument())
         if text == r"\underset":
             self.advance()
             below, base = self.argument(), self.argument()
-            return self.node(Kind.SCRIPT, text, first, base, below, self.empty())
+            return self.node(NodeKind.SCRIPT, text, first, base, below, self.empty())
         raise self.unexpected()
 
     def _skip_argument(self) -> None:
@@ -169,7 +169,7 @@ class AtomReader(ABC):
             if self.next == "{":
                 return self.atom()
             if self.next in _DIGITS:
-                content = self.node(Kind.NUMBER, self.take().text, first)
+                content = self.node(NodeKind.NUMBER, self.take().text, first)
                 if script and self.next in _DIGITS and self._tight():
                     message = "only the first digit is in the script; put braces round them all"
                     raise self.error(message, code=Code.AMBIGUOUS)
@@ -182,10 +182,10 @@ class AtomReader(ABC):
                 content = self._letter()
             else:
                 content = self.atom()
-        return self.node(Kind.GROUP, "", first, content)
+        return self.node(NodeKind.GROUP, "", first, content)
 
     def _letter(self) -> Node:
-        node = self.node(Kind.LETTER, self.take().text, self.position - 1)
+        node = self.node(NodeKind.LETTER, self.take().text, self.position - 1)
         node.font = self.font
         return node
 
@@ -214,16 +214,18 @@ class AtomReader(ABC):
         if not (named or called or word in words.PLAIN_WORDS or _ENGLISH.fullmatch(word)):
             return None
         self.advance(count + (named and self.peek(count) == "."))
-        node = self.node(Kind.WORD, word, first)
+        node = self.node(NodeKind.WORD, word, first)
         node.font = self.font
         return node
 
     def _text(self) -> Node:
         said = " ".join(self.take().note.replace(r"\,", " ").split())
-        node = self.node(Kind.LETTER if len(said) == 1 else Kind.WORD, said, self.position - 1)
+        node = self.node(
+            NodeKind.LETTER if len(said) == 1 else NodeKind.WORD, said, self.position - 1
+        )
         node.font = "upright"
         if said.isascii() and said.isdigit():
-            node.kind = Kind.NUMBER
+            node.kind = NodeKind.NUMBER
         return node
 
     def _number(self) -> Node:
@@ -238,7 +240,7 @@ class AtomReader(ABC):
             digits += "".join(self.take().text for _ in range(3))
         if len(digits) > MAX_DIGITS:
             raise self.error(f"this number has over {MAX_DIGITS} digits", first, Code.OVER_LIMIT)
-        node = self.node(Kind.NUMBER, digits, first)
+        node = self.node(NodeKind.NUMBER, digits, first)
         node.font = self.font
         return node
 
@@ -264,11 +266,11 @@ class AtomReader(ABC):
         opener = self.next
         self.advance(1 + double)
         content = self.content(self.tokens[first] if opener in words.BARS else None)
-        if {opener, self.next} in ({"[", ")"}, {"(", "]"}) and content.kind is Kind.LIST:
-            return self.node(Kind.BRACKET, opener + self.take().text, first, content)
+        if {opener, self.next} in ({"[", ")"}, {"(", "]"}) and content.kind is NodeKind.LIST:
+            return self.node(NodeKind.BRACKET, opener + self.take().text, first, content)
         for _ in range(1 + double):
             self._close(first, words.CLOSERS.get(opener, opener))
-        return self.node(Kind.BRACKET, r"\|" if double else opener, first, content)
+        return self.node(NodeKind.BRACKET, r"\|" if double else opener, first, content)
 
     def _close(self, opener: int, closer: str) -> None:
         if self.next == closer:
@@ -292,8 +294,8 @@ class AtomReader(ABC):
                 if self.take().text == "&":
                     cells.append(self.content(in_table=True))
             if any(cells):
-                rows.append(self.node(Kind.LIST, "," * (len(cells) - 1), start, *cells))
+                rows.append(self.node(NodeKind.LIST, "," * (len(cells) - 1), start, *cells))
             if self.next != r"\end":
                 self._close(first, "\\\\")
         self.advance()
-        return self.node(Kind.TABLE, name, first, *rows)
+        return self.node(NodeKind.TABLE, name, first, *rows)

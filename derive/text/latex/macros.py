@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
-from derive.text.latex.errors import EXPANSION_PER_TOKEN, MAX_TOKENS_FROM_CALL, MAX_TOKENS_FROM_MACROS
+from derive.text.latex.errors import (
+    EXPANSION_PER_TOKEN,
+    MAX_TOKENS_FROM_CALL,
+    MAX_TOKENS_FROM_MACROS,
+)
 from derive.text.latex.signatures import Parameter, Stack, of_def, signature
 from derive.text.latex.tokens import Token, tokenize
 from derive.text.latex.vocabulary import BUILT_IN, commands

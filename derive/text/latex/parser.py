@@ -8,7 +8,7 @@ from derive.text.latex import vocabulary as words
 from derive.text.latex.atoms import AtomReader
 from derive.text.latex.errors import MAX_NESTING, MAX_TOKENS_IN_SIDE, Unreadable
 from derive.text.latex.tokens import Token, extent
-from derive.text.latex.tree import Kind, Node
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _SEPARATORS = {",": ",", ";": ";", ":": ":", "|": "|", r"\mid": "|", r"\|": "‖", "\\\\": ","}
@@ -41,7 +41,7 @@ class _Parser(AtomReader):
         first = self.position
         node = self._list()
         if self.next in (r"\over", r"\choose"):
-            kind = Kind.FRACTION if self.take().text == r"\over" else Kind.BINOMIAL
+            kind = NodeKind.FRACTION if self.take().text == r"\over" else NodeKind.BINOMIAL
             node = self.node(kind, "", first, node, self._list())
         self.bar, self.font, self.in_table = outer
         return node
@@ -56,14 +56,14 @@ class _Parser(AtomReader):
             separators += "‖" if double else _SEPARATORS[self.next]
             self.advance(1 + double)
             items.append(self._infix())
-        return self.node(Kind.LIST, separators, first, *items) if separators else items[0]
+        return self.node(NodeKind.LIST, separators, first, *items) if separators else items[0]
 
     def _infix(self) -> Node:
         first = self.position
         parts = [self._sum()]
         while self.next in _INFIX:
             parts += [self.mark(), self._sum()]
-        return self.node(Kind.INFIX, "", first, *parts) if len(parts) > 1 else parts[0]
+        return self.node(NodeKind.INFIX, "", first, *parts) if len(parts) > 1 else parts[0]
 
     def _sum(self) -> Node:
         first = self.position
@@ -81,14 +81,14 @@ class _Parser(AtomReader):
                 raise self.error(message, start)
             if not sign and not terms and not (self.next in words.SIGNS or self._at_signed_group()):
                 return term
-            terms.append(self.node(Kind.SIGNED, "", start, sign, term))
-        return self.node(Kind.SUM, "", first, *terms)
+            terms.append(self.node(NodeKind.SIGNED, "", start, sign, term))
+        return self.node(NodeKind.SUM, "", first, *terms)
 
     def _one_sided(self, first: int, terms: list[Node], sign: Node) -> Node:
         """The `0+` under a limit, which is `0^+`."""
         unsigned = len(terms) == 1 and not terms[0].children[0]
-        point = terms[0].children[1] if unsigned else self.node(Kind.SUM, "", first, *terms)
-        return self.node(Kind.SCRIPT, "", first, point, self.empty(), sign)
+        point = terms[0].children[1] if unsigned else self.node(NodeKind.SUM, "", first, *terms)
+        return self.node(NodeKind.SCRIPT, "", first, point, self.empty(), sign)
 
     def _at_signed_group(self) -> bool:
         """At `\\underbrace{-b}` or `{+b}`, which after an operand is a term and not a factor."""
@@ -121,7 +121,7 @@ class _Parser(AtomReader):
                 items.append(self.factor())
         if len(items) == 1:
             return items[0]
-        return self.node(Kind.PRODUCT, "", first, *items) if items else self.empty()
+        return self.node(NodeKind.PRODUCT, "", first, *items) if items else self.empty()
 
     def _at_end_of_product(self, wanting: bool) -> bool:
         full_stop = self.next == "." and self.in_table and not self.peek(1).isdigit()
@@ -131,8 +131,8 @@ class _Parser(AtomReader):
         """The `-b` of `a \\cdot -b`, `a + -b` and `\\exp -b`."""
         first = self.position
         with self.nesting:
-            signed = self.node(Kind.SIGNED, "", first, self.mark(), self._product())
-        return self.node(Kind.SUM, "", first, signed)
+            signed = self.node(NodeKind.SIGNED, "", first, self.mark(), self._product())
+        return self.node(NodeKind.SUM, "", first, signed)
 
     def _at_closing_bar(self) -> bool:
         if self.bar is None or self.next != self.bar.text:
@@ -176,7 +176,7 @@ class _Parser(AtomReader):
             while self.next == text:
                 self.advance()
                 count += 1
-            node = self.node(Kind.POSTFIX, text * count, first, node)
+            node = self.node(NodeKind.POSTFIX, text * count, first, node)
         raise self.error("this symbol has too many scripts", first, Code.OVER_LIMIT)
 
     def _scripted(self, base: Node) -> Node:
@@ -189,14 +189,14 @@ class _Parser(AtomReader):
             raise self.error("two superscripts in a row need braces to show their order")
         self.font = font
         lower, upper = scripts.get("_", self.empty()), scripts.get("^", self.empty())
-        return self.node(Kind.SCRIPT, "", base.first, base, lower, upper)
+        return self.node(NodeKind.SCRIPT, "", base.first, base, lower, upper)
 
 
 def _wants_operand(node: Node) -> bool:
-    if node.kind is Kind.SCRIPT:
+    if node.kind is NodeKind.SCRIPT:
         node = node.children[0]
-    if node.kind is Kind.MARK:
+    if node.kind is NodeKind.MARK:
         return node.text in words.OPERATORS or (node.text in words.JOINS and node.text != "*")
     if node.core.text in ("argmax", "argmin"):
         return True
-    return node.kind is Kind.WORD and "\\" + node.text in words.FUNCTIONS
+    return node.kind is NodeKind.WORD and "\\" + node.text in words.FUNCTIONS

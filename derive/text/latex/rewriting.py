@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from derive.text.latex.tokens import render
-from derive.text.latex.tree import Kind, Node
+from derive.text.latex.tree import Node, NodeKind
 
 Piece = str | Node
 Slicer = Callable[[int, int], str]
 
 
 @dataclass(frozen=True)
-class Change:
+class Rewrite:
     """`new` takes the place of `old`, and is written as the `pieces`: text, and old nodes."""
 
     old: Node
@@ -29,7 +29,7 @@ class Rewriter:
         self.root = root
         self._typed = typed
         self.parents = {child: node for node in root.walk() for child in node.children}
-        self._copies: dict[tuple[Kind, int, int], list[Node]] = defaultdict(list)
+        self._copies: dict[tuple[NodeKind, int, int], list[Node]] = defaultdict(list)
         self.has_macros = any(token.from_macro for token in root.tokens) or not self._is_typed(root)
         if self.has_macros:
             for node in root.walk():
@@ -54,11 +54,11 @@ class Rewriter:
                 return False
         return depth == 0
 
-    def in_source(self, change: Change) -> Change | None:
+    def in_source(self, change: Rewrite) -> Rewrite | None:
         """The same change, widened to the nearest node that was typed as it stands."""
         while True:
             old, parent = change.old, self.parents.get(change.old)
-            unbraced = parent is not None and parent.kind is Kind.GROUP and not parent.text
+            unbraced = parent is not None and parent.kind is NodeKind.GROUP and not parent.text
             if unbraced and (change.new.children or len(change.new.text) > 1 or old.children):
                 change = replace(change, pieces=("{", *change.pieces, "}"))
             if self._is_typed(old):
@@ -68,11 +68,11 @@ class Rewriter:
             before = render(old.tokens[parent.first : old.first])
             after = render(old.tokens[old.last : parent.last])
             children = tuple(change.new if child is old else child for child in parent.children)
-            change = Change(
+            change = Rewrite(
                 parent, replace(parent, children=children), (before, *change.pieces, after)
             )
 
-    def text(self, change: Change, source: Slicer) -> str:
+    def text(self, change: Rewrite, source: Slicer) -> str:
         """What to put in place of `change.old`, spaced so that no command runs into a letter."""
         start, end = change.old.extent
         text = ""
@@ -85,7 +85,7 @@ class Rewriter:
         before = " " * _run_together(self._typed(max(start - 20, self.root.extent[0]), start), text)
         return before + text + " " * _run_together(text, self._typed(end, end + 1))
 
-    def tree(self, changes: Sequence[Change]) -> Node:
+    def tree(self, changes: Sequence[Rewrite]) -> Node:
         """A macro that uses its argument twice has it changed in both places."""
         new: dict[Node, Node] = {}
         for change in changes:

@@ -16,7 +16,7 @@ SYSTEM = "system"
 
 
 @dataclass
-class Row:
+class TokenRow:
     """`nested` holds the tokens inside brackets, braces or an inner environment."""
 
     tokens: list[Token]
@@ -28,7 +28,7 @@ class Row:
 class Layout:
     """`labels` belong to every row. `ignored` are the tokens that only arrange the rows."""
 
-    rows: list[Row]
+    rows: list[TokenRow]
     labels: list[str]
     ignored: list[Token]
 
@@ -41,7 +41,7 @@ def lay_out(tokens: list[Token]) -> Layout:
     tokens, frame = _without_frame(_as_system(tokens))
     environments = {token.note for token in frame}
     nested, loose = _nesting(tokens)
-    rows = [Row([], nested)]
+    rows = [TokenRow([], nested)]
     for token in tokens:
         if token.text == r"\label":
             rows[-1].labels.append(token.note.strip("() "))
@@ -49,10 +49,10 @@ def lay_out(tokens: list[Token]) -> Layout:
         elif token in loose:
             frame.append(token)
         elif token.text == BREAK and token not in nested:
-            rows.append(Row([], nested))
+            rows.append(TokenRow([], nested))
             frame.append(token)
         elif "intertext" in token.raw[:16]:
-            rows += [Row([token], nested), Row([], nested)]
+            rows += [TokenRow([token], nested), TokenRow([], nested)]
         else:
             rows[-1].tokens.append(token)
     frame += [token for token in tokens if token.text in _PADDING and token not in nested]
@@ -162,14 +162,14 @@ def _partner(tokens: list[Token], opened: list[int], closer: str) -> int | None:
     return None
 
 
-def _at_lost_breaks(row: Row) -> list[Row]:
+def _at_lost_breaks(row: TokenRow) -> list[TokenRow]:
     """A line that states a relation of its own, after a finished one, is a new row."""
     lines: list[list[Token]] = [[]]
     for token in row.tokens:
         if token.gap >= NEW_LINE and lines[-1] and token not in row.nested:
             lines.append([])
         lines[-1].append(token)
-    rows = [Row([], row.nested)]
+    rows = [TokenRow([], row.nested)]
     related = aligned = False
     for line in lines:
         sign = _first_sign(line, row.nested)
@@ -178,7 +178,7 @@ def _at_lost_breaks(row: Row) -> list[Row]:
             finished = rows[-1].tokens[-1].text not in INFIX | _PADDING | words.IMPLICATIONS
             apart = line[0].gap == BLANK_LINE or _is_name(line[:sign], row.nested)
             if finished and ((aligned and marked) or (apart and line[0].text not in INFIX)):
-                rows.append(Row([], row.nested))
+                rows.append(TokenRow([], row.nested))
         rows[-1].tokens += line
         related |= sign is not None
         aligned |= marked
@@ -198,8 +198,8 @@ def _first_sign(tokens: list[Token], nested: set[Token]) -> int | None:
     return None
 
 
-def _joined(rows: list[Row], all_one: bool, ignored: list[Token]) -> list[Row]:
-    joined: list[Row] = []
+def _joined(rows: list[TokenRow], all_one: bool, ignored: list[Token]) -> list[TokenRow]:
+    joined: list[TokenRow] = []
     for row in rows:
         content = [token for token in row.tokens if token.text not in _PADDING]
         if not content:
@@ -219,7 +219,7 @@ def _joined(rows: list[Row], all_one: bool, ignored: list[Token]) -> list[Row]:
     return joined
 
 
-def _continues(previous: Row, row: Row, content: list[Token]) -> bool:
+def _continues(previous: TokenRow, row: TokenRow, content: list[Token]) -> bool:
     """Whether the row carries on an expression. One that opens with a relation sign does not."""
     written = (token for token in reversed(previous.tokens) if token.text not in _PADDING)
     last, before = next(written), next(written, None)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from derive.text.latex import vocabulary as words
-from derive.text.latex.rows import INFIX, Row
+from derive.text.latex.rows import INFIX, TokenRow
 from derive.text.latex.tokens import Token, render
 
 _PUNCTUATION = frozenset({",", ";", ".", ":"})
@@ -16,7 +16,7 @@ _EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
 
 
 @dataclass(eq=False)
-class Statement:
+class TokenStatement:
     """One more side than signs; the first side is empty if it continues an earlier statement.
 
     `lead` is the words before it, with "⇒" for an arrow, and `remark` those after it. `follows`
@@ -38,8 +38,8 @@ class _Piece:
     comma: Token | None = None
 
 
-def statements_of(rows: list[Row]) -> list[Statement]:
-    statements: list[Statement] = []
+def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
+    statements: list[TokenStatement] = []
     carried = ""
     for row in rows:
         first = len(statements)
@@ -66,7 +66,7 @@ def statements_of(rows: list[Row]) -> list[Statement]:
     return statements
 
 
-def _pieces(row: Row) -> list[_Piece]:
+def _pieces(row: TokenRow) -> list[_Piece]:
     pieces = [_Piece([], "")]
     tokens = row.tokens
     related = False
@@ -101,7 +101,7 @@ def _pieces(row: Row) -> list[_Piece]:
     return pieces
 
 
-def _opens_a_row(row: Row, position: int) -> bool:
+def _opens_a_row(row: TokenRow, position: int) -> bool:
     """`\\to` before a whole equation is an implication, and no limit."""
     if row.tokens[position].text != r"\to":
         return False
@@ -179,7 +179,7 @@ def _with_lists_rejoined(pieces: list[_Piece], nested: set[Token]) -> list[_Piec
     return joined
 
 
-def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> Statement:
+def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> TokenStatement:
     lead = ""
     if follows and len(tokens) > 2 and tokens[0].text in "([" and tokens[-1].text in ")]":
         inside = tokens[1:-1]
@@ -199,4 +199,4 @@ def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> Statem
             sides.append([])
         else:
             sides[-1].append(token)
-    return Statement(sides, signs, lead)
+    return TokenStatement(sides, signs, lead)

@@ -11,7 +11,7 @@ from derive.text.latex.tokens import Token, extent, render
 from derive.text.results import Code
 
 
-class Kind(Enum):
+class NodeKind(Enum):
     """Each comment gives `text`; `children`."""
 
     EMPTY = auto()
@@ -39,7 +39,7 @@ class Kind(Enum):
 class Node:
     """It was read from `tokens[first:last]`."""
 
-    kind: Kind
+    kind: NodeKind
     text: str
     children: tuple[Node, ...]
     tokens: Sequence[Token]
@@ -61,30 +61,30 @@ class Node:
     def core(self) -> Node:
         """The node without the braces, fonts and annotations round it."""
         node = self
-        while node.kind is Kind.GROUP:
+        while node.kind is NodeKind.GROUP:
             node = node.children[0]
         return node
 
     @property
     def factors(self) -> tuple[Node, ...]:
         core = self.core
-        return core.children if core.kind is Kind.PRODUCT else (self,)
+        return core.children if core.kind is NodeKind.PRODUCT else (self,)
 
     @property
     def items(self) -> tuple[Node, ...]:
         core = self.core
-        if core.kind is Kind.EMPTY:
+        if core.kind is NodeKind.EMPTY:
             return ()
-        return core.children if core.kind is Kind.LIST else (self,)
+        return core.children if core.kind is NodeKind.LIST else (self,)
 
     def __bool__(self) -> bool:
-        return self.kind is not Kind.EMPTY
+        return self.kind is not NodeKind.EMPTY
 
     def is_mark(self, *texts: str) -> bool:
         core = self.core
-        return core.kind is Kind.MARK and core.text in texts
+        return core.kind is NodeKind.MARK and core.text in texts
 
-    def made(self, kind: Kind, text: str = "", *children: Node) -> Node:
+    def made(self, kind: NodeKind, text: str = "", *children: Node) -> Node:
         """A new node that stands in this one's place."""
         return Node(kind, text, children, self.tokens, self.first, self.last)
 

@@ -117,7 +117,8 @@ def test_a_dead_worker_costs_one_file(course, monkeypatch):
 def test_ctrl_c_stops_the_workers(course):
     course({"a.md": RIGHT, "slow.md": RIGHT})
     script = (
-        "import signal, sys; from derive.app.project import workers; from derive.app.cli import main;"
+        "import signal, sys; from derive.app.project import workers;"
+        "from derive.app.cli import main;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         "workers.COMMAND = [sys.executable, '-c', sys.argv[1]]; main(['check', '.'])"
     )

@@ -1,7 +1,7 @@
 import pytest
 
-from derive.judging import checker
 from derive.app.api import check, check_text
+from derive.judging import checker
 from derive.text.results import Code, Verdict
 from tests.app.project.samples import RIGHT, UNCHECKED, WRONG
 

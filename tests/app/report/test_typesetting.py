@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.text.documents import read
-from derive.text.documents.model import Maths
 from derive.app.report.maths.conversion import MAX_LENGTH
 from derive.app.report.maths.mathml import formula
 from derive.app.report.maths.sentences import assignments, evaluation, sentence
+from derive.text.documents import read
+from derive.text.documents.model import Maths
 from tests.app.report.browser import MARKUP
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from derive.deriving.catalog import comparison, load, outputs
-from derive.deriving.catalog.comparison import Agreement, compare, compare_notes, note_text
-from derive.deriving.catalog.folder import ForeignFileError, plan
 from derive.app.cli.build import command
+from derive.deriving.catalog import comparison, load, outputs
+from derive.deriving.catalog.comparison import Correspondence, compare, compare_notes, note_text
+from derive.deriving.catalog.folder import ForeignFileError, plan
 
 GENERATED = Path(__file__).resolve().parents[3] / "generated"
 TEXTS = {"a.py": "x = 1\n", "latex/b.tex": "$x$\n"}
@@ -35,7 +35,7 @@ def test_only_the_slip_of_the_wiki_disagrees():
     compared = compare_notes()
     assert len(compared) == 21
     assert [(row.name, row.agreement) for row in compared if not row.agrees] == [
-        ("cancelled", Agreement.DIFFERS)
+        ("cancelled", Correspondence.DIFFERS)
     ]
 
 
@@ -51,9 +51,9 @@ def test_only_the_slip_of_the_wiki_disagrees():
 )
 def test_a_slip_in_a_printed_formula_is_found(note, right, wrong, name):
     rows = compare(note, note_text(note).replace(right, wrong), load(note))
-    assert {row.name for row in rows if row.agreement is Agreement.DIFFERS} - {"cancelled"} == {
-        name
-    }
+    assert {row.name for row in rows if row.agreement is Correspondence.DIFFERS} - {
+        "cancelled"
+    } == {name}
 
 
 def test_the_carried_formulas_are_those_of_the_reference(shared):

@@ -8,11 +8,11 @@ import sympy as sp
 from scipy import integrate, special, stats
 
 from derive.deriving import catalog
+from derive.deriving.catalog import gaussian, quadratic, univariate
+from derive.deriving.derivation.entries import RowKind
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge import to_sympy
 from derive.maths.algebra.printing import plain
-from derive.deriving.catalog import gaussian, quadratic, univariate
-from derive.deriving.derivation.entries import Kind
 
 X, MEANS = np.array([0.3, -1.2, 2.0]), np.array([[1.0, 0.5, -1.0], [-2.0, 0.0, 1.5]])
 COVARIANCE = np.array([[2.0, 0.3, 0.1], [0.3, 1.0, -0.2], [0.1, -0.2, 0.5]])
@@ -118,7 +118,7 @@ def test_the_results_follow_the_starting_density():
 def test_every_step_has_a_reason_or_shares_the_display_of_a_definition(name):
     rows = catalog.load(name).rows
     for before, row in pairwise(rows):
-        assert row.reason or row.kind is Kind.EXPRESSION or before.kind is Kind.DEFINITION
+        assert row.reason or row.kind is RowKind.EXPRESSION or before.kind is RowKind.DEFINITION
 
 
 def test_an_unknown_name_lists_the_known_ones():

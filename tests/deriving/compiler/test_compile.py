@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from numpy.testing import assert_allclose
 from scipy import special, stats
 
-from derive.deriving.catalog import load
 from derive.app.cli import main
+from derive.deriving.catalog import load
 from derive.deriving.compiler.api import compile_formula
 from generated import univariate
 

@@ -5,12 +5,12 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.maths.algebra import build
-from derive.maths.algebra.printing import plain
 from derive.deriving.catalog import load
 from derive.deriving.derivation import expanding
 from derive.deriving.derivation.errors import FalseStep, StepError
 from derive.deriving.typeset.derivation import Derivation
+from derive.maths.algebra import build
+from derive.maths.algebra.printing import plain
 
 POSITIVE = ["$a > 0$", "$b > 0$"]
 MATRICES = ["$A$ is a symmetric positive definite matrix", "$x$ and $m$ are column vectors"]

@@ -5,14 +5,14 @@ import pytest
 from click.testing import CliRunner
 
 from derive import catalog, check_text
-from derive.judging.checker import check_document
 from derive.app.cli.show import command
-from derive.text.documents import read_text
-from derive.reading.candidates.page import read_page
-from derive.text.results import Verdict
 from derive.deriving.typeset.derivation import Derivation
 from derive.deriving.typeset.formats import FORMATS
 from derive.deriving.typeset.notation import BUILT_IN, NotationError
+from derive.judging.checker import check_document
+from derive.reading.candidates.page import read_page
+from derive.text.documents import read_text
+from derive.text.results import Verdict
 
 OWN_NOTATION = r"""
 bold = false

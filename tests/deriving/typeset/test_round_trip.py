@@ -5,15 +5,15 @@ from fractions import Fraction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from derive.deriving.typeset import lines
 from derive.maths.algebra import build as b
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.printing import Style, latex
 from derive.maths.algebra.terms import Op
-from derive.text.documents import read_text
 from derive.maths.kernel.inference import prove_equal
 from derive.reading.candidates.formula import read_formula
 from derive.reading.candidates.page import read_page
-from derive.deriving.typeset import lines
+from derive.text.documents import read_text
 
 n, i = b.symbol("n"), b.symbol("i")
 x, sigma = b.symbol("x"), b.symbol(r"\sigma", b.ONE)

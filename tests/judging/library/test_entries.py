@@ -9,13 +9,13 @@ import sympy
 from scipy import stats
 
 from derive import check_text
-from derive.maths.algebra import build
-from derive.maths.algebra.bridge import to_sympy
-from derive.maths.algebra.terms import Op
 from derive.judging.library.entries import shipped
 from derive.judging.library.forms import forms_of
 from derive.judging.library.letters import bound_in
-from derive.judging.library.shelf import Shelf
+from derive.judging.library.matcher import LibraryMatcher
+from derive.maths.algebra import build
+from derive.maths.algebra.bridge import to_sympy
+from derive.maths.algebra.terms import Op
 from derive.maths.numeric.values import is_matrix
 from derive.text.results import Verdict
 from tests.judging.library.oracles import DISTRIBUTIONS, FORMULAS
@@ -109,7 +109,7 @@ def test_a_quoted_entry_agrees_with_an_independent_computation(name):
     "name", [name for name, entry in ENTRIES.items() if entry.law and not entry.provided]
 )
 def test_a_law_holds_without_the_library(name, monkeypatch):
-    monkeypatch.setattr(Shelf, "_entries", [])
+    monkeypatch.setattr(LibraryMatcher, "_entries", [])
     entry = ENTRIES[name]
     directive = f"<!-- derive: {entry.where} -->" if entry.where else ""
     for formula, form in zip(entry.formula, forms_of(entry), strict=True):
@@ -151,7 +151,7 @@ def test_a_law_of_entropies_holds_of_a_table(name):
     "name", [name for name, entry in ENTRIES.items() if entry.provided and name in CASES]
 )
 def test_a_law_with_a_proviso_holds_where_that_is_met(name, monkeypatch):
-    monkeypatch.setattr(Shelf, "_entries", [])
+    monkeypatch.setattr(LibraryMatcher, "_entries", [])
     for formula in ENTRIES[name].formula:
         for general, special in CASES[name].items():
             formula = formula.replace(general, special)

@@ -1,7 +1,7 @@
 import pytest
 
 from derive.text.documents import read_text
-from derive.text.documents.model import Directive, Heading, Macros, Maths, Prose, Skipped
+from derive.text.documents.model import Directive, Heading, MacroDefinitions, Maths, Prose, Skipped
 from tests.text.documents.blocks import maths, of_kind, words
 
 CASES = {
@@ -112,7 +112,7 @@ def test_directives_come_before_their_display():
 
 def test_macros_in_front_matter_and_prose():
     text = "---\nheader-includes: \\newcommand{\\a}{x}\n---\n\\def\\b#1{y}\n"
-    found = [block.latex for block in of_kind(Macros, read_text(text))]
+    found = [block.latex for block in of_kind(MacroDefinitions, read_text(text))]
     assert found == [r"\newcommand{\a}{x}", r"\def\b#1{y}"]
 
 

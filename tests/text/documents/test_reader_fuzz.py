@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from derive.text.documents import FORMATS, DocumentError, read_text
 from derive.text.documents.loading import decode
-from derive.text.documents.model import Closing, Macros, Maths, Opening
+from derive.text.documents.model import Closing, MacroDefinitions, Maths, Opening
 from tests.text.documents.pandoc import needs_pandoc
 
 MARKS = r"""
@@ -42,7 +42,7 @@ def assert_sound(document):
         depth += isinstance(block, Opening) - isinstance(block, Closing)
         assert depth >= 0
         assert 0 <= block.span.start <= block.span.end <= len(block.span.source.text)
-        if isinstance(block, Maths | Macros):
+        if isinstance(block, Maths | MacroDefinitions):
             assert len(block.latex) == len(block.span.text)
             pairs = zip(block.latex, block.span.text, strict=True)
             assert all(kept == written or kept in " <>&|" for kept, written in pairs)

@@ -1,7 +1,7 @@
 import pytest
 
 from derive.text.documents import read, read_text
-from derive.text.documents.model import Directive, Heading, Macros, Maths, Skipped
+from derive.text.documents.model import Directive, Heading, MacroDefinitions, Maths, Skipped
 from tests.text.documents.blocks import formulas, maths, of_kind, words
 
 CASES = {
@@ -59,7 +59,7 @@ def test_a_wrapper_passes_on_its_label():
 )
 def test_definitions_are_taken_whole(definition):
     document = read_text(f"{definition} then", "latex")
-    assert [block.latex for block in of_kind(Macros, document)] == [definition]
+    assert [block.latex for block in of_kind(MacroDefinitions, document)] == [definition]
 
 
 def test_prose_headings_and_directives():
@@ -87,7 +87,7 @@ def test_inputs_and_style_files(tmp_path):
         part_tex="\n$b$",
     )
     assert formulas(document) == ["$a$", "$b$", "$c$"]
-    assert len(of_kind(Macros, document)) == 1
+    assert len(of_kind(MacroDefinitions, document)) == 1
     span = of_kind(Maths, document)[1].span
     assert (span.source.path, span.line) == (str(tmp_path / "part.tex"), 2)
     assert str(tmp_path / "amsmath.sty") in document.included

@@ -4,7 +4,7 @@ from derive.text.latex.cleanup import clean
 from derive.text.latex.macros import Macros
 from derive.text.latex.parser import parse
 from derive.text.latex.tokens import render, tokenize
-from derive.text.latex.tree import Kind
+from derive.text.latex.tree import NodeKind
 
 
 def tree_of(latex):
@@ -61,5 +61,5 @@ def test_macros(latex, expanded):
 def test_positions_survive_macros():
     latex = r"\def\sq#1{#1^2} a + \sq{\mu}"
     typed = {node.kind: latex[slice(*node.extent)] for node in tree_of(latex).walk() if node}
-    assert typed[Kind.SCRIPT] == r"\sq{\mu}"
-    assert typed[Kind.LETTER] == r"\mu"
+    assert typed[NodeKind.SCRIPT] == r"\sq{\mu}"
+    assert typed[NodeKind.LETTER] == r"\mu"

@@ -7,11 +7,11 @@ from sympy import MatrixSymbol
 
 from codegen.errors import CodegenError
 from codegen.program import Steps, expanded, statements
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op
 from derive.deriving.catalog import gaussian_estimates
 from derive.deriving.catalog.kernels.proving import require_equal
 from derive.deriving.catalog.kernels.quadratic import d, mean
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op
 from derive.maths.kernel.inference import prove_equal
 
 seen, added, share = sympy.symbols("seen added share", positive=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from sympy import MatrixSymbol, Trace
 
 from codegen.program import Steps, expanded, statements
-from derive.maths.algebra.assumptions import Trait
 from derive.deriving.catalog.kernels.proving import require_equal
 from derive.deriving.catalog.kernels.quadratic import d, x
+from derive.maths.algebra.assumptions import Trait
 
 first, second, relative, pencil, rotation, axes = (
     MatrixSymbol(name, d, d)

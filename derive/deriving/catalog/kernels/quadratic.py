@@ -10,11 +10,11 @@ from sympy import MatrixSymbol, Trace
 from codegen.expressions import Cholesky, Expression
 from codegen.facts import Facts
 from codegen.program import Steps, expanded, statements
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.bridge import to_sympy
 from derive.deriving.catalog.gaussian import Density
 from derive.deriving.catalog.kernels.proving import require_constant, require_equal
 from derive.deriving.catalog.quadratic import results
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.bridge import to_sympy
 
 d, prior = sympy.symbols("d prior", positive=True)
 w0, peak, score = sympy.symbols("w0 peak score", real=True)

@@ -12,10 +12,10 @@ from sympy import Abs, Max, Min, Piecewise, log, sqrt
 
 from codegen.expressions import Copysign, Expression
 from codegen.program import Steps, expanded, statements
-from derive.maths.algebra.bridge import to_sympy
 from derive.deriving.catalog.gaussian import Density
 from derive.deriving.catalog.kernels.proving import require_constant, require_equal
 from derive.deriving.catalog.univariate import results
+from derive.maths.algebra.bridge import to_sympy
 
 x, mu1, mu2, a, b, c = sympy.symbols("x mu1 mu2 a b c", real=True)
 sigma1, sigma2, prior1, prior2 = sympy.symbols("sigma1 sigma2 prior1 prior2", positive=True)

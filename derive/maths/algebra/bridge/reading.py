@@ -14,7 +14,13 @@ from sympy.printing.latex import translate
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
-from derive.maths.algebra.bridge.counterparts import BINDERS, CONSTANTS, FUNCTIONS, RELATIONS, TRAITS
+from derive.maths.algebra.bridge.counterparts import (
+    BINDERS,
+    CONSTANTS,
+    FUNCTIONS,
+    RELATIONS,
+    TRAITS,
+)
 from derive.maths.algebra.terms import Op, Term
 
 

@@ -12,7 +12,13 @@ import sympy
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
-from derive.maths.algebra.bridge.counterparts import BINDERS, CONSTANTS, FUNCTIONS, RELATIONS, TRAITS
+from derive.maths.algebra.bridge.counterparts import (
+    BINDERS,
+    CONSTANTS,
+    FUNCTIONS,
+    RELATIONS,
+    TRAITS,
+)
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 

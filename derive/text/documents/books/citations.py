@@ -10,7 +10,7 @@ from derive.text.documents.model import (
     Closing,
     Document,
     Heading,
-    Macros,
+    MacroDefinitions,
     Maths,
     Opening,
     Prose,
@@ -51,7 +51,7 @@ def passages(blocks: Sequence[Block], labels: set[str]) -> Iterator[Document]:
             else:
                 extents.append([first, last, index])
     for first, last, index in extents:
-        macros = [block for block in blocks[:first] if isinstance(block, Macros)]
+        macros = [block for block in blocks[:first] if isinstance(block, MacroDefinitions)]
         yield Document(blocks[index].span.source.path, (*macros, *_balanced(blocks[first:last])))
 
 

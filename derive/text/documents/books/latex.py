@@ -12,9 +12,16 @@ from pathlib import Path
 
 from derive.text.documents.books.citations import missing_labels, passages
 from derive.text.documents.books.places import folders_above, remembered, widened
+from derive.text.documents.builder import DocumentBuilder, Part, is_inside
 from derive.text.documents.formats import format_of, read_as, text_of
-from derive.text.documents.model import Block, Directive, Document, DocumentError, Heading, Macros
-from derive.text.documents.reading import Part, Reading, is_inside
+from derive.text.documents.model import (
+    Block,
+    Directive,
+    Document,
+    DocumentError,
+    Heading,
+    MacroDefinitions,
+)
 
 _WHOLE = re.compile(r"^[^%\n]*?\\(?:documentclass|begin *\{document\})", re.M)
 _NAMED_MAIN = re.compile(
@@ -30,7 +37,7 @@ class Book:
     main: Path
     root: Path
     text: str
-    reading: Reading
+    reading: DocumentBuilder
 
     @cached_property
     def _parts(self) -> dict[str, Part]:
@@ -44,7 +51,7 @@ class Book:
         return [
             block
             for block in self.reading.blocks[: part.first]
-            if isinstance(block, Macros)
+            if isinstance(block, MacroDefinitions)
             or (
                 isinstance(block, Directive)
                 and block.span.source.path in part.within
@@ -57,10 +64,12 @@ def read(path: Path, root: Path, text: str, chapters: bool) -> Document:
     book, searched = _book_of(path, root, text)
     part = book and (book.part(path) or book.reading.body)
     if not book or not part:
-        reading = Reading(root, path, included=dict.fromkeys(searched))
+        reading = DocumentBuilder(root, path, included=dict.fromkeys(searched))
         document = read_as("latex", text, str(path), reading)
         return document if chapters else _without_chapters(document, reading)
-    reading = Reading(book.root, path, book.main.parent, part.setup.copy(), book.inherited(part))
+    reading = DocumentBuilder(
+        book.root, path, book.main.parent, part.setup.copy(), book.inherited(part)
+    )
     reading.included = dict.fromkeys([*searched, str(book.main), *book.reading.included])
     document = read_as("latex", text, str(path), reading)
     others = book.reading.blocks
@@ -76,7 +85,7 @@ def contents(path: Path, root: Path) -> tuple[list[Path], list[Path]]:
     return [], []
 
 
-def _chapters(reading: Reading) -> Iterator[Part]:
+def _chapters(reading: DocumentBuilder) -> Iterator[Part]:
     """The outermost files that open with a chapter and, read alone, would find this main file."""
     end = 0
     if not (reading.main and reading.root):
@@ -93,7 +102,7 @@ def _chapters(reading: Reading) -> Iterator[Part]:
                 yield part
 
 
-def _without_chapters(document: Document, reading: Reading) -> Document:
+def _without_chapters(document: Document, reading: DocumentBuilder) -> Document:
     chapters = list(_chapters(reading))
     if not chapters:
         return document
@@ -101,7 +110,7 @@ def _without_chapters(document: Document, reading: Reading) -> Document:
     blocks = tuple(
         block
         for index, block in enumerate(document.blocks)
-        if index not in apart or isinstance(block, Macros)
+        if index not in apart or isinstance(block, MacroDefinitions)
     )
     files = {str(part.path) for part in chapters}
     parts = [str(p.path) for p in reading.parts if files.isdisjoint([str(p.path), *p.within])]
@@ -174,6 +183,6 @@ def _main_text(path: Path, root: Path) -> tuple[str, list[str]]:
 
 @remembered
 def _read_book(main: Path, root: Path) -> tuple[Book, list[str]]:
-    reading, text = Reading(root, main), text_of(main)
+    reading, text = DocumentBuilder(root, main), text_of(main)
     read_as("latex", text, str(main), reading)
     return Book(main, root, text, reading), list(reading.included)

@@ -8,7 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TypeVar
 
-from derive.text.documents.reading import is_inside
+from derive.text.documents.builder import is_inside
 
 LEVELS_ABOVE = 3
 _MARKS = ("derive.toml", "pyproject.toml", ".git")

@@ -11,10 +11,17 @@ from pathlib import Path
 from derive.text.documents import configuration
 from derive.text.documents.books.citations import labels_of, missing_labels, passages
 from derive.text.documents.books.places import folders_above, remembered, widened
+from derive.text.documents.builder import DocumentBuilder, is_inside
 from derive.text.documents.formats import format_of, read_as, text_of
 from derive.text.documents.loading import load
-from derive.text.documents.model import Block, Document, DocumentError, Macros, Maths, Skipped
-from derive.text.documents.reading import Reading, is_inside
+from derive.text.documents.model import (
+    Block,
+    Document,
+    DocumentError,
+    MacroDefinitions,
+    Maths,
+    Skipped,
+)
 from derive.text.source import Source, Span
 
 MAX_CHAPTERS = 2_000
@@ -44,7 +51,7 @@ _DEFINES = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|Decl
 class _Site:
     """`merged` says that the chapters are joined into one document, so that macros carry on."""
 
-    reading: Reading
+    reading: DocumentBuilder
     chapters: list[Path] = field(default_factory=list)
     merged: bool = False
 
@@ -54,7 +61,7 @@ def read(path: Path, root: Path, text: str) -> Document:
     searched = [str(folder / name) for folder in folders for name in (*_SETTINGS, "index.Rmd")]
     top = next(filter(_is_top, folders), None)
     root = widened(root, top) if top else root
-    site = _read_site(top, root) if top else _Site(Reading())
+    site = _read_site(top, root) if top else _Site(DocumentBuilder())
     reading = _start(site, path, root)
     reading.included |= dict.fromkeys(searched)
     document = read_as(format_of(path), text, str(path), reading)
@@ -76,11 +83,11 @@ def _is_top(folder: Path) -> bool:
     )
 
 
-def _start(site: _Site, path: Path, root: Path) -> Reading:
+def _start(site: _Site, path: Path, root: Path) -> DocumentBuilder:
     """A reading that knows what the book defines before this chapter."""
     book, start = site.reading, Span(Source(str(path), ""), 0, 0)
     blocks = [replace(b, span=start) if isinstance(b, Skipped) else b for b in book.blocks]
-    reading = Reading(root, path, None, book.setup.copy(), blocks, dict(book.included))
+    reading = DocumentBuilder(root, path, None, book.setup.copy(), blocks, dict(book.included))
     folders = [folder for folder in folders_above(path, root) if is_inside(folder, root)]
     for file in (folder / name for folder in reversed(folders) for name in _LOCAL):
         reading.included[str(file)] = None
@@ -96,19 +103,22 @@ def _start(site: _Site, path: Path, root: Path) -> Reading:
     return reading
 
 
-def _blocks(path: Path, reading: Reading) -> tuple[Block, ...]:
+def _blocks(path: Path, reading: DocumentBuilder) -> tuple[Block, ...]:
     with suppress(DocumentError):
         return read_as(format_of(path), text_of(path), str(path), reading).blocks
     return ()
 
 
 @remembered
-def _definitions(path: Path, root: Path) -> tuple[tuple[list[Macros], list[str]], list[str]]:
-    reading = Reading(root, path)
+def _definitions(
+    path: Path, root: Path
+) -> tuple[tuple[list[MacroDefinitions], list[str]], list[str]]:
+    reading = DocumentBuilder(root, path)
     found = [
-        Macros(block.latex, block.span)
+        MacroDefinitions(block.latex, block.span)
         for block in _blocks(path, reading)
-        if isinstance(block, Macros) or (isinstance(block, Maths) and _DEFINES.search(block.latex))
+        if isinstance(block, MacroDefinitions)
+        or (isinstance(block, Maths) and _DEFINES.search(block.latex))
     ]
     files = [str(path), *reading.included]
     return (found, files), files
@@ -128,7 +138,7 @@ def _words(path: Path, root: Path) -> tuple[set[str], list[str]]:
 
 @remembered
 def _read_site(top: Path, root: Path) -> tuple[_Site, list[str]]:
-    reading = Reading(root, top / "index")
+    reading = DocumentBuilder(root, top / "index")
     site = _Site(reading)
     folders = [top, *(top / name for name in _TEMPLATES)]
     templates = [file for folder in folders[1:] for file in sorted(folder.glob("*.htm*"))]

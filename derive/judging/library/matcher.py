@@ -8,22 +8,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from derive.maths.algebra import build
-from derive.maths.algebra.budget import OverBudget
-from derive.maths.algebra.normal import Undefined
-from derive.maths.algebra.terms import Op
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.reading.model import Chain, Link, Page
-from derive.reading.evidence import Proposal
-from derive.reading.facts.fact import is_quantity
-from derive.reading.facts.rows import EQUALITIES
 from derive.judging.library.entries import Entry, shipped
 from derive.judging.library.forms import forms_of
 from derive.judging.library.laws import Instance, instances
 from derive.judging.library.letters import letters_of, name_of
 from derive.judging.library.naming import CLOSE, Naming, Surroundings
-from derive.judging.library.quotations import Likeness, Quotation, is_about_one_member, slips
+from derive.judging.library.quotations import Comparison, Quotation, is_about_one_member, slips
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.terms import Op
 from derive.maths.numeric.values import NoValue
+from derive.reading.evidence import Proposal
+from derive.reading.facts.fact import is_quantity
+from derive.reading.facts.rows import EQUALITIES
+from derive.reading.model import Chain, Link, Page
 
 LARGEST_FORMULA = 200
 MOST_PARTS = 3
@@ -32,19 +32,19 @@ SHORTEST_DOUBTED = 6
 
 
 @dataclass(frozen=True)
-class Finding:
+class Match:
     """It is `certain` unless the name stands some way from the row."""
 
     outcome: Holds | Refuted
     certain: bool = True
 
 
-class Shelf:
+class LibraryMatcher:
     """`own` are the project's entries. Ask about the chains in their order."""
 
     def __init__(self, page: Page, own: Sequence[Entry] = ()) -> None:
         self.page, self._own = page, own
-        self._found: dict[Link, Finding] = {}
+        self._found: dict[Link, Match] = {}
         self._slipped: list[set[str]] = []
 
     @cached_property
@@ -70,7 +70,7 @@ class Shelf:
         laws = (entry for entry in self._entries if entry.law and words.allows(entry))
         return instances(link, laws, chain.assumptions)
 
-    def quotation(self, position: int) -> Finding | None:
+    def quotation(self, position: int) -> Match | None:
         """What the entries say of the chain's first link, or of a formula that it is a part of."""
         chain = self.page.chains[position]
         link = chain.links[0]
@@ -86,39 +86,39 @@ class Shelf:
     def _compare(self, chain: Chain, quotations: Sequence[Quotation]) -> None:
         words = quotations[0].words
         named = [(e, naming) for e in self._entries if not e.law and (naming := words.naming(e))]
-        likenesses = [
-            [Likeness(quotation, form, naming) for e, naming in named for form in forms_of(e)]
+        comparisons = [
+            [Comparison(quotation, form, naming) for e, naming in named for form in forms_of(e)]
             for quotation in quotations
         ]
-        every = [likeness for own in likenesses for likeness in own]
-        for likeness in every:
-            if held := likeness.confirmation():
-                self._found.update(dict.fromkeys(likeness.quotation.links, Finding(held)))
+        every = [comparison for own in comparisons for comparison in own]
+        for comparison in every:
+            if held := comparison.confirmation():
+                self._found.update(dict.fromkeys(comparison.quotation.links, Match(held)))
                 return
         unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
-        if unsure or not every or any(likeness.is_legitimate() for likeness in every):
+        if unsure or not every or any(comparison.is_legitimate() for comparison in every):
             return
         letters = {name_of(letter) for letter in letters_of(every[-1].formula)}
         if any(len(letters & each) >= LETTERS_OF_ONE_SLIP for each in self._slipped):
             return  # it may only go on from that slip
-        for quotation, own in zip(quotations, likenesses, strict=True):
+        for quotation, own in zip(quotations, comparisons, strict=True):
             near = [
                 each
                 for each in sorted(own, key=lambda each: -each.naming)
                 if each.is_near and (each.naming is Naming.CLOSE or each.length >= SHORTEST_DOUBTED)
             ]
-            for link, likeness, failure in sorted(slips(quotation, near), key=_order)[:1]:
-                self._found[link] = Finding(failure, likeness.naming is Naming.CLOSE)
+            for link, comparison, failure in sorted(slips(quotation, near), key=_order)[:1]:
+                self._found[link] = Match(failure, comparison.naming is Naming.CLOSE)
                 self._slipped.append(letters)
                 return
 
 
-def _order(found: tuple[Link, Likeness, Refuted]) -> tuple[int, ...]:
+def _order(found: tuple[Link, Comparison, Refuted]) -> tuple[int, ...]:
     """Where a sign before a part could be turned instead, the part is the likelier slip."""
-    link, likeness, failure = found
+    link, comparison, failure = found
     edit = failure.repair.edits[0][1] if failure.repair else None
     size = len(edit.latex()) - len(link.right.latex) if edit else 0
-    return -likeness.naming, edit is None, link is likeness.quotation.links[0], size
+    return -comparison.naming, edit is None, link is comparison.quotation.links[0], size
 
 
 def _is_a_formula(link: Link) -> bool:

@@ -7,21 +7,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.judging.checks.attempts import Attempts
-from derive.judging.checks.loopholes import leans_on_elsewhere
+from derive.judging.checks.explanations import leans_on_elsewhere
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.reading.model import EditKind, Relation, Side
-from derive.reading.facts.search import Variant, name_of, names
-from derive.reading.notation.spelling import letter_in
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.compare import Agreement
+from derive.reading.facts.search import Variant, name_of, names
+from derive.reading.model import EditKind, Relation, Side
+from derive.reading.notation.spelling import letter_in
 from derive.reading.repair.repair import Repair
 from derive.reading.repair.search import edited
 from derive.text.results import Code
 
-MOST_STRANGERS = 2
+MOST_STRAY_LETTERS = 2
 MOST_TRIED = 24
 SEARCH_WORK = 8_000
 # A shorter step is mended by some letter whatever it says.
@@ -40,18 +40,18 @@ def wrong_letter(case: Case, holds: Callable[[Side, Side], Holds | None]) -> Ref
         return None
     as_is = Variant(left, right)
     lopsided = frozenset().union(*as_is.unshared)
-    if not 0 < len(lopsided) <= MOST_STRANGERS or left.size + right.size < SMALLEST_STEP:
+    if not 0 < len(lopsided) <= MOST_STRAY_LETTERS or left.size + right.size < SMALLEST_STEP:
         return None
     spoken_of = names(build.group(*(fact.left for fact in setting.facts)))
     for at in (1, 0) if link.left.span.line == link.span.line else (1,):
         side = (link.left, link.right)[at]
-        strangers = {
+        strays = {
             name
             for name in as_is.unshared[at] - spoken_of
             if _times_in(case.terms[at], name) == 1 and not _is_in_the_prose(name, case)
         }
-        edits = edited(side, {EditKind.LETTER}, setting.budget) if strangers else iter(())
-        useful = (each for each in edits if strangers - names(each[1]))
+        edits = edited(side, {EditKind.LETTER}, setting.budget) if strays else iter(())
+        useful = (each for each in edits if strays - names(each[1]))
         for edit, term in islice(setting.budget.within(SEARCH_WORK, useful), MOST_TRIED):
             edited_side = replace(side, term=term)
             sides = (link.left, edited_side) if at else (edited_side, link.right)

@@ -34,11 +34,11 @@ from derive.maths.numeric.worlds import World
 MOST_ENTRIES = 40_000
 _CARRY_INFINITY = frozenset({Op.ADD, Op.MULTIPLY, Op.DIVIDE})
 
-Rule = Callable[["Scope", Term], Value]
+Rule = Callable[["Environment", Term], Value]
 
 
 @dataclass(slots=True, eq=False)
-class Scope:
+class Environment:
     """A point, or a `parent` scope in which the name `changed` has another value.
 
     `given` holds the values that are not drawn, by address.
@@ -48,11 +48,11 @@ class Scope:
     budget: Budget
     rules: Mapping[Op, Rule]
     given: dict[Any, Value]
-    parent: Scope | None = None
+    parent: Environment | None = None
     changed: str = ""
     world: World | None = None
     memo: dict[int, Value] = field(default_factory=dict)
-    children: dict[Any, Scope] = field(default_factory=dict)
+    children: dict[Any, Environment] = field(default_factory=dict)
 
     def value(self, term: Term) -> Value:
         """A matrix exactly if the term has a shape."""
@@ -137,13 +137,15 @@ class Scope:
         indices = tuple([fingerprint(self.extended(index)) for index in symbol.args])
         return symbol.data, indices, self.shape(symbol)
 
-    def bind(self, variable: Term, value: Value) -> Scope:
+    def bind(self, variable: Term, value: Value) -> Environment:
         address = self.address(variable)
-        child = Scope(self.draws, self.budget, self.rules, {address: value}, self, variable.data)
+        child = Environment(
+            self.draws, self.budget, self.rules, {address: value}, self, variable.data
+        )
         return self.children.setdefault((address, value), child) if type(value) is fmpq else child
 
-    def enter(self, world: World) -> Scope:
-        return Scope(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
+    def enter(self, world: World) -> Environment:
+        return Environment(self.draws, self.budget, self.rules, {}, self, CHANCE, world)
 
     def gives_calls(self) -> bool:
         if self.parent is not None:
@@ -152,7 +154,7 @@ class Scope:
 
     def lookup(self, address: Any, random: bool = False) -> Value | World | None:
         """The nearest value given for an address or, if nearer, the world that decides it."""
-        scope: Scope | None = self
+        scope: Environment | None = self
         while scope is not None:
             if address in scope.given:
                 return scope.given[address]

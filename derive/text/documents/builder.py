@@ -35,7 +35,7 @@ class DisplayMacro:
 
 
 @dataclass(frozen=True)
-class Scope:
+class MacroScope:
     """`name` is what ends it, unless it ends at the offset `until` of `source`.
 
     One with no `kind` has no blocks of its own, and only bounds the scopes inside it.
@@ -78,7 +78,7 @@ class Part:
 
 
 @dataclass
-class Reading:
+class DocumentBuilder:
     """`base` is the folder that the names of files start from, if not that of `main`."""
 
     root: Path | None = None
@@ -89,7 +89,7 @@ class Reading:
     included: dict[str, None] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
     body: Part | None = None  # the place where the preamble ends
-    scopes: list[Scope] = field(default_factory=list)
+    scopes: list[MacroScope] = field(default_factory=list)
     in_preamble: bool = False
     _open: list[Path] = field(default_factory=list)
     _count: int = 0
@@ -128,7 +128,7 @@ class Reading:
         within = tuple(str(file) for file in [self.main, *self._open])
         return Part(path, len(self.blocks), len(self.blocks), self.setup.copy(), within)
 
-    def include(self, path: Path, reader: Callable[[Source, Reading], None]) -> None:
+    def include(self, path: Path, reader: Callable[[Source, DocumentBuilder], None]) -> None:
         if any(other and path.resolve() == other.resolve() for other in [self.main, *self._open]):
             raise DocumentError("it includes itself")
         if len(self._open) >= MAX_INCLUDE_DEPTH:
@@ -147,7 +147,7 @@ class Reading:
 
     def define(self, latex: str, span: Span) -> None:
         self.setup.macros.expand(tokenize(latex))
-        self.blocks.append(model.Macros(latex, span))
+        self.blocks.append(model.MacroDefinitions(latex, span))
 
 
 def is_inside(path: Path, folder: Path) -> bool:

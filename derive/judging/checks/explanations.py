@@ -8,23 +8,23 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.judging.checks.attempts import Attempt, sample
+from derive.judging.checks.counterexamples import agreement, is_certifiable
+from derive.judging.checks.outcomes import Open
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.judging.checks.attempts import Attempt, sample
-from derive.judging.checks.counterexamples import agreement, is_certifiable
-from derive.judging.checks.outcomes import Open
-from derive.reading.model import EditKind
+from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.values import NoValue
+from derive.maths.numeric.values import Undefined as OutsideDomain
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import is_name, is_quantity
 from derive.reading.facts.search import Variant, name_of, names
 from derive.reading.facts.setting import Setting
+from derive.reading.model import EditKind
 from derive.reading.notation.spelling import BOLD
-from derive.maths.numeric.compare import Agreement
-from derive.maths.numeric.values import NoValue
-from derive.maths.numeric.values import Undefined as OutsideDomain
 from derive.reading.repair.search import ARITHMETIC, EVERY_KIND
 from derive.text.results import Code
 
