@@ -4,8 +4,9 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from derive import catalog, check_text
+from derive import check_text
 from derive.app.cli.show import command
+from derive.deriving import catalog
 from derive.deriving.typeset.derivation import Derivation
 from derive.deriving.typeset.formats import FORMATS
 from derive.deriving.typeset.notation import BUILT_IN, NotationError
