@@ -61,6 +61,32 @@ class Code(StrEnum):
 
 
 @dataclass(frozen=True)
+class CitedHypothesis:
+    """`line` is where the note states it. With none, the reader recalled it."""
+
+    text: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({f'line {self.line}' if self.line else 'recalled'})"
+
+
+@dataclass(frozen=True)
+class ModelReading:
+    """How a language model read a row: the claim that it makes, or the `reason` why it is none."""
+
+    claim: str | None = None
+    given: tuple[CitedHypothesis, ...] = ()
+    reason: str = ""
+
+    def __str__(self) -> str:
+        if self.claim is None:
+            return self.reason
+        given = f", given {'; '.join(map(str, self.given))}" if self.given else ""
+        return f"${self.claim}${given}"
+
+
+@dataclass(frozen=True)
 class Step:
     """The verdict on one relation sign.
 
@@ -70,6 +96,9 @@ class Step:
     and `expanded_fix` the same without macros; `edits` turn the source into it, and
     `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
     on, and `inherits` a wrong row among them. `evidence` is the kind of evidence behind an alarm.
+    `comment` is a `derive:` comment to paste before the row, which would settle it. `reading` is
+    the language model's reading that the verdict rests on. A `required` step is one that its
+    author asked to have verified, so it fails the run unless it holds.
     """
 
     span: Span
@@ -88,6 +117,9 @@ class Step:
     uses: tuple[Span, ...] = ()
     inherits: Span | None = None
     evidence: str | None = None
+    comment: str | None = None
+    reading: ModelReading | None = None
+    required: bool = False
 
     @property
     def line(self) -> int:
@@ -119,6 +151,8 @@ class Notice:
     suggestion: tuple[Replacement, ...] = ()
     uses: tuple[Span, ...] = ()
     evidence: str | None = None
+    comment: str | None = None
+    reading: ModelReading | None = None
 
     @property
     def line(self) -> int:
