@@ -10,6 +10,7 @@ from derive.judging.checks import constants
 from derive.judging.checks.expansions import leading_terms
 from derive.judging.checks.explanations import is_undefined
 from derive.judging.checks.identities import EXACTLY, Goal, Identity
+from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.optima import decide_optimum, decide_place
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.judging.checks.rounding import decide_rounding, may_be_rounded
@@ -143,12 +144,12 @@ class Comparison:
             return Open(Code.UNSTATED_CONDITION, message)
         if self._dropping_failed:
             by_class = bool(constants.class_indices(self.setting.subject, self.terms[1]))
-            outcome = self._dropping_failed.diagnose(editable)
+            outcome = Diagnosis(self._dropping_failed).outcome(editable)
             if isinstance(outcome, Refuted) and (outcome.repair or by_class):
                 return outcome
         outcomes = []
         for identity in self._identities:
-            outcomes.append(outcome := identity.diagnose(editable))
+            outcomes.append(outcome := Diagnosis(identity).outcome(editable))
             if isinstance(outcome, Refuted) and outcome.repair:
                 return outcome
         # With no repair, it is wrong only if it is wrong in every sense.

@@ -7,6 +7,7 @@ from dataclasses import replace
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.counterexamples import Counterexample
 from derive.judging.checks.identities import Identity
+from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
@@ -64,7 +65,7 @@ def decide_inverse(link: Link, setting: Setting) -> Outcome | None:
     identity = Identity(replace(link.left, term=function.args[1]), undone, setting)
     if held := identity.holds():
         return Holds(Code.FOLLOWS, f"{plain(function.args[0])} undoes it", held.facts)
-    failure = identity.diagnose((1,))
+    failure = Diagnosis(identity).outcome((1,))
     if not isinstance(failure, Refuted) or failure.repair is None:
         return None
     message = f"{plain(function.args[0])} does not undo it"

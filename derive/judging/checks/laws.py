@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from derive.judging.checks.identities import Identity
+from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
@@ -79,7 +80,7 @@ def decide_combination(left: Side, right: Side, setting: Setting) -> Outcome | N
         identity = Identity(replace(left, term=moment), stated, setting)
         if identity.holds():
             continue
-        failure = identity.diagnose((1,))
+        failure = Diagnosis(identity).outcome((1,))
         if not isinstance(failure, Refuted) or _is_deviation(left, moment, stated, setting):
             return None
         return replace(failure, message=f"that is not its {('mean', 'variance')[at]}")

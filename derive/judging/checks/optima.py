@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.judging.checks.counterexamples import Counterexample, is_certifiable, values_at
 from derive.judging.checks.identities import Identity
+from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, many_points, order
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
@@ -107,7 +108,7 @@ def decide_place(left: Side, right: Side, setting: Setting) -> Holds | Refuted |
         beats_all = Bound(Link(relation, *sides, right.span, right.span), bare).holds()
         message = "the slope is 0 there, and no point tried does better"
         return Holds(Code.IDENTITY, message, held.facts) if beats_all else None
-    failure = flat.diagnose((1,))
+    failure = Diagnosis(flat).outcome((1,))
     if not isinstance(failure, Refuted) or (failure.repair is None and body.symbols - {variable}):
         return None
     return replace(failure, message="the slope of the objective is not 0 there")

@@ -1,0 +1,243 @@
+"""Why a claimed identity fails, and the edit that mends it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, product
+
+from derive.judging.checks import explanations
+from derive.judging.checks.attempts import Attempt, sample
+from derive.judging.checks.counterexamples import (
+    Counterexample,
+    agreement,
+    counterexample_to_equal,
+    is_certifiable,
+    sides_at,
+    values_at,
+)
+from derive.judging.checks.identities import EXACTLY, FEWEST_POINTS, Identity
+from derive.judging.checks.outcomes import Holds, Open, Refuted
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.quadrature import with_quadrature
+from derive.reading.facts.fact import is_name
+from derive.reading.facts.search import Variant, names
+from derive.reading.model import EditKind
+from derive.reading.repair import search as repair
+from derive.reading.repair.repair import Repair
+from derive.text.results import Code
+
+VARIANTS_TO_REPAIR = 2
+POINTS_FOR_EDITS = 6
+REPAIR_WORK = 3_000
+REPAIR_WORK_PER_NODE = 80
+LIKELY_SLIP_EFFORT = 5
+LARGEST_ROW = 300
+RIVAL_WORK = 30_000
+# Two shorter formulas for one name are one edit apart by chance.
+SHORTEST_TELLING = 4
+
+
+def _length(term: Term) -> int:
+    """How many symbols and numbers a reader sees in it. A call counts as one."""
+    if term.op in (Op.SYMBOL, Op.CALL, Op.PROBABILITY) or not term.args:
+        return int(term != build.MINUS_ONE)
+    return sum(map(_length, term.args[:1] if term.op is Op.DERIVATIVE else term.args))
+
+
+class Diagnosis:
+    """Of an identity whose `holds` gave nothing."""
+
+    def __init__(self, identity: Identity) -> None:
+        self.identity = identity
+        self.sides, self.terms = identity.sides, identity.terms
+        self.setting, self.goal = identity.setting, identity.goal
+
+    def outcome(self, editable: Sequence[int]) -> Refuted | Open:
+        """`editable` are the sides that stand on the row, likeliest first."""
+        partly = self.identity.holds_in_part
+        if partly and explanations.narrows_range(*partly.sides, self.setting):
+            message = "the right side has no value for part of the stated range; narrow the range"
+            return Open(Code.UNSTATED_CONDITION, message)
+        if partly and not explanations.is_declared(partly.ready, self.setting):
+            message = "it fails for some values; if the page does not mean those, state the range"
+            return Open(Code.UNSTATED_CONDITION, message)
+        if self.identity.vanishes:
+            message = (
+                "it holds only because earlier rows make all of it 0; cite them if they are meant"
+            )
+            return Open(Code.OUTSIDE_FACT, message)
+        if not self.identity.failures:
+            return Open(Code.UNSUPPORTED, "a side has no value once it is worked out")
+        if self.goal is EXACTLY and self._holds_with_names_fixed():
+            message = (
+                "it holds only if a symbol is held constant that was defined from the variable"
+            )
+            return Open(Code.AMBIGUOUS, f"{message}; give the constant a letter of its own")
+        repairs = self.setting.budget.within(self._repair_work(), self._repairs(editable))
+        found = next(repairs, None)
+        attempt, mend = found or (self.identity.holds_in_part or self.identity.failures[0], None)
+        is_long = attempt.ready.left.symbols and _length(self.terms[1]) >= SHORTEST_TELLING
+        shown = mend is not None and (mend.telling or is_long)
+        if not shown and not self._is_beyond_excuse(attempt):
+            return explanations.unexplained(attempt.ready, self.setting)
+        mend = mend and self._best_repair(attempt, editable, mend)
+        example = self._counterexample(attempt)
+        undefined = attempt.point is None and (
+            mend is not None or explanations.is_undefined(*attempt.sides, self.setting)
+        )
+        if example is None and mend is None and not undefined:
+            return explanations.unexplained(attempt.ready, self.setting)
+        code, message = Code.NOT_EQUAL, self.goal.denial
+        if undefined:
+            code, message = Code.UNDEFINED, "this row has no value where the one before has"
+        elif mend is None and self.goal is EXACTLY:
+            gap = explanations.gap(*attempt.sides, self.setting)
+            message += f": {gap}" if gap else ""
+        loose = self.goal is not EXACTLY
+        return Refuted(code, message, attempt.variant.facts, example, mend, allows_constant=loose)
+
+    def mended_by_a_sign(self) -> Refuted | None:
+        for attempt in () if self.identity.holds() else self.identity.failures[:1]:
+            for mend in self._row_repairs(attempt, (1,), {EditKind.SIGN}):
+                return Refuted(
+                    Code.NOT_EQUAL, self.goal.denial, (), self._counterexample(attempt), mend
+                )
+        return None
+
+    def _holds_with_names_fixed(self) -> bool:
+        """As the M step of EM means it."""
+        if any(not attempt.variant.rewrites for attempt in self.identity.failures):
+            return False
+        as_written = self.identity.attempts.under(Variant(*self.terms))
+        return any(attempt.agreement is Agreement.EQUAL for attempt in as_written)
+
+    def _is_beyond_excuse(self, attempt: Attempt) -> bool:
+        """With no repair to go by, the step must also fail with every definition put in."""
+        free = explanations.free_names(attempt.sides, self.setting) | explanations.idle_names(
+            attempt
+        )
+        if not explanations.is_closed(attempt.ready, replace(self.setting, free=free)):
+            return False
+        unfolded = self.setting.search.unfolded(*self.terms)
+        if unfolded is None or explanations.has_estimates(unfolded, self.setting):
+            return False
+        found = {each.agreement for each in self.identity.attempts.under(unfolded)}
+        if not explanations.is_declared(
+            attempt.ready, self.setting
+        ):  # it may hold in a narrower range
+            points = map(with_quadrature, sample(attempt.sides, self.setting, FEWEST_POINTS))
+            found.update(agreement(point, *attempt.sides) for point in points)
+        return attempt is self.identity.holds_in_part or Agreement.EQUAL not in found
+
+    def _counterexample(self, attempt: Attempt) -> Counterexample | None:
+        setting = self.setting
+        if attempt.point and self.identity.by_quadrature(attempt) is Agreement.DIFFERENT:
+            point = with_quadrature(attempt.point)
+            if agreement(point, *attempt.sides) is Agreement.DIFFERENT:
+                sides = attempt.sides
+                return Counterexample(values_at(point, sides), sides_at(point, sides))
+        example = counterexample_to_equal(*attempt.sides, setting.assumptions, setting.budget)
+        if example and self.goal.finish:
+            return replace(example, summary="the two sides change differently from this point")
+        return example
+
+    def _repair_work(self) -> int:
+        work = REPAIR_WORK + REPAIR_WORK_PER_NODE * min(self.terms[1].size, LARGEST_ROW)
+        likely = not self.identity.failures[0].ready.distance
+        return work * LIKELY_SLIP_EFFORT if likely else work
+
+    def _repairs(self, editable: Sequence[int]) -> Iterator[tuple[Attempt, Repair]]:
+        """Signs are few, so they are tried under every variant; other edits under the closest."""
+        usable = [
+            attempt
+            for attempt in self.identity.failures
+            if explanations.is_comparable(attempt.ready)
+        ]
+        kinds = explanations.telling_edits(self.terms, self.setting)
+        close = [
+            a for a in usable[:VARIANTS_TO_REPAIR] if explanations.is_close(a.ready, self.setting)
+        ]
+        plans = [(attempt, {EditKind.SIGN}) for attempt in usable]
+        others = {EditKind.EXPONENT}, set(kinds) - {EditKind.SIGN, EditKind.EXPONENT}
+        plans += product(close, others)
+        for attempt, chosen in plans:
+            for mend in self._row_repairs(attempt, editable, chosen):
+                yield attempt, mend
+        for attempt in close:
+            for mend in self._definition_repairs(attempt):
+                yield attempt, mend
+
+    def _best_repair(self, attempt: Attempt, editable: Sequence[int], first: Repair) -> Repair:
+        """Now that there is a slip, it is worth looking for rival repairs."""
+        if first.definition is not None:
+            return first
+        rivals = self._row_repairs(attempt, editable, set(repair.EVERY_KIND))
+        unique = len(list(islice(self.setting.budget.within(RIVAL_WORK, rivals), 2))) == 1
+        opens = self.terms[0] == self.setting.subject
+        of_definition = next(self._definition_repairs(attempt), None) if opens else None
+        earlier = [fact.right for fact in attempt.variant.facts if fact not in self.setting.pending]
+        before = build.group(self.terms[0], *earlier)
+        return repair.likelier(replace(first, unique=unique), of_definition, before) or first
+
+    def _test(self, attempt: Attempt) -> repair.Test:
+        """An edit may move the domain away from the point, so a few get points of their own."""
+        spare_points = iter(range(POINTS_FOR_EDITS))
+        home = attempt.point or next(sample(attempt.sides[:1], self.setting, 1), None)
+
+        def test(left: Term, right: Term, ready: Variant) -> bool:
+            sides = ready(left), ready(right)
+            found = agreement(home, *sides) if home else Agreement.UNKNOWN
+            if found is Agreement.UNKNOWN and next(spare_points, None) is not None:
+                point = next(sample(sides, self.setting, 1), None)
+                found = agreement(point, *sides) if point else found
+            return found is Agreement.EQUAL
+
+        return test
+
+    def _mends(self, left: Term, right: Term, attempt: Attempt, ready: Variant) -> Holds | None:
+        """Stand-in values for integrals cannot refute, so there the repair must be proved."""
+        variant = replace(attempt.variant, rewrites=ready.rewrites[: len(attempt.variant.rewrites)])
+        mended = replace(ready, left=ready(left), right=ready(right))
+        outcome = self.identity.confirmed(
+            left, right, replace(attempt, variant=variant, ready=mended)
+        )
+        return outcome if outcome and (outcome.theorem or is_certifiable(*attempt.sides)) else None
+
+    def _row_repairs(
+        self, attempt: Attempt, editable: Sequence[int], kinds: set[EditKind]
+    ) -> Iterator[Repair]:
+        budget, test, ready = self.setting.budget, self._test(attempt), attempt.ready
+        for mend, left, right in repair.repairs_of_row(
+            self.sides, editable, ready, test, kinds, budget
+        ):
+            # Making two sides alike letter for letter would "repair" any premise.
+            if (left != right or self.terms[0] != self.setting.subject) and self._mends(
+                left, right, attempt, ready
+            ):
+                yield replace(mend, telling=self._is_telling(left, right, attempt))
+
+    def _is_telling(self, left: Term, right: Term, attempt: Attempt) -> bool:
+        facts = attempt.variant.facts
+        if facts and all(fact.is_law for fact in facts):
+            return True
+        is_copy = left != right and attempt.variant(left) == attempt.variant(right)
+        if is_copy or (facts and not build.group(*attempt.sides).symbols):
+            return False
+        if self.terms[0] != self.setting.subject:
+            return True
+        # A first sign may be a premise, and some edit turns any short premise into a truth.
+        length = _length(right) + (0 if is_name(left) else _length(left))
+        is_short = length < SHORTEST_TELLING and not any(fact.is_special_case for fact in facts)
+        loses_a_symbol = names(build.group(left, right)) < names(build.group(*self.terms))
+        return not (is_short or loses_a_symbol)
+
+    def _definition_repairs(self, attempt: Attempt) -> Iterator[Repair]:
+        setting, test = self.setting, self._test(attempt)
+        for mend, ready in repair.repairs_of_definitions(
+            self.terms, setting.pending, attempt.ready, test, setting.budget
+        ):
+            if outcome := self._mends(*self.terms, attempt, ready):
+                yield replace(mend, theorem=outcome.theorem)
