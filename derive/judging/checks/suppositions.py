@@ -13,6 +13,7 @@ from itertools import islice
 
 from derive.judging.checks.constants import is_parameter
 from derive.judging.checks.identities import Identity
+from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
@@ -92,7 +93,7 @@ class Suppositions:
         if not left.symbols or left.symbols != right.symbols or left.shape != right.shape:
             return None
         bare = replace(setting, facts=(), cited=(), pending=())
-        return Identity(link.left, link.right, bare).mended_by_a_sign()
+        return Diagnosis(Identity(link.left, link.right, bare)).mended_by_a_sign()
 
     def rivals(self, refuted: Refuted, rank: Rank) -> Iterator[tuple[int, Open]]:
         """Each with its rank. `rank` is that of the reading that was refuted."""
