@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from derive.text.source import Span
@@ -64,6 +65,15 @@ class Directive:
 
     text: str
     span: Span
+
+    @property
+    def is_exemption(self) -> bool:
+        return bool(re.match(r"\s*ignore\b", self.text, re.IGNORECASE))
+
+    @property
+    def is_about_a_row(self) -> bool:
+        """Any other is a declaration, which holds for the page."""
+        return self.is_exemption or bool(re.match(r"\s*verify\b", self.text, re.IGNORECASE))
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class Book:
             or (
                 isinstance(block, Directive)
                 and block.span.source.path in part.within
-                and not block.text.lower().startswith("ignore")
+                and not block.is_about_a_row
             )
         ]
 
