@@ -9,20 +9,15 @@ from click import style
 from derive.app.report.findings import (
     FEW_FILES,
     Finding,
-    advice,
     details,
-    exit_status,
     findings,
     focus,
-    is_error,
-    is_untested,
     kind,
     place,
     printable,
     readings,
     repair,
     summary,
-    untested,
     width,
 )
 from derive.app.report.overview import overview
@@ -42,36 +37,25 @@ _MAX_LINES = 8
 _MAX_WIDTH = 150
 
 
-def render(
-    reports: Sequence[FileReport],
-    verbose: bool = False,
-    strict: bool = False,
-    list_untested: bool = False,
-) -> str:
+def render(reports: Sequence[FileReport], verbose: bool = False, strict: bool = False) -> str:
     """Always coloured; `click.echo` strips the colours where they are not wanted."""
     course = len(reports) > FEW_FILES
-    brief = course and not (verbose or strict or list_untested)
-    lines = [line for report in reports for line in _file(report, verbose, brief, list_untested)]
+    brief = course and not (verbose or strict)
+    lines = [line for report in reports for line in _file(report, verbose, brief)]
     lines += [""] if lines and lines[-1] else []
     lines += overview(reports, brief) if course else []
-    # A run that fails is not taken for a clean one.
-    if (count := untested(reports)) and (list_untested or not exit_status(reports)):
-        lines.append(count + ("." if list_untested or verbose else "; --untested lists them."))
     return "\n".join([*lines, style(summary(reports), bold=True), ""])
 
 
-def _file(report: FileReport, verbose: bool, brief: bool, list_untested: bool) -> Iterator[str]:
+def _file(report: FileReport, verbose: bool, brief: bool) -> Iterator[str]:
     path = printable(report.path)
     if report.error is not None:
         yield _headline(path, "error", "", report.error)
     if verbose and report.symbols:
         yield from _symbols(report)
-    for finding in findings(report, every_step=True):
+    for finding in findings(report, every_step=verbose):
         label, span = kind(finding), focus(finding)
-        in_full = (
-            label == "warning" or is_error(finding) or (list_untested and is_untested(finding))
-        )
-        if not (in_full or verbose or (label == Verdict.UNCHECKED and not brief)):
+        if brief and label == Verdict.UNCHECKED:
             continue
         cell = f"cell {span.source.cell}:" if span.source.cell else ""
         if finding.code is Code.NO_MATHS:
@@ -80,12 +64,10 @@ def _file(report: FileReport, verbose: bool, brief: bool, list_untested: bool) -
         origin = span.source.path if span.source.path.startswith("<") else path
         where = f"{origin}:{cell}{span.line}:{span.column}"
         yield _headline(where, label, finding.code, finding.message)
-        if in_full:
+        if label in (Verdict.WRONG, "warning"):
             yield from _in_full(finding)
         elif verbose:
             yield from _notes(finding, "   ")
-        else:
-            yield from _labelled(advice(finding), "   ")
 
 
 def _headline(where: str, label: str, code: str, message: str) -> str:
@@ -105,7 +87,7 @@ def _in_full(finding: Finding) -> Iterator[str]:
         if line.strip():
             text, marks = _underlined(line, number, next(here, fault))
             yield f"{style(f'{number:>{len(margin)}} |', fg='blue')} {text}"
-            if marks.strip() and (fault != row or not is_untested(finding)):
+            if marks.strip():
                 colour = _COLOURS[kind(finding)]
                 yield f"{margin}{style(' |', fg='blue')} {style(marks, fg=colour, bold=True)}"
     yield from _notes(finding, margin)
@@ -117,10 +99,6 @@ def _notes(finding: Finding, margin: str) -> Iterator[str]:
     if finding.uses:
         used = dict.fromkeys(place(span, finding.span.source.path) for span in finding.uses)
         notes.insert(0, ("checked against", ", ".join(used)))
-    return _labelled(notes, margin)
-
-
-def _labelled(notes: Sequence[tuple[str, str]], margin: str) -> Iterator[str]:
     for label, text in notes:
         yield f"{margin} {style('=', fg='blue')} {style(label, bold=True)}: {printable(text)}"
 
