@@ -9,13 +9,15 @@ from dataclasses import dataclass, field, replace
 
 from derive.app.project.notes import Note
 from derive.app.project.settings import Settings
+from derive.text.backstop import OUT_OF_MEMORY, OUT_OF_TIME, limited
 from derive.text.documents import Document, DocumentError, read
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE
 from derive.text.documents.model import Maths, Skipped
-from derive.text.results import Code, FileReport, Notice
+from derive.text.results import Code, FileReport, Notice, Step
 from derive.text.source import Source, Span
 
 _BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
+_ROWS_PER_FILE = 4  # the time and memory for what belongs to no one row
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,12 @@ class RunOutcome:
     @property
     def repeatable(self) -> bool:
         """False where the machine, and not the note, may have decided the result."""
+        findings: list[Step | Notice] = [*self.report.steps, *self.report.warnings]
         return self.report.error is None and not any(
-            step.code is Code.INTERNAL_ERROR
-            or (step.code is Code.OVER_LIMIT and "time" in step.message)
-            for step in self.report.steps
+            each.code is Code.INTERNAL_ERROR
+            or OUT_OF_TIME in each.message
+            or OUT_OF_MEMORY in each.message
+            for each in findings
         )
 
 
@@ -80,14 +84,17 @@ def check_guarded(
     from derive.app.project.expansion import with_expanded_fixes
     from derive.judging.checker import check_document
 
-    try:
+    def check() -> tuple[Document, FileReport]:
         note = document()
         report = check_document(
             note, settings.macros, settings.declarations, settings.work, settings.results, rulings
         )
-        report = with_expanded_fixes(report, note, settings.macros)
-    except DocumentError as error:
-        return FileReport(path, error=str(error))
+        return note, with_expanded_fixes(report, note, settings.macros)
+
+    try:
+        note, report = limited(check, rows=_ROWS_PER_FILE)
+    except (DocumentError, TimeoutError, MemoryError) as error:
+        return FileReport(path, error=str(error) or OUT_OF_MEMORY)
     except Exception as error:
         reason = f"{type(error).__name__}: {str(error)[:200]}"
         return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")

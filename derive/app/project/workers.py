@@ -6,9 +6,11 @@ methods would run the caller's script again.
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -22,6 +24,7 @@ from derive.text.results import FileReport
 
 # -P keeps the folder being checked off the import path.
 COMMAND = [sys.executable, "-P", "-m", __name__]
+_PR_SET_PDEATHSIG = 1
 
 
 def check_all(
@@ -130,10 +133,24 @@ def collect_garbage_rarely() -> None:
 def serve() -> None:
     collect_garbage_rarely()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(EOFError):
+    notes: SimpleQueue[Note] = SimpleQueue()
+    Thread(target=_listen, args=[notes], daemon=True).start()
+    if sys.platform == "linux":  # native code can keep that thread from running
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    while True:
+        replies.write(pickle.dumps(check_note(notes.get())))
+        replies.flush()
+
+
+def _listen(notes: SimpleQueue[Note]) -> None:
+    """However the parent ends, its end of the pipe closes, and then this process ends too."""
+    try:
         while True:
-            replies.write(pickle.dumps(check_note(pickle.load(sys.stdin.buffer))))
-            replies.flush()
+            notes.put(pickle.load(sys.stdin.buffer))
+    except EOFError:
+        os._exit(0)
+    finally:
+        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ _Item = TypeVar("_Item")
 class Budget:
     """Counts units of work, each roughly one node visited or one pair of terms multiplied.
 
-    Counting keeps verdicts the same on a slow machine. The clock is only a backstop.
+    Counting keeps verdicts the same on a slow machine. Processor time is only a backstop.
     """
 
     def __init__(self, work: int = WORK_PER_STEP, seconds: float = SECONDS_PER_STEP) -> None:
@@ -32,7 +32,11 @@ class Budget:
         self._work = work
         self._next_look = work
         self._floor = 0
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.thread_time() + seconds
+
+    def renew(self) -> None:
+        """Give back the work, but not the time."""
+        self.left = self._next_look = self._work
 
     def spend(self, units: int = 1) -> None:
         self.left -= units
@@ -42,7 +46,7 @@ class Budget:
             raise _AllowanceSpent
         if self.left < self._next_look:
             self._next_look = self.left - 1000
-            if time.monotonic() > self._deadline:
+            if time.thread_time() > self._deadline:
                 raise OverBudget("it ran out of time")
 
     def within(self, allowance: int, items: Iterator[_Item]) -> Iterator[_Item]:

@@ -8,10 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from derive.text.backstop import limited
 from derive.text.documents.model import Block, Directive, Document, Heading, Maths, Prose, Skipped
 from derive.text.latex.errors import failure
 
 MOST_FAILURES = 8
+BLOCKS_PER_ROW = 2_000  # a pass over so many has the time and memory of one more row
 
 _Read = TypeVar("_Read")
 
@@ -20,7 +22,7 @@ def read_around_failures(read: Callable[[Document], _Read], document: Document) 
     """Each block that makes `read` fail is found by bisection, and reported as skipped."""
     for _ in range(MOST_FAILURES):
         try:
-            return read(document)
+            return _limited(read, document)
         except Exception as error:
             blocks = list(document.blocks)
             at = bisect_left(range(len(blocks)), True, key=partial(_fails, read, document))
@@ -29,7 +31,11 @@ def read_around_failures(read: Callable[[Document], _Read], document: Document) 
             span = blocks[at].span
             blocks[at] = Skipped(failure(error, span.start, span.end).message, span)
             document = replace(document, blocks=tuple(blocks))
-    return read(document)
+    return _limited(read, document)
+
+
+def _limited(read: Callable[[Document], _Read], document: Document) -> _Read:
+    return limited(partial(read, document), rows=1 + len(document.blocks) / BLOCKS_PER_ROW)
 
 
 def _is_content(block: Block) -> bool:
@@ -39,7 +45,7 @@ def _is_content(block: Block) -> bool:
 def _fails(read: Callable[[Document], object], document: Document, last: int) -> bool:
     blocks = (b for at, b in enumerate(document.blocks) if at <= last or not _is_content(b))
     try:
-        read(replace(document, blocks=tuple(blocks)))
+        _limited(read, replace(document, blocks=tuple(blocks)))
     except Exception:
         return True
     return False

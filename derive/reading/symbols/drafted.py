@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
@@ -20,6 +21,7 @@ from derive.reading.prose import directives
 from derive.reading.prose.contexts import Contexts
 from derive.reading.prose.declarations import Declaration, declarations_in, subjects_of
 from derive.reading.prose.sentences import INLINE, Sentence, read_text
+from derive.text.backstop import limited
 from derive.text.documents.model import Document
 from derive.text.latex.errors import Unreadable, failure
 from derive.text.latex.tree import Node, NodeKind
@@ -145,9 +147,10 @@ class DraftedPage:
             is_law = sign is not None and sign.token.text == r"\sim"
             try:
                 if side.tree and is_law:
-                    drafted.draft, drafted.edited = probability.law(self.drafter, side.tree), False
+                    law = limited(partial(probability.law, self.drafter, side.tree))
+                    drafted.draft, drafted.edited = law, False
                 elif side.tree:
-                    drafted.draft = self.drafter.term(side.tree)
+                    drafted.draft = limited(partial(self.drafter.term, side.tree))
                 elif side.tree is not None:
                     drafted.error = side.tree.unreadable("there is nothing here", Code.SYNTAX)
             except Exception as error:
