@@ -15,7 +15,7 @@ from derive.maths.numeric.compare import Agreement, compare
 from derive.maths.numeric.point import show
 from derive.maths.numeric.quadrature import with_quadrature
 from derive.maths.numeric.roots import solutions
-from derive.maths.numeric.sampling import Style, points
+from derive.maths.numeric.sampling import DrawStyle, points
 from derive.maths.numeric.values import NoValue
 from tests.maths.numeric.shorthand import (
     T,
@@ -107,7 +107,7 @@ def terms(draw, depth=3):
 
 
 @settings(max_examples=150)
-@given(terms(), st.sampled_from(Style))
+@given(terms(), st.sampled_from(DrawStyle))
 def test_evaluation_never_crashes(expression, style):
     whole, budget = term(expression), Budget(30_000)
     with suppress(NoValue, OverBudget):

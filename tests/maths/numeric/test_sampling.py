@@ -9,7 +9,7 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.numeric import draws
 from derive.maths.numeric.point import show
 from derive.maths.numeric.roots import solutions
-from derive.maths.numeric.sampling import Style, points
+from derive.maths.numeric.sampling import DrawStyle, points
 from tests.maths.numeric.shorthand import (
     absolute,
     arrays,
@@ -35,11 +35,11 @@ a, b, c, x, y, f, i, n, d, p = scalars("a b c x y f i n d p")
 u, v = arrays("u v", d)
 
 
-def sample(expression, assumptions=None, count=10, style=Style.VARIED):
+def sample(expression, assumptions=None, count=10, style=DrawStyle.VARIED):
     return list(points([term(expression)], assumptions or assume(), Budget(), count, style))
 
 
-@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize("style", DrawStyle)
 def test_inequalities_hold_at_every_point(style):
     bounds = [a < b, b < c, c < 1, a > 0, n > 30, x[i] > c]
     found = sample(total(x[i], i, 1, 3) + a + total(1, i, 1, n), assume(bounds), style=style)
@@ -55,7 +55,7 @@ def test_a_narrow_domain_is_found_and_other_symbols_keep_their_range():
 
 
 def test_the_positive_style_has_no_negative_scalars():
-    found = sample(a + b, assume(negative="b"), style=Style.POSITIVE)
+    found = sample(a + b, assume(negative="b"), style=DrawStyle.POSITIVE)
     assert all(point.value(term(b)) < 0 < point.value(term(a)) for point in found)
 
 
@@ -68,7 +68,7 @@ def test_a_symbol_stays_within_the_support_of_its_law():
 
 def test_simple_points_can_be_checked_by_hand():
     expression = u.t * S**-1 * u + total(x[i], i, 1, n) / a + chance([c[1]]) * f(b)
-    point = sample(expression, assume(positive_definite="S"), style=Style.SIMPLE)[0]
+    point = sample(expression, assume(positive_definite="S"), style=DrawStyle.SIMPLE)[0]
     described = point.describe([term(expression)])
     listed = [u, S, d, n, x[i], a, b, chance([c[1]]), f(b)]
     assert set(described) == set(map(term, listed))
@@ -170,7 +170,7 @@ def test_numbered_sizes_are_ordered_like_any_others():
     assert all(point.holds(term(p[1] < p)) for point in found)
 
 
-@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize("style", DrawStyle)
 def test_points_do_not_depend_on_what_was_sampled_before(style, monkeypatch):
     def values(expression):
         found = sample(expression, style=style)
