@@ -87,6 +87,21 @@ class ModelReading:
 
 
 @dataclass(frozen=True)
+class AsWritten:
+    """A finding's rows in their author's own LaTeX, with only the author's macros spelled out.
+
+    `previous` is the row that this one continues, and `uses` has a sentence for each span in the
+    finding's `uses`, with its maths between backticks. `displayed` is false in a line of text.
+    """
+
+    row: str
+    displayed: bool
+    fix: str | None = None
+    previous: str | None = None
+    uses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Step:
     """The verdict on one relation sign.
 
@@ -120,6 +135,7 @@ class Step:
     comment: str | None = None
     reading: ModelReading | None = None
     required: bool = False
+    written: AsWritten | None = None
 
     @property
     def line(self) -> int:
@@ -153,6 +169,7 @@ class Notice:
     evidence: str | None = None
     comment: str | None = None
     reading: ModelReading | None = None
+    written: AsWritten | None = None
 
     @property
     def line(self) -> int:
