@@ -59,6 +59,7 @@ class RowKind(StrEnum):
 class Row:
     """`left = right`. `conditions` are all that its proof needs, and `provided` those among them
     that go beyond the derivation's assumptions. `where` are the names that it introduces.
+    `domain` is what the rows that led to it need in order to have values.
     """
 
     kind: RowKind
@@ -70,6 +71,7 @@ class Row:
     provided: tuple[Term, ...] = ()
     where: tuple[tuple[Term, Term], ...] = ()
     labels: tuple[str, ...] = ()
+    domain: tuple[Term, ...] = ()
 
     @property
     def is_equation(self) -> bool:

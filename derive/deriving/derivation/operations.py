@@ -14,6 +14,7 @@ from derive.deriving.derivation import (
     polynomials,
     solving,
 )
+from derive.deriving.derivation.domain import admissible, needs
 from derive.deriving.derivation.entries import RowKind, Words
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula
@@ -199,7 +200,11 @@ class Operations(Record):
             need for each in found.divisors for need in solving.provisos(each, setting)
         )
         reason = Words.of("Solve for {}", target)
-        self = self._step(target, found.value, reason, found.via, provided=provided)
+        domain = (*self.last.domain, *needs(self._equation, setting))
+        value, broken = admissible(target, found.value, domain, setting)
+        if broken is not None:
+            reason += Words.of(", and keep the root with {}", broken)
+        self = self._step(target, found.value, reason, found.via, value, provided=provided)
         return self if answer is None else self._calling_the_unknown(self._name(answer, x))
 
     def abbreviate(self, name: Formula, value: Formula) -> Self:

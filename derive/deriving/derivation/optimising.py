@@ -49,7 +49,9 @@ class Optimising(Operations):
         self = self._posing(
             objective=row if first else self._state.problem.objective, target=target
         )
-        self = self._with(current=self._row(RowKind.EQUAL, left, before, Words()))
+        self = self._with(
+            current=self._row(RowKind.EQUAL, left, before, Words(), domain=row.domain)
+        )
         return self._step(left, result, Words.of("Differentiate with respect to {}", target))
 
     def set_to_zero(self) -> Self:
@@ -61,7 +63,9 @@ class Optimising(Operations):
             "Set the derivative to zero" if row.left.op is Op.DERIVATIVE else "Set this to zero"
         )
         zero = build.filled(0, row.right.shape)
-        return self._append(self._row(RowKind.PREMISE, row.right, zero, Words.of(reason)))
+        return self._append(
+            self._row(RowKind.PREMISE, row.right, zero, Words.of(reason), domain=row.domain)
+        )
 
     def subject_to(
         self, constraint: Formula, multiplier: Formula = r"\lambda", name: Formula | None = None

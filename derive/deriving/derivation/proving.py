@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from derive.deriving.derivation.domain import branches, excluding, needs, still_needed
 from derive.deriving.derivation.entries import Row, RowKind
 from derive.deriving.derivation.errors import FalseStep, StepError
-from derive.deriving.derivation.expanding import is_function
+from derive.deriving.derivation.factoring import simplify
 from derive.deriving.derivation.setting import Premises
-from derive.deriving.derivation.solving import provisos
 from derive.judging.checks.counterexamples import (
     Counterexample,
     counterexample_to_equal,
@@ -39,7 +39,21 @@ def proved(before: Row, row: Row, setting: Premises, via: Sequence[Term] = ()) -
     provided = dict.fromkeys((*row.provided, *_provisos(old, new, row.kind, setting)))
     if row.kind is RowKind.EQUIVALENT and not provided:
         provided = dict.fromkeys(_cancelled(old, new, conditions, setting))
-    return replace(row, conditions=tuple(conditions), provided=tuple(provided))
+    domain = tuple(dict.fromkeys((*before.domain, *needs(old, setting))))
+    return replace(row, conditions=tuple(conditions), provided=tuple(provided), domain=domain)
+
+
+def within_domain(row: Row, setting: Premises) -> Row:
+    """A row that gives the unknown's value may not give one that an earlier row ruled out."""
+    x, value = row.left, row.right
+    if row.kind is not RowKind.EQUIVALENT or x.op is not Op.SYMBOL or x in value.symbols:
+        return row
+    for root in branches(value):
+        if need := excluding(x, row.value(root), row.domain, setting):
+            at = {plain(x): plain(simplify(root, setting))}
+            raise FalseStep(f"{row!r} does not follow: an earlier row needs {plain(need)}", at)
+    others = (need for need in row.provided if need not in row.domain or x not in need.symbols)
+    return replace(row, provided=(*others, *still_needed(x, value, row.domain, setting)))
 
 
 def is_free_of(term: Term, symbol: Term, setting: Premises) -> bool:
@@ -97,9 +111,9 @@ def with_values(example: Counterexample) -> str:
 
 def _provisos(old: Sides, new: Sides, kind: RowKind, setting: Premises) -> Iterator[Term]:
     """What only one of the rows needs. The new one may not rule out values of the unknown."""
-    known, needs = _needs(old, setting), _needs(new, setting)
-    yield from (need for need in known if need not in needs and setting.variable in need.symbols)
-    for need in needs:
+    known, wanted = needs(old, setting), needs(new, setting)
+    yield from (need for need in known if need not in wanted and setting.variable in need.symbols)
+    for need in wanted:
         if need in known:
             continue
         if kind is RowKind.EQUIVALENT and need.args[0] in old:
@@ -117,27 +131,10 @@ def _cancelled(
     old: Sides, new: Sides, conditions: Collection[str], setting: Premises
 ) -> Iterator[Term]:
     """The factors that the proof took not to be 0, and that neither row divides by."""
-    needs = {*_needs(old, setting), *_needs(new, setting)}
+    known = {*needs(old, setting), *needs(new, setting)}
     for residual in (build.subtract(*old), build.subtract(*new)):
         if residual.shape is None and any("≠" in condition for condition in conditions):
             for factor in Normalizer(setting.assumptions).factors(residual)[1]:
                 need = build.relation("≠", factor, build.ZERO)
-                if plain(need) in conditions and need not in needs:
+                if plain(need) in conditions and need not in known:
                     yield need
-
-
-def _needs(sides: Sides, setting: Premises) -> list[Term]:
-    """What must hold for the sides to be defined, beyond what is assumed."""
-    needs = []
-    for part in (part for side in sides for part in side.walk()):
-        if part.op is Op.DIVIDE:
-            needs += [("≠", need.args[0]) for need in provisos(part.args[1], setting)]
-        elif is_function(part, "log") and setting.sign(part.args[0]) != 1:
-            needs.append((">", part.args[0]))
-        elif part.op is Op.POWER and part.shape is None and setting.sign(part.args[0]) != 1:
-            exponent = part.args[1].number
-            if exponent is not None and exponent.denominator != 1:
-                needs.append((">" if exponent < 0 else "≥", part.args[0]))
-            elif exponent is not None and exponent < 0 and not setting.sign(part.args[0]):
-                needs.append(("≠", part.args[0]))
-    return [build.relation(sign, term, build.ZERO) for sign, term in needs]

@@ -12,7 +12,7 @@ from derive.deriving.derivation.entries import Entry, Row, RowKind, SectionTitle
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula, fonts_in, merged, read_sides
 from derive.deriving.derivation.naming import is_answer_for
-from derive.deriving.derivation.proving import proved
+from derive.deriving.derivation.proving import proved, within_domain
 from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
@@ -265,11 +265,20 @@ class Record:
         return self._with(entries=(*self.entries, row), current=row)
 
     def _step(
-        self, left: Term, right: Term, reason: Words, via: Sequence[Term] = (), **more: Any
+        self,
+        left: Term,
+        right: Term,
+        reason: Words,
+        via: Sequence[Term] = (),
+        admitted: Term | None = None,
+        **more: Any,
     ) -> Self:
         kind = RowKind.EQUIVALENT if self.last.is_equation else RowKind.EQUAL
         proposed = self._row(kind, left, right, reason, **more)
         row = proved(self.last, proposed, self._state.setting, via)
+        if admitted is not None:
+            row = replace(row, right=admitted)
+        row = within_domain(row, self._state.setting)
         if kind is RowKind.EQUAL:
             row = replace(row, definitions=row.definitions.restating(left, right))
         return self._with(definitions=row.definitions)._append(row)

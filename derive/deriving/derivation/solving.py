@@ -53,6 +53,11 @@ def solution(residual: Term, target: Term, setting: Premises) -> Solution:
     if holding := space.holding(divisor, x):
         cleared = divisor.as_independent(*holding, as_Add=False)[1]
         products = expanded(space, space.sum(product * cleared for product in products), x)
+    shared = common_factor(products)
+    for letter in space.holding(shared, x):
+        if letter.is_nonzero and space.meaning(letter) != x:
+            divisor = letter ** shared.as_coeff_exponent(letter)[1]
+            products = [product / divisor for product in products]
     holding = space.holding(sympy.Add(*products), x)
     if (
         len(holding) == 1
