@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.judging.checks.comparisons import in_either_layout
-from derive.judging.checks.obligations import PREMISE, Case, definition_of, obligation
+from derive.judging.checks.obligations import PREMISE, Case, definition_of
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.shapes import decide_clash
 from derive.judging.checks.stray_letters import wrong_letter
@@ -16,6 +16,7 @@ from derive.judging.consulting import with_laws
 from derive.judging.decision import Decision, inherited
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.memory import Memory
+from derive.judging.oversized import obligations
 from derive.judging.verdict import Ruling, confirmation, rule, weigh
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
@@ -32,6 +33,7 @@ from derive.reading.facts.fact import can_define, is_quantity
 from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.rows import EQUALITIES, ORDERS
 from derive.reading.model import Link, Relation, Side
+from derive.text.backstop import OUT_OF_MEMORY, limited
 from derive.text.results import Code
 
 _COMPARED = EQUALITIES | ORDERS | {Relation.APPROXIMATE, Relation.PROPORTIONAL}
@@ -88,7 +90,7 @@ class ChainJudge:
         return self.decisions
 
     def _with_known_result(self, decision: Decision) -> Decision:
-        if (found := self.library.quotation(self.position)) is None:
+        if (found := limited(partial(self.library.quotation, self.position))) is None:
             return decision
         outcome, quoted = found.outcome, Ruling(found.outcome, Role.QUOTATION)
         if not isinstance(outcome, Refuted):
@@ -102,12 +104,12 @@ class ChainJudge:
         if link in self.settled:
             return Decision(link, self.settled[link])
         try:
-            return self._decide(link)
+            return limited(partial(self._decide, link))
         except (build.ShapeError, Undefined) as fault:
             message = f"once the definitions are put in, {fault}; state the shapes and ranges meant"
             return Decision(link, Ruling(Open(Code.AMBIGUOUS, message)))
-        except OverBudget as limit:
-            reason = str(limit)
+        except (OverBudget, TimeoutError, MemoryError) as limit:
+            reason = str(limit) or OUT_OF_MEMORY
         except RecursionError:
             reason = "it is nested too deeply"
         return Decision(
@@ -183,7 +185,7 @@ class ChainJudge:
         return self.notebook.page.habits, words, earlier, [row.both_sides.key for row in rows]
 
     def _rule(self, case: Case, readings: list[Reading], suppositions: Suppositions) -> Ruling:
-        ruling = rule([obligation(case, reading) for reading in readings], suppositions)
+        ruling = rule(obligations(case, readings), suppositions)
         if ruling.doubt or any(each.taint for each in self.decisions[-1:]):
             return ruling
         if _is_taken_on_trust(ruling.outcome):
@@ -252,4 +254,4 @@ class ChainJudge:
         case = self._case(replace(link, left=left, right=right, relation=relation))
         setting = replace(case.setting, assumptions=known or case.setting.assumptions)
         case = replace(case, setting=setting)
-        return confirmation([obligation(case, r) for r in self._readings(case) if r.start is None])
+        return confirmation(obligations(case, (r for r in self._readings(case) if not r.start)))
