@@ -14,6 +14,7 @@ from derive.maths.algebra.terms import Term
 from derive.reading.evidence import Testimony
 from derive.reading.prose.sentences import Text
 from derive.reading.scopes import Scope
+from derive.text.documents.model import Directive
 from derive.text.results import Code, Notice, SymbolNote
 from derive.text.source import Replacement, Span
 
@@ -123,7 +124,8 @@ class Link:
 
     `cited` are the labels over the sign or beside the row. `other_readings` yields a description
     and both sides for each reading that the page leaves open. `exempt` is the comment that sets
-    the row aside. One that `converts` has its left side in the units of its right.
+    the row aside, and `verify` those that make it an explicit claim. One that `converts` has its
+    left side in the units of its right.
     """
 
     relation: Relation
@@ -136,6 +138,7 @@ class Link:
     exempt: Span | None = None
     expanded_sign: str = ""
     converts: bool = False
+    verify: tuple[Directive, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,9 +66,19 @@ class CitedHypothesis:
 
     text: str
     line: int | None = None
+    cell: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.text} ({f'line {self.line}' if self.line else 'recalled'})"
+        cell = f"cell {self.cell}, " if self.cell else ""
+        return f"{self.text} ({f'{cell}line {self.line}' if self.line else 'recalled'})"
+
+
+class Opinion(StrEnum):
+    """What a language model says of a row."""
+
+    HOLDS = "holds"
+    SLIP = "slip"
+    NO_CLAIM = "no-claim"
 
 
 @dataclass(frozen=True)
@@ -195,8 +205,11 @@ class SymbolNote:
 
 @dataclass(frozen=True)
 class FileReport:
+    """`objections` say why some of a language model's readings could not be decided."""
+
     path: str
     steps: tuple[Step, ...] = ()
     warnings: tuple[Notice, ...] = ()
     symbols: tuple[SymbolNote, ...] = ()
     error: str | None = None
+    objections: tuple[Notice, ...] = ()

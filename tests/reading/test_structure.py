@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from derive.judging.lint.page import typos_in
 from derive.reading.candidates.page import read_page
 from derive.reading.evidence import Proposal
 from derive.reading.model import Relation
@@ -133,9 +134,9 @@ def test_round_brackets_are_read_as_meant_and_reported():
 
 
 def test_a_stray_index_is_a_possible_typo():
-    (notice,) = page_of("$$ g_i = a_i b_i + a_j c_i $$").warnings
+    (notice,) = typos_in(page_of("$$ g_i = a_i b_i + a_j c_i $$").text)
     assert (notice.code, notice.fault.text) == (Code.POSSIBLE_TYPO, "j")
-    assert not page_of("$$ g_i - g_j = a_i b_i - a_j c_i $$").warnings
+    assert not list(typos_in(page_of("$$ g_i - g_j = a_i b_i - a_j c_i $$").text))
 
 
 @pytest.mark.parametrize(

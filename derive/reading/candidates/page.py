@@ -12,6 +12,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates import notices
+from derive.reading.candidates.comments import with_row_comments
 from derive.reading.candidates.hypotheses import Conditions, Unread, Worded
 from derive.reading.candidates.links import links_of
 from derive.reading.candidates.structures import structures
@@ -19,7 +20,7 @@ from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
 from derive.reading.model import Chain, Equality, Link, Page, Relation
 from derive.reading.notation.arrays import SCALAR
 from derive.reading.notation.runs import Run
-from derive.reading.prose import directives, lexicon
+from derive.reading.prose import lexicon
 from derive.reading.prose.contexts import own_evidence, readable
 from derive.reading.prose.declarations import listed_length
 from derive.reading.symbols.drafted import DraftedPage
@@ -29,12 +30,9 @@ from derive.reading.symbols.regions import Region, regions_of
 from derive.reading.symbols.statements import Stretch
 from derive.reading.symbols.suppositions import SupposedRanges
 from derive.text.documents.model import Document
-from derive.text.source import Span
 
 __all__ = ["read_page"]
 
-_NEAR = 100  # runs
-_LEAD_IN = 3  # lines
 _RANGES = {
     Trait.REAL,
     Trait.POSITIVE,
@@ -70,9 +68,7 @@ def read_page(
         chain = _chain(run, reading, region, unread, supposed, fresh)
         chains.append(replace(chain, fixed=frozenset(fixed[run.position])))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
-    for directive, position in reading.text.directives:
-        if directives.is_exemption(directive):
-            _exempt(directive.span, position, runs, chains)
+    chains = with_row_comments(reading.text, chains)
     instructed = [Worded(left, right, d.span, Stretch()) for left, right, d in suppositions.worded]
     worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))
     return Page(
@@ -233,38 +229,3 @@ def _is_spelled_out(equality: Equality, chains: Sequence[Chain]) -> bool:
         for chain in chains[equality.first : equality.first + 1]
         for link in chain.links
     )
-
-
-def _exempt(comment: Span, position: int, runs: Sequence[Run], chains: list[Chain]) -> None:
-    """Set aside the row that the comment is on, or else the next row or display."""
-    near = [
-        (at, link, run.signs[n].formula if run.signs else run.formula)
-        for at, run in enumerate(
-            runs[max(position - _NEAR, 0) : position + _NEAR], max(position - _NEAR, 0)
-        )
-        for n, link in enumerate(chains[at].links)
-        if link.span.source is comment.source
-    ]
-    near.sort(key=lambda entry: entry[1].span.start)
-    chosen = [
-        entry for entry in near if entry[1].span.line <= comment.line <= entry[1].span.end_line
-    ]
-    later = [entry for entry in near if entry[1].span.start >= comment.end]
-    if later and not chosen:
-        # Inline maths in the sentence that leads up to a display is passed over.
-        shown = next((formula for _, _, formula in later if formula.display), None)
-        first = later[0][1]
-        if (
-            shown
-            and shown.span.start >= comment.end
-            and shown.span.line <= first.span.end_line + _LEAD_IN
-        ):
-            chosen = [entry for entry in later if entry[2] is shown]
-        else:
-            chosen = [entry for entry in later if entry[1].span.line <= first.span.end_line]
-    links = {link for _, link, _ in chosen}
-    for at in dict.fromkeys(at for at, _, _ in chosen):
-        marked = (
-            replace(link, exempt=comment) if link in links else link for link in chains[at].links
-        )
-        chains[at] = replace(chains[at], links=tuple(marked))

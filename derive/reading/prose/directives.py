@@ -12,18 +12,13 @@ from derive.text.latex.macros import Macros
 from derive.text.latex.vocabulary import LETTERS
 from derive.text.source import Source, Span
 
-EXAMPLES = "`ignore`, `s > 0`, `A is an n x n symmetric matrix` or `f is a function`"
+EXAMPLES = "`ignore`, `verify`, `s > 0`, `A is an n x n symmetric matrix` or `f is a function`"
 
-_IGNORE = re.compile(r"\s*ignore\b", re.IGNORECASE)
 _VERB = re.compile(r"\s(is|are|has|have)\s")
 _SIZE = re.compile(
     r"(?<!\S)(\\?\w{1,6})\s*(?:\sx\s|×|\\times|\sby\s|-by-)\s*(\\?\w{1,6})(?!\S)"
     r"|(?<=length )(\w+)|(?<=size )(\w)\b(?! *(?:x|×|by))|\b(\w)(?=-dimensional|-vector)"
 )
-
-
-def is_exemption(directive: model.Directive) -> bool:
-    return bool(_IGNORE.match(directive.text))
 
 
 def from_settings(declarations: Sequence[str]) -> list[model.Directive]:

@@ -64,6 +64,7 @@ class Text:
     directives: list[tuple[model.Directive, int]]
     skipped: list[model.Skipped]
     macros: Macros
+    row_comments: list[tuple[model.Directive, int]] = field(default_factory=list)
 
 
 def read_text(document: model.Document, preamble: str = "") -> Text:
@@ -103,7 +104,8 @@ class _Reader:
             elif isinstance(block, model.Heading):
                 self._heading(block)
             elif isinstance(block, model.Directive):
-                self.text.directives.append((block, len(self.runs.all)))
+                kept = self.text.row_comments if block.is_about_a_row else self.text.directives
+                kept.append((block, len(self.runs.all)))
             elif isinstance(block, model.Skipped):
                 self.text.skipped.append(block)
                 self.runs.interrupt(wholly=True)

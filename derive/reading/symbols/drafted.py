@@ -55,7 +55,6 @@ class DraftedPage:
         self.instructions = [
             (directive, sentence)
             for directive, position in given
-            if not directives.is_exemption(directive)
             for sentence in list(directives.sentences_of(directive, position, text.macros))
             or [Sentence(directive.span, 0, position, position)]
         ]
