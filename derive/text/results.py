@@ -123,7 +123,8 @@ class Step:
     on, and `inherits` a wrong row among them. `evidence` is the kind of evidence behind an alarm.
     `comment` is a `derive:` comment to paste before the row, which would settle it. `reading` is
     the language model's reading that the verdict rests on. A `required` step is one that its
-    author asked to have verified, so it fails the run unless it holds.
+    author asked to have verified, so it fails the run unless it holds. `chance` is how likely it is
+    that the author slipped, and `features` say why: each with what it adds to the log of the odds.
     """
 
     span: Span
@@ -145,6 +146,8 @@ class Step:
     comment: str | None = None
     reading: ModelReading | None = None
     required: bool = False
+    chance: float | None = None
+    features: tuple[tuple[str, float], ...] = ()
     written: AsWritten | None = None
 
     @property
@@ -179,6 +182,8 @@ class Notice:
     evidence: str | None = None
     comment: str | None = None
     reading: ModelReading | None = None
+    chance: float | None = None
+    features: tuple[tuple[str, float], ...] = ()
     written: AsWritten | None = None
 
     @property
