@@ -20,7 +20,7 @@ class Checker:
         self._turn = asyncio.Lock()
         self._last: dict[Path, Note] = {}
 
-    async def check(self, note: Note) -> FileReport:
+    async def check(self, note: Note) -> RunOutcome:
         async with self._turn:
             process = self._process = self._process or start_worker()
             try:
@@ -28,13 +28,13 @@ class Checker:
                 rulings = last.rulings if last and last.settings == note.settings else {}
                 outcome = await asyncio.to_thread(_ask, process, replace(note, rulings=rulings))
                 self._last[note.path] = Note(note.path, note.settings, rulings=outcome.rulings)
-                return outcome.report
+                return outcome
             except asyncio.CancelledError:
                 self.close()
                 raise
             except (OSError, EOFError, pickle.UnpicklingError):
                 self.close()
-                return FileReport(str(note.path), error="the process checking it died")
+                return RunOutcome(FileReport(str(note.path), error="the process checking it died"))
 
     def close(self) -> None:
         process, self._process = self._process, None

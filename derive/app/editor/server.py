@@ -11,11 +11,14 @@ from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from derive.app.editor.buffers import adopt_new_buffers
 from derive.app.editor.checking import Checker
+from derive.app.editor.dependencies import changed, settings_of
 from derive.app.editor.view import View
 from derive.app.project.exemptions import apply_baseline, without_ignored
 from derive.app.project.notes import Note
-from derive.app.project.settings import SettingsError, SettingsFinder
+from derive.app.project.outcome import RunOutcome, digest
+from derive.app.project.settings import Settings, SettingsError
 from derive.text.documents.formats import SUFFIXES, format_of
 from derive.text.results import FileReport
 from derive.version import __version__
@@ -38,6 +41,7 @@ class Server(LanguageServer):
 
     def recheck(self, uri: str) -> None:
         """Until it is done, nothing is offered that would edit text which has moved."""
+        adopt_new_buffers(self.workspace)
         self._stop(uri)
         self._checks[uri] = asyncio.ensure_future(self._check(uri))
 
@@ -58,13 +62,22 @@ class Server(LanguageServer):
             self.views.pop(part, None)
 
     async def _check(self, uri: str) -> None:
-        await asyncio.sleep(PAUSE)
-        path, text, parts = self._content(uri)
-        report = await self._report(path, text)
+        """Check it now, and again whenever another file that the report rests on changes."""
+        while True:
+            await asyncio.sleep(PAUSE)
+            path, text, parts = self._content(uri)
+            settings = settings_of(path)
+            outcome = await self._outcome(path, text, settings)
+            self._show(uri, parts, format_of(path), outcome.report)
+            await changed(path, settings, outcome.digests)
+
+    def _show(
+        self, uri: str, parts: dict[str, int | None], format: str, report: FileReport
+    ) -> None:
         self._shown[uri] = list(parts)
         for part, cell in parts.items():
             codec = self.workspace.position_codec
-            view = self.views[part] = View(part, format_of(path), report, cell, codec)
+            view = self.views[part] = View(part, format, report, cell, codec)
             self._publish(part, view.diagnostics(self.with_unchecked))
 
     def _content(self, uri: str) -> tuple[Path, str, dict[str, int | None]]:
@@ -84,17 +97,20 @@ class Server(LanguageServer):
         numbers: dict[str, int | None] = {each: at for at, each in enumerate(uris, 1)}
         return path.with_suffix(".ipynb"), json.dumps({"cells": cells}), numbers
 
-    async def _report(self, path: Path, text: str) -> FileReport:
-        try:
-            settings = SettingsFinder().find(path.parent, path.parent)
-            if settings.excludes(path):
-                return FileReport(str(path))
-            report = without_ignored(await self.checker.check(Note(path, settings, text)), settings)
-            return (
-                apply_baseline(settings.baseline, [report])[0][0] if settings.baseline else report
-            )
-        except SettingsError as error:
-            return FileReport(str(path), error=str(error))
+    async def _outcome(self, path: Path, text: str, settings: Settings | str) -> RunOutcome:
+        if isinstance(settings, str):
+            return RunOutcome(FileReport(str(path), error=settings))
+        if settings.excludes(path):
+            return RunOutcome(FileReport(str(path)))
+        outcome = await self.checker.check(Note(path, settings, text))
+        report, digests = without_ignored(outcome.report, settings), dict(outcome.digests)
+        if settings.baseline:
+            digests[str(settings.baseline)] = digest(str(settings.baseline))
+            try:
+                (report,), _ = apply_baseline(settings.baseline, [report])
+            except SettingsError as error:
+                report = FileReport(str(path), error=str(error))
+        return RunOutcome(report, digests)
 
     def _publish(self, uri: str, diagnostics: list[lsp.Diagnostic]) -> None:
         self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, diagnostics))
@@ -115,7 +131,8 @@ def serve() -> None:
     on(server.recheck, lsp.TEXT_DOCUMENT_DID_OPEN, lsp.TEXT_DOCUMENT_DID_CHANGE)
     on(server.recheck, lsp.NOTEBOOK_DOCUMENT_DID_OPEN, lsp.NOTEBOOK_DOCUMENT_DID_CHANGE)
     on(server.forget, lsp.TEXT_DOCUMENT_DID_CLOSE, lsp.NOTEBOOK_DOCUMENT_DID_CLOSE)
-    on(lambda _: server.recheck_all(), lsp.TEXT_DOCUMENT_DID_SAVE)
+    for method in (lsp.TEXT_DOCUMENT_DID_SAVE, lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES):
+        server.feature(method)(lambda _: server.recheck_all())
 
     @server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION)
     def actions(params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
