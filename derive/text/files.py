@@ -1,4 +1,4 @@
-"""Writing a file so that a reader sees either the old bytes or the new ones."""
+"""Naming files, and writing one so that a reader sees either the old bytes or the new ones."""
 
 from __future__ import annotations
 
@@ -8,6 +8,14 @@ import shutil
 import stat
 import tempfile
 from pathlib import Path
+
+
+def relative(path: str | Path, start: str | Path = ".") -> Path:
+    """On Windows no relative path leads to another drive, so that one is absolute."""
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:
+        return Path(os.path.abspath(path))
 
 
 def replace_file(path: Path, data: bytes) -> None:

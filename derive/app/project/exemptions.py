@@ -12,7 +12,7 @@ from pathlib import Path
 from derive.app.project.settings import Settings, SettingsError
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, load
 from derive.text.documents.model import DocumentError
-from derive.text.files import replace_file
+from derive.text.files import relative, replace_file
 from derive.text.results import Code, FileReport, Notice, Step, Verdict
 from derive.text.source import Source, Span
 
@@ -100,7 +100,7 @@ def _set_aside(report: FileReport, chosen: Callable[[Step | Notice], bool], by: 
 
 
 def _relative(file: Path, report: FileReport) -> str:
-    return Path(os.path.relpath(report.path, file.parent)).as_posix()
+    return relative(report.path, file.parent).as_posix()
 
 
 def _checked(file: Path, reports: Sequence[FileReport]) -> set[str]:

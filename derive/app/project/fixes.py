@@ -10,8 +10,10 @@ from enum import IntEnum
 from pathlib import Path
 
 from derive.text.documents import DocumentError
+from derive.text.documents.builder import is_inside
 from derive.text.documents.editing import edited
 from derive.text.documents.formats import CONVERTED, SUFFIXES
+from derive.text.files import relative, replace_file
 from derive.text.results import FileReport, Verdict
 from derive.text.source import Replacement
 
@@ -30,7 +32,7 @@ class Change:
     corrections: int
 
     def patch(self) -> bytes:
-        name = os.fsencode(Path(os.path.relpath(self.path)).as_posix())
+        name = os.fsencode(relative(self.path).as_posix())
         tab = b"\t" * (b" " in name)  # how git and patch tell where such a name ends
         lines = difflib.diff_bytes(
             difflib.unified_diff,
@@ -43,6 +45,18 @@ class Change:
             line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
             for line in lines
         )
+
+    def write(self, projects: Iterable[Path]) -> FileReport | None:
+        """Make the change, or report why not."""
+        if not any(is_inside(self.path, project) for project in projects):
+            place = os.path.realpath(self.path)
+            reason = f"it was not corrected: it lies outside the project, at {place}"
+            return FileReport(str(self.path), error=reason)
+        try:
+            replace_file(self.path, self.after)
+        except OSError as error:
+            return FileReport(str(self.path), error=f"it cannot be written: {error.strerror}")
+        return None
 
 
 def _lines(data: bytes) -> list[bytes]:

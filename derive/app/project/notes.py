@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
+from derive.app.project.ignoring import IgnoreRules
+from derive.app.project.renderings import RENDERED, adds_nothing
 from derive.app.project.settings import Settings, SettingsFinder
 from derive.text.documents import SUFFIXES, DocumentError
+from derive.text.documents.builder import is_inside
 from derive.text.documents.formats import UNREAD, format_of
-from derive.text.documents.loading import load
+from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, load
 from derive.text.results import Code, FileReport, Notice
 from derive.text.source import Source, Span
 from derive.text.wording import counted
 
 _STYLES = (".sty", ".cls")
+# A pair of dollars counts if it hugs its text, or holds a sign. Prices and jQuery calls do neither.
+_MATHS = re.compile(
+    r"<math\b|\\[\[(]|\\begin\{|\$\$|math/tex"
+    r"|\$(?:[^\s$({][^$]{0,500}(?<!\s)|[^$]{0,500}[=^\\][^$;]{0,500})\$(?![\w({])"
+)
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_site", "_build", "_book", "_freeze"}
 
 
@@ -59,72 +64,65 @@ def _no_notes() -> str:
 def _walk(top: Path, finder: SettingsFinder) -> Iterator[Note | FileReport]:
     errors: list[OSError] = []
     unread: list[Path] = []
+    links: list[Path] = []
     for name, folders, files in os.walk(top, onerror=errors.append):
         folder = Path(name)
-        settings = finder.find(folder, top)
-        left_out = partial(_is_left_out, settings=settings, rules=_ignore_rules(folder))
-        folders[:] = sorted(
-            child
-            for child in folders
-            if not (_is_machinery(folder / child) or left_out(folder / child))
-        )
-        stems = {
-            Path(file).stem
-            for file in files
-            if SUFFIXES.get(Path(file).suffix.lower(), "html") not in ("html", "word")
-        }
-        for path in (folder / file for file in sorted(files) if not file.startswith((".", "~$"))):
-            suffix = path.suffix.lower()
-            special = os.path.exists(path) and not os.path.isfile(path)
-            is_output = path.stem in stems and SUFFIXES.get(suffix, "html") in ("html", "word")
-            if special or is_output or left_out(path):
-                continue
-            if suffix in SUFFIXES and (SUFFIXES[suffix] != "html" or _has_maths(path)):
-                yield Note(path, settings)
-            unread += [path] * (suffix in UNREAD)
+        settings, rules = finder.find(folder, top), IgnoreRules.of(folder).below(top)
+        wanted = [
+            path
+            for path in (folder / each for each in sorted([*folders, *files]))
+            if not (_is_machinery(path) or rules.ignore(path) or settings.excludes(path))
+        ]
+        inner = [path for path in wanted if os.path.isdir(path)]
+        folders[:] = [path.name for path in inner]
+        links += [path for path in inner if path.is_symlink() and not is_inside(path, top)]
+        # A broken link is kept, to be reported. A pipe or a device is not.
+        regular = [path for path in wanted if os.path.isfile(path) or not os.path.exists(path)]
+        yield from (Note(path, settings) for path in _notes_among(regular, files, settings))
+        stems = {Path(file).stem for file in files if _format(file) not in (None, "text", "html")}
+        unread += [p for p in regular if p.suffix.lower() in UNREAD and p.stem not in stems]
     for error in errors:
         yield FileReport(error.filename, error=f"it cannot be opened: {error.strerror}")
+    messages = [f"{link} is a link to a folder elsewhere; name it to check it" for link in links]
     if unread:
         kinds = ", ".join(sorted({path.suffix.lower() for path in unread}))
-        message = (
+        messages.append(
             f"{counted(len(unread), 'file')} ({kinds}) with no source of the same name went unread"
         )
-        notice = Notice(Span(Source(str(top), ""), 0, 0), Code.NO_MATHS, message)
-        yield FileReport(str(top), warnings=(notice,))
+    if messages:
+        start = Span(Source(str(top), ""), 0, 0)
+        notices = tuple(Notice(start, Code.NO_MATHS, message) for message in messages)
+        yield FileReport(str(top), warnings=notices)
+
+
+def _format(name: str) -> str | None:
+    return SUFFIXES.get(Path(name).suffix.lower())
+
+
+def _notes_among(paths: list[Path], neighbours: list[str], settings: Settings) -> Iterator[Path]:
+    sources = defaultdict(list)
+    for name in neighbours:
+        if _format(name) not in (None, *RENDERED):
+            sources[Path(name).stem].append(name)
+    for path in paths:
+        format = _format(path.name)
+        if format is None or (format == "html" and not _has_maths(path)):
+            continue
+        own = [path.with_name(name) for name in sources[path.stem]] if format in RENDERED else []
+        if not (own and adds_nothing(path, own, settings.root)):
+            yield path
 
 
 def _has_maths(page: Path) -> bool:
     """A site's templates are HTML too, and are no notes."""
     try:
-        return (
-            bool(re.search(r"<math\b|\\[\[(]|\$\$|math/tex", load(page).text))
-            and "_layouts" not in page.parts
+        return "_layouts" not in page.parts and bool(
+            _MATHS.search(load(page, MAX_NOTEBOOK_SIZE).text)
         )
     except DocumentError:
-        return False
+        return True  # checking it will say what is wrong
 
 
-def _ignore_rules(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
-    """Those of the folder and of each above it in its repository, nearest first."""
-    rules = []
-    for above in (here := folder.absolute(), *here.parents):
-        with suppress(DocumentError):
-            rules.append(
-                (above, GitIgnoreSpec.from_lines(load(above / ".gitignore").text.splitlines()))
-            )
-        if (above / ".git").exists():
-            return rules
-    return []
-
-
-def _is_left_out(path: Path, settings: Settings, rules: list[tuple[Path, GitIgnoreSpec]]) -> bool:
-    for folder, spec in rules:
-        name = path.absolute().relative_to(folder).as_posix() + "/" * os.path.isdir(path)
-        if (ignored := spec.check_file(name).include) is not None:
-            return ignored or settings.excludes(path)
-    return settings.excludes(path)
-
-
-def _is_machinery(folder: Path) -> bool:
-    hidden = folder.name.startswith(".")
-    return hidden or folder.name in _NOT_NOTES or os.path.exists(folder / "pyvenv.cfg")
+def _is_machinery(path: Path) -> bool:
+    hidden = path.name.startswith((".", "~$"))
+    return hidden or path.name in _NOT_NOTES or os.path.exists(path / "pyvenv.cfg")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,10 +13,12 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from derive.app.project.ignoring import is_pattern
 from derive.judging.library.entries import Entry, EntryError, entries_in
 from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.text.documents.loading import load
 from derive.text.documents.model import DocumentError
+from derive.text.files import relative
 from derive.text.results import Code
 from derive.text.wording import unknown_name
 
@@ -51,7 +54,7 @@ class Settings:
 
     def excludes(self, path: Path) -> bool:
         """By the rules of .gitignore."""
-        name = Path(os.path.relpath(path, self.root)).as_posix() + "/" * os.path.isdir(path)
+        name = relative(path, self.root).as_posix() + "/" * os.path.isdir(path)
         return bool(self.exclude) and _matcher(self.exclude).match_file(name)
 
 
@@ -85,6 +88,14 @@ class SettingsFinder:
                 found = self._nearest(folder.parent)
             self._known[folder] = found
         return self._known[folder]
+
+
+def project_of(path: Path) -> Path:
+    """The folder of the project that a named file or folder belongs to."""
+    folder = path if path.is_dir() else path.parent
+    with suppress(SettingsError):
+        return SettingsFinder().find(folder, folder).root
+    return folder
 
 
 def _shown(path: Path) -> Path:
@@ -125,6 +136,9 @@ def _validated(table: dict[str, Any], root: Path) -> Settings:
     for code in table.get("ignore", []):
         if code not in codes:
             raise SettingsError(f"ignore: {unknown_name('code', code, codes)}")
+    for pattern in table.get("exclude", []):
+        if not is_pattern(pattern):
+            raise SettingsError(f"exclude: '{pattern}' is no pattern; folders are divided by /")
     macros = [_macro_file(root, name) for name in table.get("macro-files", [])]
     symbols = [f"{symbol} is {what}" for symbol, what in table.get("symbols", {}).items()]
     return Settings(

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import Change, DefaultFilter, watch
 
-from derive.app.project.settings import SettingsError, SettingsFinder
+from derive.app.project.settings import project_of
 from derive.text.documents import SUFFIXES
 
 _WATCHED = {*SUFFIXES, ".sty", ".cls", ".toml"}
@@ -18,7 +17,7 @@ _WATCHED = {*SUFFIXES, ".sty", ".cls", ".toml"}
 def saves(paths: Sequence[Path], baseline: Path | None) -> Iterator[None]:
     """Yields once as soon as the watch is set, so that no save is missed, then after each save."""
     named = {os.path.abspath(path) for path in [*paths, baseline] if path}
-    roots = {_root(path).resolve() for path in paths}
+    roots = {project_of(path).resolve() for path in paths}
     ordinary = DefaultFilter()
 
     def matters(change: Change, path: str) -> bool:
@@ -35,10 +34,3 @@ def saves(paths: Sequence[Path], baseline: Path | None) -> Iterator[None]:
     for count, changes in enumerate(events):
         if changes or count == 0:
             yield
-
-
-def _root(path: Path) -> Path:
-    folder = path if path.is_dir() else path.parent
-    with suppress(SettingsError):
-        return SettingsFinder().find(folder, folder).root
-    return folder
