@@ -73,9 +73,11 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     drafter, node = factors.drafter, factors.items[at]
     base, lower, upper = unscripted(node)
     items = list(factors.items[at + 1 : end])
+    widths = [1] * len(items)
     count = INTEGRALS[base.text]
     closing, _ = _closing(items, count)
     if closing < 0:
+        widths = [len(_with_differentials_lowered([item])) for item in items]
         items = _with_differentials_lowered(items)
         closing, _ = _closing(items, count)
     if closing < 0 and items and lower and not upper and spell(lower):
@@ -96,20 +98,29 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         inside, rest = rest, []  # \int dx f(x)
     while inside and inside[-1].is_mark(r"\cdot"):
         inside.pop()
+    # Of what follows, whole items go back to the caller. The tail of a lowered one is read here.
+    while widths and widths[-1] <= len(rest):
+        rest, end = rest[: -widths.pop()], end - 1
     body = drafter.product(inside) if inside else build.ONE
+    term = _integrated(drafter, body, written, lower, upper)
+    rest = rest[1:] if rest and rest[0].is_mark(r"\cdot", r"\times") else rest
+    return drafts.times(term, drafter.product(rest)) if rest else term, end
+
+
+def _integrated(
+    drafter: Drafter, body: Term, written: Node, lower: Node | None, upper: Node | None
+) -> Term:
     variable = drafter.term(written)
     if variable.op is not Op.SYMBOL:
         changed = [s for s in variable.symbols if s.data in drafter.usage.integrated]
         if is_squared_spread(variable):
             limits = [root_of(each) for each in _limits(drafter, variable, lower, upper)]
             body, variable = drafts.times(body, build.TWO, variable.args[0]), variable.args[0]
-            return build.bind(Op.INTEGRAL, body, variable, *limits), end - len(rest)
+            return build.bind(Op.INTEGRAL, body, variable, *limits)
         if len(changed) != 1 or not bracket_of(written, ("(", "[")):
             raise written.unreadable("this differential is not read")
         body, variable = drafts.times(body, drafts.differential(variable, changed[0])), changed[0]
-    return build.bind(
-        Op.INTEGRAL, body, variable, *_limits(drafter, variable, lower, upper)
-    ), end - len(rest)
+    return build.bind(Op.INTEGRAL, body, variable, *_limits(drafter, variable, lower, upper))
 
 
 def _implied(drafter: Drafter, items: Sequence[Node]) -> Term | None:

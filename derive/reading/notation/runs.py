@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from derive.text.backstop import limited
 from derive.text.documents.model import Maths
 from derive.text.latex import vocabulary
 from derive.text.latex.cleanup import clean
@@ -130,7 +131,7 @@ def _expression(tokens: list[Token], formula: ParsedFormula, beside: Token | Non
         return Expression(formula, tokens, span, None, error)
     span = Span(formula.span.source, *extent(tokens))
     try:
-        return Expression(formula, tokens, span, parse(tokens))
+        return Expression(formula, tokens, span, limited(lambda: parse(tokens)))
     except Exception as error:
         return Expression(formula, tokens, span, None, failure(error, span.start, span.end))
 
