@@ -70,7 +70,7 @@ def _ratios(left: Term, right: Term, way: _Approach, setting: Setting) -> Iterat
         for attempt in Attempts(setting).under(Variant(ratio, build.ZERO)):
             for point in sample(attempt.sides, setting, 1):
                 with suppress(NoValue):
-                    yield abs(float(point.value(attempt.ready.left)))
+                    yield float(abs(point.value(attempt.ready.left)))
             break
 
 

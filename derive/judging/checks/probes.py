@@ -15,7 +15,7 @@ from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.draws import permits, scalar_traits
 from derive.maths.numeric.needs import kind
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.values import NoValue
+from derive.maths.numeric.values import NoValue, real_parts
 
 MOST_SYMBOLS = 2
 _SIZES = (*range(13), 16, 20, 30, 50, 100, 1000, 10_000)
@@ -53,5 +53,5 @@ def _meetings(point: Point, sides: Equation, symbol: Term) -> list[float]:
         return [float(root) for root, _ in real_roots(polynomial)]
     with suppress(NoValue):
         roots = solutions_of(sides, symbol, point, point.scope.budget)
-        return [float(root.value(symbol)) for root in roots]
+        return [float(real_parts(root.value(symbol))[0]) for root in roots]
     return []

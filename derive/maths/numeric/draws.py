@@ -14,7 +14,15 @@ from flint import acb, fmpq
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.numeric.needs import DrawRole, Kind, Survey
 from derive.maths.numeric.structured import structured
-from derive.maths.numeric.values import Scalar, Undefined, Value, complex_ball, integer
+from derive.maths.numeric.values import (
+    Scalar,
+    Undefined,
+    Value,
+    complex_ball,
+    exact,
+    integer,
+    is_complex,
+)
 
 # The name under which all sizes and indices are redrawn together.
 SIZES = "#"
@@ -74,6 +82,9 @@ _TESTS: Mapping[Trait, Callable[[Scalar], bool]] = {
 
 
 def permits(traits: frozenset[Trait], value: Scalar) -> bool:
+    value = exact(value)
+    if is_complex(value):  # it has no order, and of these traits can have only one
+        return _TESTS.keys() & traits <= {Trait.NONZERO} and permits(traits, abs(value))
     return all(_TESTS[trait](value) for trait in traits if trait in _TESTS)
 
 

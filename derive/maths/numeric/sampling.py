@@ -18,7 +18,7 @@ from derive.maths.numeric.environment import Environment
 from derive.maths.numeric.functions import apply
 from derive.maths.numeric.needs import Survey, kind
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.values import Indeterminate, Undefined, precise
+from derive.maths.numeric.values import Indeterminate, Undefined, is_complex, precise
 
 __all__ = ["DrawStyle", "points"]
 
@@ -140,7 +140,7 @@ def _beyond(scope: Environment, symbol: Term, bound: Term, direction: int) -> ob
     """A value on one side of the bound that the symbol's traits and other bounds allow."""
     draws, survey = scope.draws, scope.draws.survey
     edge = scope.extended(bound)
-    if type(edge) is float:
+    if type(edge) is float or is_complex(edge):
         return None
     traits = survey.traits(symbol)
     if kind(symbol) in survey.roles:
