@@ -43,6 +43,7 @@ Examples:
     help="The form of the report, which goes to standard output.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="Show every step, and how the page was read.")
+@click.option("--untested", is_flag=True, help="List the displayed steps that were never tested.")
 @click.option("--strict", is_flag=True, help="Also fail on unchecked steps and warnings.")
 @click.option("--diff", is_flag=True, help="Print the suggested corrections as a patch.")
 @click.option("--fix", is_flag=True, help="Apply the fixes that leave the mathematics unchanged.")

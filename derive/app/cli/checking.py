@@ -35,6 +35,7 @@ class Request:
     paths: tuple[Path, ...]
     format: str
     verbose: bool
+    untested: bool
     strict: bool
     diff: bool
     fix: bool
@@ -61,6 +62,8 @@ class Request:
         needs_files = self.fix or self.diff or self.watch or self.baseline or self.update_baseline
         if _STDIN in self.paths and needs_files:
             raise click.UsageError("fixes, baselines and --watch need files, not standard input")
+        if self.untested and self.format not in ("text", "html"):
+            raise click.UsageError("--untested goes with the text and html formats")
         if self.unsafe_fixes and not (self.fix or self.diff):
             raise click.UsageError("--unsafe-fixes goes with --fix")
         if self.diff and (self.fix or self.format != "text"):
@@ -118,9 +121,12 @@ class Request:
             colour = False if os.environ.get("NO_COLOR") else None
             if colour is None and os.environ.get("FORCE_COLOR"):
                 colour = True
-            click.echo(terminal.render(reports, self.verbose, self.strict), nl=False, color=colour)
+            text = terminal.render(reports, self.verbose, self.strict, self.untested)
+            click.echo(text, nl=False, color=colour)
         else:
-            text = import_module(f"derive.app.report.{_RENDERERS[self.format]}").render(reports)
+            options = {"only_untested": self.untested} if self.format == "html" else {}
+            renderer = import_module(f"derive.app.report.{_RENDERERS[self.format]}")
+            text = renderer.render(reports, **options)
             click.echo(text.encode(errors="replace"), nl=False)
 
     def _keep_checking(self) -> int:

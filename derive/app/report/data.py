@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from derive.text.results import FileReport, Notice, Step, SymbolNote
@@ -20,7 +21,7 @@ def _file(report: FileReport) -> dict[str, Any]:
     return {
         "path": report.path,
         "error": report.error,
-        "steps": [_step(step) for step in report.steps],
+        "steps": [step_fields(step) for step in report.steps],
         "warnings": [_finding(warning) for warning in report.warnings],
         "symbols": [_symbol(note) for note in report.symbols],
     }
@@ -49,13 +50,17 @@ def _finding(finding: Step | Notice) -> dict[str, Any]:
         "fix": finding.fix,
         "uses": [_used(span, finding) for span in finding.uses],
         "evidence": finding.evidence,
+        "comment": finding.comment,
+        "reading": asdict(finding.reading) if finding.reading else None,
     }
 
 
-def _step(step: Step) -> dict[str, Any]:
+def step_fields(step: Step) -> dict[str, Any]:
     return {
         **_finding(step),
         "verdict": step.verdict,
+        "required": step.required,
+        "displayed": bool(step.written and step.written.displayed),
         "conditions": step.conditions,
         "inherits": _used(step.inherits, step) if step.inherits else None,
     }

@@ -43,6 +43,33 @@ def findings(report: FileReport, every_step: bool = False) -> list[Finding]:
     return sorted(found, key=lambda item: (item.span.source.cell or 0, item.line))
 
 
+def is_error(finding: Finding) -> bool:
+    """A wrong step, or one that its author asked to have verified and that was not."""
+    return isinstance(finding, Step) and (
+        finding.verdict is Verdict.WRONG
+        or (finding.required and finding.verdict is Verdict.UNCHECKED)
+    )
+
+
+def is_untested(finding: Finding) -> bool:
+    """A displayed step that was neither confirmed nor refuted, and that nobody set aside."""
+    return (
+        isinstance(finding, Step)
+        and finding.verdict in (Verdict.GIVEN, Verdict.UNCHECKED)
+        and finding.code is not Code.EXEMPT
+        and bool(finding.written and finding.written.displayed)
+    )
+
+
+def untested(reports: Sequence[FileReport]) -> str:
+    """How many of the displayed steps were never tested, or "" if all were."""
+    steps = [step for report in reports for step in report.steps]
+    count = sum(map(is_untested, steps))
+    displayed = sum(bool(step.written and step.written.displayed) for step in steps)
+    verb = "was" if count == 1 else "were"
+    return f"{count:,} of {counted(displayed, 'displayed step')} {verb} never tested" * bool(count)
+
+
 def kind(finding: Finding) -> str:
     return finding.verdict.value if isinstance(finding, Step) else "warning"
 
@@ -103,7 +130,13 @@ def details(finding: Finding) -> list[tuple[str, str]]:
             lines.append(
                 ("inherits the slip of", place(finding.inherits, finding.span.source.path))
             )
-    return [(label, text) for label, text in lines if text]
+    return [(label, text) for label, text in lines if text] + advice(finding)
+
+
+def advice(finding: Finding) -> list[tuple[str, str]]:
+    """The details that are shown even where a finding has only one line."""
+    lines = [("as a model read it", finding.reading), ("to settle it", finding.comment)]
+    return [(label, str(text)) for label, text in lines if text]
 
 
 def repair(finding: Finding) -> tuple[Replacement, ...]:
@@ -122,6 +155,13 @@ def correction(finding: Finding) -> str:
         pieces += [text[position : edit.span.start], edit.text]
         position = edit.span.end
     return " ".join("".join([*pieces, text[position : finding.span.end]]).split())
+
+
+def level(finding: Finding) -> str:
+    """How grave it is, for the formats that CI reads: "error", "warning" or "note"."""
+    if is_error(finding):
+        return "error"
+    return "warning" if kind(finding) == "warning" and finding.code is not Code.NO_MATHS else "note"
 
 
 def full_message(finding: Finding) -> str:
@@ -146,6 +186,10 @@ def summary(reports: Sequence[FileReport]) -> str:
         + (f" ({exempt:,} set aside)" if exempt and verdict is Verdict.GIVEN else "")
         for verdict in Verdict
     )
+    if read := sum(step.reading is not None for report in reports for step in report.steps):
+        text += f"; {read:,} rest{'s' * (read == 1)} on a model's reading"
+    if failed := sum(is_error(x) for each in reports for x in each.steps) - counts[Verdict.WRONG]:
+        text += f"; {counted(failed, 'required step')} not confirmed"
     text += f"; {counted(warnings, 'warning')}" * bool(warnings)
     return text + f"; {counted(unread, 'file')} not checked" * bool(unread) + "."
 
@@ -158,6 +202,6 @@ def exit_status(reports: Sequence[FileReport], strict: bool = False) -> int:
         for report in reports
         for finding in findings(report)
         # Nearly every course has a page without maths, and there is nothing to mend on it.
-        if kind(finding) == Verdict.WRONG or (strict and finding.code is not Code.NO_MATHS)
+        if is_error(finding) or (strict and finding.code is not Code.NO_MATHS)
     )
     return int(any(failing))

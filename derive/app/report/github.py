@@ -6,10 +6,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from derive.app.report.findings import findings, focus, full_message, kind, printable, summary
-from derive.text.results import Code, FileReport
+from derive.app.report.findings import findings, focus, full_message, level, printable, summary
+from derive.text.results import FileReport
 
-_LEVELS = {"wrong": "error", "warning": "warning", "unchecked": "notice"}
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ":": "%3A", ",": "%2C"}
 
@@ -31,12 +30,11 @@ def _annotations(report: FileReport) -> Iterator[str]:
             properties |= {"line": str(span.line), "endLine": str(span.end_line)}
         if not span.source.cell and span.line == span.end_line:
             properties |= {"col": str(span.column), "endColumn": str(span.end_column)}
-        level = "notice" if finding.code is Code.NO_MATHS else _LEVELS[kind(finding)]
         properties["title"] = f"derive: {finding.code}"
-        yield _command(level, properties, full_message(finding))
+        yield _command(level(finding).replace("note", "notice"), properties, full_message(finding))
 
 
-def _command(level: str, properties: dict[str, str], message: str) -> str:
+def _command(name: str, properties: dict[str, str], message: str) -> str:
     escapes = str.maketrans(_PROPERTY_ESCAPES)
     listed = ",".join(f"{name}={value.translate(escapes)}" for name, value in properties.items())
-    return printable(f"::{level} {listed}::{message.translate(str.maketrans(_MESSAGE_ESCAPES))}")
+    return printable(f"::{name} {listed}::{message.translate(str.maketrans(_MESSAGE_ESCAPES))}")

@@ -34,21 +34,22 @@ _ABOUT_SOURCE = {
 }
 
 
-def render(reports: Sequence[FileReport]) -> str:
-    return _render("page.html.jinja", reports)
+def render(reports: Sequence[FileReport], only_untested: bool = False) -> str:
+    """`only_untested` opens the page with that filter on."""
+    return _render("page.html.jinja", reports, only_untested)
 
 
 def fragment(reports: Sequence[FileReport]) -> str:
     return _render("fragment.html.jinja", reports)
 
 
-def _render(template: str, reports: Sequence[FileReport]) -> str:
+def _render(template: str, reports: Sequence[FileReport], only_untested: bool = False) -> str:
     serious = [
         (report, finding)
-        for wanted in ("wrong", "doubt")
+        for wanted in (findings.is_error, lambda finding: findings.category(finding) == "doubt")
         for report in reports
         for finding in findings.findings(report)
-        if findings.category(finding) == wanted
+        if wanted(finding)
     ]
     shared = {"rows": ReportRows(reports), "folder": findings.common_folder(reports)}
     body = _environment().get_template("parts.html.jinja").make_module(shared)
@@ -61,6 +62,8 @@ def _render(template: str, reports: Sequence[FileReport]) -> str:
             reports=reports,
             heading=_heading(reports),
             summary=findings.summary(reports),
+            untested=findings.untested(reports),
+            only_untested=only_untested,
             serious=serious,
             few=len(reports) <= findings.FEW_FILES,
         )
@@ -81,6 +84,8 @@ def _heading(reports: Sequence[FileReport]) -> str:
     aside = sum(step.code is Code.EXEMPT for report in reports for step in report.steps)
     if counts[Verdict.WRONG]:
         text = counted(counts[Verdict.WRONG], "wrong step")
+    elif failed := sum(findings.is_error(step) for report in reports for step in report.steps):
+        text = f"{counted(failed, 'required step')} not confirmed"
     elif any(report.error is not None for report in reports):
         text = "Not every file was checked"
     else:
@@ -92,12 +97,16 @@ def _heading(reports: Sequence[FileReport]) -> str:
 def _as_written(finding: Finding, latex: str) -> Markup:
     """Marks what the fix changes, or else the fault."""
     row, fault = finding.span, findings.focus(finding)
-    against = finding.expanded_fix or finding.fix
+    against = _fix(finding)
     if not against and fault != row:
         text = row.source.text
         before, after = text[row.start : fault.start], text[fault.end : row.end]
         against = without_part(latex, before, fault.text, after)
     return mathml.formula(latex, against)
+
+
+def _fix(finding: Finding) -> str | None:
+    return finding.written.fix if finding.written else finding.fix
 
 
 def _reason(finding: Finding) -> Markup:
@@ -114,16 +123,21 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.tests.update(error=findings.is_error, untested=findings.is_untested)
     environment.globals.update(
         signs=_SIGNS,
         formula=mathml.formula,
         as_written=_as_written,
         reason=_reason,
+        fix=_fix,
         sentence=sentences.sentence,
         assignments=sentences.assignments,
         evaluation=sentences.evaluation,
         findings=findings.findings,
         category=findings.category,
+        is_error=findings.is_error,
+        is_untested=findings.is_untested,
+        with_dollars=sentences.with_dollars,
         counts=findings.category_counts,
         place=findings.place,
         readings=findings.readings,

@@ -11,13 +11,12 @@ from typing import Any
 from urllib.parse import quote
 
 from derive.app.report.codes import explanations
-from derive.app.report.findings import Finding, findings, focus, full_message, kind
+from derive.app.report.findings import Finding, findings, focus, full_message, level
 from derive.text.results import Code, FileReport
 from derive.text.source import Span
 from derive.version import __version__
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-_LEVELS = {"wrong": "error", "warning": "warning", "unchecked": "note"}
 # Braces would be placeholders. Square brackets make a link only round text that a target follows.
 _BRACES = str.maketrans({"{": "{{", "}": "}}"})
 _LINK = re.compile(r"\[([^\[\]]*)\](?=\()")
@@ -61,7 +60,7 @@ def _result(path: str, finding: Finding, codes: list[Code]) -> dict[str, Any]:
     return {
         "ruleId": finding.code,
         "ruleIndex": codes.index(finding.code),
-        "level": "note" if finding.code is Code.NO_MATHS else _LEVELS[kind(finding)],
+        "level": level(finding),
         "message": _message(full_message(finding)),
         "locations": [_location(path, focus(finding))],
     }

@@ -9,15 +9,20 @@ from click import style
 from derive.app.report.findings import (
     FEW_FILES,
     Finding,
+    advice,
     details,
+    exit_status,
     findings,
     focus,
+    is_error,
+    is_untested,
     kind,
     place,
     printable,
     readings,
     repair,
     summary,
+    untested,
     width,
 )
 from derive.app.report.overview import overview
@@ -37,25 +42,36 @@ _MAX_LINES = 8
 _MAX_WIDTH = 150
 
 
-def render(reports: Sequence[FileReport], verbose: bool = False, strict: bool = False) -> str:
+def render(
+    reports: Sequence[FileReport],
+    verbose: bool = False,
+    strict: bool = False,
+    list_untested: bool = False,
+) -> str:
     """Always coloured; `click.echo` strips the colours where they are not wanted."""
     course = len(reports) > FEW_FILES
-    brief = course and not (verbose or strict)
-    lines = [line for report in reports for line in _file(report, verbose, brief)]
+    brief = course and not (verbose or strict or list_untested)
+    lines = [line for report in reports for line in _file(report, verbose, brief, list_untested)]
     lines += [""] if lines and lines[-1] else []
     lines += overview(reports, brief) if course else []
+    # A run that fails is not taken for a clean one.
+    if (count := untested(reports)) and (list_untested or not exit_status(reports)):
+        lines.append(count + ("." if list_untested or verbose else "; --untested lists them."))
     return "\n".join([*lines, style(summary(reports), bold=True), ""])
 
 
-def _file(report: FileReport, verbose: bool, brief: bool) -> Iterator[str]:
+def _file(report: FileReport, verbose: bool, brief: bool, list_untested: bool) -> Iterator[str]:
     path = printable(report.path)
     if report.error is not None:
         yield _headline(path, "error", "", report.error)
     if verbose and report.symbols:
         yield from _symbols(report)
-    for finding in findings(report, every_step=verbose):
+    for finding in findings(report, every_step=True):
         label, span = kind(finding), focus(finding)
-        if brief and label == Verdict.UNCHECKED:
+        in_full = (
+            label == "warning" or is_error(finding) or (list_untested and is_untested(finding))
+        )
+        if not (in_full or verbose or (label == Verdict.UNCHECKED and not brief)):
             continue
         cell = f"cell {span.source.cell}:" if span.source.cell else ""
         if finding.code is Code.NO_MATHS:
@@ -64,10 +80,12 @@ def _file(report: FileReport, verbose: bool, brief: bool) -> Iterator[str]:
         origin = span.source.path if span.source.path.startswith("<") else path
         where = f"{origin}:{cell}{span.line}:{span.column}"
         yield _headline(where, label, finding.code, finding.message)
-        if label in (Verdict.WRONG, "warning"):
+        if in_full:
             yield from _in_full(finding)
         elif verbose:
             yield from _notes(finding, "   ")
+        else:
+            yield from _labelled(advice(finding), "   ")
 
 
 def _headline(where: str, label: str, code: str, message: str) -> str:
@@ -87,7 +105,7 @@ def _in_full(finding: Finding) -> Iterator[str]:
         if line.strip():
             text, marks = _underlined(line, number, next(here, fault))
             yield f"{style(f'{number:>{len(margin)}} |', fg='blue')} {text}"
-            if marks.strip():
+            if marks.strip() and (fault != row or not is_untested(finding)):
                 colour = _COLOURS[kind(finding)]
                 yield f"{margin}{style(' |', fg='blue')} {style(marks, fg=colour, bold=True)}"
     yield from _notes(finding, margin)
@@ -99,6 +117,10 @@ def _notes(finding: Finding, margin: str) -> Iterator[str]:
     if finding.uses:
         used = dict.fromkeys(place(span, finding.span.source.path) for span in finding.uses)
         notes.insert(0, ("checked against", ", ".join(used)))
+    return _labelled(notes, margin)
+
+
+def _labelled(notes: Sequence[tuple[str, str]], margin: str) -> Iterator[str]:
     for label, text in notes:
         yield f"{margin} {style('=', fg='blue')} {style(label, bold=True)}: {printable(text)}"
 

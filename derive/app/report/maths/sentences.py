@@ -29,6 +29,11 @@ def sentence(message: str, typeset: bool = True) -> Markup:
     )
 
 
+def with_dollars(text: str) -> Markup:
+    """A sentence whose maths stands between dollar signs."""
+    return sentence(re.sub(r"\$++([^$]++)\$++", r"`\1`", text))
+
+
 def _quoted(latex: str, typeset: bool) -> Markup:
     shown = _cut_cleanly(latex.removesuffix("…")) if latex.endswith("…") else latex
     # Closing an open brace, or dropping a command that prints nothing, would change the quote.

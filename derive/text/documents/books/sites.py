@@ -22,6 +22,7 @@ from derive.text.documents.model import (
     Maths,
     Skipped,
 )
+from derive.text.documents.written import DEFINES
 from derive.text.source import Source, Span
 
 MAX_CHAPTERS = 2_000
@@ -44,7 +45,6 @@ _LOCAL = (
 _TEMPLATES = ("_includes", "_layouts", "layouts/partials", "layouts/_partials", "_templates")
 _CONTENTS = {"chapters", "appendices", "part", "rmd_files", "root", "file", "nav"}
 _PAGES = (".qmd", ".Rmd", ".rmd", ".md", ".ipynb", ".rst")
-_DEFINES = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|Declare\w+)\b")
 
 
 @dataclass
@@ -118,7 +118,7 @@ def _definitions(
         MacroDefinitions(block.latex, block.span)
         for block in _blocks(path, reading)
         if isinstance(block, MacroDefinitions)
-        or (isinstance(block, Maths) and _DEFINES.search(block.latex))
+        or (isinstance(block, Maths) and DEFINES.search(block.latex))
     ]
     files = [str(path), *reading.included]
     return (found, files), files
