@@ -70,4 +70,4 @@ def read_as(format: str, text: str, path: str, reading: DocumentBuilder) -> Docu
     end = Span(source, len(source.text), len(source.text))
     reading.blocks += [Closing(end) for scope in reading.scopes if scope.kind]
     parts = tuple(dict.fromkeys(str(part.path) for part in reading.parts))
-    return Document(path, tuple(reading.blocks), tuple(reading.included), parts)
+    return Document(path, tuple(reading.blocks), tuple(reading.included), parts, format=format)

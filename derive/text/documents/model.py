@@ -119,3 +119,4 @@ class Document:
     parts: tuple[str, ...] = ()
     cited: tuple[Document, ...] = ()
     chapters: tuple[str, ...] = ()  # those that were left out, to be read on their own
+    format: str = "markdown"
