@@ -88,7 +88,9 @@ def _is_finding(step: Step) -> bool:
 def _set_aside(report: FileReport, chosen: Callable[[Step | Notice], bool], by: str) -> FileReport:
     def exempt(step: Step) -> Step:
         message = f"set aside by {by}; it was {step.verdict} ({step.code}): {step.message}"
-        return Step(step.span, Verdict.GIVEN, Code.EXEMPT, message, step.latex, written=step.written)
+        return Step(
+            step.span, Verdict.GIVEN, Code.EXEMPT, message, step.latex, written=step.written
+        )
 
     return replace(
         report,

@@ -13,12 +13,8 @@ from derive.text.backstop import OUT_OF_MEMORY, OUT_OF_TIME, limited
 from derive.text.documents import Document, DocumentError, read
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE
 from derive.text.documents.model import Maths, Skipped
-<<<<<<< Updated upstream
-from derive.text.results import Code, FileReport, Notice, Step
-=======
 from derive.text.documents.written import as_written
-from derive.text.results import Code, FileReport, Notice
->>>>>>> Stashed changes
+from derive.text.results import Code, FileReport, Notice, Step
 from derive.text.source import Source, Span
 
 _BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
@@ -93,18 +89,12 @@ def check_guarded(
         report = check_document(
             note, settings.macros, settings.declarations, settings.work, settings.results, rulings
         )
-<<<<<<< Updated upstream
-        return note, with_expanded_fixes(report, note, settings.macros)
+        return note, as_written(report, note, settings.macros)
 
     try:
         note, report = limited(check, rows=_ROWS_PER_FILE)
     except (DocumentError, TimeoutError, MemoryError) as error:
         return FileReport(path, error=str(error) or OUT_OF_MEMORY)
-=======
-        report = as_written(report, note, settings.macros)
-    except DocumentError as error:
-        return FileReport(path, error=str(error))
->>>>>>> Stashed changes
     except Exception as error:
         reason = f"{type(error).__name__}: {str(error)[:200]}"
         return FileReport(path, error=f"derive failed on it, which is a bug in derive ({reason})")
