@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from derive.maths.algebra.terms import Op, Term
 
@@ -46,6 +46,11 @@ def strongest(traits: frozenset[Trait]) -> frozenset[Trait]:
     return traits.difference(*(_IMPLIED.get(trait, ()) for trait in traits))
 
 
+@cache
+def with_implied(stated: frozenset[Trait]) -> frozenset[Trait]:
+    return stated.union(*(_IMPLIED.get(trait, ()) for trait in stated))
+
+
 @lru_cache(maxsize=1024)
 def _functions_in(inequality: Term) -> frozenset[Term]:
     return frozenset(part.args[0] for part in inequality.walk() if part.op is Op.CALL)
@@ -75,9 +80,14 @@ class Assumptions:
     independent: frozenset[frozenset[str]] = frozenset()
     dependences: frozenset[tuple[str, str]] = frozenset()
 
+    _stated: dict[int, frozenset[Trait]] = field(default_factory=dict, init=False, repr=False)
+
     def stated(self, symbol: Term) -> frozenset[Trait]:
-        nothing: frozenset[Trait] = frozenset()
-        return self.traits.get(symbol, nothing) | self.traits.get(symbol.data, nothing)
+        if (found := self._stated.get(symbol.key)) is None:
+            nothing: frozenset[Trait] = frozenset()
+            found = self.traits.get(symbol, nothing) | self.traits.get(symbol.data, nothing)
+            self._stated[symbol.key] = found
+        return found
 
     @cached_property
     def _has_complex(self) -> bool:
@@ -95,5 +105,4 @@ class Assumptions:
             symbol = symbol.args[0]
         if symbol.op is not Op.SYMBOL:
             return False
-        stated = self.stated(symbol)
-        return trait in stated or any(trait in _IMPLIED.get(other, ()) for other in stated)
+        return trait in with_implied(self.stated(symbol))

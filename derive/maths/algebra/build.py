@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from operator import is_
 from typing import Any
 
 from derive.maths.algebra.terms import BINDERS, Op, Shape, Term
@@ -81,17 +82,23 @@ def add(*terms: Term) -> Term:
     flat = [part for term in terms for part in (term.args if term.op is Op.ADD else (term,))]
     if len(flat) < 2:
         return flat[0] if flat else ZERO
+    for term in flat:
+        if term.shape is not None:
+            break
+    else:
+        return Term(Op.ADD, tuple(flat))
     shape = common_shape(flat)
-    if shape is not None:
-        flat = [filled(0, shape) if term == ZERO else term for term in flat]
+    flat = [filled(0, shape) if term == ZERO else term for term in flat]
     return Term(Op.ADD, tuple(flat), shape=shape)
 
 
 def multiply(*factors: Term) -> Term:
     flat: list[Term] = []
     for factor in factors:
-        inner = factor.op is Op.MULTIPLY and not _holds_inner_product(factor.args)
-        flat += factor.args if inner else (factor,)
+        if factor.op is not Op.MULTIPLY:
+            flat.append(factor)
+            continue
+        flat += (factor,) if _holds_inner_product(factor.args) else factor.args
     if len(flat) < 2:
         return flat[0] if flat else ONE
     shape: Shape | None = None
@@ -105,8 +112,10 @@ def multiply(*factors: Term) -> Term:
 
 
 def _holds_inner_product(factors: Sequence[Term]) -> bool:
-    shapes = [factor.shape for factor in factors if factor.shape]
-    return bool(shapes) and shapes[0][0] == ONE and any(shape[1] == ONE for shape in shapes)
+    for first in factors:
+        if first.shape:
+            return first.shape[0] == ONE and any(f.shape and f.shape[1] == ONE for f in factors)
+    return False
 
 
 def _with_inner_product(factors: list[Term], start: int, before: Shape) -> Term:
@@ -350,7 +359,7 @@ _FROM_ARGUMENTS: Mapping[Op, Callable[..., Term]] = {
 
 def rebuild(term: Term, args: Sequence[Term]) -> Term:
     """The same operation on other arguments, which should have the shapes of the old ones."""
-    if all(new is old for new, old in zip(args, term.args, strict=True)):
+    if len(args) == len(term.args) and all(map(is_, args, term.args)):
         return term
     if term.op in _FROM_ARGUMENTS:
         return _FROM_ARGUMENTS[term.op](*args)

@@ -20,10 +20,18 @@ HIGHEST_DEGREE = 48
 
 
 def factor(ring: Ring, polynomial: Polynomial) -> Factors:
-    if len(polynomial) > 1:
-        polynomial, divisors = ring.numerator(polynomial)
-    else:
-        divisors = {}
+    if len(polynomial) == 1:
+        ((monomial, coefficient),) = polynomial.items()
+        return coefficient, {key: tidy(exponent) for key, exponent in monomial if exponent}
+    key = tuple(polynomial.items())
+    if key not in ring.factored:
+        ring.factored[key] = _factor_sum(ring, polynomial)
+    coefficient, powers = ring.factored[key]
+    return coefficient, dict(powers)
+
+
+def _factor_sum(ring: Ring, polynomial: Polynomial) -> Factors:
+    polynomial, divisors = ring.numerator(polynomial)
     if not polynomial:
         return 0, {}
     powers: dict[int, Rational] = defaultdict(int, divisors)

@@ -6,7 +6,7 @@ under a root is an atom too, and turns back into its polynomial when its exponen
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
 from math import floor
 
@@ -19,6 +19,7 @@ Monomial = tuple[tuple[int, Rational], ...]
 Polynomial = dict[Monomial, Rational]
 
 LONGEST_NUMBER_BITS = 40_000
+_ONE: Polynomial = {(): 1}
 
 
 class Undefined(ArithmeticError):
@@ -64,7 +65,9 @@ def number_power(base: Rational, exponent: int) -> Rational:
     bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
     if bits * abs(exponent) > LONGEST_NUMBER_BITS:
         raise OverBudget(f"it makes a number of more than {LONGEST_NUMBER_BITS:,} bits")
-    return tidy(Fraction(base) ** exponent)
+    return (
+        base**exponent if type(base) is int and exponent >= 0 else tidy(Fraction(base) ** exponent)
+    )
 
 
 class Ring:
@@ -76,6 +79,7 @@ class Ring:
         # atom -> (n, p), where the atom to the power n is the polynomial p
         self.roots: dict[int, tuple[int, Polynomial]] = {}
         self.idempotents: set[int] = set()
+        self.factored: dict[Hashable, tuple[Rational, dict[int, Rational]]] = {}
 
     def register(self, term: Term) -> int:
         self.atoms[term.key] = term
@@ -103,7 +107,7 @@ class Ring:
         for key, exponent in powers.items():
             if key in self.roots:
                 degree, polynomial = self.roots[key]
-                whole, value = floor(exponent / Fraction(degree)), as_constant(polynomial)
+                whole, value = exponent // degree, as_constant(polynomial)
                 if value is not None:
                     coefficient *= number_power(value, whole)
                     exponent -= whole * degree
@@ -121,6 +125,9 @@ class Ring:
     def times(self, product: Polynomial, *factors: Polynomial) -> Polynomial:
         for factor in factors:
             self.budget.spend(len(product) * len(factor))
+            if factor == _ONE or product == _ONE:
+                product = dict(product if factor == _ONE else factor)
+                continue
             total: Polynomial = {}
             for first, a in product.items():
                 for second, b in factor.items():

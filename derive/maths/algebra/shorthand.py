@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from math import prod
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import INFINITY, ONE, ZERO
@@ -40,12 +41,11 @@ def plus(*operands: Operand) -> Term:
 
 def times(*operands: Operand) -> Term:
     terms = [as_term(operand) for operand in operands]
-    constant = Fraction(1)
-    for term in terms:
-        if term.op is Op.NUMBER:
-            constant *= term.data
-    rest = [term for term in terms if term.op is not Op.NUMBER]
-    product = build.multiply(*([] if constant == 1 else [build.number(constant)]), *rest)
+    numbers = [term for term in terms if term.op is Op.NUMBER and term != ONE]
+    if len(numbers) > 1:
+        constant = prod(term.data for term in numbers)
+        numbers = [] if constant == 1 else [build.number(constant)]
+    product = build.multiply(*numbers, *(term for term in terms if term.op is not Op.NUMBER))
     return build.filled(0, product.shape) if any(map(is_zero, terms)) else product
 
 

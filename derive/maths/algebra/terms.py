@@ -11,10 +11,10 @@ from enum import IntEnum, auto
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 
-class Op(IntEnum):
+class Operation(IntEnum):
     """Each comment gives `data`; `args`."""
 
     NUMBER = auto()  # a Fraction; ()
@@ -63,6 +63,13 @@ class Op(IntEnum):
     EXPONENTIAL = auto()  # None; (square matrix,)
 
 
+if TYPE_CHECKING:
+    Op = Operation
+else:
+    # The same members. Python 3.11 takes four times as long to look one up on an Enum.
+    Op = type("Op", (), dict(Operation.__members__))
+_NUMBERED = {int(operation): operation for operation in Operation}
+
 BINDERS = frozenset(
     {Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.AT, Op.OPTIMUM, Op.ENTRYWISE, Op.STACK}
 )
@@ -70,14 +77,24 @@ BINDERS = frozenset(
 Shape = tuple["Term", "Term"]
 
 
-@lru_cache(maxsize=4096, typed=True)
+MOST_SHARED = 40_000
+_NO_SYMBOLS: frozenset[Term] = frozenset()
+# Recent terms by key. A term that is built again is the same object, and keeps what it worked out.
+_shared: dict[int, Term] = {}
+_masks: dict[tuple[Op, ...], int] = {}
+
+
 def _digest(data: Any) -> int:
     return int.from_bytes(blake2b(repr(data).encode(), digest_size=8).digest())
 
 
-@lru_cache(maxsize=256)
-def _mask(ops: tuple[Op, ...]) -> int:
-    return sum({1 << op for op in ops})
+_digest_of = lru_cache(maxsize=4096, typed=True)(_digest)
+
+
+@lru_cache(maxsize=4096)
+def _digest_of_ratio(numerator: int, denominator: int) -> int:
+    """A Fraction is slow to hash."""
+    return _digest(Fraction(numerator, denominator))
 
 
 class Term:
@@ -87,27 +104,47 @@ class Term:
     decides equality at once, where comparing trees that share parts can take exponential time.
     """
 
-    __slots__ = ("_symbols", "args", "data", "key", "op", "ops", "shape", "size")
+    __slots__ = ("_parts", "_symbols", "args", "data", "key", "op", "ops", "shape", "size")
 
-    def __init__(
-        self, op: Op, args: tuple[Term, ...] = (), data: Any = None, shape: Shape | None = None
-    ) -> None:
-        self.op = op
-        self.args = args
-        self.data = data
-        self.shape = shape
-        keys: list[int] = [int(op), 0 if data is None else _digest(data)]
-        size, ops = 1, 1 << op
+    op: Op
+    args: tuple[Term, ...]
+    data: Any
+    shape: Shape | None
+    key: int
+    size: int
+    ops: int
+    _symbols: frozenset[Term] | None
+    _parts: list[Term] | None
+
+    def __new__(
+        cls, op: Op, args: tuple[Term, ...] = (), data: Any = None, shape: Shape | None = None
+    ) -> Term:
+        if data is None:
+            keys = [op, 0]
+        elif type(data) is Fraction:
+            keys = [op, _digest_of_ratio(*data.as_integer_ratio())]
+        else:
+            keys = [op, _digest_of(data)]
         for arg in args:
             keys.append(arg.key)
-            size += arg.size
-            ops |= arg.ops
         if shape is not None:
             keys += (shape[0].key, shape[1].key)
-        self.key: int = hash(tuple(keys))
-        self.size: int = size
-        self.ops: int = ops
-        self._symbols: frozenset[Term] | None = None
+        key = hash(tuple(keys))
+        if (self := _shared.get(key)) is not None:
+            return self
+        size, ops = 1, 1 << op
+        for arg in args:
+            size += arg.size
+            ops |= arg.ops
+        self = object.__new__(cls)
+        self.op, self.args, self.data = _NUMBERED[op], args, data
+        self.shape, self.key = shape, key
+        self.size, self.ops = size, ops
+        self._symbols = self._parts = None
+        if len(_shared) >= MOST_SHARED:
+            _shared.clear()
+        _shared[key] = self
+        return self
 
     def __hash__(self) -> int:
         return self.key
@@ -115,8 +152,11 @@ class Term:
     def __eq__(self, other: object) -> bool:
         return type(other) is Term and self.key == other.key
 
+    def __ne__(self, other: object) -> bool:
+        return type(other) is not Term or self.key != other.key
+
     def __reduce__(self) -> tuple[type[Term], tuple[Any, ...]]:
-        return Term, (self.op, self.args, self.data, self.shape)
+        return Term, (int(self.op), self.args, self.data, self.shape)
 
     def __repr__(self) -> str:
         parts = [] if self.data is None else [str(self.data)]
@@ -126,7 +166,9 @@ class Term:
 
     def has(self, *ops: Op) -> bool:
         """Whether any of these operations occurs in the term. Takes constant time."""
-        return bool(self.ops & _mask(ops))
+        if (mask := _masks.get(ops)) is None:
+            mask = _masks[ops] = sum({1 << op for op in ops})
+        return self.ops & mask != 0
 
     @property
     def number(self) -> Fraction | None:
@@ -141,17 +183,24 @@ class Term:
                 parts[:2] = [parts[0] - {self.args[1]}]
             elif self.op is Op.SYMBOL:
                 parts.append(frozenset((self,)))
-            self._symbols = frozenset().union(*parts)
+            found = _NO_SYMBOLS
+            for part in parts:
+                if not part <= found:
+                    found = part if found <= part else found | part
+            self._symbols = found
         return self._symbols
 
     def walk(self) -> Iterator[Term]:
         """Every distinct subterm, parents first."""
-        seen = {self}
-        pending = [self]
-        while pending:
-            term = pending.pop()
-            yield term
-            for arg in reversed(term.args):
-                if arg not in seen:
-                    seen.add(arg)
-                    pending.append(arg)
+        if not self.args:
+            return iter((self,))
+        if self._parts is None:
+            seen, pending, parts = {self.key}, [self], []
+            while pending:
+                parts.append(term := pending.pop())
+                for arg in reversed(term.args):
+                    if arg.key not in seen:
+                        seen.add(arg.key)
+                        pending.append(arg)
+            self._parts = parts
+        return iter(self._parts)

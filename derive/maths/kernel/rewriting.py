@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Normalizer
@@ -33,16 +34,20 @@ class Rule:
         self.head = head(pattern)
         self.hypothesis = Hypothesis(pattern, self.result, self.variables)
         self.nonzero: tuple[Term, ...] = ()
-        self._done: dict[Term, Term] = {}
+        self._done: dict[int, Term] = {}
+        fixed = (part for part in pattern.walk() if part.op is Op.SYMBOL and not self.variables)
+        named = pattern.args[0] if pattern.op is Op.CALL else pattern
+        is_named = named.op is Op.SYMBOL and named not in self.variables
+        self._letter = named.data if is_named else next((part.data for part in fixed), None)
 
     def __call__(self, term: Term) -> Term:
         """The term with every match replaced, or the very same object if there is none."""
         if not term.ops >> self.pattern.op & 1:
             return term
-        if term not in self._done:
-            self._done[term] = self._rewrite(term)
-        done = self._done[term]
-        return term if done == term else done
+        if (done := self._done.get(term.key)) is None:
+            is_absent = self._letter is not None and self._letter not in heads(term)
+            done = self._done[term.key] = term if is_absent else self._rewrite(term)
+        return term if done.key == term.key else done
 
     def fits(self, term: Term) -> bool:
         """Whether the whole term matches."""
@@ -172,5 +177,6 @@ def occurs(part: Term, whole: Term) -> bool:
     return Rule(part, build.symbol("#found", shape=part.shape))(whole) is not whole
 
 
-def heads(term: Term) -> Iterator[Hashable]:
-    return map(head, term.walk())
+@lru_cache(maxsize=4096)
+def heads(term: Term) -> frozenset[Hashable]:
+    return frozenset((head(term),)).union(*map(heads, term.args))

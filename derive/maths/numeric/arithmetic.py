@@ -28,6 +28,7 @@ from derive.maths.numeric.values import (
 
 # The signs of left − right for which each relation holds.
 SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
+_ONE = fmpq(1)
 
 
 def holds(scope: Environment, relation: Term) -> bool | None:
@@ -109,18 +110,20 @@ def _add(scope: Environment, term: Term) -> Value:
 
 
 def _multiply(scope: Environment, term: Term) -> Value:
-    scale, chain, rows = fmpq(1), None, ONE
+    scale, chain, rows = _ONE, None, ONE
     for factor in term.args:
         value = scope.value(factor)
         if factor.shape is None:
-            scale *= value
+            scale = scale * value
         elif chain is None:
             chain, rows = value, factor.shape[0]
         else:
             chain = matrices.multiply(chain, value)
             if rows == ONE and factor.shape[1] == ONE:
                 scale, chain = scale * chain[0, 0], None
-    return scale if chain is None else matrices.multiply(chain, scale)
+    if chain is None:
+        return scale
+    return chain if scale is _ONE else matrices.multiply(chain, scale)
 
 
 def _divide(scope: Environment, term: Term) -> Value:
@@ -174,7 +177,7 @@ def _operand(scope: Environment, term: Term) -> Value:
 
 
 RULES: Mapping[Op, Rule] = {
-    Op.NUMBER: lambda scope, term: fmpq(term.data.numerator, term.data.denominator),
+    Op.NUMBER: lambda scope, term: fmpq(*term.data.as_integer_ratio()),
     Op.CONSTANT: _constant,
     Op.EXPONENTIAL: lambda scope, term: matrices.exponential(scope.value(term.args[0])),
     Op.IMAGINARY: lambda scope, term: acb(0, 1),

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from flint import arb, fmpq
 
@@ -23,7 +22,14 @@ DIP_STEPS = 6
 
 
 def roots_of(function: Function) -> Iterator[Scalar]:
-    at = cache(function)
+    values: dict[tuple[int, int], Scalar | None] = {}
+
+    def at(number: fmpq) -> Scalar | None:
+        key = int(number.p), int(number.q)  # an fmpq is slow to hash
+        if key not in values:
+            values[key] = function(number)
+        return values[key]
+
     for number in _GRID:
         if _is_root(at, number):
             yield number
@@ -40,7 +46,7 @@ def roots_of(function: Function) -> Iterator[Scalar]:
     nodes.sort()
     for triple in list(zip(nodes, nodes[1:], nodes[2:], strict=False)):
         nodes += _into_dip(at, *triple)
-    nodes = sorted(set(nodes))
+    nodes = [number for number, _ in groupby(sorted(nodes))]
     yield from (number for number in nodes if number not in _GRID and _is_root(at, number))
     for low, high in sorted(pairwise(nodes), key=lambda pair: abs(pair[0] + pair[1])):
         if _sign(at, low) * _sign(at, high) < 0:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -97,7 +98,12 @@ def scalar_traits(traits: frozenset[Trait]) -> frozenset[Trait]:
 
 def uniform(*key: Any) -> float:
     """A number in [0, 1) that depends on the key alone, in every process."""
-    return int.from_bytes(blake2b(repr(key).encode(), digest_size=6).digest()) / 2**48
+    return _uniform(repr(key))
+
+
+@lru_cache(maxsize=16_384)
+def _uniform(key: str) -> float:
+    return int.from_bytes(blake2b(key.encode(), digest_size=6).digest()) / 2**48
 
 
 def _four_digits(number: float) -> fmpq:

@@ -52,6 +52,7 @@ class Environment:
     changed: str = ""
     world: World | None = None
     memo: dict[int, Value] = field(default_factory=dict)
+    wholes: dict[int, int] = field(default_factory=dict)
     children: dict[Any, Environment] = field(default_factory=dict)
 
     def value(self, term: Term) -> Value:
@@ -71,6 +72,8 @@ class Environment:
             if term.shape is not None:
                 self.shape(term)  # charges for the matrix before it is made
             value = self.rules[term.op](self, term)
+            if type(value) is fmpq:
+                return arb(value) if value.height_bits() > EXACT_BITS else value
             if term.shape is None and is_matrix(value):
                 value = value[0, 0]
             if type(value) is acb:
@@ -112,9 +115,10 @@ class Environment:
         return result
 
     def whole(self, term: Term) -> int:
-        found = integer(self.value(term))
-        if found is None:
-            raise Undefined("a size or an index is not an integer")
+        if (found := self.wholes.get(term.key)) is None:
+            if (found := integer(self.value(term))) is None:
+                raise Undefined("a size or an index is not an integer")
+            self.wholes[term.key] = found
         return found
 
     def shape(self, term: Term) -> tuple[int, int] | None:
@@ -139,10 +143,14 @@ class Environment:
 
     def bind(self, variable: Term, value: Value) -> Environment:
         address = self.address(variable)
-        child = Environment(
-            self.draws, self.budget, self.rules, {address: value}, self, variable.data
-        )
-        return self.children.setdefault((address, value), child) if type(value) is fmpq else child
+        # Its parts make the key, since an fmpq is slow to hash.
+        key = (address, int(value.p), int(value.q)) if type(value) is fmpq else None
+        if (child := self.children.get(key)) is None:
+            given = {address: value}
+            child = Environment(self.draws, self.budget, self.rules, given, self, variable.data)
+            if key is not None:
+                self.children[key] = child
+        return child
 
     def enter(self, world: World) -> Environment:
         return Environment(self.draws, self.budget, self.rules, {}, self, CHANCE, world)

@@ -44,6 +44,8 @@ def manageable(matrix: Matrix) -> Matrix:
 
 
 def _alike(first: Value, second: Value) -> tuple[Value, Value]:
+    if type(first) is type(second):
+        return first, second
     if is_complex(first) or is_complex(second):
         return complex_ball(first), complex_ball(second)
     if type(first) in (arb, arb_mat) or type(second) in (arb, arb_mat):

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions, Trait, may_bear_on
+from derive.maths.algebra.assumptions import Assumptions, Trait, may_bear_on, with_implied
 from derive.maths.algebra.terms import BINDERS, Op, Term
 
 # Stands among the names of a term whose value depends on chance.
 CHANCE = "~"
 _KINKS = frozenset({"abs", "sign", "max", "min"})
+
+_NO_NAMES: frozenset[str] = frozenset()
 
 Kind = tuple[str, int]
 
@@ -27,13 +29,6 @@ class DrawRole(IntEnum):
 
 def kind(symbol: Term) -> Kind:
     return symbol.data, len(symbol.args)
-
-
-@cache
-def _with_implied(stated: frozenset[Trait]) -> frozenset[Trait]:
-    some = build.symbol("x")
-    known = Assumptions({some: stated})
-    return frozenset(trait for trait in Trait if known.holds(some, trait))
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +68,7 @@ class Survey:
         """The name of every symbol that the term's value may depend on."""
         found = self._names.get(term.key)
         if found is None:
-            found = frozenset().union(*map(self.names, term.args + (term.shape or ())))
+            found = _NO_NAMES.union(*map(self.names, term.args + (term.shape or ())))
             if term.op is Op.SYMBOL:
                 found |= {term.data, CHANCE} if self.is_random(term) else {term.data}
             elif term.op in (Op.EXPECTATION, Op.COVARIANCE) and not conditions_of(term):
@@ -103,7 +98,7 @@ class Survey:
                 and tuple(index.number for index in other.args) == indices
             ]
             stated = frozenset().union(*map(self.assumptions.stated, alike))
-            self._traits[symbol.key, indices] = _with_implied(stated)
+            self._traits[symbol.key, indices] = with_implied(stated)
         return self._traits[symbol.key, indices]
 
     def choices(self, symbol: Term) -> tuple[Term, ...]:
@@ -118,8 +113,9 @@ class Survey:
         return ()
 
     def _touching(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
-        stated = self.assumptions.inequalities
-        symbols = build.group(*terms).symbols if stated else frozenset()
+        if not (stated := self.assumptions.inequalities):
+            return ()
+        symbols = build.group(*terms).symbols
         pending = [item for item in stated if may_bear_on(item, symbols)]
         reached = set().union(*map(self.names, terms)) - {CHANCE} if pending else set()
         found: list[Term] = []

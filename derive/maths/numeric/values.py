@@ -20,6 +20,7 @@ Scalar = Any  # fmpq, arb or acb
 Matrix = Any  # fmpq_mat, arb_mat or acb_mat
 Value = Any  # either
 
+_MATRICES = frozenset({fmpq_mat, arb_mat, acb_mat})
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
@@ -62,7 +63,7 @@ def precise(function: Callable[_P, _R]) -> Callable[_P, _R]:
 
 
 def is_matrix(value: Value) -> bool:
-    return type(value) in (fmpq_mat, arb_mat, acb_mat)
+    return type(value) in _MATRICES
 
 
 def is_complex(value: Value) -> bool:
@@ -130,8 +131,9 @@ def grid(rows: int, columns: int, cells: Sequence[Scalar]) -> Matrix:
 
 def fingerprint(value: Value) -> Any:
     """Something to seed by, which is the same however the value was computed."""
-    if type(value) is fmpq and value.q == 1 and value.height_bits() < 53:
-        return int(value.p)
+    if type(value) is fmpq and value.height_bits() < 53:
+        top, bottom = int(value.p), int(value.q)
+        return top if bottom == 1 else top / bottom
     if type(value) is acb and not sign(value.imag):
         return fingerprint(value.real)
     if is_matrix(value) or type(value) is acb:

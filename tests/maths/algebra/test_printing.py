@@ -2,7 +2,7 @@ import pytest
 
 from derive.maths.algebra import build as b
 from derive.maths.algebra.printing import Style, latex, plain
-from derive.maths.algebra.terms import Op
+from derive.maths.algebra.terms import Op, Operation
 
 x, y, i, n = map(b.symbol, "xyin")
 sigma = b.symbol(r"\sigma", b.TWO)
@@ -63,7 +63,7 @@ def test_terms_print_as_written(term, typeset, text):
 
 
 def test_the_table_covers_every_operation():
-    assert {part.op for term, *_ in TABLE for part in term.walk()} == set(Op)
+    assert {part.op for term, *_ in TABLE for part in term.walk()} == set(Operation)
 
 
 def test_style_sets_bold_and_the_transpose():
