@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from derive.judging.checks.counterexamples import agreement
@@ -22,6 +22,7 @@ SEARCH_WORK = 3_000
 SEARCH_WORK_PER_NODE = 20
 LARGEST_STEP = 600
 MOST_ATTEMPTS = 10
+MOST_SET_ASIDE = 10
 
 Calculus = Callable[[Term, Normalizer], Term]
 
@@ -65,6 +66,7 @@ class Attempts:
 
     def __init__(self, setting: Setting, finish: Rewrite | None = None) -> None:
         self.setting = setting
+        self.set_aside: list[Variant] = []
         self._finish = finish
         self._done: dict[tuple[Calculus, Term], Term] = {}
 
@@ -82,18 +84,26 @@ class Attempts:
 
         return carry_out
 
-    def of(self, left: Term, right: Term) -> Iterator[Attempt]:
-        """The sides as written, at any cost, and then as many variants as the search allows."""
-        variants = self.setting.search.variants(left, right)
-        yield from self.under(next(variants))
-        work = SEARCH_WORK + SEARCH_WORK_PER_NODE * min(left.size + right.size, LARGEST_STEP)
-        yield from islice(
-            self.setting.budget.within(work, self._under_each(variants)), MOST_ATTEMPTS
-        )
+    def of(self, left: Term, right: Term, to_agree: bool = False) -> Iterator[Attempt]:
+        """The sides as written, at any cost, and then as many variants as the search allows.
 
-    def _under_each(self, variants: Iterator[Variant]) -> Iterator[Attempt]:
+        If they are `to_agree`, a variant whose letters show that they cannot is only set aside.
+        """
+        to_agree &= self._finish is None
+        variants = self.setting.search.variants(left, right, balanced=to_agree)
+        yield from self._under_each([next(variants)], to_agree)
+        work = SEARCH_WORK + SEARCH_WORK_PER_NODE * min(left.size + right.size, LARGEST_STEP)
+        related = (v for v in variants if not all(v.unshared) or self._brings_in_parameters(v))
+        others = self._under_each(related, to_agree)
+        yield from islice(self.setting.budget.within(work, others), MOST_ATTEMPTS)
+
+    def _under_each(self, variants: Iterable[Variant], to_agree: bool) -> Iterator[Attempt]:
         for variant in variants:
-            if not all(variant.unshared) or self._brings_in_parameters(variant):
+            if to_agree and any(variant.lone_letters) and not self._brings_in_parameters(variant):
+                self.set_aside.append(variant)
+                if len(self.set_aside) > MOST_SET_ASIDE:
+                    return
+            else:
                 yield from self.under(variant)
 
     def _brings_in_parameters(self, variant: Variant) -> bool:
@@ -121,7 +131,8 @@ class Attempts:
             left, right = rest(variant.left), rest(variant.right)
         except (Undefined, build.ShapeError):
             return None
-        return replace(variant, left=left, right=right, rewrites=variant.rewrites + rest.rewrites)
+        rewrites = variant.rewrites + rest.rewrites
+        return Variant(left, right, rewrites, variant.facts, is_evaluated=True)
 
     def _evaluated(self, variant: Variant, ready: Variant) -> Attempt:
         sides = ready.left, ready.right

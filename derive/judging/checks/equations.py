@@ -57,7 +57,7 @@ class Deduction:
     def _variants(self) -> list[Variant]:
         """Only those in which the rows could be about the same thing."""
         rows = build.group(*self.before), build.group(*self.after)
-        search = self.setting.search.variants(*rows, MOST_VARIANTS)
+        search = self.setting.search.variants(*rows, MOST_VARIANTS, balanced=True)
         found = self.setting.budget.within(SEARCH_WORK, search)
         return sorted((v for v in found if not all(v.unshared)), key=lambda v: v.distance)
 
@@ -76,7 +76,8 @@ class Deduction:
         if self.closest is None:
             return Solutions([], [])
         true, other = rows_of(self.closest)[::direction]
-        return carry_over(true, other, self.unknown, self.setting, count)
+        is_rounded = any(side.last_digit for side in self.sides)
+        return carry_over(true, other, self.unknown, self.setting, count, thorough=is_rounded)
 
     @cached_property
     def forward(self) -> Solutions:

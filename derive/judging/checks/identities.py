@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice, product
 
 from derive.judging.checks import explanations
@@ -33,10 +34,15 @@ POINTS_WITHOUT_A_PROOF = 24
 POINTS_BY_QUADRATURE = 6
 FEWEST_POINTS = 8
 PROOFS_WITHOUT_A_POINT = 3
+CLOSEST = 2
 
 
 def _prove_exactly(left: Term, right: Term, variant: Variant, setting: Setting) -> Theorem | None:
     return prove_equal(left, right, setting.assumptions, variant.script, setting.budget)
+
+
+def _remoteness(attempt: Attempt) -> tuple[int, bool, bool]:
+    return explanations.remoteness(attempt.ready)
 
 
 @dataclass(frozen=True)
@@ -69,16 +75,16 @@ class Identity:
         self.goal = goal
         self.variant: Variant | None = None  # the one under which it held
         self.attempts = Attempts(setting, goal.finish)
-        self.failures: list[Attempt] = []
+        self._failures: list[Attempt] = []
         self.holds_in_part: Attempt | None = None
         self.vanishes = False
 
     def holds(self) -> Holds | None:
+        if self._is_hopeless:
+            return None
         blind = PROOFS_WITHOUT_A_POINT
-        for attempt in self.attempts.of(*self.terms):
-            if hides_a_variable(attempt.variant.script, self.goal.variables):
-                continue
-            if not self.goal.admits(attempt.variant) or self._mixes_two_cases(attempt.variant):
+        for attempt in self.attempts.of(*self.terms, to_agree=True):
+            if not self._admits(attempt.variant):
                 continue
             if attempt.agreement is Agreement.EQUAL and self._is_vacuous(attempt):
                 self.vanishes = True
@@ -91,12 +97,33 @@ class Identity:
                     return outcome
                 if attempt.point is not None:
                     self.holds_in_part = self.holds_in_part or attempt
-            self.failures.append(attempt)
-        self.failures.sort(key=lambda attempt: explanations.remoteness(attempt.ready))
-        for attempt in self.failures[:1]:
+            self._failures.append(attempt)
+        for attempt in sorted(self._failures, key=_remoteness)[:1]:
             if self.by_quadrature(attempt) is Agreement.EQUAL:
                 return self._tested(attempt, "by quadrature at several points")
         return None
+
+    @cached_property
+    def _is_hopeless(self) -> bool:
+        """As a definition is, whose name is new."""
+        return self.goal is EXACTLY and self.setting.search.cannot_balance(*self.terms)
+
+    @cached_property
+    def failures(self) -> list[Attempt]:
+        """Of the variants that could not hold, only the closest are ever evaluated."""
+        found = self._failures
+        if self._is_hopeless:
+            found = [*self.attempts.of(*self.terms, to_agree=True)]
+        least = sorted(attempt.ready.distance for attempt in found)[:CLOSEST]
+        aside = sorted(filter(self._admits, self.attempts.set_aside), key=lambda v: v.distance)
+        for variant in aside[:CLOSEST]:
+            if len(least) < CLOSEST or variant.distance <= least[-1]:
+                found = [*found, *self.attempts.under(variant)]
+        return sorted(found, key=lambda each: (_remoteness(each), len(each.variant.rewrites) > 0))
+
+    def _admits(self, variant: Variant) -> bool:
+        hides = hides_a_variable(variant.script, self.goal.variables)
+        return not hides and self.goal.admits(variant) and not self._mixes_two_cases(variant)
 
     def _mixes_two_cases(self, variant: Variant) -> bool:
         """One formula for the left side is enough. A second comes from another case."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.judging.checks.attempts import sample
 from derive.judging.checks.counterexamples import Counterexample, is_certifiable, values_at
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
-from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, many_points, order
+from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, order
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
@@ -20,6 +21,9 @@ from derive.reading.facts.setting import Setting
 from derive.reading.model import Link, Relation, Side
 from derive.reading.repair import search as repair
 from derive.text.results import Code
+
+POINTS = 10
+REPAIR_WORK = 30_000
 
 
 def _ranking(optimum: Term, variant: Variant) -> Equation:
@@ -49,7 +53,7 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Holds | Refuted
             return Holds(Code.UP_TO_CONSTANT, message, variant.facts, proof)
     variant = min(variants, key=lambda each: each.distance)
     wanted, found = _ranking(first, variant), _ranking(second, variant)
-    points = many_points((*wanted, *found), setting) if is_certifiable(*wanted, *found) else []
+    points = [*sample((*wanted, *found), setting, POINTS * is_certifiable(*wanted, *found))]
     failing = [p for p in points if (order(p, wanted), order(p, found)) in ((1, -1), (-1, 1))]
     if not failing:
         return None
@@ -64,7 +68,7 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Holds | Refuted
     repairs = repair.repairs_of_row(
         (left, right), (1,), variant, test, repair.EVERY_KIND, setting.budget
     )
-    mend = next((mend for mend, _, _ in repairs), None)
+    mend = next((mend for mend, _, _ in setting.budget.within(REPAIR_WORK, repairs)), None)
     if mend is None and not prove(wanted, (found[1], found[0])):
         return None
     example = Counterexample(

@@ -28,11 +28,21 @@ class Solutions:
 
 
 def carry_over(
-    true: Equation, other: Equation, unknown: Term | None, setting: Setting, count: int = FEW_POINTS
+    true: Equation,
+    other: Equation,
+    unknown: Term | None,
+    setting: Setting,
+    count: int = FEW_POINTS,
+    thorough: bool = True,
 ) -> Solutions:
+    """Unless `thorough`, it ends at a point where no solution carries over."""
     points = sample((*true, *other), setting, count)
     searches = (_at(point, true, other, unknown, setting) for point in points)
-    found = list(setting.budget.within(WORK_PER_POINT * (count + 1), searches))
+    found = []
+    for each in setting.budget.within(WORK_PER_POINT * (count + 1), searches):
+        found.append(each)
+        if each.lost and not each.kept and not thorough:
+            break
     kept = [root for each in found for root in each.kept]
     return Solutions(kept, [root for each in found for root in each.lost])
 

@@ -59,7 +59,7 @@ class Surroundings:
 
     def says(self, phrases: Iterable[str], closely: bool = True) -> bool:
         words = self._close if closely else self._around
-        return any(_words(phrase) in words for phrase in phrases)
+        return any(map(words.__contains__, map(_words, phrases)))
 
     def allows(self, entry: Entry) -> bool:
         return not self.says(entry.unless) and (not entry.about or self.says(entry.about))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.cancelling import letters_in
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel import solving
 from derive.maths.kernel.rewriting import Rule, occurs, split_index
@@ -71,7 +72,7 @@ class Fact:
     refuted: bool = False
     is_corollary: bool = False
 
-    @property
+    @cached_property
     def is_special_case(self) -> bool:
         """Like `μ = 0` or `σ₁ = σ`: it explains why a symbol vanishes, but hides no slip."""
         return self.left.op is Op.SYMBOL and (not self.right.symbols or self.right.op is Op.SYMBOL)
@@ -81,16 +82,20 @@ class Fact:
         """It holds on every page, and no row of this one states it."""
         return self.always_true and self.chain is None
 
-    @property
+    @cached_property
     def is_supposed(self) -> bool:
         """Whether the page says "let" or "suppose" of it."""
         said = Proposal.DEFINITION, Proposal.CONSTRAINT
         return self.chain is not None and self.chain.evidence.states(*said)
 
-    @property
+    @cached_property
     def is_formula(self) -> bool:
         """Whether it says how a quantity is worked out, as a value or an equation does not."""
         return is_quantity(self.left) and bool(self.right.symbols) and not self.is_special_case
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        return letters_in(self.left) | letters_in(self.right)
 
     @cached_property
     def is_recurrence(self) -> bool:

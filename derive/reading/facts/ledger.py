@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from derive.maths.algebra import build
+from derive.maths.algebra.cancelling import letters_in
 from derive.maths.algebra.growth import orders_in
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.evidence import Proposal
@@ -52,13 +53,13 @@ class Ledger:
 
     def related(self, term: Term) -> list[Fact]:
         """The facts about the term's symbols, and about the symbols of those, latest first."""
-        wanted = sorted(_letters(term))
+        wanted = sorted(letters_in(term))
         asked, found = set(wanted), set[Fact]()
         while wanted and len(found) < MOST_FACTS:
             for fact in self._by_name.get(wanted.pop(0), [])[-MOST_FACTS_PER_NAME:]:
                 if fact not in self._retired and self._retired.isdisjoint(fact.uses):
                     found.add(fact)
-                    wanted += sorted(_letters(fact.right) - asked)
+                    wanted += sorted(letters_in(fact.right) - asked)
                     asked.update(wanted)
         return sorted(found, key=self._order.__getitem__, reverse=True)
 
@@ -133,7 +134,7 @@ class Ledger:
             )
 
     def _about(self, name: Term) -> Iterator[Fact]:
-        for letter in _letters(name) if name.op in (Op.SYMBOL, Op.CALL) else ():
+        for letter in letters_in(name) if name.op in (Op.SYMBOL, Op.CALL) else ():
             recent = self._by_name.get(letter, [])[-MOST_FACTS_PER_NAME:]
             yield from (fact for fact in recent if _is_same_name(fact.left, name))
 
@@ -142,7 +143,7 @@ class Ledger:
         if not fact.backwards and fact.chain and fact.chain.evidence.hints(Proposal.DENSITY):
             self.densities.append(fact)
         about = fact.left if is_quantity(fact.left) else build.group(fact.left, fact.right)
-        for letter in _letters(about.args[0] if about.op is Op.CALL else about):
+        for letter in letters_in(about.args[0] if about.op is Op.CALL else about):
             self._by_name.setdefault(letter, []).append(fact)
         for label in fact.chain.labels if fact.chain else ():
             self.by_label.setdefault(label, []).insert(0, fact)
@@ -161,7 +162,3 @@ def _is_same_name(old: Term, new: Term) -> bool:
 def _special_cases(fact: Fact) -> Iterator[Fact]:
     """Those behind a fact. Whatever is worked out from it ends when they do."""
     return (used for used in fact.uses if used.is_special_case or used.chain is None)
-
-
-def _letters(term: Term) -> frozenset[str]:
-    return frozenset(symbol.data for symbol in term.symbols)

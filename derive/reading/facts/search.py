@@ -5,20 +5,29 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, count
+from functools import cached_property, lru_cache
+from itertools import count
 
 from derive.maths.algebra import build
+from derive.maths.algebra.cancelling import cannot_cancel, letters_in
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.rewriting import Rule, Script, Working, heads
 from derive.reading.facts.fact import AVERAGES, Fact, is_name, is_quantity
 
 MOST_VARIANTS = 40
 MOST_ROUNDS = 6
+# After so many, a variant is rewritten further only if it is closer than the likeliest.
+MOST_EXPANSIONS = 3
+FURTHEST_DETOUR = 2  # in letters, beyond those of the likeliest variants
+# An equation is solved for its parts only if the step has all its letters but so many.
+MOST_FOREIGN = 2
 LARGEST_TERM = 6_000
 _OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.OPTIMUM)
+
+_LOSING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.EXPECTATION, Op.COVARIANCE)
 
 Rewrite = Callable[[Term], Term]
 
@@ -32,15 +41,42 @@ def subscripts(term: Term) -> set[Term]:
     return {index for symbol in term.symbols for index in symbol.args}
 
 
+@lru_cache(maxsize=4096)
 def names(term: Term) -> frozenset[str]:
     """The letters that a term depends on, whatever their indices."""
     found = frozenset(map(name_of, term.symbols - subscripts(term)))
     return frozenset(name for name in found if not name.startswith("#"))
 
 
+@lru_cache(maxsize=4096)
 def dimensions_in(term: Term) -> frozenset[Term]:
     """The symbols that give the sizes of its vectors and matrices."""
     return build.group(*(size for symbol in term.symbols for size in symbol.shape or ())).symbols
+
+
+def _is_lone(letter: str, own: Term, other: Term) -> bool:
+    """Whether one side changes with the letter, and the other cannot, as tr I and du/dx can."""
+    if letter in letters_in(other) or not cannot_cancel(letter, own):
+        return False
+    if other.has(Op.DERIVATIVE) and derivative_order(build.symbol(letter))[1]:
+        return False
+    parts = build.group(own, other).walk()
+    return all(letter not in letters_in(size) for part in parts for size in part.shape or ())
+
+
+def _may_be_made_of(rule: Rule, term: Term) -> bool:
+    """Whether multiplying the term out could give a match. That brings in no letter."""
+    letters = letters_in(term).union(size.data for size in dimensions_in(term))
+    pattern = rule.pattern
+    averages = (
+        (Op.EXPECTATION, Op.COVARIANCE),
+        (Op.SUM, Op.PRODUCT),
+        (Op.INTEGRAL,),
+        (Op.PROBABILITY,),
+    )
+    return all(term.has(*ops) for ops in averages if pattern.has(*ops)) and all(
+        symbol.data in letters for symbol in pattern.symbols - rule.variables
+    )
 
 
 @dataclass(frozen=True)
@@ -62,6 +98,7 @@ class Variant:
     right: Term
     rewrites: tuple[Rewrite, ...] = ()
     facts: tuple[Fact, ...] = ()
+    is_evaluated: bool = False  # its two sides are compared by their values, as they stand
 
     def __call__(self, term: Term) -> Term:
         for rewrite in self.rewrites:
@@ -102,8 +139,23 @@ class Variant:
         return lopsided + sum(map(len, self.unshared))
 
     @cached_property
+    def lone_letters(self) -> tuple[frozenset[str], frozenset[str]]:
+        """Those that matter to one side and are not in the other. With any, the sides differ."""
+        if not any(self.unshared):
+            return frozenset(), frozenset()
+        left, right = (
+            frozenset(
+                letter
+                for letter in letters_in(own) - letters_in(other)
+                if not letter.startswith("#") and _is_lone(letter, own, other)
+            )
+            for own, other in ((self.left, self.right), (self.right, self.left))
+        )
+        return left, right
+
+    @cached_property
     def heads(self) -> frozenset[Hashable]:
-        return frozenset((*heads(self.left), *heads(self.right)))
+        return heads(self.left) | heads(self.right)
 
 
 class Search:
@@ -124,7 +176,10 @@ class Search:
         self.cited = cited
         self.normalizer = normalizer
 
-    def variants(self, left: Term, right: Term, most: int = MOST_VARIANTS) -> Iterator[Variant]:
+    def variants(
+        self, left: Term, right: Term, most: int = MOST_VARIANTS, balanced: bool = False
+    ) -> Iterator[Variant]:
+        """`balanced` says that only sides with the same letters are sought."""
         start = self._with_dependence_shown(Variant(left, right))
         yield start
         if not self.facts:
@@ -146,13 +201,52 @@ class Search:
                 latest.append(variant)
                 yield variant
         offer(self._closure(start, self.facts, one_sided=False), 3)
-        for _ in range(most):
-            for child in chain.from_iterable(map(self._children, latest)):
+        facts = self._able_to_balance(start) if balanced else self.facts
+        least = min(variant.distance for variant in latest)
+        for turn in range(most):
+            for child in (child for each in latest for child in self._children(each, facts)):
                 offer(child, 2 * child.distance + len(child.rewrites))
             if not pending:
                 return
-            latest = [heapq.heappop(pending)[2]]
-            yield self._with_dependence_shown(latest[0])
+            variant = heapq.heappop(pending)[2]
+            goes_on = not balanced or turn < MOST_EXPANSIONS or variant.distance < least
+            latest = [variant] * goes_on
+            if not balanced or variant.distance <= least + FURTHEST_DETOUR:
+                yield self._with_dependence_shown(variant)
+            elif not goes_on:
+                return
+
+    def cannot_balance(self, left: Term, right: Term) -> bool:
+        """Whether a whole term of one side is a name that no fact, and nothing else, speaks of."""
+        for own, other in ((left, right), (right, left)):
+            for part in own.args if own.op is Op.ADD else (own,):
+                name = part.args[0] if part.op is Op.CALL else part
+                is_new = name.op is Op.SYMBOL and name.data not in self._spoken_of
+                if is_new and _is_lone(name.data, own, other) and not self._has_law(other):
+                    return True
+        return False
+
+    def _has_law(self, term: Term) -> bool:
+        """The mean of X under a known law is written in other letters than X."""
+        return bool(self.normalizer.assumptions.laws) and term.has(Op.EXPECTATION, Op.COVARIANCE)
+
+    def _able_to_balance(self, start: Variant) -> Sequence[Fact]:
+        """A letter on one side alone, of which no fact speaks, can only be multiplied by 0."""
+        gone, new = (
+            {name.removesuffix("_") for name in unshared} - self._spoken_of
+            if not side.has(*_LOSING) and not self._has_law(other)
+            else set()
+            for unshared, side, other in zip(
+                start.unshared, (start.left, start.right), (start.right, start.left), strict=True
+            )
+        )
+        if new:
+            return []
+        return [fact for fact in self.facts if not gone or not fact.right.symbols]
+
+    @cached_property
+    def _spoken_of(self) -> set[str]:
+        return set().union(*(fact.letters for fact in self.facts))
 
     def unfolded(self, left: Term, right: Term) -> Variant | None:
         """With every definition put in, unless one is left that could not be."""
@@ -234,10 +328,11 @@ class Search:
             return False
         return any(matches) and not (one_sided and all(matches))
 
-    def _children(self, variant: Variant) -> Iterator[Variant]:
+    def _children(self, variant: Variant, facts: Sequence[Fact]) -> Iterator[Variant]:
         expanded = None
         present = names(variant.left) | names(variant.right)
-        for fact in self.facts:
+        whole = build.group(variant.left, variant.right)
+        for fact in facts:
             for rule in fact.rules:
                 if self._applies(variant, rule, fact.is_special_case and not fact.is_supposed):
                     yield variant.then(rule, fact)
@@ -247,9 +342,13 @@ class Search:
                     yield from (variant.then(each, fact) for each in shifted)
             if not names(fact.left) <= present and not names(fact.right) & present:
                 continue
+            if len(fact.letters - letters_in(whole)) > MOST_FOREIGN and fact not in self.cited:
+                continue
             for rule in fact.solved_rules:
                 base = variant
                 if rule.pattern.op is not Op.SYMBOL:
+                    if not _may_be_made_of(rule, whole):
+                        continue
                     base = expanded = expanded or variant.then(
                         Worked(Working.EXPAND, self.normalizer)
                     )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import count, islice, product
+from weakref import WeakKeyDictionary
 
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget
@@ -26,19 +27,38 @@ MOST_EDITS_TO_PAIR = 40
 EVERY_KIND = frozenset(EditKind) - {EditKind.LETTER}
 # No property of the symbols, such as symmetry or a shared law, could explain these away.
 ARITHMETIC = frozenset({EditKind.SIGN, EditKind.FACTOR, EditKind.EXPONENT, EditKind.FUNCTION})
+_DROP_LETTERS = frozenset({EditKind.FACTOR, EditKind.EXPONENT, EditKind.LETTER})
 
 # Whether the step holds with these two sides, once rewritten by this variant.
 Test = Callable[[Term, Term, Variant], bool]
+_Edits = tuple[list[tuple[Edit, Term]], Iterator[tuple[Edit, Term]]]  # those made, and the rest
+_edits_made: WeakKeyDictionary[Side, dict[frozenset[EditKind], _Edits]] = WeakKeyDictionary()
 
 
 def edited(side: Side, kinds: Collection[EditKind], budget: Budget) -> Iterator[tuple[Edit, Term]]:
-    seen = {side.term}
-    for edit in islice(side.edits(kinds), MOST_EDITS):
+    """A side is edited once, however many readings and variants try its edits."""
+    made = _edits_made.setdefault(side, {})
+    chosen = frozenset(kinds)
+    if chosen not in made:
+        made[chosen] = [], _distinct(side.term, side.edits(chosen))
+    known, rest = made[chosen]
+    for at in count():
+        if at == len(known):
+            known.extend(islice(rest, 1))
+            if at == len(known):
+                return
+        edit, term = known[at]
+        budget.spend(EDIT_WORK + term.size // NODES_PER_UNIT)
+        if side.term is None or _is_a_slip_away(side.term, term):
+            yield edit, term
+
+
+def _distinct(written: Term | None, edits: Iterator[Edit]) -> Iterator[tuple[Edit, Term]]:
+    seen = {written}
+    for edit in islice(edits, MOST_EDITS):
         if (term := edit.term()) is not None and term not in seen:
-            budget.spend(EDIT_WORK + term.size // NODES_PER_UNIT)
             seen.add(term)
-            if side.term is None or _is_a_slip_away(side.term, term):
-                yield edit, term
+            yield edit, term
 
 
 def _is_a_slip_away(written: Term, mended: Term) -> bool:
@@ -69,6 +89,15 @@ def passes(test: Test, left: Term, right: Term, variant: Variant) -> bool:
         return False
 
 
+def _able_to_balance(variant: Variant, position: int, kinds: Collection[EditKind]) -> set[EditKind]:
+    """The kinds of edit to one side that could rid the step of its lone letters."""
+    own, other = variant.lone_letters[position], variant.lone_letters[1 - position]
+    if other:
+        able = {EditKind.LETTER} if own else {EditKind.LETTER, EditKind.FACTOR}
+        return able.intersection(kinds) if len(other) == 1 or variant.facts else set()
+    return set(_DROP_LETTERS.intersection(kinds) if own else kinds)
+
+
 def repairs_of_row(
     sides: tuple[Side, Side],
     editable: Sequence[int],
@@ -82,7 +111,8 @@ def repairs_of_row(
         other = sides[1 - position].term
         if other is None:
             continue
-        for edit, term in edited(sides[position], kinds, budget):
+        useful = _able_to_balance(variant, position, kinds) if variant.is_evaluated else kinds
+        for edit, term in edited(sides[position], useful, budget) if useful else ():
             left, right = (other, term) if position else (term, other)
             if passes(test, left, right, variant):
                 keeps = not any(variant.unshared)
