@@ -6,7 +6,6 @@ Each ratio is followed by its target. The exit status is 1 if any is missed.
 from __future__ import annotations
 
 import sys
-import tracemalloc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -19,6 +18,7 @@ from kernels_timing import (
     limit_threads,
     print_table,
     race,
+    working_megabytes,
 )
 
 limit_threads()
@@ -103,15 +103,6 @@ def machine_rates() -> tuple[float, float]:
             }
         )
     return 2 * 1500**3 / times["dgemm"], 2 * source.nbytes / times["copy"]
-
-
-def working_megabytes(run: Callable[[], object]) -> float:
-    tracemalloc.start()
-    result = run()
-    held, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    del result
-    return (peak - held) / 1e6
 
 
 def quadratic_tables() -> list[list[str]]:

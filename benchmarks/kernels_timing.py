@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import time
+import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 
 THREADS = 2
 _ROUNDS = 3
+_SINGLE_CALLS = 7
 _SECONDS_PER_TURN = 0.15
 _SECONDS_IDLE = 0.15
 
@@ -39,6 +41,27 @@ def after_idling(run: Callable[[], object]) -> float:
         run()
         best = min(best, time.perf_counter() - start)
     return best
+
+
+def single_calls(contestants: Mapping[str, Callable[[], object]]) -> dict[str, float]:
+    """Each one's best time for one call, made once the threads are asleep. They take turns."""
+    best = dict.fromkeys(contestants, float("inf"))
+    for _ in range(_SINGLE_CALLS):
+        for name, run in contestants.items():
+            time.sleep(_SECONDS_IDLE)
+            start = time.perf_counter()
+            run()
+            best[name] = min(best[name], time.perf_counter() - start)
+    return best
+
+
+def working_megabytes(run: Callable[[], object]) -> float:
+    tracemalloc.start()
+    result = run()
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del result
+    return (peak - held) / 1e6
 
 
 def duration(seconds: float) -> str:

@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._support import Array
+from ._support import Array, _dot
 
 # Writes the scores of a block of points into the columns of an array, from a given column on.
 Scorer = Callable[[Array, Array, int], None]
@@ -36,6 +36,29 @@ class Form(Protocol):
 
     def scorer(self, rows: int) -> Scorer:
         """A function with working memory of its own, for blocks of up to this many points."""
+
+
+class Affine:
+    """wᵀz + w0 at z = x - centre, or at x itself if there is no centre."""
+
+    most_rows = _CACHED_ROWS
+
+    def __init__(self, centre: Array | None, w: Array, w0: Array) -> None:
+        self.centre, self.w, self.w0 = centre, w, w0
+        self.width = 1 if centre is None else len(centre)
+        self.work = w.size // 8 + w.shape[1] if w.size <= SMALL_MATRIX else 0
+
+    def few(self, x: Array) -> Array:
+        return _dot(self.w, x if self.centre is None else x - self.centre) + self.w0
+
+    def scorer(self, rows: int) -> Scorer:
+        def score(points: Array, out: Array, start: int) -> None:
+            z = points if self.centre is None else points - self.centre
+            scores = out[:, start : start + len(points)]
+            _multiply(self.w, z.T, scores, self.work > 0)
+            scores += self.w0[:, None]
+
+        return score
 
 
 class Monomials:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,7 @@ class Model:
     covariances: Array = field(repr=False)
     priors: Array
     backend: str
-    _whiteners: Array = field(repr=False)
-    _peaks: Array = field(repr=False)
+    _few: Callable[[Array], Array] = field(repr=False)  # scores without setting up blocks
     _form: Form = field(repr=False)
     dtype: str = field(default="float64", repr=False)
 
@@ -88,7 +88,7 @@ def estimate(
                 f" ddof={ddof}; add samples, or pass shrinkage > 0"
             )
         covariances[k] = moments.shrunk(moments.scatters[k] / (count - ddof), shrinkage)
-        _check_definite(covariances[k], repr(label))
+        _check_definite(covariances[k], f"the covariance of class {label!r}")
     return classes, moments.means, covariances, moments.totals / len(labels)
 
 
@@ -115,8 +115,7 @@ def prepare(
     `backend` is "numpy" or "numba". With `dtype` float32, the products for many features are in
     single precision, which is faster. Results are float64 either way.
     """
-    if backend not in ("numpy", "numba"):
-        raise ValueError(f'backend must be "numpy" or "numba", not {backend!r}')
+    _check_backend(backend)
     if (precision := np.dtype(dtype).name) not in ("float64", "float32"):
         raise ValueError(f"dtype must be float64 or float32, not {precision}")
     return _model(*_checked(means, covariances, priors), backend, precision)
@@ -216,19 +215,24 @@ def _checked(
     for k in range(count):
         if not _is_symmetric(matrices[k]):
             raise ValueError(f"covariances[{k}], the covariance of class {k}, is not symmetric")
-        _check_definite(symmetric[k], str(k))
+        _check_definite(symmetric[k], f"the covariance of class {k}")
     shares /= shares.max()
     return centres.astype(np.float64, order="C"), symmetric, shares / shares.sum()
 
 
-def _check_definite(covariance: Array, label: str) -> None:
+def _check_backend(backend: str) -> None:
+    if backend not in ("numpy", "numba"):
+        raise ValueError(f'backend must be "numpy" or "numba", not {backend!r}')
+
+
+def _check_definite(covariance: Array, name: str) -> None:
     """Each variance must have a little to spare. That is relative, so scale is not singularity."""
     spare = 16 * len(covariance) * np.finfo(np.float64).eps
     try:
         np.linalg.cholesky(covariance - spare * np.diag(np.diagonal(covariance)))
     except np.linalg.LinAlgError:
         raise ValueError(
-            f"the covariance of class {label} is singular or not positive definite;"
+            f"{name} is singular or not positive definite;"
             " drop constant or redundant features, or estimate it with shrinkage > 0"
         ) from None
 
@@ -242,7 +246,8 @@ def _model(
         form = form or _numpy_form(means, covariances, priors, whiteners, peaks, dtype)
     for array in (means, covariances, priors, whiteners, peaks):
         array.flags.writeable = False
-    return Model(means, covariances, priors, backend, whiteners, peaks, form, dtype)
+    few = partial(_scoring, mean=means, whitener=whiteners, peak=peaks)
+    return Model(means, covariances, priors, backend, few, form, dtype)
 
 
 def _compiled_form(means: Array, whiteners: Array, peaks: Array) -> Form | None:
@@ -309,8 +314,7 @@ def _evaluate(
     (n, d), count, form = points.shape, len(model.means), model._form
     if n <= 1 or n * count * (d * d + 200) <= _FEW_OPERATIONS:
         with np.errstate(all="ignore"):
-            x = np.asarray(points, np.float64)[:, None]
-            scores = _scoring(x, model.means, model._whiteners, model._peaks).T
+            scores = model._few(np.asarray(points, np.float64)[:, None]).T
             if finish:
                 finish(scores, 0)
         return scores

@@ -63,7 +63,7 @@ def test_it_is_tuned_in_a_pipeline_on_a_data_frame(kind):
 
 
 @both
-def test_a_singular_covariance_is_shrunk_aloud_or_refused(kind):
+def test_a_singular_covariance_is_mended_aloud_or_refused(kind):
     doubled = np.c_[X, X[:, 0]]
     with pytest.warns(UserWarning, match="singular"):
         assert kind().fit(doubled, y).score(doubled, y) > 0.9

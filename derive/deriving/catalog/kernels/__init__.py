@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from codegen.rendering import helpers_called, render, support
 from derive.deriving.catalog.gaussian import Density, multivariate_density, univariate_density
-from derive.deriving.catalog.kernels import merging, pairing, quadratic, univariate, unrolled
+from derive.deriving.catalog.kernels import (
+    linear,
+    merging,
+    pairing,
+    quadratic,
+    shrinking,
+    univariate,
+    unrolled,
+)
 
 __all__ = ["sources"]
 
@@ -19,6 +27,8 @@ def sources(
         "quadratic.py": quadratic.arithmetic(scores),
         "_forms.py": pairing.arithmetic(),
         "_moments.py": merging.arithmetic(),
+        "_shrinkage.py": shrinking.arithmetic(),
+        "_linear.py": linear.arithmetic(vector_density, scores),
         "_compiled.py": unrolled.arithmetic(scores),
     }
     files = {}
