@@ -83,6 +83,18 @@ class Problem:
     arrays: frozenset[str] = frozenset()
 
 
+@dataclass(frozen=True)
+class Caveat:
+    """Why a link that has terms is not read in full. It is then never refuted.
+
+    It `confirms` if it holds whatever the rest means, and `states` if it can still be a premise.
+    """
+
+    problem: Problem
+    confirms: bool = True
+    states: bool = True
+
+
 def no_edits(kinds: Collection[EditKind] | None = None) -> Iterator[Edit]:
     return iter(())
 
@@ -138,6 +150,7 @@ class Link:
     exempt: Span | None = None
     expanded_sign: str = ""
     converts: bool = False
+    caveat: Caveat | None = None
     verify: tuple[Directive, ...] = ()
 
 

@@ -93,8 +93,9 @@ def test_nothing_crashes_the_reader(parts):
 )
 def test_a_bad_side_gets_a_message_and_spoils_nothing_else(latex, code, message):
     first, second = links_of(page_of(f"$$ x = {latex} $$\n\nAnd\n\n$$ y = 2 $$"))
-    assert first.right.problem.code is code
-    assert message in first.right.problem.message
+    problem = first.right.problem or first.caveat.problem
+    assert problem.code is code
+    assert message in problem.message
     assert first.left.term and second.left.term and second.right.term
 
 
@@ -122,7 +123,9 @@ def test_many_large_expansions_are_cut_off_and_later_formulas_still_read():
 
 
 def test_a_problem_points_at_its_cause():
-    assert side_of(r"a + \frobnicate b").problem.span.text == r"\frobnicate"
+    assert side_of("a + ? b").problem.span.text == "?"
+    (link,) = links_of(page_of(r"$$a + \frobnicate b$$"))
+    assert link.caveat.problem.span.text == r"\frobnicate"
 
 
 def test_what_a_document_skipped_is_reported():

@@ -35,6 +35,9 @@ def read_formula(
     if len(page.chains) != 1:
         raise ValueError(f"expected one formula, but `{latex[:80]}` holds {len(page.chains)}")
     chain = page.chains[0]
+    for link in chain.links:
+        if link.caveat:
+            raise ValueError(f"cannot read `{latex[:80]}`: {link.caveat.problem.message}")
     terms = []
     for side in dict.fromkeys([chain.links[0].left, *(link.right for link in chain.links)]):
         if side.term is None:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import islice
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.reading.candidates.caveats import UNMODELLED, with_caveat
+from derive.reading.candidates.congruences import reduced
 from derive.reading.candidates.measures import converted
 from derive.reading.model import EditKind, Link, Problem, Relation, Side, no_edits
+from derive.reading.notation.objects import unmodelled_in
 from derive.reading.notation.runs import Expression, RelationSign, Run
 from derive.reading.notation.spelling import BOLD, bracket_of, spell
 from derive.reading.prose.contexts import references
@@ -21,6 +25,7 @@ from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.regions import local_shaper
 from derive.reading.symbols.shaping import Misfit, Shaper
 from derive.text.latex.errors import Unreadable
+from derive.text.latex.plain import EXPONENT
 from derive.text.latex.tree import NodeKind
 from derive.text.results import Code
 from derive.text.source import Span
@@ -77,7 +82,8 @@ def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
             )
         )
     if not run.signs:
-        return [Link(Relation.OTHER, sides[0], sides[0], sides[0].span, sides[0].span)]
+        alone = Link(Relation.OTHER, sides[0], sides[0], sides[0].span, sides[0].span)
+        return [with_caveat(alone, run, 0)]
     links = [
         Link(
             _relation(sign, run.sides[at], sides[at + 1]),
@@ -91,7 +97,10 @@ def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
         )
         for at, sign in enumerate(run.signs)
     ]
-    return [converted(link, run, at, shaper) for at, link in enumerate(links)]
+    for at, link in enumerate(links):
+        link = reduced(converted(link, run, at, reading, shaper), run, at, reading, shaper)
+        links[at] = with_caveat(link, run, at)
+    return links
 
 
 def _clashes_in_declared_shapes(terms: Sequence[Term | Problem], shaper: Shaper) -> bool:
@@ -135,6 +144,10 @@ def _term(side: Expression, reading: DraftedPage, shaper: Shaper) -> Term | Prob
     try:
         return shaper.term(drafted.draft)
     except Misfit as misfit:
+        if unread := side.error:
+            return Problem(unread.code, unread.message, Span(source, unread.start, unread.end))
+        if unmodelled_in(drafted.draft):
+            return Problem(Code.UNSUPPORTED, UNMODELLED, side.span)
         assert side.tree is not None
         known = reading.drafter.known
         around = [
@@ -155,16 +168,16 @@ def _is_mendable(side: Expression, reading: DraftedPage, shaper: Shaper) -> bool
 
 
 def _last_digit(side: Expression) -> Fraction | None:
-    if side.tree is None or not any(token.text in (".", r"\%") for token in side.tokens):
+    if side.tree is None or not any(token.text in (".", r"\%", EXPONENT) for token in side.tokens):
         return None
     nodes = list(side.tree.walk())
     percentages = {n.children[0] for n in nodes if n.kind is NodeKind.POSTFIX and n.text == r"\%"}
     places = [
-        len(node.text.partition(".")[2]) + 2 * (node in percentages)
+        -int(Decimal(node.text).as_tuple().exponent) + 2 * (node in percentages)
         for node in nodes
         if node.kind is NodeKind.NUMBER and ("." in node.text or node in percentages)
     ]
-    return Fraction(1, 10 ** min(places)) if places else None
+    return Fraction(10) ** -min(places) if places else None
 
 
 def _relation(sign: RelationSign, left: Expression, right: Side) -> Relation:

@@ -8,7 +8,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.functions import FUNCTIONS, applied
 from derive.maths.algebra.growth import BIG_O, LITTLE_O
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import brackets, conventions, derivatives, drafts, probability
+from derive.reading.notation import brackets, conventions, derivatives, drafts, objects, probability
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.names import read_name
@@ -165,6 +165,8 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     is_order = bracket.text == "(" and len(inside.items) == 1 and not spelled.lowers
     if is_order and name in conventions.ORDERS_OF_GROWTH and name not in drafter.usage.defined:
         return build.call(LITTLE_O if name == "o" else BIG_O, drafter.term(inside)), at + 2
+    if bracket.text == "(" and _is_bound_of_growth(drafter.usage, spelled):
+        return objects.unknown(factors.items[at : at + 2], objects.NUMBER), at + 2
     if probability.is_moment(drafter, spelled, bracket):
         if layers and len(signed_terms(inside)) > 1 and bracket.text == "(":
             usual = layers[0].children[-1].core.text == "2" or not layers[0].children[-1].children
@@ -188,6 +190,15 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     else:
         return None
     return brackets.layered(drafter, term, layers), at + 2
+
+
+def _is_bound_of_growth(usage: Usage, head: Spelling) -> bool:
+    """`\\Theta(n)` and `o_p(1)`, whose laws are not modelled as those of `O(n)` are."""
+    if head.stem in conventions.ORDERS_OF_GROWTH:
+        return [lower.core.text.lower() for lower in head.lowers] == ["p"]
+    is_free = head.is_bare and not head.bold and head.label not in usage.values | {*usage.defined}
+    in_use = "O" in usage.arguments or usage.says(conventions.SPEAKS_OF_GROWTH)
+    return head.stem in conventions.BOUNDS_OF_GROWTH and is_free and in_use
 
 
 def _places(factors: Factors, at: int, end: int, head: Spelling) -> list[Term]:

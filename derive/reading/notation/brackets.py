@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import drafts, integrals, probability, tables
+from derive.reading.notation import drafts, integrals, objects, probability, tables
 from derive.reading.notation.conjugates import is_complex
 from derive.reading.notation.drafter import Drafter
-from derive.reading.notation.spelling import is_capital, letter_of, spell
-from derive.reading.notation.usage import is_transpose_mark
+from derive.reading.notation.spelling import is_capital, letter_in, letter_of, spell
+from derive.reading.notation.usage import differential, is_transpose_mark
 from derive.text.latex import vocabulary
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
@@ -36,7 +36,7 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
     ):
         return _cases(drafter, inside.core)
     if opener == r"\langle":
-        if listed and len(inside.items) == 2:
+        if listed and len(inside.items) == 2 and not _are_components(drafter, inside):
             left, right = map(drafter.term, inside.items)
             if is_complex(drafter.usage, left) or is_complex(drafter.usage, right):
                 message = "either side of a complex inner product may be the conjugated one"
@@ -45,6 +45,8 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
         if listed:
             return tables.written_out(drafter, [[item] for item in inside.items], node)
         return build.expectation(drafter.term(inside))
+    if opener == "[" and listed and inside.core.text == "," and _is_commutator(drafter, inside):
+        return build.call(objects.COMMUTATOR, *map(drafter.term, inside.items))
     if listed and opener in ("(", "[") and set(inside.core.text) in ({","}, {";"}):
         across = as_row and "," in inside.core.text
         rows = [inside.items] if across else [(item,) for item in inside.items]
@@ -64,6 +66,24 @@ def bracket(drafter: Drafter, node: Node, as_row: bool = False) -> Term:
     if opener == r"\|":
         return build.norm(term)
     return build.function(_ROUNDING[opener], term) if opener in _ROUNDING else term
+
+
+def _are_components(drafter: Drafter, pair: Node) -> bool:
+    """`\\langle 1, -2 \\rangle` is a vector, where `\\langle u, v \\rangle` is an inner product."""
+    usage = drafter.usage
+    if any(part.font == "bold" for part in pair.walk()) or usage.says("inner product|hilbert"):
+        return False
+    numeric = not any(part.kind is NodeKind.LETTER for part in pair.walk())
+    return numeric or bool(usage.signs["angled triple"])
+
+
+def _is_commutator(drafter: Drafter, pair: Node) -> bool:
+    if not (drafter.usage.has_operators or drafter.usage.says("commutator|lie bracket")):
+        return False
+    return all(
+        objects.is_ordered(term) or any(is_capital(letter_in(s.data)) for s in term.symbols)
+        for term in map(drafter.term, pair.items)
+    )
 
 
 def _stacked_binomial(drafter: Drafter, inside: Node) -> Term | None:
@@ -111,9 +131,16 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
         if _is_condition(lower):
             return drafter.raised(indicator(drafter, lower), uppers)
         return drafter.raised(drafter.filled(core, lower), uppers)
+    if core.kind is NodeKind.MARK and core.text in (r"\nabla", r"\partial"):
+        return objects.unknown([core, lower, *uppers])
     if core.kind is not NodeKind.BRACKET:
         return None
     inside = core.children[0]
+    if core.text == "(" and lower.is_mark("+"):
+        return drafter.raised(build.function("max", drafter.term(inside), build.ZERO), uppers)
+    if core.text == "(" and not _is_condition(lower) and _is_scalar_derivative(inside):
+        # The subscript names what is held fixed, or the point at which it is taken.
+        return drafter.raised(objects.unknown([core, lower], objects.NUMBER), uppers)
     if core.text == r"\langle" and len(inside.items) == 1:
         mean = build.expectation(drafter.term(inside), measure=probability.measure(drafter, lower))
         return drafter.raised(mean, uppers)
@@ -134,6 +161,13 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     if evaluated and len(inside.items) == 1:
         return integrals.evaluated(drafter, drafter.term(inside), lower, upper)
     return None
+
+
+def _is_scalar_derivative(node: Node) -> bool:
+    if any(part.font == "bold" or part.is_mark(r"\nabla") for part in node.walk()):
+        return False
+    parts = node.core.children[:1] if node.core.kind is NodeKind.FRACTION else (node,)
+    return bool(parts[0].factors and differential(parts[0].factors[0]))
 
 
 def _weighted_norm(drafter: Drafter, vector: Term, lower: Node, uppers: Sequence[Node]) -> Term:
@@ -232,6 +266,8 @@ def _cases(drafter: Drafter, node: Node) -> Term:
 
 
 def _condition(drafter: Drafter, node: Node) -> Term:
+    if node.core.kind is NodeKind.BRACKET and node.core.text == "(":
+        node = node.core.children[0]
     if not _is_condition(node):
         raise node.unreadable("this condition is not read")
     first, *rest = node.core.children

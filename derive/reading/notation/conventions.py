@@ -119,3 +119,18 @@ FAMILIES_AFTER_TILDE = {
     r"\Gamma": "gamma",
     r"\chi": "chi2",
 }
+
+SPEAKS_OF_OPERATORS = r"commutator|ladder operator|quantum (mech|state|system)|wave ?function"
+SPEAKS_OF_CONJUGATES = r"complex conj|hermitian|wave ?function"
+SPEAKS_OF_GROWTH = r"asymptotic|running time|recurrence|complexity"
+# These alone commute with an operator.
+COMMUTING_LETTERS = (COEFFICIENT_LETTERS - commands("rho sigma") - {"t"}) | {
+    *commands("beta hbar omega"),
+    *"im",
+}
+# Functions whose values are numbers, and whose laws are not modelled.
+UNMODELLED_FUNCTIONS = listed("angle arg deg limsup liminf")
+BOUNDS_OF_GROWTH = commands("Theta Omega omega")
+MEASURES = frozenset("PQFGHm") | commands("mu nu lambda Lambda Pi pi")
+# Upright letters and words that may follow a number, and are neither units nor labels.
+NO_UNITS = listed("d D e i j I E P Var Cov sd SE SD") | FUNCTIONS.keys() - {"sec"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import conventions, drafts
+from derive.reading.notation import conventions, drafts, objects
 from derive.reading.notation.differentials import jacobian, total_derivative
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
@@ -34,6 +34,8 @@ def is_derivative(node: Node) -> bool:
     top, bottom = node.children[0].factors, node.children[1].factors
     if len(bottom) < 2 or not differential(top[0]) or not differential(bottom[0]):
         return False
+    if all(any(item.is_mark("/") for item in part) for part in (top, bottom)):
+        return False  # a ratio of two derivatives
     return bottom[0].core.kind is not NodeKind.SCRIPT and bottom[1].kind is not NodeKind.MARK
 
 
@@ -57,19 +59,28 @@ def fraction(drafter: Drafter, node: Node) -> Term:
     if not is_derivative(node):
         return build.divide(drafter.term(top), drafter.term(bottom))
     if len(top.factors) == 1:
-        raise node.unreadable("this derivative has nothing after it", Code.SYNTAX)
+        return objects.unknown([node])  # an operator, with nothing yet to act on
     variables = _variables(drafter, node)
+    if variables is None:
+        return objects.unknown([node])
     return _derivative(_operand(drafter, top.factors[1:], variables), variables)
 
 
-def _variables(drafter: Drafter, node: Node) -> list[Term]:
-    """What the denominator of a derivative differentiates by, once for each order."""
+def _variables(drafter: Drafter, node: Node) -> list[Term] | None:
+    """What the denominator of a derivative differentiates by, once for each order.
+
+    None if the order is a letter, or if it is by something other than a variable.
+    """
     upper = unscripted(node.children[0].factors[0])[2]
     order = upper.core.text if upper else "1"
     bottom = node.children[1].factors
     if len(bottom) % 2 or not all(map(differential, bottom[::2])):
-        raise node.unreadable("this derivative is not read")
-    if not order.isdigit() or not 0 < int(order) <= _HIGHEST_ORDER:
+        if any(item.is_mark("/") for item in bottom) or len(bottom) < 3:
+            raise node.unreadable("this derivative is not read")
+        return None
+    if not order.isdigit():
+        return None
+    if not 0 < int(order) <= _HIGHEST_ORDER:
         raise node.unreadable("a derivative of this order is not read")
     variables = [drafter.term(item) for item in bottom[1::2]]
     variables = [v.args[0] if v.op is Op.TRANSPOSE else v for v in variables]
@@ -78,9 +89,9 @@ def _variables(drafter: Drafter, node: Node) -> list[Term]:
         counts = [min(int(count.number or 0), _HIGHEST_ORDER) for _, count in powers]
         variables = [v for (v, _), count in zip(powers, counts, strict=True) for _ in range(count)]
     simple = all((v.args[0] if v.op is Op.POWER else v).op is Op.SYMBOL for v in variables)
-    if len(variables) != int(order) or not simple:
+    if len(variables) != int(order):
         raise node.unreadable("this derivative is not read")
-    return variables
+    return variables if simple else None
 
 
 def _operand(drafter: Drafter, items: Sequence[Node], variables: Sequence[Term]) -> Term:
@@ -147,7 +158,9 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     while stop < end and not (factors.bases[stop].is_mark("|") or _starts_afresh(factors, stop)):
         stop += 1
     if at + 1 >= end:
-        raise node.unreadable("this derivative has nothing after it", Code.SYNTAX)
+        return objects.unknown([node]), end
+    if base.is_mark(r"\nabla") and factors.is_join(at + 1):
+        return _unmodelled(factors, at, at + 2, end)
     while factors.is_join(stop - 1) and stop > at + 2:
         stop -= 1
     first = factors.items[at + 1]
@@ -170,11 +183,24 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
         body = _operand(drafter, items, axes)
         return build.add(*(_derivative(body, [axis, axis]) for axis in axes)), stop
     else:
-        variables = [drafter.term(lower) if lower else _only_argument(drafter, node, items)]
-        if variables[0].op not in (Op.SYMBOL, Op.POWER) or (upper and upper.core.text != "2"):
-            raise node.unreadable("this derivative is not read")
-        variables *= 2 if upper else 1
+        by = drafter.term(lower) if lower else _only_argument(drafter, items)
+        is_usual = by and by.op in (Op.SYMBOL, Op.POWER) and (not upper or upper.core.text == "2")
+        variables = [by] * (2 if upper else 1) if by and is_usual else None
+        if variables is None and base.is_mark(r"\partial") and not (lower or upper):
+            raise node.unreadable("this derivative does not name its variable", Code.AMBIGUOUS)
+    if variables is None:
+        return _unmodelled(factors, at, at + 1, end)
     return _derivative(_operand(drafter, items, variables), variables), stop
+
+
+def _unmodelled(factors: Factors, at: int, operand: int, end: int) -> tuple[Term, int]:
+    """A divergence, a curl, or a gradient by no named variable, of the one factor after it."""
+    if operand >= end or factors.is_join(operand):
+        return objects.unknown(factors.items[at:operand]), operand
+    body, after = factors.factor(operand, end)
+    name = objects.unknown(factors.items[at:operand])
+    head, *letters = name.args if name.op is Op.CALL else (name,)
+    return build.call(head, *letters, body), after
 
 
 def _starts_afresh(factors: Factors, at: int) -> bool:
@@ -215,7 +241,7 @@ def _gradient_of_several(drafter: Drafter, items: Sequence[Node], by: Node | Non
     return drafts.grid([[slope] for slope in slopes])
 
 
-def _only_argument(drafter: Drafter, node: Node, items: Sequence[Node]) -> Term:
+def _only_argument(drafter: Drafter, items: Sequence[Node]) -> Term | None:
     """The variable of a gradient that names none: the one argument of the function after it."""
     spelled = spell(items[0])
     usage = drafter.usage
@@ -230,7 +256,7 @@ def _only_argument(drafter: Drafter, node: Node, items: Sequence[Node]) -> Term:
         and (variable := drafter.term(written[0])).op is Op.SYMBOL
     ):
         return variable
-    raise node.unreadable("this derivative does not name its variable", Code.AMBIGUOUS)
+    return None
 
 
 def derived_call(head: Term, arguments: Sequence[Term], order: int, node: Node) -> Term:

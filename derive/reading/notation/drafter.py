@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
 from derive.maths.algebra.terms import Term
+from derive.reading.notation.quantities import Unit
 from derive.reading.notation.usage import Usage
 from derive.text.latex.errors import Nesting, Unreadable
 from derive.text.latex.tree import Node
@@ -14,7 +15,8 @@ from derive.text.results import Code
 
 class Drafter(ABC):
     """`open` collects the choices that the page left open, each with a description of the reading
-    not taken. The one that is `flipped` is made the other way.
+    not taken. The one that is `flipped` is made the other way. With a list of `units`, it keeps
+    them in its drafts and adds each to the list.
     """
 
     def __init__(self, usage: Usage, flipped: Hashable = None) -> None:
@@ -22,6 +24,7 @@ class Drafter(ABC):
         self.flipped = flipped
         self.open: dict[Hashable, str] = {}
         self.known: dict[Node, Term] = {}
+        self.units: list[Unit] | None = None
         self._shared: dict[Term, Term] = {}
         self._occurrences: dict[Node, int] = {}
         self._at: Node | None = None

@@ -16,6 +16,7 @@ from derive.reading.notation import (
     drafts,
     ellipses,
     integrals,
+    objects,
     products,
 )
 from derive.reading.notation.drafter import Drafter
@@ -33,7 +34,8 @@ _LOGIC = {r"\land": "and", r"\lor": "or"}
 
 class TreeDrafter(Drafter):
     def product(self, items: Sequence[Node]) -> Term:
-        return products.Product(self, items).between(0, len(items))
+        factors = products.Product(self, items)
+        return factors.between(0, len(factors.items))
 
     def term(self, node: Node) -> Term:
         term = self.known.get(node)
@@ -76,6 +78,10 @@ class TreeDrafter(Drafter):
                 return self._infix(children)
             case NodeKind.LIST if set(node.text) <= {",", ";"}:
                 return build.group(*map(self.item, children))
+            case NodeKind.OBJECT:
+                return objects.unknown([node])
+            case NodeKind.MARK if node.text in (r"\nabla", r"\partial"):
+                return objects.unknown([node])
             case NodeKind.ACCENT:
                 return self._accented(node)
             case NodeKind.MARK if node.text == r"\infty":
@@ -85,7 +91,7 @@ class TreeDrafter(Drafter):
         raise node.unreadable(f"`{node.latex[:60]}` is not read here")
 
     def item(self, node: Node) -> Term:
-        if node.is_mark(r"\dots", r"\cdot", r"\bullet"):
+        if node.is_mark(r"\dots", r"\cdot", r"\bullet", "+", "-", r"\pm"):
             return build.symbol(node.core.text)
         return self.term(node)
 
@@ -141,6 +147,14 @@ class TreeDrafter(Drafter):
             return build.divide(drafts.times(base, build.PI), build.number(180))
         if adjoint := conjugates.raised(self.usage, base, upper):
             return adjoint
+        if upper.is_mark(r"\dagger") and usage.has_operators:
+            return build.call(objects.ADJOINT, base)
+        if upper.is_mark("*", r"\dagger"):
+            return objects.applied(f"^{upper.core.text} ", base, mark=objects.ORDERED)
+        if upper.is_mark("+", "-") and base.op is Op.NUMBER:
+            return objects.applied(f"^{upper.core.text}", base)
+        if upper.is_mark("+") and base.op is Op.ADD and not usage.says("pseudo-? ?inverse|penrose"):
+            return build.function("max", base, build.ZERO)
         if base == build.E:
             return build.power(base, self.term(upper))
         (sign, body), *others = signed_terms(upper)

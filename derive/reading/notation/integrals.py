@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import drafts
-from derive.reading.notation.conventions import OPTIMA
+from derive.reading.notation import drafts, objects
+from derive.reading.notation.conventions import MEASURES, OPTIMA
 from derive.reading.notation.derivatives import is_derivative
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
@@ -23,7 +23,7 @@ from derive.reading.notation.spelling import (
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
-INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
+INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 MINUS_INFINITY = drafts.negative(build.INFINITY)
 
 
@@ -80,6 +80,8 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         widths = [len(_with_differentials_lowered([item])) for item in items]
         items = _with_differentials_lowered(items)
         closing, _ = _closing(items, count)
+    if base.text == r"\oint":
+        return objects.unknown(factors.items[at:end]), end
     if closing < 0 and items and lower and not upper and spell(lower):
         over, body = drafter.term(lower), drafter.product(items)
         if over in body.symbols:  # the variable stands under the sign
@@ -87,7 +89,9 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if closing < 0 and count == 1 and items and (variable := _implied(drafter, items)):
         limits = _limits(drafter, variable, lower, upper)
         return build.bind(Op.INTEGRAL, drafter.product(items), variable, *limits), end
-    if closing < 0 or (count > 1 and lower):
+    if (count > 1 and lower) or _has_a_measure(factors.items[at + 1 : end]):
+        return objects.unknown(factors.items[at:end]), end
+    if closing < 0:
         raise node.unreadable("this integral's variable could not be told", Code.AMBIGUOUS)
     inside, written, rest = items[:closing], items[closing + 1], items[closing + 2 :]
     if any(item.is_mark(r"\dots") for item in rest[:1]):
@@ -130,6 +134,19 @@ def _implied(drafter: Drafter, items: Sequence[Node]) -> Term | None:
     free = _variables_of(drafter.product(items))
     usual = [symbol for symbol in free if symbol.data in drafter.usage.integrated]
     return usual[0] if len(usual) == 1 else None
+
+
+def _has_a_measure(items: Sequence[Node]) -> bool:
+    """As `d\\mu(x)` or `\\nu(dx)`, which is no differential times a bracket."""
+    *_, before, name, last = (None, None, None, *items)
+    bracket = bracket_of(last)
+    if not (bracket and name and (spelled := spell(name))):
+        return False
+    first = bracket.children[0].items[:1]
+    if first and len(first[0].factors) == 2 and _is_differential(first[0].factors, 0):
+        return True
+    is_named = spelled.core.text in MEASURES and all(map(spell, bracket.children[0].items))
+    return bool(before and letter_of(before) == "d" and is_named)
 
 
 def _limit(drafter: Drafter, variable: Term, node: Node) -> Term:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import conventions, drafts
+from derive.reading.notation import conventions, drafts, objects
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.levels import level_letter
 from derive.reading.notation.spelling import (
@@ -36,6 +36,7 @@ class Name:
 
 def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name:
     name = BOLD * spelled.bold + spelled.stem
+    operates = _is_operator(drafter.usage, spelled)
     indices: list[Term] = []
     written = ""
     for lower in spelled.lowers:
@@ -68,7 +69,17 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
             remaining.append(upper.made(NodeKind.PRODUCT, "", *items) if items[1:] else items[0])
     if labels:
         name += "^*" if labels == "*" else f"^{{{labels.strip()}}}"
-    return Name(build.symbol(name, *indices), remaining)
+    symbol = build.symbol(name, *indices)
+    if operates:
+        symbol = objects.marked(symbol)
+    elif labels == "*" and drafter.usage.says(conventions.SPEAKS_OF_CONJUGATES):
+        symbol = objects.marked(symbol, objects.NUMBER)
+    return Name(symbol, remaining)
+
+
+def _is_operator(usage: Usage, spelled: Spelling) -> bool:
+    hatted = spelled.stem.startswith(r"\hat") and spelled.stem not in conventions.UNIT_VECTORS
+    return hatted and usage.has_operators
 
 
 def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str, list[Term]] | None:
@@ -80,7 +91,9 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
         items.clear()
         return f"\\mathrm{{{word}}}", []
     indices: list[Term] = []
-    if core.is_mark("*", "+", "-", r"\dagger", r"\perp", r"\circ"):
+    if core.is_mark(r"\dagger") and drafter.usage.has_operators:
+        return None
+    if core.is_mark("*", "+", "-", r"\pm", r"\mp", r"\dagger", r"\ddagger", r"\perp", r"\circ"):
         label = core.text
     elif core.is_mark("'") and not drafter.usage.primes_transpose:
         label = r"\prime "

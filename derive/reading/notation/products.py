@@ -16,11 +16,14 @@ from derive.reading.notation import (
     ellipses,
     events,
     integrals,
+    objects,
     series,
+    units,
 )
 from derive.reading.notation.differentials import total_differential
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
+from derive.reading.notation.remainders import remainder
 from derive.reading.notation.spelling import bracket_of, is_spaced, letter_of, spell, unscripted
 from derive.text.latex import vocabulary
 from derive.text.latex.tree import Node, NodeKind
@@ -77,15 +80,15 @@ def _abbreviated(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:
 
 class Product(Factors):
     def __init__(self, drafter: Drafter, items: Sequence[Node]) -> None:
-        super().__init__(
-            drafter, derivatives.with_slashed_derivatives(_abbreviated(drafter, items))
-        )
+        items = units.with_units_read(drafter, _abbreviated(drafter, items))
+        super().__init__(drafter, derivatives.with_slashed_derivatives(items))
 
     def is_prefix(self, at: int) -> bool:
         base = self.bases[at]
         if base.kind is NodeKind.WORD:
             name = base.text.lower()
-            return name in conventions.FUNCTIONS or name in series.WORDS or name in ("var", "cov")
+            known = name in conventions.FUNCTIONS or name in conventions.UNMODELLED_FUNCTIONS
+            return known or name in series.WORDS or name in ("var", "cov")
         if base.kind is NodeKind.MARK:
             return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
         return derivatives.is_derivative(base) or (
@@ -119,16 +122,6 @@ class Product(Factors):
                     groups[-1].append(term)
             return self._whole(groups, self.items[min(at, len(self.items)) - 1])
 
-    def _scientific(self, at: int, end: int) -> Term | None:
-        """`3.8e18`, as a program prints it."""
-        first, *rest = self.items[at : min(at + 3, end)]
-        if len(rest) < 2 or letter_of(rest[0]) not in ("e", "E") or len(rest[1].text) > 3:
-            return None
-        if not (first.kind is rest[1].kind is NodeKind.NUMBER and rest[1].text.isdigit()):
-            return None
-        scale = build.power(build.number(10), self.drafter.term(rest[1]))
-        return drafts.times(self.drafter.term(first), scale)
-
     def _is_mixed_number(self, at: int, end: int) -> bool:
         """`3\\frac12` is a product, unless the step holds only as three and a half."""
         fraction = self.get(at + 1, end)
@@ -159,7 +152,7 @@ class Product(Factors):
         if item.text == "*" and groups[-1] and self._is_convolution(at, end):
             both = drafts.times(*groups[-1]), self.between(at + 1, end)
             if not all(_TIME in each.symbols for each in both):
-                raise item.unreadable("a convolution is read only with its variable, as (f*g)(t)")
+                return [*groups[:-1], [objects.applied("*", *both)]], end
             return [*groups[:-1], [combinations.convolution(self.drafter, *both, _TIME, item)]], end
         if item.text in (r"\cdot", r"\times", "*") and groups[-1]:
             return [*groups, []], at + 1
@@ -176,6 +169,11 @@ class Product(Factors):
         if item.text == "/":
             right, after = self._divisor(at + 1, end)
             return [[build.divide(left, right)]], after
+        if item.text == r"\bmod":
+            return [[remainder(left, self.between(at + 1, end))]], end
+        if item.text not in _ENTRYWISE:
+            operands = left, self.between(at + 1, end)
+            return [[objects.applied(f"{item.text} ", *operands, mark=objects.ORDERED)]], end
         after = next((n for n in range(at + 1, end) if self.items[n].text in _ENTRYWISE), end)
         return [[Term(_ENTRYWISE[item.text], (left, self.between(at + 1, after)))]], after
 
@@ -219,8 +217,6 @@ class Product(Factors):
                 self, at, end
             ):
                 return read
-        if scientific := self._scientific(at, end):
-            return scientific, at + 3
         if is_loose_sum(item):
             raise item.unreadable(LOOSE_SUM, Code.AMBIGUOUS)
         following = self.get(at + 1, end)
@@ -275,7 +271,10 @@ class Product(Factors):
 
     def _prefixed(self, at: int, end: int) -> tuple[Term, int] | None:
         base = self.bases[at]
-        if base.text in (r"\sum", r"\prod", r"\bigcup", r"\bigcap"):
+        if base.text in conventions.UNMODELLED_FUNCTIONS and not self._is_optimum(at + 1, end):
+            after = end if base.text.startswith("lim") else self.bare_argument(at + 1, end)[1]
+            return objects.unknown(self.items[at:after], objects.NUMBER), after
+        if base.text in vocabulary.OPERATORS - integrals.INTEGRALS.keys():
             return series.big_operator(self, at, end)
         if base.kind is NodeKind.WORD and base.text.lower() in series.WORDS:
             return series.limit_or_optimum(self, at, end)
@@ -284,6 +283,9 @@ class Product(Factors):
         if base.kind in (NodeKind.MARK, NodeKind.FRACTION):
             return derivatives.operator(self, at, end)
         return applications.known_function(self, at, end)
+
+    def _is_optimum(self, at: int, end: int) -> bool:
+        return at < end and self.bases[at].text in ("max", "min")
 
     def bare_argument(self, at: int, end: int) -> tuple[Term, int]:
         name = self.items[at - 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from derive.text.backstop import limited
@@ -42,13 +43,17 @@ class ParsedFormula:
 
 @dataclass(eq=False)
 class Expression:
-    """One side as it was written: a `tree`, or an `error`."""
+    """One side as it was written: a `tree`, or an `error`.
+
+    If the error is an unknown command, `guess` is the tree with that taken for a letter.
+    """
 
     formula: ParsedFormula
     tokens: list[Token]
     span: Span
     tree: Node | None
     error: Unreadable | None = None
+    guess: Node | None = None
 
     @property
     def latex(self) -> str:
@@ -133,7 +138,11 @@ def _expression(tokens: list[Token], formula: ParsedFormula, beside: Token | Non
     try:
         return Expression(formula, tokens, span, limited(lambda: parse(tokens)))
     except Exception as error:
-        return Expression(formula, tokens, span, None, failure(error, span.start, span.end))
+        unread = Expression(formula, tokens, span, None, failure(error, span.start, span.end))
+    if unread.error and unread.error.code is Code.UNKNOWN_COMMAND:
+        with suppress(Exception):  # the error that is already there explains it
+            unread.guess = limited(lambda: parse(tokens, guess=True))
+    return unread
 
 
 class Runs:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derive.text.latex.atoms import UNDEFINED
 from derive.text.latex.tree import Node, NodeKind
 
 # Marks a bold name until it is known whether the plain letter is another symbol.
@@ -76,6 +77,8 @@ def _uppers(upper: Node) -> list[Node]:
 
 
 def _name(core: Node) -> str:
+    if core.font == UNDEFINED:
+        return rf"\mathop{{{core.text}}}"
     if core.font in _OWN_ALPHABETS:
         return f"\\{core.font}{{{core.text}}}"
     if core.kind is NodeKind.LETTER:

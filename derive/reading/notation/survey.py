@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from derive.reading.notation import conventions
+from derive.reading.notation import conventions, units
 from derive.reading.notation.levels import levels_in
 from derive.reading.notation.runs import Run
 from derive.reading.notation.spelling import (
@@ -21,6 +21,7 @@ from derive.reading.notation.spelling import (
     unscripted,
 )
 from derive.reading.notation.usage import Usage, differential, is_transpose, is_transpose_mark
+from derive.text.latex.atoms import UNDEFINED
 from derive.text.latex.tree import Node, NodeKind
 
 _RANGING = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
@@ -49,7 +50,7 @@ class _Surveyor:
 
     def run(self, run: Run) -> None:
         first, self.bound = len(self.lowered), set()
-        for tree in run.trees:
+        for tree in (*run.trees, *(side.guess for side in run.sides if side.guess)):
             alone = spell(tree)
             if alone and len(run.sides) == 1:
                 self._scripts(alone)  # a mention in the prose is no use as a value
@@ -140,9 +141,12 @@ class _Surveyor:
             self.visit(node.children[0])
         elif not node.children and kind is not NodeKind.LETTER and kind is not NodeKind.WORD:
             self.usage.signs["partial"] += node.is_mark(r"\partial")
+            self.usage.signs["ket"] += kind is NodeKind.OBJECT and node.text.endswith(r"\rangle")
         elif spelled := spell(node):
             self.usage.values.add(spelled.label)
             self._scripts(spelled)
+            if spelled.core.font in ("upright", UNDEFINED):
+                self.usage.named_values.add(spelled.core.text)
         elif kind is NodeKind.SCRIPT:
             self._scripted(*node.children)
         else:
@@ -151,6 +155,8 @@ class _Surveyor:
                 rows = [row.children for row in node.children]
                 for line in (*rows, *zip(*rows, strict=False)):
                     self._listing(line)
+            elif kind is NodeKind.BRACKET and node.text == r"\langle":
+                self.usage.signs["angled triple"] += node.children[0].text == ",,"
             elif kind is NodeKind.LIST and len(node.children) > 2:
                 self._listing(node.children)
             elif kind is NodeKind.SUM:
@@ -163,6 +169,8 @@ class _Surveyor:
 
     def _scripts(self, spelled: Spelling) -> None:
         self.usage.words.add(spelled.core.text)
+        if spelled.core.font == UNDEFINED:
+            self.usage.undefined.add(spelled.core.text)
         inverted = spelled.letter == r"\Sigma" and spelled.uppers
         if spelled.bold or inverted or spelled.core.text in _MATRIX_WORDS:
             self.usage.signs["matrix"] += 1
@@ -239,8 +247,13 @@ class _Surveyor:
     def _product(self, items: Sequence[Node]) -> None:
         if any(item.is_mark(r"\dots") for item in items):
             self._listing([item for item in items if not item.is_mark(r"\cdot", r"\times")])
+        in_units = {at for start, end in units.phrases(items) for at in range(start, end)}
+        if (first := spell(items[0])) and first.core.font == "upright":
+            self.usage.named_values.add(first.core.text)
         integral = False
         for position, item in enumerate(items):
+            if position in in_units:
+                continue
             following = items[position + 1] if position + 1 < len(items) else None
             before = items[position - 1] if position else None
             integral = integral or unscripted(item)[0].is_mark(r"\int", r"\iint", r"\iiint")

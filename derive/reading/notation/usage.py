@@ -18,7 +18,8 @@ class Usage:
     `values` stand alone as operands. `functions` are certainly applied to arguments, which are in
     `arguments`. `defined` gives the parameters of those that have a formula. `counts` are the
     upper limits of sums. `subscripts` has the (letter, number of subscripts) of each symbol seen
-    with an index.
+    with an index. `named_values` are the upright words and undefined macros that stand as
+    operands, and `undefined` all such macros.
     """
 
     prose: str
@@ -46,6 +47,8 @@ class Usage:
     moving: set[str] = field(default_factory=set)  # the A of `d(A^2) = … dA …`
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)
+    named_values: set[str] = field(default_factory=set)
+    undefined: set[str] = field(default_factory=set)
     two_probabilities: bool = False
     transpose: str = "^T"
     words: set[str] = field(default_factory=set)
@@ -61,6 +64,16 @@ class Usage:
     def has_matrices(self) -> bool:
         typed = self.signs["transpose"] or self.signs["matrix"] or self.primes_transpose
         return bool(typed) or self.says("matri[xc]|vector")
+
+    @property
+    def has_operators(self) -> bool:
+        """Whether a hat marks an operator, and a dagger its adjoint."""
+        typed = self.signs["ket"] or r"\hbar" in self.words
+        return bool(typed) or self.says(conventions.SPEAKS_OF_OPERATORS)
+
+    @property
+    def undefined_operators(self) -> frozenset[str]:
+        return frozenset(f"{{{name}}}" for name in self.undefined - self.named_values)
 
     @property
     def primes_transpose(self) -> bool:

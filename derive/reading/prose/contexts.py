@@ -297,7 +297,7 @@ def readable(text: str, sentence: Sentence) -> str:
 def _has_unit(run: Run) -> bool:
     ends = [side.tokens[-1].text for side in run.sides if side.tokens]
     remarked = bool(run.signs and run.signs[-1].statement.remark.strip())
-    return r"\%" in ends or (remarked and ends[-1].isdigit())
+    return r"\%" in ends or (remarked and (ends[-1].isdigit() or ends[-1] == r"\text"))
 
 
 def own_evidence(run: Run) -> Testimony:

@@ -13,6 +13,8 @@ from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import probability
 from derive.reading.notation.drafting import TreeDrafter
 from derive.reading.notation.names import is_imaginary
+from derive.reading.notation.objects import unmodelled_in
+from derive.reading.notation.ordering import in_order
 from derive.reading.notation.runs import Expression, ParsedFormula, Run
 from derive.reading.notation.spelling import spell
 from derive.reading.notation.survey import survey
@@ -152,8 +154,14 @@ class DraftedPage:
                     drafted.draft = limited(partial(self.drafter.term, side.tree))
                 elif side.tree is not None:
                     drafted.error = side.tree.unreadable("there is nothing here", Code.SYNTAX)
+                elif side.guess and not is_law:
+                    drafted.draft = limited(partial(self.drafter.term, side.guess))
+                if drafted.draft and (side.guess or unmodelled_in(drafted.draft)):
+                    ordered = partial(in_order, drafted.draft, self.usage.undefined_operators)
+                    drafted.draft, drafted.edited = limited(ordered), False
             except Exception as error:
-                drafted.error = failure(error, side.span.start, side.span.end)
+                drafted.draft = None
+                drafted.error = side.error or failure(error, side.span.start, side.span.end)
             if drafted.draft and previous and (point := _point_of(previous, drafted.draft)):
                 drafted.draft, drafted.edited = build.density(point, drafted.draft), False
             if drafted.draft and side is run.sides[0] and (root := self._both_roots(run)):

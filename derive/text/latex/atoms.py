@@ -7,25 +7,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from derive.text.latex import vocabulary as words
+from derive.text.latex.dirac import BRA, KET
 from derive.text.latex.errors import MAX_DIGITS, Nesting, Unreadable
 from derive.text.latex.macros import RUNAWAY
+from derive.text.latex.plain import EXPONENT
 from derive.text.latex.tokens import Token
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
+# The font of a letter that stands for a command which nothing defines.
+UNDEFINED = "undefined"
 _DIGITS = frozenset("0123456789")
 _LONE_IN_SCRIPT = words.SIGNS | words.JOINS | {"'", ".", r"\perp"}
 _ENGLISH = re.compile(r"(?=.*[aeiou].*[aeiou]|.*[eo])[A-Za-z][a-z]{4,}")
 _TWO_ARGUMENTS = {r"\frac": NodeKind.FRACTION, r"\binom": NodeKind.BINOMIAL}
 _STRUCTURAL = frozenset().union(
     *(words.RELATIONS, words.IMPLICATIONS, words.SIGNS, words.JOINS, words.SET_OPERATIONS),
-    words.commands("end over choose mid quad forall exists eqref not | \\ %"),
+    words.commands("end over choose mid quad forall exists eqref not mod pmod | \\ %"),
 )
 
 
 class AtomReader(ABC):
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[Token], guess: bool = False) -> None:
         self.tokens = tokens
+        self.guess = guess
         self._texts = [token.text for token in tokens] + [""] * 8
         self.position = 0
         self.next = self._texts[0]
@@ -73,10 +78,13 @@ class AtomReader(ABC):
             return self.error(message, code=Code.OVER_LIMIT)
         if self.next in words.CLOSING or self.next == "}":
             return self.error(f"`{raw}` closes a bracket that was never opened")
-        if raw.startswith("\\") and self.next not in _STRUCTURAL:
+        if self._at_unknown_command():
             message = f"the command `{raw}` is unknown; define it with \\newcommand"
             return self.error(message, code=Code.UNKNOWN_COMMAND)
         return self.error(f"`{raw}` cannot be read here")
+
+    def _at_unknown_command(self) -> bool:
+        return self.next.startswith("\\") and self.next not in _STRUCTURAL
 
     def _tight(self, ahead: int = 0) -> bool:
         position = self.position + ahead
@@ -108,6 +116,10 @@ class AtomReader(ABC):
             return self.mark()
         if text in words.FUNCTIONS:
             return self.node(NodeKind.WORD, self.take().text[1:], first)
+        if text in (BRA, KET):
+            label = self.take().note
+            written = rf"\langle {label}|" if text == BRA else rf"|{label}\rangle"
+            return self.node(NodeKind.OBJECT, written, first)
         if text == r"\text":
             return self._text()
         if text == r"\begin":
@@ -144,6 +156,13 @@ class AtomReader(ABC):
             return self.node(NodeKind.GROUP, text, first, content)
         if text in (r"\overset", r"\cancelto"):
             self.advance()
+            if (
+                text == r"\overset"
+                and self.tokens[first].raw == r"\stackrel"
+                and self._is_stacked()
+            ):
+                rows = self.argument(), self.argument()
+                return self.node(NodeKind.LIST, ",", first, *rows)
             if text == r"\overset" and not {r"\text", r"\eqref"} & {self.next, self.peek(1)}:
                 raise self.error("a symbol set over another is not read", first, Code.UNSUPPORTED)
             self._skip_argument()
@@ -152,7 +171,23 @@ class AtomReader(ABC):
             self.advance()
             below, base = self.argument(), self.argument()
             return self.node(NodeKind.SCRIPT, text, first, base, below, self.empty())
+        if self.guess and self._at_unknown_command() and text not in words.CLOSING:
+            return self._undefined()
         raise self.unexpected()
+
+    def _is_stacked(self) -> bool:
+        """Whether it sets one condition over another, under a sum."""
+        return self._texts[self.position - 3 : self.position - 1] == ["_", "{"]
+
+    def _undefined(self) -> Node:
+        """An unknown command as a letter, with any groups after it as part of its name."""
+        first = self.position
+        self.advance()
+        while self.next == "{" and self._tight():
+            self._skip_argument()
+        node = self.node(NodeKind.LETTER, "", first)
+        node.text, node.font = node.latex.replace(" ", ""), UNDEFINED
+        return node
 
     def _skip_argument(self) -> None:
         depth = 0
@@ -166,6 +201,11 @@ class AtomReader(ABC):
         """A group, or the single token that TeX would take. A round bracket is taken whole."""
         first = self.position
         with self.nesting:
+            if script and (self.next, self.peek(1), self.peek(2)) == ("{", r"\perp", "}"):
+                self.advance()
+                content = self.mark()
+                self.advance()
+                return self.node(NodeKind.GROUP, "{", first, content)
             if self.next == "{":
                 return self.atom()
             if self.next in _DIGITS:
@@ -238,6 +278,11 @@ class AtomReader(ABC):
                 break
         while self._skip_thousands(digits):
             digits += "".join(self.take().text for _ in range(3))
+        if self.next == EXPONENT:
+            self.advance()
+            digits += "e" + (self.take().text if self.next in ("+", "-") else "")
+            while self.next in _DIGITS and self._tight():
+                digits += self.take().text
         if len(digits) > MAX_DIGITS:
             raise self.error(f"this number has over {MAX_DIGITS} digits", first, Code.OVER_LIMIT)
         node = self.node(NodeKind.NUMBER, digits, first)

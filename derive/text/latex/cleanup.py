@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 
-from derive.text.latex import habits
+from derive.text.latex import habits, plain
 from derive.text.latex import vocabulary as words
+from derive.text.latex.dirac import with_bras_and_kets
+from derive.text.latex.marks import with_marks_told
 from derive.text.latex.tokens import NEW_LINE, Token, extent, render
 
 _ANGLES = {"<": r"\langle", ">": r"\rangle"}
@@ -29,8 +31,10 @@ _LONE = words.RELATIONS | words.IMPLICATIONS | words.SIGNS | words.BARS | {",", 
 def clean(tokens: list[Token]) -> list[Token]:
     tokens = habits.with_maths_out_of_text(habits.with_words_as_text(tokens))
     tokens = habits.with_plain_scripts(habits.without_penalties(tokens))
-    tokens = _Cleaner(_without_idle_braces(tokens)).run()
-    return habits.with_angles(habits.with_joined_signs(_without_null_delimiters(tokens)))
+    tokens = habits.with_plain_primes(habits.with_upright_words_as_text(tokens))
+    tokens = _Cleaner(_without_idle_braces(plain.with_powers(tokens))).run()
+    tokens = habits.with_angles(habits.with_joined_signs(_without_null_delimiters(tokens)))
+    return plain.with_exponents_of_ten(with_marks_told(with_bras_and_kets(tokens)))
 
 
 def _partners(tokens: list[Token]) -> dict[int, int]:
@@ -131,6 +135,12 @@ class _Cleaner:
                     return inside
         return []
 
+    def _skip_options(self) -> None:
+        if self._peek() == "[":
+            while self._peek() not in ("]", ""):
+                self._argument()
+            self._argument()
+
     def _swallow(self, token: Token, first: int) -> None:
         """Make one token of everything from `first` to here."""
         parts = self.tokens[first : self.position]
@@ -180,6 +190,9 @@ class _Cleaner:
             start = self.position
             if render(self._optional()) not in ("t", "b", "c", "l", "r"):
                 self.position = start
+            if token.note == "empheq":
+                self._skip_options()
+                self._argument()
             if token.note in words.WITH_COLUMN_ARGUMENT:
                 self._argument()
 
@@ -219,6 +232,7 @@ class _Cleaner:
 
     def _annotated_sign(self, token: Token) -> bool:
         first = self.position - 1
+        self._optional()
         note = self._argument()
         sign = self._argument()
         if len(sign) == 1 and sign[0].text in words.RELATIONS | words.IMPLICATIONS:

@@ -9,6 +9,7 @@ from derive.text.latex import vocabulary as words
 from derive.text.latex.tokens import NEW_LINE, Token, extent, render
 
 LONGEST_PAIR = 40
+_UPRIGHT = words.commands("mathrm rm operatorname text")
 _OPENS = {*words.RELATIONS, *words.SIGNS, *words.JOINS, *words.CLOSERS, "&", "\\\\", "{", ""}
 _CLOSES = {*words.CLOSING, *words.RELATIONS, *words.JOINS, *"+&}^.,", "\\\\", r"\end", ""}
 
@@ -70,6 +71,54 @@ def with_plain_scripts(tokens: list[Token]) -> list[Token]:
             output.append(replace(token, text="^", raw="^", end=token.start))
         if token.text != "_" or [each.text for each in output[-2:]] != ["_", "{"]:
             output.append(token)
+    return output
+
+
+def with_plain_primes(tokens: list[Token]) -> list[Token]:
+    """`y^{\\prime\\prime}` as `y''`, `x^{\\prime 2}` as `x'^{2}`, and `x^{}` as `x`."""
+    output: list[Token] = []
+    texts = [token.text for token in tokens] + ["", ""]
+    at = 0
+    while at < len(tokens):
+        end = at + 2
+        while texts[at] == "^" and texts[at + 1] == "{" and texts[end] == "'":
+            end += 1
+        count = end - at - 2
+        if texts[at] in ("^", "_") and texts[at + 1 : at + 3] == ["{", "}"]:
+            at += 3
+        elif count and (count > 1 or texts[end].isdigit()):
+            whole = texts[end] == "}"
+            start, stop = extent(tokens[at : end + whole])
+            output += [Token("'", "'", start, stop, from_macro=True) for _ in range(count)]
+            output += [] if whole else [replace(t, from_macro=True) for t in tokens[at : at + 2]]
+            at = end + whole
+        else:
+            output.append(tokens[at])
+            at += 1
+    return output
+
+
+def with_upright_words_as_text(tokens: list[Token]) -> list[Token]:
+    """`\\mathrm{and}` and `{\\rm and}` as `\\text{and}`, and `\\text{mod}` as `\\mod`."""
+    output: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        switched = token.text == "{" and at + 1 < len(tokens) and tokens[at + 1].text == r"\rm"
+        inside = tokens[at + 2 : at + 16] if switched or token.text in _UPRIGHT else []
+        end = next((n for n, each in enumerate(inside) if each.text == "}"), 0)
+        said = "".join(each.text for each in inside[:end] if each.text not in words.SPACES)
+        if at and tokens[at - 1].text in ("^", "_"):
+            said = ""
+        if said == "mod":
+            output.append(replace(token, text=r"\mod", raw=r"\mod", end=inside[end].end))
+            at += end + 3
+            continue
+        if said in words.JOINING_WORDS and token.text != r"\text":
+            tokens[at + 1].text = tokens[at + 1].raw = "{"
+            token.text = token.raw = r"\text"
+        output.append(token)
+        at += 1
     return output
 
 

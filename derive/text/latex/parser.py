@@ -21,12 +21,15 @@ _POSTFIX = frozenset({"^", "_", "'", "!", r"\%"})
 _BAR_LOOK_AHEAD = 400
 
 
-def parse(tokens: Sequence[Token]) -> Node:
-    """The tree of some cleaned tokens, of which there is at least one. Raises `Unreadable`."""
+def parse(tokens: Sequence[Token], guess: bool = False) -> Node:
+    """The tree of some cleaned tokens, of which there is at least one. Raises `Unreadable`.
+
+    With `guess`, an unknown command is a letter.
+    """
     if len(tokens) > MAX_TOKENS_IN_SIDE:
         message = f"this expression is longer than {MAX_TOKENS_IN_SIDE:,} tokens"
         raise Unreadable(Code.OVER_LIMIT, message, *extent(tokens))
-    parser = _Parser(tokens)
+    parser = _Parser(tokens, guess)
     tree = parser.content()
     if parser.next:
         raise parser.unexpected()
@@ -107,6 +110,9 @@ class _Parser(AtomReader):
                 self.advance(2)
                 continue
             wanting = not items or _wants_operand(items[-1])
+            if self._at_prescript(opens=wanting or items[-1].kind is NodeKind.MARK):
+                items.append(self._prescripted())
+                continue
             if text in words.SIGNS and wanting and self.peek(1) not in _ENDS_PRODUCT:
                 items.append(self._signed_factor())
             elif self._at_end_of_product(wanting):
@@ -122,6 +128,21 @@ class _Parser(AtomReader):
         if len(items) == 1:
             return items[0]
         return self.node(NodeKind.PRODUCT, "", first, *items) if items else self.empty()
+
+    def _at_prescript(self, opens: bool) -> bool:
+        """At the `{}^A` of `m {}^A v`. That of `T^a{}_b` is close up to its letter."""
+        if self.next != "{" or self.peek(1) != "}" or self.peek(2) not in ("^", "_"):
+            return False
+        return opens or not self._tight()
+
+    def _prescripted(self) -> Node:
+        first = self.position
+        self.advance(2)
+        self._scripted(self.empty())
+        self.factor()
+        node = self.node(NodeKind.OBJECT, "", first)
+        node.text = node.latex
+        return node
 
     def _at_end_of_product(self, wanting: bool) -> bool:
         full_stop = self.next == "." and self.in_table and not self.peek(1).isdigit()
@@ -164,6 +185,8 @@ class _Parser(AtomReader):
     def _postfixed(self, node: Node) -> Node:
         first = node.first
         for _ in range(MAX_NESTING // 4):
+            if self._at_prescript(opens=False):
+                return node
             if self.next == "{" and self.peek(1) == "}" and self.peek(2) in _POSTFIX:
                 self.advance(2)
             text = self.next

@@ -10,6 +10,7 @@ from derive.text.latex.tokens import BLANK_LINE, NEW_LINE, Token
 BREAK = "\\\\"
 INFIX = words.SIGNS | words.JOINS | words.RELATIONS | words.SET_OPERATIONS
 _PADDING = frozenset({"&", r"\quad"})
+_GAPS = frozenset({r"\vdots", r"\ddots"})
 _LOOK_AHEAD = 2000
 _OUTER = ("equation", "displaymath")
 SYSTEM = "system"
@@ -22,6 +23,7 @@ class TokenRow:
     tokens: list[Token]
     nested: set[Token]
     labels: list[str] = field(default_factory=list)
+    in_array: bool = False
 
 
 @dataclass
@@ -61,6 +63,7 @@ def lay_out(tokens: list[Token]) -> Layout:
         shared = [label for row in rows for label in row.labels]
     rows = [part for row in rows for part in _at_lost_breaks(row)]
     for number, row in enumerate(rows):
+        row.in_array = "array" in environments
         for token in row.tokens:
             token.row = number
     return Layout(_joined(rows, "multline" in environments, frame), shared, frame)
@@ -202,6 +205,9 @@ def _joined(rows: list[TokenRow], all_one: bool, ignored: list[Token]) -> list[T
     joined: list[TokenRow] = []
     for row in rows:
         content = [token for token in row.tokens if token.text not in _PADDING]
+        if joined and all(token.text in _GAPS for token in content):
+            ignored += content
+            content = []
         if not content:
             if joined:
                 joined[-1].labels += row.labels
@@ -234,4 +240,5 @@ def _continues(previous: TokenRow, row: TokenRow, content: list[Token]) -> bool:
         sign = _first_sign(previous.tokens[:_LOOK_AHEAD], row.nested)
         alone = sign is None or (indented and previous.tokens[0].text not in _PADDING)
         return not related or first.text != "-" or alone
-    return not related and indented and last.text not in (",", ".", ";", r"\text")
+    finished = row.in_array or last.text in (",", ".", ";", r"\text", r"\dots")
+    return not related and indented and not finished

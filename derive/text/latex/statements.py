@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from derive.text.latex import vocabulary as words
+from derive.text.latex.moduli import without_modulus
 from derive.text.latex.rows import INFIX, TokenRow
 from derive.text.latex.tokens import Token, render
 
 _PUNCTUATION = frozenset({",", ";", ".", ":"})
 _PADDING = frozenset({"&", r"\quad"})
 _QUANTIFIERS = {r"\forall": "for all", r"\exists": "for some", r"\land": "and", r"\lor": "or"}
+_GOES_ON = INFIX | _PUNCTUATION | {"^", ""}
 _EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
 
 
@@ -20,7 +23,8 @@ class TokenStatement:
     """One more side than signs; the first side is empty if it continues an earlier statement.
 
     `lead` is the words before it, with "⇒" for an arrow, and `remark` those after it. `follows`
-    is true if another statement stands before it in its row.
+    is true if another statement stands before it in its row. `loose` is maths after its last side
+    that may belong to that side, and `modulus` the n of a closing `\\pmod{n}`.
     """
 
     sides: list[list[Token]]
@@ -29,6 +33,8 @@ class TokenStatement:
     remark: str = ""
     follows: bool = False
     labels: list[str] = field(default_factory=list)
+    loose: list[Token] = field(default_factory=list)
+    modulus: list[Token] = field(default_factory=list)
 
 
 @dataclass
@@ -43,6 +49,7 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
     carried = ""
     for row in rows:
         first = len(statements)
+        row.tokens, modulus = without_modulus(row.tokens)
         for piece in _with_lists_rejoined(_pieces(row), row.nested):
             follows = len(statements) > first
             statement = _statement(piece.tokens, row.nested, follows)
@@ -53,7 +60,9 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
                 if len(statements) > first and carried.startswith("("):
                     statements[-1].remark += f" {carried} ="  # a reason that holds a formula
                 statement.lead, statement.follows = carried, len(statements) > first
-                statement.labels = row.labels
+                if statement.signs and (last := statement.sides[-1][1:][-1:]):
+                    statement.remark += f" {last[0].note}" * (last[0].text == r"\text")
+                statement.labels, statement.modulus = row.labels, modulus
                 statements.append(statement)
                 carried = ""
             elif follows:
@@ -62,8 +71,20 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
                 if number := _EQUATION_NUMBER.fullmatch(remark):
                     row.labels.append(number[1])
                 elif not carried:
+                    if _is_loose(piece) and not statements[-1].remark:
+                        statements[-1].loose = piece.tokens
                     statements[-1].remark += " " + remark
     return statements
+
+
+def _is_loose(piece: _Piece) -> bool:
+    """The 3 of `x = 2 \\text{ or } 3`, of `x = 2 : 3` or of `x = 2 & 3`, but not a side note."""
+    texts = [token.text for token in piece.tokens]
+    if not texts or piece.lead.strip() not in ("", ":", "or", "and"):
+        return False
+    worded = any(text in (r"\text", r"\eqref", r"\mathrm", r"\rm") for text in texts)
+    is_note = texts[0] in ("(", "[", r"\{") and texts[-1] in words.CLOSING and not piece.lead
+    return not (worded or is_note) and any(map(words.ends_operand, texts))
 
 
 def _pieces(row: TokenRow) -> list[_Piece]:
@@ -76,10 +97,16 @@ def _pieces(row: TokenRow) -> list[_Piece]:
             piece.tokens.append(token)
             continue
         text = token.text
+        if related and text == "(" and _is_side_note(row, position):
+            pieces.append(_Piece([token], ""))
+            related = False
+            continue
         complete = bool(piece.tokens) and piece.tokens[-1].text not in INFIX
         lead = None
         if text in words.IMPLICATIONS or (not piece.tokens and _opens_a_row(row, position)):
             lead = f"⇒ {token.note}".strip()
+        elif text in (r"\land", r"\lor") and piece.tokens and not _relation_follows(row, position):
+            pass  # an operation, as in `6 = 7 \& 14`
         elif text in _QUANTIFIERS and (related or not piece.tokens):
             lead = _QUANTIFIERS[text]
         elif text in (r"\text", r"\eqref") and _is_remark(tokens, position, piece, complete):
@@ -87,7 +114,8 @@ def _pieces(row: TokenRow) -> list[_Piece]:
         elif text in _PUNCTUATION and not _is_decimal_point(tokens, position):
             lead = ":" if text == ":" else ""
         elif text in _PADDING:
-            if not (complete and related and _starts_afresh(tokens, position)):
+            parts = related or (row.in_array and text == "&")
+            if not (complete and parts and _starts_afresh(tokens, position)):
                 continue
             lead = ""
         if lead is None:
@@ -99,6 +127,24 @@ def _pieces(row: TokenRow) -> list[_Piece]:
         elif lead:
             piece.lead, piece.comma = f"{piece.lead} {lead}".strip(), None
     return pieces
+
+
+def _relation_follows(row: TokenRow, position: int) -> bool:
+    later = (token for token in row.tokens[position : position + 200] if token not in row.nested)
+    return any(token.text in words.RELATIONS for token in later)
+
+
+def _is_side_note(row: TokenRow, position: int) -> bool:
+    """A bracket that ends the row, well apart: a number such as `(4)`, or a reason."""
+    token, before = row.tokens[position], row.tokens[position - 1]
+    rest = [t for t in row.tokens[position + 1 : position + 200] if t.text not in (".", ",")]
+    if not rest or not all(each in row.nested for each in rest) or before.text in INFIX:
+        return False
+    said = rest[0].note.split() if rest[0].text == r"\text" else []
+    if rest[0].raw == r"\because" or (token.spaced and said and said[0] in words.CONNECTIVES):
+        return True
+    apart = token.spaced and token.start - before.end > 3 and not token.from_macro
+    return apart and bool(_EQUATION_NUMBER.fullmatch("(" + render(rest).replace(" ", "")))
 
 
 def _opens_a_row(row: TokenRow, position: int) -> bool:
@@ -131,13 +177,36 @@ def _is_remark(tokens: list[Token], position: int, piece: _Piece, complete: bool
     )
     if token.text == r"\eqref" or "intertext" in token.raw[:16] or not said:
         return True
-    if not said[0][0].isalpha() or said[-1].endswith(":"):
+    is_unit = token.note.startswith(words.UNIT_MARK)
+    in_inches = said == ["in"] and after in ("", "=") and tokens[position - 1].text.isdigit()
+    is_unit = is_unit or in_inches
+    if said[-1].endswith(":") or (said[0].rstrip(",") in words.CONNECTIVES and not is_unit):
         return True
-    if said[0].rstrip(",") in words.CONNECTIVES:
+    if not (is_unit or said[0][0].isalpha() or said[0][0] == "°"):
         return True
+    if piece.tokens and after in _GOES_ON and (is_unit or _is_factor_or_unit(tokens, position)):
+        return False
     if not piece.tokens:
         return not after or (len(said) > 1 and after not in INFIX and after not in words.CLOSERS)
     return len(said) > 1 or not after
+
+
+def _is_factor_or_unit(tokens: list[Token], position: int) -> bool:
+    """As in `4 \\text{ pieces per minute}` and `a + b\\text{age}`, but not `x \\text{ always}`."""
+    token, before = tokens[position], tokens[position - 1]
+    said = token.note.strip(" .,")
+    if before.text in _PADDING or "$" in said:
+        return False
+    if before.text.isdigit() or before.text in (r"\pi", r"\circ"):
+        scripted = position > 1 and tokens[position - 2].text == "_"
+        return not scripted or token.note == said
+    return said.isalpha() and (token.note == said or _ends_a_number(tokens[:position]))
+
+
+def _ends_a_number(tokens: list[Token]) -> bool:
+    """Whether the last side of these tokens has no letters."""
+    side = takewhile(lambda token: token.text not in words.RELATIONS, reversed(tokens))
+    return not any(token.text.isalpha() or token.text in words.LETTERS for token in side)
 
 
 def _starts_afresh(tokens: list[Token], position: int) -> bool:
@@ -199,4 +268,8 @@ def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> TokenS
             sides.append([])
         else:
             sides[-1].append(token)
+    for at in range(len(signs) - 1, 0, -1):
+        # The dots of `a = \dots = b` stand for steps that are left out.
+        if [t.text for t in sides[at]] == [r"\dots"] and signs[at - 1].text == signs[at].text:
+            del sides[at], signs[at - 1]
     return TokenStatement(sides, signs, lead)

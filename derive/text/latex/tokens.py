@@ -15,8 +15,8 @@ TIGHT, SPACE, NEW_LINE, BLANK_LINE = range(4)
 _TOKEN = re.compile(
     r"((?:[\s\u200b-\u200d\u2060-\u2064\ufeff]+|(?<!\d)%[^\n]*|(?<=\n)•|^•)*)"
     r"(\\(?:operatorname|tag|hspace|(?:re)?newcommand|providecommand|Declare(?:MathOperator|RobustCommand))\*|\\[a-zA-Z]+|\\[\s\S]"
-    r"|#\d|:=|=:|<=>|<=|>=|=>|==|->|\.\.\.|[^\W\d_][\u0302-\u0304\u0307\u20d7]|[⁰¹²³⁴-⁻ⁿᵀᵗ]+"
-    r"|[₀-₉ᵢⱼₖₙ]+|[\s\S]|\Z)"
+    r"|#\d|:=|=:|<=>|<=|>=|=>|==|->|\.\.\.|[^\W\d_][\u0302-\u0304\u0307\u20d7]|[⁰¹²³⁴-⁻⁽⁾ⁿⁱᵀᵗᵃᵇᶜᵈᵏᵐᵖʳˢˣʸᶻ]+"
+    r"|[₀-₋ᵢⱼₖₗₘₙₚₛₜₓ]+|[\s\S]|\Z)"
 )
 _REMARK = re.compile(r"(\\[\\%])|(?<!\d)%[^\n]*|^•", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n|•")
@@ -75,6 +75,10 @@ def _spell(typed: str) -> tuple[str, ...]:
     """A Unicode character, or a run of raised or lowered ones, as LaTeX tokens."""
     if typed == "•":
         return (r"\cdot",)
+    if typed in "°º":
+        return ("^", r"\circ")
+    if typed in "″‴":
+        return ("'",) * (2 + (typed == "‴"))
     if typed in _LOOK_ALIKES:
         return ("\\" + _LOOK_ALIKES[typed],)
     style = unicodedata.decomposition(typed[0]).partition(" ")[0]

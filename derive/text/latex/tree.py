@@ -18,6 +18,7 @@ class NodeKind(Enum):
     NUMBER = auto()  # its digits; ()
     LETTER = auto()  # "x" or "\mu"; ()
     WORD = auto()  # "log", "Var" or "class 1"; ()
+    OBJECT = auto()  # the LaTeX of a bra, a ket, or a letter with scripts before it; ()
     MARK = auto()  # a sign, a join such as "\cdot" or "/", "\infty", "\dots", "\sum"; ()
     GROUP = auto()  # "{" for braces, "" for an argument without them, or a command; (content,)
     ACCENT = auto()  # "\hat"; (content,)

@@ -20,13 +20,13 @@ LETTERS = commands(
     """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda
     mu nu xi omicron pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma
     Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar Re Im imath jmath emptyset
-    # clubsuit diamondsuit heartsuit spadesuit"""
+    aleph beth wp eth digamma # clubsuit diamondsuit heartsuit spadesuit"""
 )
 
 SPELLINGS = by_spelling(
     {
         "=": r"== \eq",
-        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq \eqdef ≔ ≜ ≝",
+        ":=": r"\coloneqq \Coloneqq \coloneq \triangleq \doteq \defeq \eqdef ≔ ≜ ≝",
         "=:": r"\eqqcolon ≕",
         "<": r"\lt",
         ">": r"\gt",
@@ -40,9 +40,25 @@ SPELLINGS = by_spelling(
         r"\in": "∈",
         r"\notin": "∉",
         r"\to": r"\rightarrow \longrightarrow -> → ⟶",
+        r"\mapsto": r"\longmapsto ↦",
+        r"\perp": r"\bot ⊥ ⟂",
+        r"\ll": "≪",
+        r"\gg": "≫",
+        r"\subset": "⊂",
+        r"\subseteq": "⊆",
+        r"\exists": "∃",
+        r"\dagger": r"\dag †",
+        r"\angle": r"\measuredangle ∠",
+        r"\oint": r"\oiint \varoint \ointctrclockwise \ointclockwise ∮ ∯",
+        r"\iint": "∬",
+        r"\iiint": "∭",
+        r"\circ": "∘",
+        r"\hbar": r"\hslash ℏ ħ",
+        r"\mathfrak": r"\frak",
+        r"\vdots": "⋮",
         r"\gets": r"\leftarrow \longleftarrow ←",
         r"\implies": r"\Rightarrow \Longrightarrow \therefore \leadsto => ⇒ ⟹ ∴",
-        r"\iff": r"\Leftrightarrow \Longleftrightarrow \leftrightarrow <=> ⇔ ⟺",
+        r"\iff": r"\Leftrightarrow \Longleftrightarrow \leftrightarrow \longleftrightarrow <=> ⇔ ⟺",
         r"\impliedby": r"\Leftarrow \Longleftarrow \because ⇐",
         r"\forall": "∀",
         "-": "− – ‐ ‑ —",
@@ -57,8 +73,8 @@ SPELLINGS = by_spelling(
         r"\cup": "∪",
         r"\cap": "∩",
         r"\setminus": r"\backslash \smallsetminus",
-        r"\land": r"\wedge \&",
-        r"\lor": r"\vee",
+        r"\land": r"\wedge \& ∧",
+        r"\lor": r"\vee ∨",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots ... … ⋯",
         r"\infty": r"\infin ∞",
         r"\partial": "∂",
@@ -104,14 +120,17 @@ SPELLINGS = by_spelling(
 
 RELATIONS = frozenset({"=", ":=", "=:", "<", ">"}) | commands(
     """le ge ne approx equiv propto sim in notin to gets mapsto subset subseteq supset supseteq ll
-    gg succ succeq prec preceq perp gtrless lessgtr gtreqless lesseqgtr lesssim gtrsim ni nsim"""
+    gg succ succeq prec preceq perp gtrless lessgtr gtreqless lesseqgtr lesssim gtrsim ni nsim
+    nrightarrow rightleftharpoons subsetneq supsetneq nsubseteq lneq gneq nleq ngeq asymp nmid"""
 )
 IMPLICATIONS = commands("implies iff impliedby")
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
-JOINS = frozenset({"*", "/"}) | commands("cdot times otimes odot circ")
+JOINS = frozenset({"*", "/"}) | commands("cdot times otimes odot circ bmod circledast oslash")
 SET_OPERATIONS = commands("cup cap setminus land lor oplus")
-MARKS = commands("infty dots vdots ddots partial nabla top dagger bullet neg lnot Delta") - LETTERS
-OPERATORS = commands("sum prod int iint iiint bigcup bigcap")
+MARKS = commands("infty dots vdots ddots partial nabla top dagger ddagger bullet neg lnot")
+OPERATORS = commands(
+    "sum prod int iint iiint oint bigcup bigcap bigwedge bigvee bigotimes bigoplus"
+)
 ACCENTS = commands("hat bar tilde dot ddot dddot check breve mathring")
 
 CLOSERS = {
@@ -142,7 +161,7 @@ FONT_SWITCHES = by_spelling(
 
 FUNCTIONS = commands(
     """log ln lg exp sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth det dim ker
-    Pr max min sup inf lim arg gcd"""
+    Pr max min sup inf lim limsup liminf arg gcd deg angle"""
 )
 # Read as one name when typed with no backslash and no font.
 PLAIN_WORDS = listed(
@@ -157,9 +176,13 @@ INVISIBLE = commands(
     """! / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag
     negthinspace negmedspace allowbreak qed qedhere square blacksquare Box checkmark
     hfill hline strut mathstrut relax protect small large Large normalsize footnotesize tiny
+    scriptsize LARGE huge Huge bgroup
     xspace centering noindent $ pounds euro dollar textdollar"""
 )
-INVISIBLE_WITH_ARGUMENT = commands("phantom hphantom vphantom vspace color hspace hspace* mspace")
+INVISIBLE_WITH_ARGUMENT = commands(
+    """phantom hphantom vphantom vspace color hspace hspace* mspace aftergroup require footnote
+    marginpar marginnote cline"""
+)
 SIZES = commands(
     """left right middle mleft mright big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr
     bigm Bigm biggm Biggm"""
@@ -168,6 +191,7 @@ SIZES = commands(
 WRAPPERS = {
     **dict.fromkeys(commands("boxed fbox ensuremath smash mathop mathrel mathbin mathord"), 0),
     **dict.fromkeys(commands("mathclap mathllap mathrlap lefteqn shoveleft shoveright Aboxed"), 0),
+    **dict.fromkeys(commands("mathopen mathclose mathinner mathpunct"), 0),
     **dict.fromkeys(commands("textcolor colorbox href class style"), 1),
 }
 ANNOTATIONS = commands("underbrace overbrace underbracket overbracket")
@@ -176,7 +200,7 @@ STRIKES = commands("cancel bcancel xcancel sout")
 NUMBERED_BY_ROW = frozenset({"align", "alignat", "flalign", "gather", "eqnarray", "IEEEeqnarray"})
 DISPLAYS = NUMBERED_BY_ROW | listed(
     """equation displaymath math multline multlined split aligned alignedat gathered subequations
-    dmath array system"""
+    dmath array system empheq"""
 )
 WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "IEEEeqnarray"})
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
@@ -184,9 +208,24 @@ CASES = frozenset({"cases", "dcases", "rcases"})
 
 BUILT_IN = frozenset().union(LETTERS, FUNCTIONS, ACCENTS, FONTS, commands("frac binom sqrt text"))
 
+# It opens the text of a unit that a package sets, where it prints as a thin space.
+UNIT_MARK = r"\thinspace"
+
 CONDITION_WORDS = listed("if for when where whenever")
 CONNECTIVES = listed(
     """and or where with for if iff when whenever since because as so thus hence then therefore
     by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given
     provided assuming let at on in is are to gives implies under via"""
 )
+
+# These are words even when they are set with \mathrm.
+JOINING_WORDS = listed("and or for if where when with otherwise else")
+
+
+def ends_operand(text: str) -> bool:
+    return text.isalnum() or text in LETTERS or text in CLOSING or text in ("}", r"\end", "'")
+
+
+def opens_operand(text: str) -> bool:
+    named = text in BUILT_IN or text in CLOSERS or text in ("{", r"\begin", r"\nabla")
+    return text.isalnum() or (named and text != r"\text")

@@ -1,0 +1,48 @@
+"""What keeps a link that has terms from being read in full."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.maths.algebra import build
+from derive.reading.model import Caveat, Link, Problem
+from derive.reading.notation.objects import unmodelled_in
+from derive.reading.notation.runs import Expression, Run
+from derive.text.latex.dirac import BRA, KET
+from derive.text.latex.tokens import extent, render
+from derive.text.latex.vocabulary import LETTERS
+from derive.text.results import Code
+from derive.text.source import Span
+
+UNMODELLED = "it has an operator or another object whose laws derive does not know"
+
+
+def with_caveat(link: Link, run: Run, at: int) -> Link:
+    caveat = _caveat(link, run, at)
+    return replace(link, caveat=caveat) if caveat else link
+
+
+def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
+    sides = run.sides[at : at + 2]
+    for sign in run.signs[max(at - 1, 0) : at + 1]:
+        loose = sign.statement.loose
+        if loose and any(side.tokens is sign.statement.sides[-1] for side in sides):
+            message = f"it is not clear whether `{render(loose)[:60]}` belongs to this step"
+            span = Span(sign.formula.span.source, *extent(loose))
+            return Caveat(Problem(Code.AMBIGUOUS, message, span), confirms=False)
+    for side in reversed(sides):
+        if side.guess and (error := side.error):
+            span = Span(side.span.source, error.start, error.end)
+            return Caveat(Problem(error.code, error.message, span), states=False)
+    terms = [side.term for side in (link.left, link.right) if side.term]
+    if link.caveat is None and unmodelled_in(build.group(*terms)):
+        # With the same letters on both sides it claims a law, and is no premise.
+        left, right = map(_letters, (sides[0], sides[-1]))
+        is_law = bool(run.signs and left and left == right)
+        return Caveat(Problem(Code.UNSUPPORTED, UNMODELLED, link.span), states=not is_law)
+    return None
+
+
+def _letters(side: Expression) -> set[str]:
+    texts = (token.note if token.text in (BRA, KET) else token.text for token in side.tokens)
+    return {text.strip() for text in texts if text.strip().isalpha() or text in LETTERS}

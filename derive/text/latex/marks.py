@@ -1,0 +1,58 @@
+"""Tell what a dot, a bar or a bullet means from what stands beside it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.text.latex import vocabulary as words
+from derive.text.latex.tokens import NEW_LINE, Token
+
+_BEFORE_AN_OPERAND = words.RELATIONS | words.SIGNS | {"", "(", "[", "{", "&", "\\\\"}
+_OPENS_A_FACTOR = frozenset({"(", "[", r"\frac", r"\begin"})
+_DOUBLED = {"<": r"\ll", ">": r"\gg", r"\mid": r"\|"}
+
+
+def with_marks_told(tokens: list[Token]) -> list[Token]:
+    tokens = _with_repeats_joined(tokens)
+    texts = ["", *(token.text for token in tokens), "", ""]
+    # With no \rvert to close it, \lvert only serves as a bar.
+    sided = any(token.side == "right" and token.text in words.BARS for token in tokens)
+    is_open = False
+    for at, token in enumerate(tokens):
+        before, text, after = texts[at : at + 3]
+        if text in words.BARS and token.raw.startswith((r"\lv", r"\lV")) and not sided:
+            token.side = ""
+        elif text == r"\mid" and (is_open or (before in _BEFORE_AN_OPERAND and after != ")")):
+            token.text, is_open = "|", not is_open
+        elif (text == r"\bullet" and words.ends_operand(before) and words.opens_operand(after)) or (
+            text == "." and after and _is_product(before, tokens[at + 1], token)
+        ):
+            token.text = r"\cdot"
+    return tokens
+
+
+def _is_product(before: str, following: Token, stop: Token) -> bool:
+    """The full stop of `(a + b).(a - b)`, and that between two matrices."""
+    if following.text == r"\begin":
+        return following.note in words.MATRICES and words.ends_operand(before)
+    closed = before in (")", "]", "}") and not following.spaced and not stop.side
+    even = following.gap == stop.gap < NEW_LINE
+    return closed and even and (following.text in _OPENS_A_FACTOR or following.text in words.FONTS)
+
+
+def _with_repeats_joined(tokens: list[Token]) -> list[Token]:
+    """`<<`, three `\\cdot` for an ellipsis, and a sign that is said again on the next line."""
+    output: list[Token] = []
+    for token in tokens:
+        text = token.text
+        if not output or output[-1].text != text:
+            output.append(token)
+        elif text in words.RELATIONS and token.gap >= NEW_LINE:
+            output[-1] = token
+        elif text in _DOUBLED and not token.gap:
+            output[-1] = replace(output[-1], text=_DOUBLED[text], raw=_DOUBLED[text], end=token.end)
+        elif text == r"\cdot" and output[1:] and output[-2].text == text:
+            output[-2:] = [replace(output[-2], text=r"\dots", raw=r"\cdots", end=token.end)]
+        else:
+            output.append(token)
+    return output
