@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.maths.algebra import build
@@ -48,6 +49,7 @@ def _is_alike(first: Term, last: Term) -> bool:
     return bool(first.args) and heads[0] == heads[1]
 
 
+@lru_cache(maxsize=1024)  # each edit of a row drafts its ellipses again
 def _simplified(term: Term) -> Term | None:
     if not all(part.op in _SCALAR_OPS for part in term.walk()) or drafts.ELLIPSIS in term.symbols:
         return None
@@ -58,10 +60,16 @@ def _simplified(term: Term) -> Term | None:
 
 
 def _gives(pattern: Term, index: int, term: Term) -> bool:
-    return (
-        _simplified(build.subtract(drafts.replaced(pattern, COUNTER, build.number(index)), term))
-        == build.ZERO
-    )
+    instance = drafts.replaced(pattern, COUNTER, build.number(index))
+    if (members := _members(instance)) and (written := _members(term)) and members != written:
+        return False
+    return _simplified(build.subtract(instance, term)) == build.ZERO
+
+
+def _members(term: Term) -> set[Term]:
+    """The symbols that have subscripts, unless one of those has yet to be worked out."""
+    found = {symbol for symbol in term.symbols if symbol.args}
+    return set() if any(index.args for symbol in found for index in symbol.args) else found
 
 
 def _run(pattern: Term, last: int, terms: Sequence[Term]) -> int:
