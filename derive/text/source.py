@@ -67,3 +67,29 @@ class Span:
 class Replacement:
     span: Span
     text: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ConvertedSource(Source):
+    """A text that was made from `original`, and that gives the lines and columns of that.
+
+    The piece that begins at each of `starts` came from the extent at the same place in `origins`.
+    """
+
+    original: Source
+    starts: tuple[int, ...] = field(repr=False)
+    origins: tuple[tuple[int, int], ...] = field(repr=False)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        piece = bisect_right(self.starts, offset) - 1
+        if piece < 0:
+            return 1, 1
+        first, end = self.origins[piece]
+        into = offset - self.starts[piece]
+        ends_piece = into and self.starts[piece + 1 : piece + 2] == (offset + 1,)
+        return self.original.position(
+            max(first, end - 1 if ends_piece else min(first + into, end - 1))
+        )
+
+    def lines(self, first: int, last: int) -> list[str]:
+        return self.original.lines(first, last)

@@ -11,6 +11,13 @@ from derive.text.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, chec
 from derive.text.documents.model import Closing, Document, DocumentError
 from derive.text.source import Source, Span
 
+
+def _read_typst(source: Source, reading: DocumentBuilder) -> None:
+    from derive.text.documents.typst.reader import read  # most runs never need it
+
+    read(source, reading)
+
+
 _READERS: dict[str, Callable[[Source, DocumentBuilder], None]] = {
     "markdown": markdown.read,
     "latex": tex.read,
@@ -20,7 +27,7 @@ _READERS: dict[str, Callable[[Source, DocumentBuilder], None]] = {
     "rst": rst.read,
     "text": wiki.read_plain,
     "html": pages.read_html,
-    "typst": pages.read_typst,
+    "typst": _read_typst,
     "word": pages.read_word,
 }
 FORMATS = tuple(name for name in _READERS if name != "word")  # those that are text

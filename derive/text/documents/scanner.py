@@ -213,7 +213,10 @@ class Scanner:
 
     def comment(self, start: int, end: int) -> None:
         """Keep the comment between these offsets if it is addressed to us."""
-        if match := re.match(r"[\s%]*+derive\s*+:(.*)", self.text[start:end], re.S | re.I):
+        self.directive(self.text[start:end], start, end)
+
+    def directive(self, comment: str, start: int, end: int) -> None:
+        if match := re.match(r"[\s%]*+derive\s*+:(.*)", comment, re.S | re.I):
             self.emit(Directive(" ".join(match[1].split()), self.span(start, end)))
 
     def heading(self, level: int, start: int, end: int) -> None:
