@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -16,13 +16,12 @@ import click
 from derive.app.cli import Failure
 from derive.app.project.fixes import Change, Safety, plan_changes
 from derive.app.project.run import Options, check_paths, check_string
-from derive.app.project.settings import SettingsError, SettingsFinder
+from derive.app.project.settings import SettingsError, SettingsFinder, project_of
 from derive.app.project.workers import collect_garbage_rarely
 from derive.app.report import terminal
 from derive.app.report.findings import exit_status, printable, repair, summary
 from derive.text.documents import DocumentError
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, check_size, decode
-from derive.text.files import replace_file
 from derive.text.results import FileReport
 from derive.text.wording import counted
 
@@ -113,7 +112,7 @@ class Request:
             elif self.diff:
                 click.echo(change.patch(), nl=False)
             else:
-                problems += _write(change)
+                problems += _write(change, map(project_of, self.paths))
         return problems
 
     def _print(self, reports: list[FileReport]) -> None:
@@ -149,11 +148,9 @@ def _with_suggestions(report: FileReport) -> FileReport:
     return replace(report, warnings=tuple(replace(x, edits=repair(x)) for x in report.warnings))
 
 
-def _write(change: Change) -> list[FileReport]:
-    try:
-        replace_file(change.path, change.after)
-    except OSError as error:
-        return [FileReport(str(change.path), error=f"it cannot be written: {error.strerror}")]
+def _write(change: Change, projects: Iterable[Path]) -> list[FileReport]:
+    if refusal := change.write(projects):
+        return [refusal]
     click.echo(
         printable(f"{change.path}: made {counted(change.corrections, 'correction')}"), err=True
     )

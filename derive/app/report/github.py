@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from derive.app.report.findings import findings, focus, full_message, level, printable, summary
+from derive.text.files import relative
 from derive.text.results import FileReport
 
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
@@ -21,7 +21,7 @@ def render(reports: Sequence[FileReport]) -> str:
 
 
 def _annotations(report: FileReport) -> Iterator[str]:
-    file = Path(os.path.relpath(report.path, os.environ.get("GITHUB_WORKSPACE") or ".")).as_posix()
+    file = relative(report.path, os.environ.get("GITHUB_WORKSPACE") or ".").as_posix()
     if report.error is not None:
         yield _command("error", {"file": file, "title": "derive: not checked"}, report.error)
     for finding in findings(report):

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from derive.app.report.codes import explanations
 from derive.app.report.findings import Finding, findings, focus, full_message, level
+from derive.text.files import relative
 from derive.text.results import Code, FileReport
 from derive.text.source import Span
 from derive.version import __version__
@@ -67,9 +68,9 @@ def _result(path: str, finding: Finding, codes: list[Code]) -> dict[str, Any]:
 
 
 def _location(path: str, span: Span | None = None) -> dict[str, Any]:
-    relative = Path(os.path.relpath(path))
-    outside = relative.parts[:1] == ("..",)
-    uri = Path(path).resolve().as_uri() if outside else quote(os.fsencode(relative.as_posix()))
+    name = relative(path)
+    outside = name.is_absolute() or name.parts[:1] == ("..",)
+    uri = Path(path).resolve().as_uri() if outside else quote(os.fsencode(name.as_posix()))
     location: dict[str, Any] = {"artifactLocation": {"uri": uri}}
     if span and span.source.cell:
         location["region"] = {"startLine": 1}  # the message names the cell

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from derive.text.documents.builder import is_inside
+from derive.text.files import relative
 
 LEVELS_ABOVE = 3
 _MARKS = ("derive.toml", "pyproject.toml", ".git")
@@ -25,7 +26,7 @@ def folders_above(path: Path, root: Path) -> list[Path]:
             spare -= 1
         if spare < 0:
             break
-        found.append(above if path.is_absolute() else Path(os.path.relpath(above)))
+        found.append(above if path.is_absolute() else relative(above))
     return found
 
 
