@@ -27,6 +27,9 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
+    def offset(self, line: int) -> int:
+        return self._line_starts[line - 1]
+
     def lines(self, first: int, last: int) -> list[str]:
         starts = self._line_starts
         end = starts[last] - 1 if last < len(starts) else len(self.text)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
-from derive.text.documents import converted, markdown, notebook, pages, rst, tex, wiki
+from derive.text.documents import markdown, notebook, rst, tex, wiki
 from derive.text.documents.builder import DocumentBuilder, source_of
 from derive.text.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, check_size, load
 from derive.text.documents.model import Closing, Document, DocumentError
 from derive.text.source import Source, Span
 
 
-def _read_typst(source: Source, reading: DocumentBuilder) -> None:
-    from derive.text.documents.typst.reader import read  # most runs never need it
-
-    read(source, reading)
+def _loaded_on_use(module: str) -> Callable[[Source, DocumentBuilder], None]:
+    """These readers are large, and most runs need none of them."""
+    return lambda source, reading: import_module(f"{__package__}.{module}").read(source, reading)
 
 
 _READERS: dict[str, Callable[[Source, DocumentBuilder], None]] = {
@@ -26,9 +26,9 @@ _READERS: dict[str, Callable[[Source, DocumentBuilder], None]] = {
     "mediawiki": wiki.read_mediawiki,
     "rst": rst.read,
     "text": wiki.read_plain,
-    "html": pages.read_html,
-    "typst": _read_typst,
-    "word": pages.read_word,
+    "html": _loaded_on_use("pages"),
+    "typst": _loaded_on_use("typst.reader"),
+    "word": _loaded_on_use("word"),
 }
 FORMATS = tuple(name for name in _READERS if name != "word")  # those that are text
 SUFFIXES = {
@@ -62,7 +62,9 @@ def text_of(path: Path) -> str:
         sources = "LaTeX, Markdown, Typst or .docx"
         raise DocumentError(f"it is {kind}, which is not read; check its source, in {sources}")
     if format_of(path) == "word":
-        return converted.from_word(path)
+        from derive.text.documents import word
+
+        return word.text_of(path)
     return load(path, _size_limit(format_of(path))).text
 
 

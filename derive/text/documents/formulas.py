@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
+from html import unescape
 from itertools import pairwise
 
 from derive.text.documents.layout import without_layout
 from derive.text.documents.model import Maths
 from derive.text.documents.scanner import Match, Scanner, blank
 
-_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&nbsp;": " ", "&#124;": "|"}
-_ENTITY = re.compile("|".join(_ENTITIES))
+_ENTITY = re.compile(r"&(?:lt|gt|amp|nbsp|quot|minus|times|[lg]e|#\d{2,5}|#x[0-9a-fA-F]{2,4});")
 _HTML = re.compile(r"<br */?>|</?(?:p|nowiki)>")
 _COMMENT = re.compile(r"\\.|<!--((?:(?!<!--).)*?)-->|%([^\n]*)", re.S)
 _BOOKDOWN_LABEL = re.compile(r"\(\\#(eq:[\w:./-]++)\)")
@@ -19,16 +19,24 @@ _DOUBLED_COMMAND = re.compile(r"(?<!\\)\\\\(?:[a-zA-Z]{3}|mu|nu|pi|xi|ln|in|to|p
 
 
 def emit_formula(
-    scan: Scanner, start: int, end: int, display: bool, label: str | None = None
+    scan: Scanner,
+    start: int,
+    end: int,
+    display: bool,
+    label: str | None = None,
+    in_markup: bool = True,
 ) -> None:
-    latex = scan.text[start:end]
-    if scan.hosted:
+    """LaTeX that is not `in_markup` has already been taken out of its host's escapes."""
+    latex, in_markup = scan.text[start:end], in_markup and scan.hosted
+    if in_markup:
         latex = _without_quote_marks(latex, scan.text, start)
     latex = without_layout(_without_comments(scan, latex, start))
-    if scan.hosted:
+    if in_markup:
         if bookdown := _BOOKDOWN_LABEL.search(latex):
             label, latex = bookdown[1], _BOOKDOWN_LABEL.sub(blank, latex)
-        latex = _ENTITY.sub(lambda match: _padded(_ENTITIES[match[0]], match), latex)
+        latex = _ENTITY.sub(
+            lambda match: _padded(re.sub(r"\s", " ", unescape(match[0])), match), latex
+        )
         latex = _unescaped(_HTML.sub(blank, latex))
     if latex.strip():
         scan.emit(Maths(latex, scan.span(start, end), display, label))

@@ -45,7 +45,7 @@ class _TooMuch(Exception):
 
 
 class _Jump(Exception):
-    """A `return`, `break` or `continue`. It is not followed unless it is certain and has a value."""
+    """A `return`, `break` or `continue`. Only a certain `return` has a known value."""
 
     def __init__(self, value: object) -> None:
         self.value = value

@@ -250,8 +250,11 @@ def code_names() -> Mapping[str, object]:
     }
     symbols = {name: symbol(name) for name in _variants()}
     return {
-        "none": None, "true": True, "false": False,
-        "math": Module(maths_names(), False), "sym": Module(symbols, False),
+        "none": None,
+        "true": True,
+        "false": False,
+        "math": Module(maths_names(), False),
+        "sym": Module(symbols, False),
         **_builtins(functions),
     }
 

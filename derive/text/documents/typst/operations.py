@@ -18,8 +18,14 @@ from derive.text.documents.typst.values import (
 
 _PLAIN = type(None) | int | float | str
 _ARITHMETIC: dict[str, Callable[[Any, Any], object]] = {
-    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
 }
 _LARGEST = 2**63
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -17,6 +16,7 @@ from derive.text.documents.typst import library
 from derive.text.documents.typst.evaluation import Evaluator
 from derive.text.documents.typst.parser import parse
 from derive.text.documents.typst.values import COMPUTED, Module, Piece
+from derive.text.files import relative
 from derive.text.source import ConvertedSource, Source
 
 _MARK = "\uf8ff"  # stands in the converted text wherever there is more than words
@@ -41,7 +41,7 @@ def _names(reading: DocumentBuilder, file: str, name: str) -> list[str]:
     if name.startswith("/"):
         return ["../" * up + name.lstrip("/") for up in range(4)]
     top = reading.main.parent if reading.main else Path()
-    return [os.path.relpath(Path(file).parent / name.replace("\0", ""), top)]
+    return [str(relative(Path(file).parent / name.replace("\0", ""), top))]
 
 
 def _module(
