@@ -19,10 +19,32 @@ def _blocks(count: int, width: int) -> Iterator[slice]:
     return (slice(start, start + rows) for start in range(0, count, rows))
 
 
+def _are_indices(labels: Array) -> bool:
+    """Whether a short table has a place for each, which is quicker than hashing or searching."""
+    return labels.dtype.kind in "iu" and labels.min() >= 0 and int(labels.max()) < _ROWS
+
+
+def _distinct(labels: Array) -> Array:
+    if not _are_indices(labels):
+        return np.unique(labels)
+    return np.flatnonzero(np.bincount(labels.astype(np.intp, copy=False))).astype(labels.dtype)
+
+
+def _rows_of(samples: Array, rows: Array) -> Array:
+    """`take` is the quicker, but would first copy samples that are not laid out in rows."""
+    return samples.take(rows, axis=0) if samples.flags.c_contiguous else samples[rows]
+
+
+def _check_finite(samples: Array, start: int) -> None:
+    for block in _blocks(*samples.shape):
+        if not (finite := np.isfinite(samples[block]).all(axis=1)).all():
+            raise ValueError(f"X is not finite in row {start + block.start + np.argmin(finite)}")
+
+
 def classes_of(labels: Array) -> Array:
     """The distinct labels, sorted."""
     try:
-        found = [np.unique(labels[block]) for block in _blocks(len(labels), 1)]
+        found = [_distinct(labels[block]) for block in _blocks(len(labels), 1)]
         classes = np.unique(np.concatenate(found))
     except TypeError:
         raise ValueError("y has missing labels, or labels of different types") from None
@@ -54,22 +76,29 @@ class Moments:
         return self._origins + self._offsets
 
     def add(self, samples: Array, labels: Array, weights: Array | None = None) -> None:
-        """Every label must be one of the classes."""
-        count = len(self.classes)
-        for block in _blocks(*samples.shape):
-            rows = samples[block]
-            if not np.isfinite(rows).all():
-                row = block.start + np.argmin(np.isfinite(rows).all(axis=1))
-                raise ValueError(f"X is not finite in row {row}")
-            members = self.classes.searchsorted(labels[block]).astype(np.min_scalar_type(count))
+        """Every label must be one of the classes. A sample that is not finite spoils the sums."""
+        count, d = self._origins.shape
+        for block in _blocks(len(samples), 1):
+            members = self._positions(labels[block])
             order = members.argsort(kind="stable")
             if weights is not None:
                 order = order[weights[block][order] > 0]
             bounds = members[order].searchsorted(np.arange(count + 1, dtype=members.dtype))
             for k in np.flatnonzero(np.diff(bounds)).tolist():
                 own = order[bounds[k] : bounds[k + 1]]
-                shares = None if weights is None else weights[block][own]
-                self._merge(k, rows.take(own, axis=0), shares)
+                for rows in (own[part] for part in _blocks(len(own), d)):
+                    shares = None if weights is None else weights[block][rows]
+                    with np.errstate(invalid="ignore"):
+                        self._merge(k, _rows_of(samples[block], rows), shares)
+            if not np.isfinite(self._offsets).all():
+                _check_finite(samples[block], block.start)
+
+    def _positions(self, labels: Array) -> Array:
+        """Of each label among the classes, in a type so small that sorting is by counting."""
+        classes, small = self.classes, np.min_scalar_type(len(self.classes))
+        if not (_are_indices(classes) and labels.dtype.kind in "iu"):
+            return classes.searchsorted(labels).astype(small)
+        return classes.searchsorted(np.arange(int(classes[-1]) + 1)).astype(small)[labels]
 
     def _merge(self, k: int, rows: Array, weights: Array | None) -> None:
         if not self.totals[k]:
@@ -79,7 +108,7 @@ class Moments:
         offsets = layout(rows.T, np.float64)
         offsets -= self._origins[k, :, None]
         total = len(rows) if weights is None else weights.sum()
-        middle = (offsets.sum(axis=1) if weights is None else offsets @ weights) / total
+        middle = offsets @ (np.ones(total) if weights is None else weights) / total
         offsets -= middle[:, None]
         if weights is not None:
             offsets *= np.sqrt(weights)

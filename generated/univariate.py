@@ -17,6 +17,11 @@ from ._support import Array, _batch, _blockwise, _real
 
 __all__ = ["boundaries", "classify", "coefficients", "log_odds"]
 
+# Between these the plain logarithm is as good: it neither cancels nor leaves the range of floats.
+_LEAST_LEVEL, _GREATEST_LEVEL = 1 / 64, 600
+_PUT_OFF = -np.inf  # no root has this value
+_CAREFUL_ROWS = 8000
+
 
 def coefficients(
     mu1: ArrayLike,
@@ -52,8 +57,12 @@ def boundaries(
     One point comes as (point, NaN). None, as for identical classes or a prior of 0, is (NaN, NaN).
     """
     classes = _named(mu1, sigma1, mu2, sigma2, prior1, prior2)
-    lower, upper = _blockwise(_boundaries, classes, [(), ()], width=24, work=100)
-    return lower, upper
+    results = _blockwise(_ordinary_boundaries, classes, [(), ()], width=24, work=100)
+    lower, upper = map(np.atleast_1d, results)
+    # Blocks of float64 are views, so this pass can write to them.
+    arrays = {"lower": lower, "upper": upper, **classes}
+    _blockwise(_finish_boundaries, arrays, [], width=10, work=2)
+    return lower.reshape(results[0].shape)[()], upper.reshape(results[0].shape)[()]
 
 
 def log_odds(
@@ -175,6 +184,23 @@ def _compare(
     return _Pair(side, narrow, wide, ratio, slack, origin, separation, level)
 
 
+def _compare_plainly(
+    mu1: Array, sigma1: Array, mu2: Array, sigma2: Array, prior1: Array, prior2: Array
+) -> _Pair:
+    """Its `level` errs by a few roundings of 1, rather than of itself."""
+    side = np.copysign(1, sigma2 - sigma1)
+    narrow = np.minimum(sigma1, sigma2)
+    wide = np.maximum(sigma1, sigma2)
+    ratio = narrow / wide
+    slack = (wide - narrow) / wide
+    origin = np.where(side > 0, mu1, mu2)
+    separation = side * (mu2 - mu1)
+    prior_ratio = prior1 / prior2
+    sigma_ratio = sigma2 / sigma1
+    level = 2 * side * np.log(prior_ratio * sigma_ratio)
+    return _Pair(side, narrow, wide, ratio, slack, origin, separation, level)
+
+
 def _log_odds(x: Array, pair: _Pair) -> Array:
     side, narrow, wide, ratio, slack, origin, separation, level = pair
     delta = separation / wide
@@ -229,8 +255,32 @@ def _crossings(pair: _Pair) -> tuple[Array, Array]:
     return near, far
 
 
-def _boundaries(lower: Array, upper: Array, *classes: Array) -> None:
-    _checked(*classes)  # here, while the block is in cache
+def _ordinary_boundaries(lower: Array, upper: Array, *classes: Array) -> None:
+    """The short way. A pair that it does not suit, or a bad one, is marked as `_PUT_OFF`."""
+    pair = _compare_plainly(*classes)
+    size = np.abs(pair.level)
+    ordinary = (size > _LEAST_LEVEL) & (size < _GREATEST_LEVEL) & (pair.slack > 0)
+    ordinary = ordinary & (pair.narrow > 0) & (classes[-1] > 0)
+    if not ordinary.any():
+        return _careful_boundaries(lower, upper, *classes)
+    near, far, radicand = _roots(pair)
+    gap = np.maximum(near, far, out=upper) - np.minimum(near, far, out=lower)
+    ordinary = ordinary & ((radicand < 0) | ((radicand > 0) & (gap > 0) & (gap < np.inf)))
+    return np.copyto(upper, _PUT_OFF, where=~ordinary)
+
+
+def _finish_boundaries(lower: Array, upper: Array, *classes: Array) -> None:
+    """Its blocks are longer, since a few pairs cost nearly as much to set up as many."""
+    marked = np.flatnonzero(upper == _PUT_OFF)
+    for start in range(0, len(marked), _CAREFUL_ROWS):
+        places = np.unravel_index(marked[start : start + _CAREFUL_ROWS], upper.shape)
+        roots = np.empty((2, len(places[0])))
+        _careful_boundaries(*roots, *(np.broadcast_to(a, upper.shape)[places] for a in classes))
+        lower[places], upper[places] = roots
+
+
+def _careful_boundaries(lower: Array, upper: Array, *classes: Array) -> None:
+    _checked(*classes)
     near, far = _crossings(_compare(*classes))
     if (endless := np.isinf(near) | np.isinf(far)).any():
         near = np.where(np.isinf(near), np.nan, near)

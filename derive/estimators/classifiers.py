@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from numbers import Integral, Real
 from typing import Any, Literal, Self
@@ -30,7 +30,7 @@ from generated._moments import Moments, classes_of
 from generated._shrinkage import FourthMoments
 from generated._support import Array
 
-LEAST_SHRINKAGE = 1e-4
+LEAST_SHRINKAGE = 0.01
 Shrinkage = float | Literal["auto"] | None
 
 
@@ -95,11 +95,8 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
         def labels(block: Array) -> Array:
             return self.classes_.take(quadratic.predict(fit.model, block))
 
-        try:
+        with self._naming_what_is_not_finite(points):
             return fit.over_rows(labels, points, width=2)
-        except ValueError:
-            assert_all_finite(points, estimator_name=type(self).__name__, input_name="X")
-            raise
 
     def predict_proba(self, X: ArrayLike) -> Array:
         fit, points = self._ready(X)
@@ -120,6 +117,15 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
             lambda block: function(quadratic.discriminants(fit.model, block)), points, width
         )
 
+    @contextmanager
+    def _naming_what_is_not_finite(self, X: Array) -> Iterator[None]:
+        """In scikit-learn's words, once a kernel has refused X."""
+        try:
+            yield
+        except ValueError:
+            assert_all_finite(X, estimator_name=type(self).__name__, input_name="X")
+            raise
+
     def _check_options(self, count: int, d: int) -> None:
         shrinkage = self.shrinkage
         is_share = isinstance(shrinkage, Real) and 0 <= float(shrinkage) <= 1
@@ -139,7 +145,9 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
         return isinstance(self.shrinkage, str) and self.shrinkage == "auto"
 
     def _learn(self, X: Any, y: Any, weights: Any, classes: Any, afresh: bool) -> None:
-        X, y = validate_data(self, X, y, reset=afresh)
+        # New sums find a sample that is not finite, and cost nothing if it spoils them.
+        is_checked = not afresh or weights is not None
+        X, y = validate_data(self, X, y, reset=afresh, ensure_all_finite=is_checked)
         seen = classes_of(y)
         check_classification_targets(np.repeat(seen, 2))
         weights = None if weights is None else _checked_weights(weights, len(X))
@@ -148,12 +156,14 @@ class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
             raise ValueError(f"y has labels that are not among the classes: {unknown.tolist()}")
         self._check_options(len(known), X.shape[1])
         if afresh:
-            kind = FourthMoments if self._is_automatic else Moments
-            self.classes_, self._moments = known, kind(known, X.shape[1])
-        elif self._is_automatic and not isinstance(self._moments, FourthMoments):
+            moments = (FourthMoments if self._is_automatic else Moments)(known, X.shape[1])
+        else:
+            moments = self._moments
+        if self._is_automatic and not isinstance(moments, FourthMoments):
             raise ValueError('shrinkage="auto" must be set before the first batch')
-        self._fit = None
-        self._moments.add(X, y, weights)
+        with self._naming_what_is_not_finite(X):
+            moments.add(X, y, weights)
+        self.classes_, self._moments, self._fit = known, moments, None
         totals = self._moments.totals
         shares = totals if self.priors is None else np.asarray(self.priors, np.float64)
         self.means_, self.priors_ = self._moments.means, shares / shares.sum()

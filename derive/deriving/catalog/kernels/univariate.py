@@ -19,7 +19,9 @@ from derive.maths.algebra.bridge import to_sympy
 
 x, mu1, mu2, a, b, c = sympy.symbols("x mu1 mu2 a b c", real=True)
 sigma1, sigma2, prior1, prior2 = sympy.symbols("sigma1 sigma2 prior1 prior2", positive=True)
-narrow, wide = sympy.symbols("narrow wide", positive=True)
+narrow, wide, prior_ratio, sigma_ratio = sympy.symbols(
+    "narrow wide prior_ratio sigma_ratio", positive=True
+)
 side, ratio, slack, origin, separation, level = sympy.symbols(
     "side ratio slack origin separation level", real=True
 )
@@ -70,13 +72,14 @@ def arithmetic(density: Density) -> dict[str, str]:
         for term in (derived.log_odds, derived.a, derived.b, derived.c)
     )
     coefficients = {a: sympy.factor(written[0]), b: written[1], c: written[2]}
-    comparison, odds_steps = _log_odds_steps(log_odds)
+    comparison, plain, odds_steps = _log_odds_steps(log_odds)
 
     quadratic = expanded(a * x**2 + b * x + c, coefficients)
     multiple = sympy.cancel(quadratic.diff(x, 2) / log_odds.diff(x, 2))
     require_equal("solving for log-odds of 0", quadratic, multiple * log_odds)
     require_equal("factoring a", written[0], coefficients[a])
-    _prove_log_odds(log_odds, expanded(odds, {**comparison, **odds_steps}))
+    for steps in (comparison, plain):
+        _prove_log_odds(log_odds, expanded(odds, {**steps, **odds_steps}))
     for steps in (_ROOTS, _DISTANT_ROOTS):
         _prove_roots(expanded(odds, odds_steps), steps)
     at_threshold = expanded(expanded(odds, odds_steps).xreplace({x: threshold}), _THRESHOLD)
@@ -87,6 +90,7 @@ def arithmetic(density: Density) -> dict[str, str]:
     return {
         "coefficients": statements(coefficients, [a, b, c]),
         "comparison": statements(comparison),
+        "plain_comparison": statements(plain),
         "log_odds": statements(odds_steps),
         "roots": statements(_ROOTS, [near, far, radicand]),
         "distant_roots": statements(_DISTANT_ROOTS, [near, far]),
@@ -94,8 +98,11 @@ def arithmetic(density: Density) -> dict[str, str]:
     }
 
 
-def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
-    """What depends on the classes alone, and then the log-odds. Their weights are read off."""
+def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps, Steps]:
+    """What depends on the classes alone, carefully and plainly, and then the log-odds.
+
+    Their weights are read off.
+    """
     centred = log_odds.xreplace({mu1: x, mu2: x})
     square_weight, prior_weight, sigma_weight = (
         require_constant(f"the weight of {part} in the log-odds", sympy.cancel(weight))
@@ -108,13 +115,26 @@ def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
     # ln(narrow_peak / wide_peak), to full precision even when the two nearly agree. Adding back
     # what 1 + rise rounds away is as accurate as log1p, and takes half as long.
     log_peaks = Copysign(log(grown) + (Min(rise, 1) - kept) / grown, excess)
-    comparison = {
+
+    def level_at(peaks: Expression) -> Expression:
+        return (prior_weight * peaks + (prior_weight - sigma_weight) * log(ratio)) / square_weight
+
+    placing = {
         side: Copysign(1, sigma2 - sigma1),
         narrow: Min(sigma1, sigma2),
         wide: Max(sigma1, sigma2),
         **_UNITS,
         origin: Piecewise((mu1, side > 0), (mu2, True)),
         separation: side * (mu2 - mu1),
+    }
+    plain = {
+        **placing,
+        prior_ratio: prior1 / prior2,
+        sigma_ratio: sigma2 / sigma1,
+        level: level_at(side * log(prior_ratio * sigma_ratio)),
+    }
+    comparison = {
+        **placing,
         # Priors are not negative, so a maximum picks one exactly, and without a branch.
         signed1: side * prior1,
         signed2: side * prior2,
@@ -124,15 +144,14 @@ def _log_odds_steps(log_odds: Expression) -> tuple[Steps, Steps]:
         rise: Abs(excess) / Min(narrow_peak, wide_peak),
         grown: 1 + rise,
         kept: Min(grown, 2) - 1,
-        level: (prior_weight * log_peaks + (prior_weight - sigma_weight) * log(ratio))
-        / square_weight,
+        level: level_at(log_peaks),
     }
     steps = {
         delta: separation / wide,
         z: (x - origin) / narrow,
         odds: square_weight * side * (level - (slack * z + delta) * ((1 + ratio) * z - delta)),
     }
-    return comparison, steps
+    return comparison, plain, steps
 
 
 def _prove_log_odds(derived: Expression, rewritten: Expression) -> None:
