@@ -12,6 +12,7 @@ import argparse
 import random
 import re
 from collections import Counter
+from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,17 @@ from derive.text.results import FileReport, Step, Verdict
 BINARY_SIGN = re.compile(r"(?<=[\w})\]] )[+-](?= )")
 HOLDING = Verdict.PROVED, Verdict.TESTED
 TEXT_SUFFIXES = ".md", ".qmd", ".Rmd", ".tex", ".rst"
+STEPS_APART = 12
+# Where each kind of slip can be made, and what is typed there. `other` is from another such place.
+SLIPS: dict[str, tuple[str, Callable[[str, str], str]]] = {
+    "sign": (r"[+-]", lambda own, other: "+-"[own == "+"]),
+    "number": (r"(?<![\d^_])(?<![_^]\{)\d(?!\d)", lambda own, other: str(int(own) % 9 + 1)),
+    "factor": (r"(?<![\w^_.])(?<![_^]\{)\d ?(?=[a-zA-Z(])", lambda own, other: ""),
+    "exponent": (r"\^(\d|\{\d\})", lambda own, other: ""),
+    "index": (r"_(\w|\{\w\})", lambda own, other: other),
+    "letter": (r"(?<![\\a-zA-Z_^])[a-zA-Z](?![a-zA-Z])", lambda own, other: other),
+    "function": (r"\\(log|ln|sqrt)\b", lambda own, other: ""),
+}
 
 
 def signs_in(step: Step) -> list[int]:
@@ -34,6 +46,27 @@ def signs_in(step: Step) -> list[int]:
         return []
     signs = BINARY_SIGN.finditer(step.span.text, row.end() if row else 0)
     return [step.span.start + sign.start() for sign in signs]
+
+
+def with_slips(note: Note, report: FileReport, kinds: Mapping[str, int]) -> tuple[Note, set[int]]:
+    """The note with a slip every so many steps, of kinds in those proportions, and their lines."""
+    own = [step for step in report.steps if Path(step.span.source.path) == note.path]
+    chance, lines, last = random.Random(note.path.name), set[int](), len(own) + STEPS_APART
+    if note.path.suffix not in TEXT_SUFFIXES or not own:
+        return note, lines
+    text, weights = own[0].span.source.text, [kinds[kind] for kind in SLIPS]
+    for at, step in reversed([*enumerate(own)]):
+        if step.verdict in HOLDING and last - at >= STEPS_APART and "=" in step.span.text:
+            start, end = step.span.start + step.span.text.index("="), step.span.end
+            pattern, slipped = SLIPS[chance.choices([*SLIPS], weights)[0]]
+            if places := [*re.finditer(pattern, text[start:end])]:
+                place = chance.choice(places)
+                new = slipped(place[0], chance.choice(places)[0])
+                if new != place[0]:
+                    text = text[: start + place.start()] + new + text[start + place.end() :]
+                    lines.add(step.line)
+                    last = at
+    return replace(note, unsaved=text), lines
 
 
 def outcome_at(report: FileReport, path: str, offset: int) -> str:

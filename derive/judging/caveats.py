@@ -16,9 +16,12 @@ from derive.text.results import Code
 
 
 def within_caveats(decision: Decision, chain: Chain) -> Decision:
-    link, outcome, doubt = decision.link, decision.outcome, decision.ruling.doubt
+    link, outcome, suspects = decision.link, decision.outcome, decision.ruling.suspects
+    read = tuple(s for s in suspects if not (link.caveat or _from_other_rows(s.failure, link)))
+    if read != suspects:
+        decision = replace(decision, ruling=replace(decision.ruling, suspects=read, differs=False))
     quoted = decision.quoted.outcome if decision.quoted else None
-    caveat = link.caveat or _from_other_rows(doubt or outcome, link)
+    caveat = link.caveat or _from_other_rows(outcome, link)
     if caveat is None or chain.evidence.hints(Proposal.QUALIFIER):
         return decision
     problem = caveat.problem
@@ -34,8 +37,7 @@ def within_caveats(decision: Decision, chain: Chain) -> Decision:
     # Later steps may still use what it states.
     is_step = chain.display or link.relation not in (Relation.OTHER, Relation.ASSIGNED)
     is_shown = not caveat.states and is_step and link.relation is not Relation.DISTRIBUTED
-    ruling = replace(decision.ruling, doubt=None)
-    return Decision(link, ruling, quoted=unread if is_shown else None)
+    return Decision(link, decision.ruling, quoted=unread if is_shown else None)
 
 
 def _from_other_rows(outcome: Outcome, link: Link) -> Caveat | None:

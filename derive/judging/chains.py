@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from derive.judging.caveats import within_caveats
 from derive.judging.checks.comparisons import in_either_layout
 from derive.judging.checks.obligations import PREMISE, Case, definition_of
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.shapes import decide_clash
-from derive.judging.checks.stray_letters import wrong_letter
-from derive.judging.checks.suppositions import Suppositions
 from derive.judging.consulting import with_laws
 from derive.judging.decision import Decision, inherited
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.memory import Memory
 from derive.judging.oversized import obligations
-from derive.judging.verdict import Ruling, confirmation, rule, weigh
+from derive.judging.suspects import Examiner
+from derive.judging.verdict import Ruling, confirmation, rule, unconfirmed
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import OverBudget
@@ -27,7 +27,7 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op
 from derive.reading.candidates.first_signs import FirstSign
 from derive.reading.candidates.later_signs import readings_of_later_sign
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import can_define, is_quantity
 from derive.reading.facts.notebook import Notebook
@@ -73,32 +73,43 @@ class ChainJudge:
         self.library = library
         self.memory = memory
         self.decisions: list[Decision] = []
-        self._last_good: Side | None = None  # the side before a slip that is still carried
+        self._last_good: Side | None = None  # the side before one that may hold a slip
 
     def decide(self) -> list[Decision]:
         for link in self.chain.links:
             decision = self._guarded(link)
             if not self.decisions and _is_taken_on_trust(decision.outcome):
                 decision = self._with_known_result(decision)
+            decision = within_caveats(decision, self.chain)
             if decision.mended is not None:
                 self._last_good = replace(link.right, term=decision.mended)
-            elif decision.is_wrong and self._last_good is None and link.left.term:
+            elif decision.is_wrong and self._slipped_from is None and link.left.term:
                 self._last_good = link.left
             elif decision.taint is None:
-                self._last_good = None
+                self._last_good = link.left if decision.ruling.differs and self.decisions else None
             self.decisions.append(decision)
         return self.decisions
+
+    @property
+    def _slipped_from(self) -> Side | None:
+        return self._last_good if self.decisions and self.decisions[-1].taint else None
 
     def _with_known_result(self, decision: Decision) -> Decision:
         if (found := limited(partial(self.library.quotation, self.position))) is None:
             return decision
-        outcome, quoted = found.outcome, Ruling(found.outcome, Role.QUOTATION)
+        outcome, link = found.outcome, decision.link
         if not isinstance(outcome, Refuted):
-            return replace(decision, quoted=quoted)
+            ruling = replace(decision.ruling, suspects=())
+            return replace(decision, ruling=ruling, quoted=Ruling(outcome, Role.QUOTATION))
+        examiner = Examiner(self._case(link), False, partial(self._holds, link))
+        suspect = examiner.suspect(
+            Reading(Role.QUOTATION, cues({Cue.NAMED: found.certain})), outcome
+        )
+        ruling = replace(decision.ruling, suspects=(suspect, *decision.ruling.suspects))
         if not found.certain:
-            return replace(decision, ruling=Ruling(decision.outcome, Role.QUOTATION, outcome))
+            return replace(decision, ruling=ruling)
         mended = outcome.repair.edits[0][1].term() if outcome.repair else None
-        return replace(decision, quoted=quoted, inherits=decision.link.span, mended=mended)
+        return replace(decision, ruling=ruling, inherits=link.span, mended=mended)
 
     def _guarded(self, link: Link) -> Decision:
         if link in self.settled:
@@ -132,13 +143,13 @@ class ChainJudge:
                 and can_define(*case.terms)
                 and not case.setting.facts_about(case.terms[0])
             )
-            readings = [Reading(Role.DEFINITION if named else Role.EXPANSION, Rank.STATED)]
+            readings = [Reading(Role.DEFINITION if named else Role.EXPANSION)]
         elif case.link.relation is Relation.REDUCED:
-            rank = Rank.STATED if self.chain.evidence.hints(Proposal.ROW_REDUCTION) else Rank.REMOTE
-            readings = Reading(Role.REDUCTION, rank), Reading(Role.CONSTRAINT, Rank.LIKELY)
+            said = cues({Cue.NAMED: self.chain.evidence.hints(Proposal.ROW_REDUCTION)})
+            readings = Reading(Role.REDUCTION, said, presented=bool(said)), Reading(Role.CONSTRAINT)
         elif case.opens and case.link.relation is Relation.DISTRIBUTED:
-            rank = Rank.STATED if self.chain.display else Rank.LIKELY
-            readings = Reading(Role.LAW, rank), Reading(Role.CONSTRAINT, Rank.LIKELY)
+            shown = cues({Cue.WORKS_OUT: self.chain.display})
+            readings = Reading(Role.LAW, shown), Reading(Role.CONSTRAINT)
         elif case.opens:
             readings = FirstSign(self.position, case.link, self.notebook, case.setting).readings()
         else:
@@ -154,16 +165,16 @@ class ChainJudge:
         case, before = self._case(link), self.decisions[-1] if self.decisions else None
         last = self.notebook.equations.last
         previous_held = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
-        suppositions = Suppositions(case, previous_held, partial(self._holds, link))
+        examiner = Examiner(case, previous_held, partial(self._holds, link))
         is_law = case.opens and link.relation is Relation.DISTRIBUTED
         if (
             link.left.problem
             or link.right.problem
             or not (is_law or in_either_layout(link.left, link.right))
         ):
-            return self._clash(case, suppositions)
+            return self._clash(case, examiner)
         readings = self._readings(case)
-        decide = partial(self._rule, case, readings, suppositions)
+        decide = partial(self._rule, case, readings, examiner)
         if self.memory:
             ruling = self.memory.ruling(case, readings, (previous_held, self._context), decide)
         else:
@@ -172,7 +183,8 @@ class ChainJudge:
         right_again = ruling.start is not None and ruling.start is self._last_good
         if right_again or isinstance(ruling.outcome, Refuted | Met):
             carried = None
-        return Decision(link, ruling, carried or inherited(ruling.outcome))
+        presumes = (before.taint or before.link.span) if before and right_again else None
+        return Decision(link, ruling, carried or inherited(ruling.outcome), presumes=presumes)
 
     @property
     def _context(self) -> object:
@@ -184,22 +196,21 @@ class ChainJudge:
         words = self.library.words_before(self.chain)
         return self.notebook.page.habits, words, earlier, [row.both_sides.key for row in rows]
 
-    def _rule(self, case: Case, readings: list[Reading], suppositions: Suppositions) -> Ruling:
-        ruling = rule(obligations(case, readings), suppositions)
-        if ruling.doubt or any(each.taint for each in self.decisions[-1:]):
+    def _rule(self, case: Case, readings: list[Reading], examiner: Examiner) -> Ruling:
+        ruling = rule(obligations(case, readings), examiner)
+        is_carried = any(each.taint for each in self.decisions[-1:])
+        if is_carried or not _is_taken_on_trust(ruling.outcome):
             return ruling
-        if _is_taken_on_trust(ruling.outcome):
-            laws = self.library.laws_for(self.chain, case.link)
-            ruling = with_laws(ruling, case, laws, suppositions)
-        is_open = ruling.outcome.code is Code.OUTSIDE_FACT and not ruling.doubt
-        doubt = wrong_letter(case, partial(self._holds, case.link)) if is_open else None
-        return replace(ruling, role=Role.LETTER, doubt=doubt) if doubt else ruling
+        return with_laws(ruling, case, self.library.laws_for(self.chain, case.link), examiner)
 
-    def _clash(self, case: Case, suppositions: Suppositions) -> Decision:
+    def _clash(self, case: Case, examiner: Examiner) -> Decision:
         link, holds = case.link, partial(self._holds, case.link)
         if link.left.problem and self._last_good and (held := holds(self._last_good, link.right)):
             message = f"{held.message}, going back to line {self._last_good.span.line}"
-            return Decision(link, Ruling(replace(held, message=message)), inherited(held))
+            ruling, before = Ruling(replace(held, message=message)), self.decisions[-1]
+            return Decision(
+                link, ruling, inherited(held), presumes=before.taint or before.link.span
+            )
         on_row = (1, 0) if case.opens else (1,)
         outcome: Outcome = decide_clash(link, on_row, self.chain.display, case.setting, holds)
         mended = isinstance(outcome, Refuted) and outcome.repair is not None
@@ -218,7 +229,7 @@ class ChainJudge:
         if link.left.problem and isinstance(outcome, Refuted) and slip:
             message = f"it carries on the clash of shapes from line {slip.line}"
             return Decision(link, Ruling(Open(Code.SHAPE_CLASH, message)), slip)
-        return Decision(link, weigh([(Reading(Role.SHAPES, Rank.STATED), outcome)], suppositions))
+        return Decision(link, unconfirmed([(Reading(Role.SHAPES), outcome)], examiner))
 
     def _without_a_claim(self, link: Link) -> Outcome | None:
         """The outcome of a link that states nothing to check, or that was not read."""

@@ -9,10 +9,10 @@ from derive.judging.checks.comparisons import Comparison
 from derive.judging.checks.inequalities import larger_first, reversal
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Refuted
-from derive.judging.checks.suppositions import Suppositions
 from derive.judging.library.laws import Instance
-from derive.judging.verdict import Ruling, weigh
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.judging.suspects import Examiner
+from derive.judging.verdict import Ruling, unconfirmed
+from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
 from derive.reading.facts.rows import EQUALITIES, ORDERS, STRICT
@@ -20,20 +20,20 @@ from derive.reading.model import Relation
 from derive.text.results import Code
 
 
-def with_laws(
-    ruling: Ruling, case: Case, laws: Sequence[Instance], suppositions: Suppositions
-) -> Ruling:
+def with_laws(ruling: Ruling, case: Case, laws: Sequence[Instance], examiner: Examiner) -> Ruling:
     outcome = _by_laws(case, laws)
     if isinstance(outcome, Holds):
-        return ruling if suppositions.unstated(outcome) else Ruling(outcome, Role.QUOTATION)
+        unstated = examiner.suppositions.unstated(outcome)
+        return ruling if unstated else Ruling(outcome, Role.QUOTATION)
     if outcome is None:
         return ruling
-    posed = Rank.CERTAIN if case.chain.evidence.states(Proposal.CONSTRAINT) else Rank.LIKELY
+    posed = cues({Cue.SUPPOSED: case.chain.evidence.states(Proposal.CONSTRAINT)})
     findings = [
-        (Reading(Role.QUOTATION, Rank.STATED, announced=False), outcome),
+        (Reading(Role.QUOTATION, frozenset({Cue.NAMED}), announced=False), outcome),
         (Reading(Role.CONSTRAINT, posed), ruling.outcome),
     ]
-    return weigh(findings, suppositions)
+    found = unconfirmed(findings, examiner)
+    return replace(found, suspects=(*found.suspects, *ruling.suspects), differs=ruling.differs)
 
 
 def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
@@ -52,8 +52,7 @@ def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
     for law, fact, comparison in tried:
         failure = comparison.diagnose((1,)) if law.left == case.terms[0] else None
         if isinstance(failure, Refuted) and failure.repair and failure.facts == (fact,):
-            example = failure.counterexample
-            return replace(_wrong(law), counterexample=example, repair=failure.repair)
+            return replace(_wrong(law), repair=failure.repair, elaborate=failure.elaborate)
     return None
 
 

@@ -20,6 +20,7 @@ class Decision:
     """`inherits` is a wrong row behind the link.
 
     `quoted` is the ruling of a known result on it, and `mended` the right side that this asks for.
+    It holds only if the row that it `presumes` is a slip.
     """
 
     link: Link
@@ -27,6 +28,7 @@ class Decision:
     inherits: Span | None = None
     quoted: Ruling | None = None
     mended: Term | None = None
+    presumes: Span | None = None
 
     @property
     def outcome(self) -> Outcome:

@@ -42,7 +42,8 @@ def _row(row: StatedRow | None) -> object:
 def _reading(reading: Reading) -> object:
     problem = [_row(row) for row in reading.problem]
     place = _row(reading.source), _side(reading.start), problem
-    return reading.role, reading.rank.value, reading.editable, reading.announced, place
+    shown = reading.presented, reading.announced
+    return reading.role, sorted(reading.cues), reading.editable, shown, place
 
 
 def _digest(content: object) -> bytes:

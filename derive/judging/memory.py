@@ -85,7 +85,7 @@ class Memory:
                 self.kept[key] = entry
                 return ruling
         ruling = decide()
-        if not (ruling.doubt or isinstance(ruling.outcome, Refuted)):
+        if not (ruling.suspects or isinstance(ruling.outcome, Refuted)):
             with suppress(pickle.PicklingError, ValueError, RecursionError):
                 _Writer(file := io.BytesIO(), known).dump(_renumbered(ruling, lines.index))
                 self.kept[key] = file.getvalue()

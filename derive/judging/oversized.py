@@ -40,6 +40,9 @@ class _FromSource(Obligation):
     def test(self) -> Holds | None:
         return self._attempt(self._owed.test)
 
+    def is_near(self) -> bool:
+        return bool(self._attempt(self._owed.is_near))
+
     def examine(self) -> Outcome | None:
         return self._attempt(self._owed.examine) or self._oversized.get(self._source)
 

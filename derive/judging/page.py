@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.judging.chains import ChainJudge
 from derive.judging.checks.goals import compare_with_proof
-from derive.judging.checks.obligations import definition_of
+from derive.judging.checks.obligations import Case, definition_of
 from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
 from derive.judging.decision import Decision
 from derive.judging.library.matcher import LibraryMatcher
@@ -15,12 +15,14 @@ from derive.judging.lint.recollections import MISQUOTED
 from derive.judging.memory import Memory
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
-from derive.judging.verdict import Ruling
+from derive.judging.suspects import Examiner
+from derive.judging.verdict import Ruling, unconfirmed
+from derive.judging.weighing import Finding, weigh, weigh_typos
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
-from derive.reading.candidates.roles import Role
+from derive.reading.candidates.roles import Reading, Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.notebook import Notebook
 from derive.reading.model import Chain, Link, Page
@@ -59,17 +61,25 @@ class _PageJudge:
             )
         for position, chain in enumerate(self.page.chains):
             stated = self.decisions[chain.links[0]]
-            is_blamed = stated.quoted and isinstance(stated.quoted.outcome, Refuted)
-            is_open = isinstance(stated.outcome, Met) and not is_blamed
+            is_open = isinstance(stated.outcome, Met) and stated.inherits is None
             if chain.evidence.hints(Proposal.GOAL) and is_open:
                 with suppress(OverBudget, RecursionError, build.ShapeError, Undefined):
-                    if outcome := compare_with_proof(position, self.notebook):
-                        ruling = Ruling(outcome, Role.GOAL)
-                        quoted = stated.quoted if isinstance(outcome, Open) else None
-                        self.decisions[stated.link] = replace(stated, ruling=ruling, quoted=quoted)
-        steps = {link: as_step(d) for link, d in self.decisions.items()}
+                    self.decisions[stated.link] = self._as_goal(position, stated)
+        weighed, findings = weigh([*self.decisions.values()])
+        self.decisions = {each.link: each for each in weighed}
+        steps = {link: as_step(d, findings.get(link)) for link, d in self.decisions.items()}
         shown = tuple(_exempted(step) if link.exempt else step for link, step in steps.items())
-        return Judgement(shown, tuple(self._warnings(steps)), tuple(self._definitions()))
+        return Judgement(shown, tuple(self._warnings(steps, findings)), tuple(self._definitions()))
+
+    def _as_goal(self, position: int, stated: Decision) -> Decision:
+        link, chain = stated.link, self.page.chains[position]
+        outcome = compare_with_proof(position, self.notebook)
+        if not isinstance(outcome, Refuted):
+            return replace(stated, ruling=Ruling(outcome), quoted=None) if outcome else stated
+        case = Case(link, chain, self.notebook.setting(position, link, with_goals=True))
+        examiner = Examiner(case, True, lambda *_: None)
+        ruling = unconfirmed([(Reading(Role.GOAL), outcome)], examiner)
+        return replace(stated, ruling=ruling, quoted=None)
 
     def _decide(self, position: int, chain: Chain) -> list[Decision]:
         if chain.links[0] in self.explaining:
@@ -97,29 +107,34 @@ class _PageJudge:
         name, line = plain(definition.left), definition.span.line
         message = f"with this {name}, line {link.span.line} fails"
         blamed = replace(outcome, code=Code.WRONG_DEFINITION, message=message, facts=())
-        self.settled[definition.link] = Ruling(blamed, Role.DEFINITION)
+        taken = (each for each in decision.ruling.suspects if each.failure is outcome)
+        suspects = tuple(replace(each, failure=blamed) for each in taken)
+        self.settled[definition.link] = Ruling(blamed, Role.DEFINITION, suspects)
         if repair.unique:
             message, condition = f"it holds once {name} is corrected", f"line {line} is corrected"
             outcome = Holds(Code.FOLLOWS, message, theorem=repair.theorem, conditions=(condition,))
         else:
             message = f"it fails as written, but the slip seems to be on line {line}"
             outcome = Open(Code.AMBIGUOUS, message)
-        return replace(decision, ruling=Ruling(outcome), inherits=definition.span)
+        return Decision(link, Ruling(outcome), definition.span, presumes=definition.span)
 
-    def _warnings(self, steps: dict[Link, Step]) -> list[Notice]:
+    def _warnings(self, steps: dict[Link, Step], findings: dict[Link, Finding]) -> list[Notice]:
         warned = {link: notice for link, d in self.decisions.items() if (notice := _warning(d))}
+        warned |= {link: as_doubt(link, f) for link, f in findings.items() if not f.is_wrong}
         found = [notice for link, notice in warned.items() if not link.exempt]
         typos = {
             notice: self._links_under(notice) for notice in self.page.warnings if notice.is_doubt
         }
-        found[:0] = [
-            notice
-            for notice in self.page.warnings
-            if not any(
-                link.exempt or link in warned or _settles(steps[link], notice)
-                for link in typos.get(notice, ())
-            )
-        ]
+        found[:0] = weigh_typos(
+            [
+                notice
+                for notice in self.page.warnings
+                if not any(
+                    link.exempt or link in warned or _settles(steps[link], notice)
+                    for link in typos.get(notice, ())
+                )
+            ]
+        )
         failing = (Verdict.WRONG, Verdict.UNCHECKED)
         needed = {link.exempt for link, step in steps.items() if step.verdict in failing}
         needed |= {link.exempt for links in (warned, *typos.values()) for link in links}
@@ -157,7 +172,7 @@ def _settles(step: Step, doubt: Notice) -> bool:
 def _warning(decision: Decision) -> Notice | None:
     if isinstance(outcome := decision.outcome, Holds) and outcome.warning:
         return Notice(decision.link.span, Code.GAINED_ROOT, outcome.warning)
-    return as_doubt(decision)
+    return None
 
 
 def _exempted(step: Step) -> Step:

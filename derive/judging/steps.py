@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.judging.decision import Decision
-from derive.judging.verdict import Ruling, verdict_of
+from derive.judging.model import shipped
+from derive.judging.verdict import verdict_of
+from derive.judging.weighing import Finding, likewise, reasons
 from derive.reading.model import Link
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code, Notice, Step, Verdict
@@ -26,7 +28,7 @@ def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> st
         link.sign, link.expanded_sign if expanded else " ".join(link.sign.text.split())
     )
     on_row = link.left.span.source is link.span.source and link.left.span.start >= link.span.start
-    return " ".join([left, sign, right][not (on_row or expanded) :]).strip()
+    return " ".join([left, sign, right][not (on_row or expanded or link.left.span in changed) :]).strip()
 
 
 def _fault(repair: Repair) -> Span:
@@ -37,7 +39,7 @@ def _fault(repair: Repair) -> Span:
     return Span(first.source, first.start, end)
 
 
-def as_step(decision: Decision) -> Step:
+def as_step(decision: Decision, finding: Finding | None) -> Step:
     link, ruling = decision.link, decision.quoted or decision.ruling
     outcome, latex = ruling.outcome, _row(link, expanded=True)
     message, conditions = outcome.message, outcome.conditions
@@ -59,25 +61,44 @@ def as_step(decision: Decision) -> Step:
         uses=_uses(outcome),
         inherits=inherits,
     )
-    return _with_failure(step, link, outcome, ruling) if isinstance(outcome, Refuted) else step
+    if finding and finding.is_wrong:
+        return _with_finding(step, link, finding)
+    return _with_failure(step, link, outcome) if isinstance(outcome, Refuted) else step
 
 
-def as_doubt(decision: Decision) -> Notice | None:
-    link, failure = decision.link, decision.ruling.doubt
-    if failure is None or decision.quoted:
-        return None
-    bare = Step(link.span, Verdict.WRONG, failure.code, "", _row(link, expanded=True))
-    step = _with_failure(bare, link, failure, decision.ruling)
+def as_doubt(link: Link, finding: Finding) -> Notice:
+    bare = Step(link.span, Verdict.WRONG, finding.failure.code, "", _row(link, expanded=True))
+    step, clearing = _with_finding(bare, link, finding), finding.clearing
+    message = f"unless {clearing.unless}, {step.message}{likewise(finding.likewise)}"
     return Notice(
-        *(link.span, Code.POSSIBLE_SLIP, step.message),
+        *(link.span, Code.POSSIBLE_SLIP, message),
         latex=step.latex,
         counterexample=step.counterexample,
         evaluation=step.evaluation,
         fault=step.fault,
         fix=step.fix,
         suggestion=step.edits,
-        uses=_uses(failure),
+        uses=_uses(finding.failure),
         evidence=step.evidence,
+        comment=clearing.comment,
+        chance=step.chance,
+        features=step.features,
+    )
+
+
+def _with_finding(step: Step, link: Link, finding: Finding) -> Step:
+    """A repair that is probably not the author's still shows where the sides differ."""
+    failure, repair = finding.failure, finding.failure.repair
+    if repair and repair.definition and repair.definition.link is not link:
+        failure = replace(failure, repair=None)
+    elif repair and not shipped().offers_fix(finding.features):
+        failure = replace(failure, repair=None, fault=_fault(repair))
+    mended = "mended" if repair and repair.telling else "unmended"
+    return replace(
+        _with_failure(step, link, failure),
+        evidence=f"{finding.suspect.reading.role}, {mended}",
+        chance=finding.chance,
+        features=reasons(finding.features),
     )
 
 
@@ -86,7 +107,7 @@ def _uses(outcome: Outcome) -> tuple[Span, ...]:
     return tuple(dict.fromkeys((*(fact.span for fact in outcome.facts), *source)))
 
 
-def _with_failure(step: Step, link: Link, failure: Refuted, ruling: Ruling) -> Step:
+def _with_failure(step: Step, link: Link, failure: Refuted) -> Step:
     repair, example = failure.repair, failure.counterexample
     edits = repair.edits if repair else ()
     return replace(
@@ -98,5 +119,4 @@ def _with_failure(step: Step, link: Link, failure: Refuted, ruling: Ruling) -> S
         fix=_row(link, repair) if repair else failure.fix,
         edits=tuple(each for _, edit in edits for each in edit.replacements),
         only_repair=bool(repair and repair.unique),
-        evidence=ruling.evidence,
     )

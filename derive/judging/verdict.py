@@ -1,45 +1,41 @@
-"""The one rule that turns the readings of a step into its verdict.
+"""The readings of a step, decided, and the fixed policy for what the row leaves behind.
 
-A reading that holds settles the step. Otherwise a refuted reading makes it wrong only if it
-outweighs every rival that still stands. Its weight is its rank: one more if a telling repair mends
-it, and one less if the repair only copies its source. Where a telling repair only draws level with
-the rival, the step is a possible slip.
+A reading that holds settles the step. Otherwise every refuted reading is a suspect, which
+`weighing.py` judges once the page is done. Until then later rows need to know what this one is: a
+statement if the page poses it as one, a slip if a suspect is direct and has no rival, or else open.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive.judging.checks.obligations import Obligation
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
-from derive.judging.checks.suppositions import Suppositions
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.judging.model import SUSPECTS, shipped
+from derive.judging.rivals import Rival
+from derive.judging.suspects import Examiner, Suspect
+from derive.reading.candidates.roles import Reading, Role
 from derive.reading.model import Link, Side
 from derive.text.results import Code, Verdict
 
 _NO_READING = Open(Code.OUTSIDE_FACT, "no reading of it could be decided; add the steps before it")
+_STATEMENTS = Role.DEFINITION, Role.CONSTRAINT, Role.SOLVED
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """`doubt` is a refutation that fell short of `wrong`, and `role` the reading that failed.
+    """`role` is the reading that held or failed, and `start` an earlier side that it goes back to.
 
-    `start` is the earlier side that a step goes back to.
+    It `differs` if the reading that the page presents is refuted.
     """
 
     outcome: Outcome
     role: Role | None = None
-    doubt: Refuted | None = None
+    suspects: tuple[Suspect, ...] = ()
     start: Side | None = None
-
-    @property
-    def evidence(self) -> str | None:
-        """The kind of evidence behind an alarm or a doubt. Precision is measured for each."""
-        failure = self.doubt or self.outcome
-        if self.role is None or not isinstance(failure, Refuted):
-            return None
-        return f"{self.role}, {'mended' if _is_telling(failure) else 'unmended'}"
+    differs: bool = False
 
 
 def verdict_of(outcome: Outcome, link: Link) -> Verdict:
@@ -55,49 +51,58 @@ def verdict_of(outcome: Outcome, link: Link) -> Verdict:
     return Verdict.GIVEN if isinstance(outcome, Met) else Verdict.UNCHECKED
 
 
-def rule(obligations: Sequence[Obligation], suppositions: Suppositions) -> Ruling:
-    findings = list(_settled(obligations)) or list(_examined(obligations))
+def rule(obligations: Sequence[Obligation], examiner: Examiner) -> Ruling:
+    findings = list(_settled(obligations)) or _examined(obligations)
     for reading, outcome in findings:
         if isinstance(outcome, Holds):
-            return _confirmed(outcome, reading, suppositions)
-    return weigh(findings, suppositions)
+            return _confirmed(outcome, reading, examiner)
+    return unconfirmed(findings, examiner)
 
 
 def confirmation(obligations: Sequence[Obligation]) -> Holds | None:
     return next((found for _, found in _settled(obligations) if isinstance(found, Holds)), None)
 
 
-def weigh(findings: Sequence[tuple[Reading, Outcome]], suppositions: Suppositions) -> Ruling:
-    """`findings` are in order of preference, which settles ties."""
-    refuted = [(reading, found) for reading, found in findings if isinstance(found, Refuted)]
-    standing = [
-        (reading.rank, found) for reading, found in findings if not isinstance(found, Refuted)
-    ]
-    if not refuted:
-        return Ruling(_best(standing)[1])
-    reading, failure = max(refuted, key=lambda each: _weight(*each))
-    weight = _weight(reading, failure)
-    # That another claim could not be decided says less than that a definition would do.
-    rivals = [(rank - isinstance(found, Open), found) for rank, found in standing]
-    if _best(rivals)[0] <= weight:
-        rivals += suppositions.rivals(failure, reading.rank)
-    rank, rival = _best(rivals)
-    if rank < weight:
-        return Ruling(failure, reading.role)
-    if isinstance(rival, Met) and rank <= min(weight, reading.rank) and reading.announced:
-        message = f"it is either a new statement or a slip, since {failure.message}"
-        rival = Open(Code.OUTSIDE_FACT, f"{message}; say which", source=failure.source)
-    doubted = rank == weight and _is_telling(failure)
-    return Ruling(rival, reading.role, failure if doubted else None)
+def unconfirmed(findings: Sequence[tuple[Reading, Outcome]], examiner: Examiner) -> Ruling:
+    """`findings` are in order of preference."""
+    statements = [(reading, found) for reading, found in findings if isinstance(found, Met)]
+    suspects, undecided = [], []
+    for reading, found in findings:
+        if isinstance(found, Refuted):
+            suspects.append(each := examiner.suspect(reading, found, [r for r, _ in statements]))
+            if each.is_direct or _is_worth_saying(reading, found, bool(statements)):
+                undecided.append(each.undecided)
+        elif isinstance(found, Open):
+            undecided.append(found)
+    kept = tuple(filter(_is_worth_weighing, suspects))
+    differs = any(each.reading.presented for each in suspects)
+    for each in suspects:
+        if each.is_direct and not each.rivals:
+            return Ruling(each.failure, each.reading.role, kept, differs=True)
+    posed = [found for reading, found in statements if reading.cues]
+    outcomes = *posed, *undecided, *(found for _, found in statements), _NO_READING
+    return Ruling(outcomes[0], suspects=kept, differs=differs and not posed)
 
 
-def _confirmed(held: Holds, reading: Reading, suppositions: Suppositions) -> Ruling:
-    if unstated := suppositions.unstated(held):
+def _is_worth_saying(reading: Reading, failure: Refuted, may_be_stated: bool) -> bool:
+    has_reason = not (failure.gaps and failure.source and failure.missing is None)
+    return reading.presented and ((reading.announced and has_reason) or not may_be_stated)
+
+
+def _is_worth_weighing(suspect: Suspect) -> bool:
+    """A ruling with no suspects can be kept for the next check."""
+    is_logged = SUSPECTS.isEnabledFor(logging.DEBUG)
+    return suspect.is_direct or is_logged or shipped().may_report(suspect.features)
+
+
+def _confirmed(held: Holds, reading: Reading, examiner: Examiner) -> Ruling:
+    if unstated := examiner.suppositions.unstated(held):
         return Ruling(unstated)
-    if failure := suppositions.rescued(held):
+    if failure := examiner.suppositions.rescued(held):
         lines = ", ".join(sorted({str(fact.span.line) for fact in held.facts}))
-        message = f"it holds only at the values of line {lines}; cite that if it is meant"
-        return Ruling(Open(Code.AMBIGUOUS, message), Role.OUTRIGHT, failure)
+        rival = Rival("holds_at_values", Code.AMBIGUOUS, f"the values of line {lines} are meant")
+        suspect = examiner.suspect(Reading(Role.IDENTITY), failure).with_rival(rival)
+        return Ruling(rival.as_open(failure), suspects=(suspect,))
     if reading.start:
         held = replace(
             held, message=f"{held.message}, going back to line {reading.start.span.line}"
@@ -112,34 +117,24 @@ def _settled(obligations: Sequence[Obligation]) -> Iterator[tuple[Reading, Outco
             yield _finding(owed, outcome)
             return
     for owed in obligations:
-        if owed.reading.rank > Rank.REMOTE and (outcome := owed.test()):
+        if owed.reading.presented and (outcome := owed.test()):
             yield _finding(owed, outcome)
             return
 
 
-def _examined(obligations: Sequence[Obligation]) -> Iterable[tuple[Reading, Outcome]]:
-    """Strongest first, so that no work goes into a reading that could not change the verdict."""
-    found: dict[Obligation, tuple[Reading, Outcome]] = {}
-    floor = int(Rank.POSSIBLE)
-    for owed in sorted(obligations, key=lambda each: -each.reading.rank):
-        if owed.reading.rank >= floor and (outcome := owed.examine()):
-            found[owed] = _finding(owed, outcome)
-            if not isinstance(outcome, Open):
-                floor = max(floor, owed.reading.rank - isinstance(outcome, Met))
-    return [found[owed] for owed in obligations if owed in found]
+def _examined(obligations: Sequence[Obligation]) -> list[tuple[Reading, Outcome]]:
+    """A reading that the page does not present counts only if it is near, and refuted."""
+    found = {owed: owed.examine() for owed in obligations if owed.reading.role in _STATEMENTS}
+    is_posed = any(isinstance(found[owed], Met) and owed.reading.cues for owed in found)
+    for owed in obligations:
+        if owed in found:
+            continue
+        if owed.reading.presented and not is_posed:
+            found[owed] = owed.examine()
+        elif owed.is_near() and isinstance(outcome := owed.examine(), Refuted):
+            found[owed] = outcome
+    return [_finding(owed, each) for owed in obligations if (each := found.get(owed))]
 
 
 def _finding(owed: Obligation, outcome: Outcome) -> tuple[Reading, Outcome]:
     return owed.reading, replace(outcome, source=owed.reading.source)
-
-
-def _is_telling(failure: Refuted) -> bool:
-    return failure.repair is not None and failure.repair.telling
-
-
-def _weight(reading: Reading, failure: Refuted) -> int:
-    return reading.rank + _is_telling(failure) - bool(failure.repair and failure.repair.copies)
-
-
-def _best(ranked: Sequence[tuple[int, Outcome]]) -> tuple[int, Outcome]:
-    return max(ranked, key=lambda each: each[0], default=(Rank.REMOTE, _NO_READING))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from fractions import Fraction
@@ -48,6 +48,7 @@ class EditKind(Enum):
     FUNCTION = auto()  # a log, root or the like added or removed
     COUNT = auto()  # off by one
     LETTER = auto()  # one symbol in place of another
+    NUMBER = auto()  # a number in place of the one that the step works out to
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Caveat:
     states: bool = True
 
 
-def no_edits(kinds: Collection[EditKind] | None = None) -> Iterator[Edit]:
+def no_edits(*asked: object) -> Iterator[Edit]:
     return iter(())
 
 
@@ -123,7 +124,7 @@ class Side:
             return replace(edit, term=lambda: (term := edit.term()) and change(term))
 
         term = self.term and change(self.term)
-        return replace(self, term=term, edits=lambda kinds=None: map(changed, self.edits(kinds)))
+        return replace(self, term=term, edits=lambda *asked: map(changed, self.edits(*asked)))
 
 
 def no_readings() -> Iterator[tuple[str, Term, Term]]:

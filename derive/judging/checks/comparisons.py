@@ -122,6 +122,15 @@ class Comparison:
             return Open(Code.UNSTATED_CONDITION, f"{outcome.message}; {advice}")
         return replace(outcome, message=f"{outcome.message}: {plain(dropped)} was dropped")
 
+    @property
+    def is_near(self) -> bool:
+        """Whether the sides, with some facts put in, are about much the same."""
+        closest = (each.ready for identity in self._identities for each in identity.failures[:1])
+        return any(
+            each.distance <= 1 and bool(each.left.symbols) == bool(each.right.symbols)
+            for each in closest
+        )
+
     def _only_rescaled(self) -> bool:
         variables = tuple(sorted(self.terms[1].symbols, key=repr))
         goal = constants.up_to_constant(variables, self.setting, as_factor=True)
@@ -145,7 +154,7 @@ class Comparison:
         if self._dropping_failed:
             by_class = bool(constants.class_indices(self.setting.subject, self.terms[1]))
             outcome = Diagnosis(self._dropping_failed).outcome(editable)
-            if isinstance(outcome, Refuted) and (outcome.repair or by_class):
+            if isinstance(outcome, Refuted) and (outcome.repair or (by_class and not outcome.gaps)):
                 return outcome
         outcomes = []
         for identity in self._identities:
@@ -153,4 +162,4 @@ class Comparison:
             if isinstance(outcome, Refuted) and outcome.repair:
                 return outcome
         # With no repair, it is wrong only if it is wrong in every sense.
-        return min(outcomes, key=lambda outcome: isinstance(outcome, Refuted))
+        return min(outcomes, key=lambda each: not each.gaps if isinstance(each, Refuted) else -1)

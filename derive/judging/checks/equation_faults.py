@@ -16,11 +16,12 @@ from derive.judging.checks.counterexamples import (
     values_at,
 )
 from derive.judging.checks.equations import Deduction, rows_of
-from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
+from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.judging.checks.rounding import is_within_rounding
 from derive.judging.checks.solution_sets import carry_over
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.inference import prove_implies
@@ -30,10 +31,12 @@ from derive.maths.numeric.values import show
 from derive.reading.facts.search import Variant, names
 from derive.reading.model import EditKind
 from derive.reading.repair import search as repair
+from derive.reading.repair.numbers import repairs_at
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
 
 REPAIRS_TO_CONFIRM = 40
+MOST_REPAIRS = 4
 # Among more letters than this, the one that we take for the unknown may be a size like the rest.
 MOST_LETTERS_TO_SOLVE = 3
 
@@ -76,18 +79,20 @@ def diagnose(step: Deduction) -> Outcome | None:
     if variant is None or not step.forward.lost:
         return _undefined(step, variant) if variant else None
     mend = _repair(step, variant, step.forward.lost)
-    if mend is None:
-        opaque = build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL)
-        opaque |= has_unnamed_constant(variant.left)
-        opaque |= _names_a_new_member(step)
-        if opaque or not explanations.has_same_cast(variant, step.setting):
-            return None
+    gaps = explanations.gaps_in_letters(variant, step.setting)
+    if build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL):
+        gaps |= {Gap.UNKNOWN_FUNCTION}
+    if has_unnamed_constant(variant.left) or _names_a_new_member(step):
+        gaps |= {Gap.RELATED_LETTERS}
+    if mend is None and variant.distance > 1 and gaps & {Gap.BRINGS_IN, Gap.DROPS}:
+        return None
+    if mend is None and not gaps:
         backward = step.solutions(-1)
         if backward.kept and not backward.lost:  # as on taking an arctangent
             message = f"it gives only some solutions of line {step.line}; say which range is meant"
             return Open(Code.UNSTATED_CONDITION, message)
     message = f"it does not follow from line {step.line}"
-    return _refuted(step, variant, Code.DOES_NOT_FOLLOW, message, mend)
+    return replace(_refuted(step, variant, Code.DOES_NOT_FOLLOW, message, mend), gaps=gaps)
 
 
 def _names_a_new_member(step: Deduction) -> bool:
@@ -135,12 +140,18 @@ def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
 
 def _refuted(
     step: Deduction, variant: Variant, code: Code, message: str, mend: Repair | None
-) -> Outcome | None:
-    known, budget = step.setting.assumptions, step.setting.budget
-    example = solution_that_fails(
-        *rows_of(variant), known, step.unknown, budget, f"line {step.line}"
-    )
-    return Refuted(code, message, variant.facts, example, mend) if example else None
+) -> Refuted:
+    (before, after), root, source = rows_of(variant), step.forward.lost[0], f"line {step.line}"
+
+    def elaborate(failure: Refuted) -> Refuted:
+        known = step.setting.assumptions
+        example = solution_that_fails(before, after, known, step.unknown, Budget(), source)
+        example = example or Counterexample(
+            values_at(root, (*before, *after)), f"{source} holds, but here {sides_at(root, after)}"
+        )
+        return replace(failure, counterexample=example)
+
+    return Refuted(code, message, variant.facts, None, mend, elaborate=elaborate)
 
 
 def _as_copy(mend: Repair) -> Repair:
@@ -165,11 +176,14 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
         return list(islice(proved, most))
 
     kinds = explanations.telling_edits(step.after, setting)
-    of_row = confirmed(repair.repairs_of_row(step.sides, (1, 0), variant, test, kinds, budget), 2)
+    found = repairs_at(roots[0], step.sides, (1, 0), variant, test, kinds, budget)
+    of_row = confirmed(found, MOST_REPAIRS)
+    if len(names(variant.right)) < 2:  # some number gives any equation the root of another
+        of_row = [replace(e, telling=e.telling and e.kind is not EditKind.NUMBER) for e in of_row]
     mends = repair.repairs_of_definitions(step.after, setting.pending, variant, test, budget)
     proofs = (replace(mend, theorem=step.prove(step.after, mended)) for mend, mended in mends)
     of_definition = next((mend for mend in proofs if mend.theorem), None)
     if not of_row and not of_definition and not any(variant.unshared):
         of_row = confirmed(repair.repairs_of_both_sides(step.sides, variant, test, budget), 1)
-    first = replace(of_row[0], unique=len(of_row) == 1) if of_row else None
+    first = of_row[0].among(of_row) if of_row else None
     return repair.likelier(first, of_definition, build.group(*step.before))

@@ -1,4 +1,4 @@
-"""Whether a mismatch is a slip, or something that a fact from elsewhere could explain."""
+"""Measurements of a mismatch: what the sides mention, and where another fact could come in."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from derive.judging.checks.attempts import Attempt, sample
 from derive.judging.checks.counterexamples import agreement, is_certifiable
-from derive.judging.checks.outcomes import Open
+from derive.judging.checks.outcomes import Gap, Open
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.normal import Normalizer, Undefined
@@ -59,12 +59,37 @@ def leans_on_elsewhere(setting: Setting) -> bool:
     return setting.cites_elsewhere or setting.evidence.hints(Proposal.CITATION)
 
 
-def is_closed(variant: Variant, setting: Setting) -> bool:
-    """Whether nothing off the page, or on it but unread, could make the sides agree."""
+def gaps_in(variant: Variant, setting: Setting) -> frozenset[Gap]:
+    """The ways in which something off the page, or on it but unread, could make the sides agree."""
     whole = build.group(variant.left, variant.right)
     direct = all(is_quantity(fact.left) and not fact.backwards for fact in variant.facts)
-    plain_algebra = not _has_opaque_gap(variant, setting) and not _may_total_one(whole, setting)
-    return direct and plain_algebra and has_same_cast(variant, setting)
+    found = {
+        Gap.INDIRECT_FACT: not direct,
+        Gap.UNKNOWN_FUNCTION: _has_opaque_gap(variant, setting),
+        Gap.WEIGHTS: _may_total_one(whole, setting),
+    }
+    return gaps_in_letters(variant, setting) | {gap for gap in found if found[gap]}
+
+
+def gaps_in_letters(variant: Variant, setting: Setting) -> frozenset[Gap]:
+    """None if both sides speak of the same symbols, and nothing else ties those together."""
+    whole = build.group(variant.left, variant.right)
+    present, free = names(whole), free_names([whole], setting)
+    tied = (
+        names(build.group(fact.left, fact.right)) <= present
+        for fact in setting.facts
+        if not (is_name(fact.left) or fact.always_true or fact in variant.facts)
+    )
+    found = {
+        Gap.CITES_ELSEWHERE: leans_on_elsewhere(setting),
+        Gap.DROPS: variant.unshared[0] - free,
+        Gap.BRINGS_IN: variant.unshared[1] - free,
+        Gap.UNREAD_STATEMENT: not setting.constrained.isdisjoint(present),
+        Gap.UNUSED_EQUATION: any(tied),
+        Gap.UNCHECKED_FACT: not all(fact.sound for fact in variant.facts),
+        Gap.RELATED_LETTERS: _has_its_entries(whole) or _has_relatives(present - free),
+    }
+    return frozenset(gap for gap in found if found[gap])
 
 
 def _has_opaque_gap(variant: Variant, setting: Setting) -> bool:
@@ -109,26 +134,6 @@ def _may_total_one(term: Term, setting: Setting) -> bool:
     counted = {part.args[0] for part in term.walk() if part.data == "abs"} if sums else set()
     return any(each.args[-1] in counted for each in sums if len(each.args) == 3) or any(
         s.data in singled_out or holds(s, Trait.PROBABILITY) for s in summed
-    )
-
-
-def has_same_cast(variant: Variant, setting: Setting) -> bool:
-    """Whether both sides speak of the same symbols, and nothing else ties those together."""
-    sides = variant.left, variant.right
-    present = names(build.group(*sides))
-    tied = (
-        names(build.group(fact.left, fact.right)) <= present
-        for fact in setting.facts
-        if not (is_name(fact.left) or fact.always_true or fact in variant.facts)
-    )
-    return not (
-        leans_on_elsewhere(setting)
-        or frozenset().union(*variant.unshared) - free_names(sides, setting)
-        or not setting.constrained.isdisjoint(present)
-        or any(tied)
-        or not all(fact.sound for fact in variant.facts)
-        or _has_its_entries(build.group(*sides))
-        or _has_relatives(present - free_names(sides, setting))
     )
 
 

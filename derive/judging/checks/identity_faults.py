@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice, product
 
 from derive.judging.checks import explanations
@@ -17,8 +19,9 @@ from derive.judging.checks.counterexamples import (
     values_at,
 )
 from derive.judging.checks.identities import EXACTLY, FEWEST_POINTS, Identity
-from derive.judging.checks.outcomes import Holds, Open, Refuted
+from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
 from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.quadrature import with_quadrature
@@ -26,6 +29,7 @@ from derive.reading.facts.fact import is_name
 from derive.reading.facts.search import Variant, names
 from derive.reading.model import EditKind
 from derive.reading.repair import search as repair
+from derive.reading.repair.numbers import repairs_at
 from derive.reading.repair.repair import Repair
 from derive.text.results import Code
 
@@ -36,6 +40,10 @@ REPAIR_WORK_PER_NODE = 80
 LIKELY_SLIP_EFFORT = 5
 LARGEST_ROW = 300
 RIVAL_WORK = 30_000
+MOST_RIVALS = 6
+MOST_STRAY_LETTERS = 2
+# A shorter step is mended by some letter whatever it says.
+SMALLEST_WITH_A_STRAY = 10
 # Two shorter formulas for one name are one edit apart by chance.
 SHORTEST_TELLING = 4
 
@@ -79,25 +87,45 @@ class Diagnosis:
         repairs = self.setting.budget.within(self._repair_work(), self._repairs(editable))
         found = next(repairs, None)
         attempt, mend = found or (self.identity.holds_in_part or self.identity.failures[0], None)
-        is_long = attempt.ready.left.symbols and _length(self.terms[1]) >= SHORTEST_TELLING
-        shown = mend is not None and (mend.telling or is_long)
-        if not shown and not self._is_beyond_excuse(attempt):
-            return explanations.unexplained(attempt.ready, self.setting)
-        mend = mend and self._best_repair(attempt, editable, mend)
-        example = self._counterexample(attempt)
+        missing = explanations.unexplained(attempt.ready, self.setting)
+        free = explanations.free_names(attempt.sides, self.setting)
+        free |= explanations.idle_names(attempt)
+        if mend is None and len(frozenset().union(*attempt.ready.unshared) - free) > 1:
+            return missing  # the sides are about different things, so no point compares them
+        gaps = explanations.gaps_in(attempt.ready, replace(self.setting, free=free))
+        gaps = gaps or (frozenset() if mend and mend.telling else self._gaps_once_unfolded(attempt))
+        differs = attempt.agreement is Agreement.DIFFERENT and is_certifiable(*attempt.sides)
+        example = None if differs or (gaps and not mend) else self._counterexample(attempt)
         undefined = attempt.point is None and (
             mend is not None or explanations.is_undefined(*attempt.sides, self.setting)
         )
-        if example is None and mend is None and not undefined:
-            return explanations.unexplained(attempt.ready, self.setting)
+        if not (differs or example or mend or undefined):
+            return missing
         code, message = Code.NOT_EQUAL, self.goal.denial
         if undefined:
             code, message = Code.UNDEFINED, "this row has no value where the one before has"
-        elif mend is None and self.goal is EXACTLY:
-            gap = explanations.gap(*attempt.sides, self.setting)
-            message += f": {gap}" if gap else ""
-        loose = self.goal is not EXACTLY
-        return Refuted(code, message, attempt.variant.facts, example, mend, allows_constant=loose)
+        return Refuted(
+            *(code, message, attempt.variant.facts, example),
+            repair=mend and self._with_rivals(attempt, editable, mend),
+            allows_constant=self.goal is not EXACTLY,
+            gaps=gaps,
+            sides=attempt.sides,
+            point=attempt.point if differs else None,
+            missing=missing,
+            elaborate=partial(self._elaborated, attempt),
+        )
+
+    def _elaborated(self, attempt: Attempt, failure: Refuted) -> Refuted:
+        setting, example, gap = replace(self.setting, budget=Budget()), failure.counterexample, None
+        with suppress(OverBudget):
+            example = example or self._small_counterexample(attempt, setting.budget)
+            if not failure.repair and failure.message == EXACTLY.denial and self.goal is EXACTLY:
+                gap = explanations.gap(*attempt.sides, setting)
+        message = f"{failure.message}: {gap}" if gap else failure.message
+        if example is None and failure.point:
+            found = failure.point, attempt.sides
+            example = Counterexample(values_at(*found), sides_at(*found))
+        return replace(failure, message=message, counterexample=example)
 
     def mended_by_a_sign(self) -> Refuted | None:
         for attempt in () if self.identity.holds() else self.identity.failures[:1]:
@@ -114,32 +142,28 @@ class Diagnosis:
         as_written = self.identity.attempts.under(Variant(*self.terms))
         return any(attempt.agreement is Agreement.EQUAL for attempt in as_written)
 
-    def _is_beyond_excuse(self, attempt: Attempt) -> bool:
-        """With no repair to go by, the step must also fail with every definition put in."""
-        free = explanations.free_names(attempt.sides, self.setting) | explanations.idle_names(
-            attempt
-        )
-        if not explanations.is_closed(attempt.ready, replace(self.setting, free=free)):
-            return False
+    def _gaps_once_unfolded(self, attempt: Attempt) -> frozenset[Gap]:
+        """Those that show with every definition put in, and at other points."""
         unfolded = self.setting.search.unfolded(*self.terms)
         if unfolded is None or explanations.has_estimates(unfolded, self.setting):
-            return False
+            return frozenset({Gap.UNUSED_EQUATION})
         found = {each.agreement for each in self.identity.attempts.under(unfolded)}
-        if not explanations.is_declared(
-            attempt.ready, self.setting
-        ):  # it may hold in a narrower range
+        if not explanations.is_declared(attempt.ready, self.setting):
             points = map(with_quadrature, sample(attempt.sides, self.setting, FEWEST_POINTS))
             found.update(agreement(point, *attempt.sides) for point in points)
-        return attempt is self.identity.holds_in_part or Agreement.EQUAL not in found
+        holds = attempt is not self.identity.holds_in_part and Agreement.EQUAL in found
+        return frozenset({Gap.HOLDS_SOMEWHERE} if holds else ())
 
     def _counterexample(self, attempt: Attempt) -> Counterexample | None:
-        setting = self.setting
         if attempt.point and self.identity.by_quadrature(attempt) is Agreement.DIFFERENT:
             point = with_quadrature(attempt.point)
             if agreement(point, *attempt.sides) is Agreement.DIFFERENT:
                 sides = attempt.sides
                 return Counterexample(values_at(point, sides), sides_at(point, sides))
-        example = counterexample_to_equal(*attempt.sides, setting.assumptions, setting.budget)
+        return self._small_counterexample(attempt, self.setting.budget)
+
+    def _small_counterexample(self, attempt: Attempt, budget: Budget) -> Counterexample | None:
+        example = counterexample_to_equal(*attempt.sides, self.setting.assumptions, budget)
         if example and self.goal.finish:
             return replace(example, summary="the two sides change differently from this point")
         return example
@@ -169,18 +193,28 @@ class Diagnosis:
         for attempt in close:
             for mend in self._definition_repairs(attempt):
                 yield attempt, mend
+        if self._has_a_stray_letter(attempt := self.identity.failures[0]):
+            for mend in self._row_repairs(attempt, editable, {EditKind.LETTER}):
+                yield attempt, mend
 
-    def _best_repair(self, attempt: Attempt, editable: Sequence[int], first: Repair) -> Repair:
+    def _has_a_stray_letter(self, attempt: Attempt) -> bool:
+        strays = sum(map(len, attempt.ready.unshared))
+        is_long = sum(term.size for term in self.terms) >= SMALLEST_WITH_A_STRAY
+        is_alike = 0 < strays == attempt.ready.distance <= MOST_STRAY_LETTERS
+        return is_long and is_alike and not explanations.leans_on_elsewhere(self.setting)
+
+    def _with_rivals(self, attempt: Attempt, editable: Sequence[int], first: Repair) -> Repair:
         """Now that there is a slip, it is worth looking for rival repairs."""
         if first.definition is not None:
             return first
-        rivals = self._row_repairs(attempt, editable, set(repair.EVERY_KIND))
-        unique = len(list(islice(self.setting.budget.within(RIVAL_WORK, rivals), 2))) == 1
+        found = self._row_repairs(attempt, editable, set(repair.EVERY_KIND))
+        rivals = islice(self.setting.budget.within(RIVAL_WORK, found), MOST_RIVALS)
+        of_row = first.among(rivals)
         opens = self.terms[0] == self.setting.subject
         of_definition = next(self._definition_repairs(attempt), None) if opens else None
         earlier = [fact.right for fact in attempt.variant.facts if fact not in self.setting.pending]
         before = build.group(self.terms[0], *earlier)
-        return repair.likelier(replace(first, unique=unique), of_definition, before) or first
+        return repair.likelier(of_row, of_definition, before) or first
 
     def _test(self, attempt: Attempt) -> repair.Test:
         """An edit may move the domain away from the point, so a few get points of their own."""
@@ -210,14 +244,16 @@ class Diagnosis:
         self, attempt: Attempt, editable: Sequence[int], kinds: set[EditKind]
     ) -> Iterator[Repair]:
         budget, test, ready = self.setting.budget, self._test(attempt), attempt.ready
-        for mend, left, right in repair.repairs_of_row(
-            self.sides, editable, ready, test, kinds, budget
-        ):
+        found = repairs_at(attempt.point, self.sides, editable, ready, test, kinds, budget)
+        for mend, left, right in found:
             # Making two sides alike letter for letter would "repair" any premise.
             if (left != right or self.terms[0] != self.setting.subject) and self._mends(
                 left, right, attempt, ready
             ):
-                yield replace(mend, telling=self._is_telling(left, right, attempt))
+                is_forced = mend.kind is EditKind.NUMBER and not build.group(*attempt.sides).symbols
+                yield replace(
+                    mend, telling=not is_forced and self._is_telling(left, right, attempt)
+                )
 
     def _is_telling(self, left: Term, right: Term, attempt: Attempt) -> bool:
         facts = attempt.variant.facts

@@ -140,7 +140,7 @@ class Bound:
             ready = attempt.ready
             found = (
                 list(self._orders(attempt))
-                if explanations.has_same_cast(ready, self.setting)
+                if not explanations.gaps_in_letters(ready, self.setting)
                 else []
             )
             signs = {sign for sign, _ in found}
@@ -151,7 +151,7 @@ class Bound:
                 explanations.is_declared(ready, self.setting) and not present & self.setting.ordered
             )
             if failing and (
-                backwards or (anywhere and explanations.is_closed(ready, self.setting))
+                backwards or (anywhere and not explanations.gaps_in(ready, self.setting))
             ):
                 left, right = attempt.sides[:: -1 if self.link.relation in RISING else 1]
                 point = failing[0]
@@ -202,7 +202,7 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
     edge = carry_over(first, second, None, setting, POINTS_ON_THE_EDGE).lost
     failing = failures((*found, *edge))
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
-    if mend is None and not explanations.is_closed(variant, setting):
+    if mend is None and explanations.gaps_in(variant, setting):
         return None
     if mend is None and not explanations.is_declared(variant, setting):
         # Where the page gives no signs, a failure counts only among positive values.

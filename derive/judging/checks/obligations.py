@@ -68,6 +68,10 @@ class Obligation:
     def examine(self) -> Outcome | None:
         return None
 
+    def is_near(self) -> bool:
+        """Whether it is worth examining even if the page does not present the row so."""
+        return False
+
 
 class _Equality(Obligation):
     """The sides are equal wherever the facts in scope hold."""
@@ -93,6 +97,10 @@ class _Equality(Obligation):
             return same_law(start or self.link.left, self.link.right, self.setting)
         return self._comparison.holds()
 
+    def is_near(self) -> bool:
+        is_own = self.reading.role is not Role.OUTRIGHT and self.reading.start is None
+        return is_own and self.link.relation is Relation.EQUAL and self._comparison.is_near
+
     def examine(self) -> Outcome | None:
         if self.link.relation is Relation.DISTRIBUTED:
             message = "the distributions differ in form; state the fact that it uses as an equation"
@@ -115,7 +123,8 @@ class _Equality(Obligation):
         setting = replace(setting, facts=near, constrained={*setting.constrained, *doubted})
         comparison = Comparison(self.link.relation, self.link.left, self.link.right, setting)
         outcome = comparison.holds() or comparison.diagnose(self.reading.editable)
-        return outcome if isinstance(outcome, Refuted) else None
+        is_shown = isinstance(outcome, Refuted) and (outcome.repair or not outcome.gaps)
+        return outcome if is_shown and isinstance(outcome, Refuted) else None
 
     def _is_a_tie(self, failure: Refuted) -> bool:
         """Any tie between two classes is "mended" by giving both the same index."""
@@ -135,6 +144,9 @@ class _DecidedAtOnce(Obligation):
 
     def settle(self) -> Outcome | None:
         return self._outcome if isinstance(self._outcome, Holds) else None
+
+    def is_near(self) -> bool:
+        return True
 
     def examine(self) -> Outcome | None:
         return self._outcome
@@ -219,8 +231,16 @@ class _Consequence(Obligation):
     def test(self) -> Holds | None:
         return self.deduction.tested() or rounded(self.deduction)
 
+    def is_near(self) -> bool:
+        return self.deduction.closest is not None and not self.deduction.closest.distance
+
     def examine(self) -> Outcome | None:
-        return diagnose(self.deduction) or self._unexplained()
+        outcome, missing = diagnose(self.deduction), self._unexplained()
+        return (
+            replace(outcome, missing=missing)
+            if isinstance(outcome, Refuted)
+            else outcome or missing
+        )
 
     def _unexplained(self) -> Open | None:
         if not self.reading.announced or (is_name(self.left) and not self.deduction.closest):
@@ -337,11 +357,6 @@ class _Solved(Obligation):
         return PREMISE if rearranged else None
 
 
-class _Carried(Obligation):
-    def examine(self) -> Outcome | None:
-        return Open(Code.OUTSIDE_FACT, "it goes on from a row that is wrong; mend that one first")
-
-
 def definition_of(link: Link) -> Met:
     return Met(Code.DEFINITION, f"it defines {plain(link.left.term or build.ONE)}")
 
@@ -367,7 +382,6 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.DEFINITION: _Definition,
     Role.CONSTRAINT: _Constraint,
     Role.SOLVED: _Solved,
-    Role.CARRIED: _Carried,
 }
 
 

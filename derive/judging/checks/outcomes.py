@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from enum import StrEnum, auto
 
 from derive.judging.checks.counterexamples import Counterexample
+from derive.maths.algebra.terms import Term
 from derive.maths.kernel.inference import Theorem
+from derive.maths.numeric.point import Point
 from derive.reading.facts.fact import Fact
 from derive.reading.facts.rows import StatedRow
 from derive.reading.repair.repair import Repair
@@ -40,16 +44,45 @@ class Holds(Outcome):
 
 
 @dataclass(frozen=True)
+class Open(Outcome):
+    """Neither confirmed nor refuted."""
+
+
+class Gap(StrEnum):
+    """Where a fact that we do not have could come in. `features.toml` says what each one means."""
+
+    CITES_ELSEWHERE = auto()
+    BRINGS_IN = auto()
+    DROPS = auto()
+    UNREAD_STATEMENT = auto()
+    UNUSED_EQUATION = auto()
+    UNCHECKED_FACT = auto()
+    RELATED_LETTERS = auto()
+    INDIRECT_FACT = auto()
+    UNKNOWN_FUNCTION = auto()
+    WEIGHTS = auto()
+    HOLDS_SOMEWHERE = auto()
+
+
+@dataclass(frozen=True)
 class Refuted(Outcome):
     """`fix` is the whole corrected row, where no small repair gives it.
 
-    `allows_constant` says that it fails even up to a constant.
+    `allows_constant` says that it fails even up to a constant. `sides` are what differs at `point`,
+    once the facts are put in. `missing` says what the row would need if it is right. `elaborate`
+    adds what is dear to find and only a report needs, such as a small counterexample.
     """
 
     counterexample: Counterexample | None = None
     repair: Repair | None = None
     fix: str | None = None
     allows_constant: bool = False
+    _: KW_ONLY
+    gaps: frozenset[Gap] = frozenset()
+    sides: tuple[Term, Term] | None = None
+    point: Point | None = None
+    missing: Open | None = None
+    elaborate: Callable[[Refuted], Refuted] = lambda failure: failure
 
     @property
     def reason(self) -> str:
@@ -58,12 +91,9 @@ class Refuted(Outcome):
     @property
     def is_arithmetic(self) -> bool:
         """Whether it fails with no symbol left to choose."""
+        if self.sides:
+            return not any(side.symbols for side in self.sides)
         return self.counterexample is not None and not self.counterexample.values
-
-
-@dataclass(frozen=True)
-class Open(Outcome):
-    """Neither confirmed nor refuted."""
 
 
 @dataclass(frozen=True)

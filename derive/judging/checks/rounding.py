@@ -11,9 +11,10 @@ from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.values import NoValue, entries
+from derive.maths.numeric.values import NoValue, real_parts
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side
+from derive.reading.repair.numbers import as_printed
 from derive.text.results import Code
 
 MOST_PLACES = 30
@@ -34,7 +35,7 @@ def _place(value: Fraction) -> Fraction | None:
 
 
 def _values(point: Point, term: Term) -> list[float]:
-    return [float(cell) for cell in entries(point.value(term))]
+    return [float(cell) for cell in real_parts(point.value(term))]
 
 
 def _terminates(point: Point, term: Term) -> bool:
@@ -103,7 +104,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     if rounds or (approximate and error < slack * (1 - 1e-9)):
         message = "the two sides agree to the digits that are printed"
         return Holds(Code.ROUNDED, message, facts)
-    summary = sides_at(point, attempt.sides)
+    summary = _in_decimals(point, attempt.sides, right) or sides_at(point, attempt.sides)
     carried = min(_slack(point, exact) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
     # No decimal could be exact here, so 0.01 for e⁻⁴·⁵ is a rounding, however coarse.
@@ -117,9 +118,19 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
         or (approximate and error <= slack + carried)
     ):
         return Open(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
-    message = f"the numbers differ by more than rounding: {summary}"
+    message = "the numbers differ by more than rounding"
     example = Counterexample({}, summary)
-    return Refuted(Code.NOT_EQUAL, message, facts, example)
+    mend = as_printed(right, _values(point, exact)[0]) if right.term == rounded else None
+    return Refuted(Code.NOT_EQUAL, message, facts, example, mend, sides=attempt.sides, point=point)
+
+
+def _in_decimals(point: Point, sides: tuple[Term, Term], right: Side) -> str | None:
+    """A row in decimals is answered in decimals, with two more digits than it has."""
+    if right.last_digit is None or sides[0].shape or len(_values(point, sides[0])) > 1:
+        return None
+    left, written = (_values(point, side)[0] for side in sides)
+    digits = max(len(str(round(abs(written) / right.last_digit))) + 2, 4)
+    return f"the left side is {left:.{digits}g} and the right side is {written:.{digits}g}"
 
 
 def is_within_rounding(point: Point, left: Term, right: Term) -> bool:

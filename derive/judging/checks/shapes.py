@@ -59,7 +59,7 @@ def decide_clash(
     if not found and (not firm or setting.evidence.hints(Proposal.CONDITION)):
         advice = "state the shapes of its symbols if they were misread"
         return Open(Code.AMBIGUOUS, f"as we read it, {message}; {advice}", fault=fault)
-    mend = replace(found[0], unique=len(found) == 1) if found else None
+    mend = found[0].among(found) if found else None
     return Refuted(Code.SHAPE_CLASH, message, repair=mend, fault=fault)
 
 

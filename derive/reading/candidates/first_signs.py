@@ -1,7 +1,4 @@
-"""The readings of a chain's first sign: a definition, a constraint, or a step.
-
-The form of the row sets the ranks. Words that are only a hint move one by a single place.
-"""
+"""The readings of a chain's first sign: a definition, a constraint, or a step."""
 
 from __future__ import annotations
 
@@ -12,7 +9,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.candidates.sources import MANY_SYMBOLS, Sources, as_inverse
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import differential_of, differentiated
@@ -50,7 +47,7 @@ class FirstSign:
     @property
     def _has_source(self) -> bool:
         """The words "set to zero and solve" make a constraint of the first row only."""
-        return self._rearranges or any(each.rank >= Rank.LIKELY for each in self._consequences)
+        return self._rearranges or any(each.presented for each in self._consequences)
 
     @cached_property
     def _rearranges(self) -> bool:
@@ -67,10 +64,10 @@ class FirstSign:
             return
         is_new = explains(self.chain) and not self.known
         if is_new or (is_name(self.left) and self.link.relation is Relation.DEFINED):
-            yield Reading(Role.DEFINITION, Rank.SHOWN)
+            yield Reading(Role.DEFINITION, frozenset({Cue.DEFINED}))
             return
         if consequences := self._consequences:
-            yield Reading(Role.OUTRIGHT, Rank.REMOTE)
+            yield Reading(Role.OUTRIGHT, presented=False)
             yield from consequences
         yield from self._name() if can_define(self.left, self.right) else self._equation()
 
@@ -78,22 +75,21 @@ class FirstSign:
         yield from self.sources.of_solution()
         yield from self.sources.of_answer()
         if self.says.hints(Proposal.DENSITY):
-            yield Reading(Role.DENSITY, Rank.STATED)
+            yield Reading(Role.DENSITY, frozenset({Cue.NAMED}))
         yield from as_inverse(self.link, self.setting)
         if self.known and not self.sources.is_one_of_several:
-            yield Reading(Role.RESTATEMENT, self._restatement_rank())
+            yield self._restatement()
         else:
             # Bayes' rule and the named densities give some names a meaning from the start.
             probabilities = self.left.has(Op.PROBABILITY) and self.right.has(Op.PROBABILITY)
             has_meaning = self.left.op is Op.DENSITY or (probabilities and self.chain.display)
-            rank = Rank.LIKELY if has_meaning else Rank.REMOTE
-            yield Reading(Role.IDENTITY, rank, announced=False)
+            yield Reading(Role.IDENTITY, presented=has_meaning, announced=False)
         is_call = self.left.op is Op.CALL
         ties = is_call and is_name(self.right) and bool(self.setting.facts_about(self.right))
         posed = self.says.hints(Proposal.CONSTRAINT) and self.left.op is not Op.SYMBOL
         narrows = self.known and (ties or posed or (is_call and self._cases))
         defines = self.link.relation in EQUALITIES and not narrows
-        yield Reading(Role.DEFINITION if defines else Role.CONSTRAINT, Rank.LIKELY)
+        yield Reading(Role.DEFINITION if defines else Role.CONSTRAINT)
 
     @cached_property
     def _cases(self) -> list[Fact]:
@@ -118,11 +114,11 @@ class FirstSign:
         explicit = all(len(fact.right.symbols) == 1 and self._is_near(fact) for fact in self.known)
         return explicit and self.says.hints(*_DERIVES) and not self.says.hints(*_SUPPOSES)
 
-    def _restatement_rank(self) -> Rank:
-        """How likely a name that has a value keeps it, rather than being given another."""
-        if self._evaluates:
-            return Rank.STATED
-        return max(self._rank_by_words(), Rank.LIKELY if self._goes_on else Rank.REMOTE)
+    def _restatement(self) -> Reading:
+        """Whether a name that has a value keeps it, rather than being given another."""
+        kept, found = self._by_words()
+        found |= cues({Cue.WORKS_OUT: self._evaluates})
+        return Reading(Role.RESTATEMENT, found, presented=kept or bool(found) or self._goes_on)
 
     @property
     def _goes_on(self) -> bool:
@@ -138,21 +134,17 @@ class FirstSign:
                 return True
         return False
 
-    def _rank_by_words(self) -> Rank:
-        says, is_call = self.says, self.left.op is Op.CALL
+    def _by_words(self) -> tuple[bool, frozenset[Cue]]:
+        says, is_call, nothing = self.says, self.left.op is Op.CALL, frozenset[Cue]()
         if all(fact.is_corollary for fact in self.known):
             # `y' = …` may be an equation for y, and `y(0) = 1` a condition on it. `du` is neither.
             is_differential = self.left.op is Op.SYMBOL and self.left == differential_of(
                 differentiated(self.left)
             )
-            if is_differential or says.hints(*_SUPPOSES) or not self.right.symbols:
-                return Rank.STATED if is_differential else Rank.REMOTE
-            return Rank.LIKELY
-        if is_call and is_name(self.right) and self.setting.facts_about(self.right):
-            return Rank.REMOTE
-        limits = (fact.right for fact in self.known if fact.right.op is Op.LIMIT)
-        if self.right.op is Op.LIMIT and any(one.args[1:] != self.right.args[1:] for one in limits):
-            return Rank.REMOTE  # its value in another extreme
+            kept = bool(self.right.symbols) and not says.hints(*_SUPPOSES)
+            return kept, cues({Cue.WORKS_OUT: is_differential})
+        if self._is_another_value():
+            return False, nothing
         # f(X) and f(Y) may be two densities, but f(2) and f(w*) are values of one function.
         defining = says.hints(Proposal.DEFINITION)
         renamed = all(
@@ -162,70 +154,91 @@ class FirstSign:
         if len(self.chain.links) > 1:  # "expanding" then speaks of the signs that follow
             says = says.without(Proposal.IDENTITY)
         if all(fact.chain and _is_another_task(fact.chain, self.chain) for fact in self.known):
-            return Rank.LIKELY if at_new_point else Rank.REMOTE
+            return at_new_point, nothing
         derived = says.hints(*_DERIVES) or at_new_point
-        afresh = says.hints(*FRESH_START, Proposal.CONSTRAINT)
         if not derived and not (self.chain.display and any(map(self._is_near, self.known))):
-            return Rank.LIKELY if self.chain.display and self._cases else Rank.REMOTE
-        if not self.right.symbols and all(fact.backwards for fact in self.known):
-            return Rank.REMOTE  # the data for an equation that was posed
-        is_value = self.right.op is Op.NUMBER
-        if is_value and not (derived and self.chain.display):
-            return Rank.REMOTE
-        # A name that was worked out to a number, and is now worked out from others, has moved on.
-        if not self.right.symbols and not is_value and _is_settled(self.known):
-            return Rank.REMOTE
-        if afresh:
-            return Rank.LIKELY if at_new_point or self._cases else Rank.REMOTE
-        # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
-        worked = says.states(*_DERIVES) or at_new_point or (derived and not self.right.symbols)
-        restates = worked or self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS
+            return self.chain.display and bool(self._cases), nothing
+        if self._is_new_data(derived):
+            return False, nothing
+        if says.hints(*FRESH_START, Proposal.CONSTRAINT):
+            return at_new_point or bool(self._cases), nothing
         # A score keeps its name when terms are dropped from it, whatever words say so.
         exact = says.hints(Proposal.IDENTITY, Proposal.UP_TO_CONSTANT)
-        may_drop = self.left.has(Op.CALL) and not at_new_point and not exact
-        return Rank.STATED if restates and self.chain.display and not may_drop else Rank.LIKELY
+        if not self.chain.display or (self.left.has(Op.CALL) and not at_new_point and not exact):
+            return True, nothing
+        # Nobody redefines Σ⁻¹, or a name in all the same letters as before.
+        found = {
+            Cue.CONCLUDED: says.states(*_DERIVES) or (derived and not self.right.symbols),
+            Cue.WORKS_OUT: at_new_point,
+            Cue.REWORKS: self.left.op is Op.POWER or len(self.right.symbols) >= MANY_SYMBOLS,
+        }
+        return True, cues(found)
+
+    def _is_another_value(self) -> bool:
+        """It ties a function to another name, or gives its limit in another extreme."""
+        if self.left.op is Op.CALL and is_name(self.right) and self.setting.facts_about(self.right):
+            return True
+        limits = (fact.right for fact in self.known if fact.right.op is Op.LIMIT)
+        return self.right.op is Op.LIMIT and any(
+            one.args[1:] != self.right.args[1:] for one in limits
+        )
+
+    def _is_new_data(self, derived: bool) -> bool:
+        """Numbers for an equation that was posed, or for a name that had been worked out."""
+        if self.right.symbols:
+            return False
+        if all(fact.backwards for fact in self.known):
+            return True
+        if self.right.op is Op.NUMBER:
+            return not (derived and self.chain.display)
+        return _is_settled(self.known)
 
     def _equation(self) -> Iterator[Reading]:
+        """Most equations that are no identity were never meant as one."""
         announced = self._works_out or bool(self.known) or self.says.hints(*_DERIVES)
-        rank = self._identity_rank()
-        if self._has_source and not self._works_out:
-            rank = min(rank, Rank.LIKELY)
+        found = cues(
+            {
+                Cue.WORKS_OUT: self._works_out,
+                Cue.CLAIMED: self.says.hints(Proposal.IDENTITY) or len(self.chain.links) > 1,
+                Cue.SAME_LETTERS: self._is_alike and len(self.left.symbols) > 1,
+            }
+        ) or cues({Cue.SHARES_TERMS: self._is_akin})
         yield Reading(
-            Role.IDENTITY, rank, editable=(1, 0), announced=announced or self._is_in_run()
+            Role.IDENTITY,
+            frozenset() if self._has_source and not self._works_out else found,
+            editable=(1, 0),
+            presented=bool(found or self.right.symbols or self.known),
+            announced=announced or self._is_in_run(),
         )
-        yield Reading(Role.CONSTRAINT, self._constraint_rank())
+        yield Reading(Role.CONSTRAINT, self._constraint_cues(bool(found)))
         if self.left.op is Op.SYMBOL and any(
             not fact.right.symbols for fact in self.setting.facts if fact.left == self.left
         ):
-            yield Reading(Role.DEFINITION, Rank.CERTAIN)  # an update, such as x = x + 1
+            yield Reading(Role.DEFINITION, frozenset({Cue.UPDATE}))  # such as x = x + 1
         if not self._works_out and not self._has_source:
-            yield Reading(Role.SOLVED, Rank.SHOWN)
+            yield Reading(Role.SOLVED, frozenset({Cue.SOLVED_NEXT}))
 
-    def _identity_rank(self) -> Rank:
-        """Most equations that are no identity were never meant as one."""
-        claimed = self.says.hints(Proposal.IDENTITY) or len(self.chain.links) > 1
-        if self._works_out or claimed or (self._is_alike and len(self.left.symbols) > 1):
-            return Rank.STATED
-        if self._is_akin:
-            return Rank.STATED
-        return Rank.LIKELY if self.right.symbols or self.known else Rank.REMOTE
-
-    def _constraint_rank(self) -> Rank:
-        """A nearby "let" does not make a premise of something worked out in its own letters."""
+    def _constraint_cues(self, looks_like_a_step: bool) -> frozenset[Cue]:
         if self._has_source:
-            return Rank.LIKELY
-        if is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT):
-            return Rank.SHOWN
-        if self._is_differential_equation:
-            return Rank.CERTAIN
+            return frozenset()
+        plainly = self.says.states(*_SUPPOSES) or self._works_out or not looks_like_a_step
+        return cues(
+            {
+                Cue.STATIONARY: is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT),
+                Cue.DIFFERENTIAL_EQUATION: self._is_differential_equation,
+                Cue.SUPPOSED: plainly and self._is_supposed,
+            }
+        )
+
+    @property
+    def _is_supposed(self) -> bool:
+        """A nearby "let" does not make a premise of something worked out in its own letters."""
         if not self.says.hints(*_SUPPOSES) or self.says.hints(Proposal.IDENTITY):
-            return Rank.LIKELY
+            return False
         if self.left.op is Op.DERIVATIVE and self.setting.facts_about(self.left.args[0]):
-            return Rank.LIKELY
+            return False
         within = bool(self.right.symbols) and self.right.symbols <= self.left.symbols
-        if self._works_out and (self._is_alike or within):
-            return Rank.LIKELY
-        return Rank.SHOWN if self.says.states(*_SUPPOSES) or self._works_out else Rank.STATED
+        return not (self._works_out and (self._is_alike or within))
 
     @property
     def _is_differential_equation(self) -> bool:
@@ -284,16 +297,14 @@ class FirstSign:
     def _inequality(self) -> Iterator[Reading]:
         general = self.says.hints(Proposal.IDENTITY)
         if not self.chain.display and len(self.chain.links) < 3 and not general:
-            yield Reading(Role.CONSTRAINT, Rank.SHOWN)
+            yield Reading(Role.CONSTRAINT, frozenset({Cue.RANGE}))
             return
         yield from self.sources.of_inequality()
         if general and self.chain.display and not self.says.states(Proposal.CONSTRAINT):
-            yield Reading(Role.BOUND, Rank.STATED, announced=False)
-        elif self.says.hints(Proposal.CONSEQUENCE):
-            yield Reading(Role.BOUND, Rank.LIKELY)
+            yield Reading(Role.BOUND, frozenset({Cue.CLAIMED}), announced=False)
         else:
-            yield Reading(Role.BOUND, Rank.REMOTE)
-        yield Reading(Role.CONSTRAINT, Rank.LIKELY)
+            yield Reading(Role.BOUND, presented=self.says.hints(Proposal.CONSEQUENCE))
+        yield Reading(Role.CONSTRAINT)
 
 
 def _is_another_task(stated: Chain, chain: Chain) -> bool:

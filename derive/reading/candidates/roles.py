@@ -1,10 +1,10 @@
-"""The ways to take a row, and how much speaks for each."""
+"""The ways to take a row, and what speaks for each."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import StrEnum, auto
 
 from derive.reading.facts.rows import StatedRow
 from derive.reading.model import Side
@@ -28,7 +28,6 @@ class Role(StrEnum):
     INVERSE = "inverse"  # of a function
     LAW = "law"  # of a combination of normal variables
     REDUCTION = "reduction"  # by row operations
-    LETTER = "letter"  # a side of a chain, but for one stray letter
     BOUND = "bound"
     ORDER = "order"  # an inequality that follows from another
     SHAPES = "shapes"
@@ -37,31 +36,51 @@ class Role(StrEnum):
     DEFINITION = "definition"
     CONSTRAINT = "constraint"
     SOLVED = "solved"  # a constraint that the next row rearranges
-    CARRIED = "carried"  # it goes on from a side that is wrong already
 
 
-class Rank(IntEnum):
-    REMOTE = 0  # it counts only if it holds
-    POSSIBLE = 1
-    LIKELY = 2
-    STATED = 3
-    CERTAIN = 4
-    SHOWN = 6  # checked, or said in so many words: no repair outweighs it
+class Cue(StrEnum):
+    """A reason to take a row in one role. `judging/features.toml` says what each one means."""
+
+    # For a step.
+    WORKS_OUT = auto()
+    CLAIMED = auto()
+    SAME_LETTERS = auto()
+    SHARES_TERMS = auto()
+    REWORKS = auto()
+    IN_A_RUN = auto()
+    ONE_UNKNOWN = auto()
+    CONCLUDED = auto()
+    NAMED = auto()
+    # For a definition or a constraint.
+    DEFINED = auto()
+    SUPPOSED = auto()
+    STATIONARY = auto()
+    DIFFERENTIAL_EQUATION = auto()
+    UPDATE = auto()
+    SOLVED_NEXT = auto()
+    RANGE = auto()
+    TIES_NAMES = auto()
+    SEEKS_ROOTS = auto()
+
+
+def cues(found: Mapping[Cue, object]) -> frozenset[Cue]:
+    return frozenset(cue for cue, is_there in found.items() if is_there)
 
 
 @dataclass(frozen=True)
 class Reading:
     """`source` is the row that it comes from, and `start` a side to compare in place of the left.
 
-    `editable` are the sides that may hold the slip, likeliest first. `announced` says that the
-    page presents the row in this role, so that failing to decide it is worth saying. `problem` is
-    what it answers.
+    One that is not `presented` fits the row's form, though nothing on the page suggests it.
+    `announced` says that failing to decide it is worth saying. `editable` are the sides that may
+    hold the slip, likeliest first. `problem` is what it answers.
     """
 
     role: Role
-    rank: Rank
+    cues: frozenset[Cue] = frozenset()
     source: StatedRow | None = None
     start: Side | None = None
     editable: tuple[int, ...] = (1,)
+    presented: bool = True
     announced: bool = True
     problem: Sequence[StatedRow] = ()

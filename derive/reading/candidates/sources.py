@@ -1,4 +1,4 @@
-"""The earlier rows that an equation or inequality may follow from, ranked."""
+"""The earlier rows that an equation or inequality may follow from."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
-from derive.reading.candidates.roles import Rank, Reading, Role
+from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import as_function, inverted
 from derive.reading.facts.fact import is_name
@@ -77,41 +77,47 @@ class Sources:
                 row for row in found if row.left != self.left or not self._stands_beside(row.chain)
             ]
         linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
+        presented = [row for row in linked if self._is_presented(row)]
         readings = [
             Reading(
                 role,
-                self._rank(row) if row in linked else Rank.REMOTE,
+                self._cues(row) if row in presented else frozenset(),
                 row,
+                presented=row in presented,
                 announced=row in linked[:1] and self._is_announced(row),
             )
             for row in found
         ]
-        if linked and role is Role.CONSEQUENCE and self._rank(linked[0]) >= Rank.LIKELY:
-            readings.append(Reading(Role.SOLUTIONS, Rank.STATED, linked[0]))
+        if linked and role is Role.CONSEQUENCE and linked[0] in presented:
+            readings.append(Reading(Role.SOLUTIONS, self._cues(linked[0]), linked[0]))
         return readings
 
     def _is_announced(self, row: StatedRow) -> bool:
         said = row.chain.block == self.chain.block or self.evidence.hints(Proposal.CONSEQUENCE)
         return said and not row.defines
 
-    def _rank(self, row: StatedRow) -> Rank:
+    def _is_presented(self, row: StatedRow) -> bool:
         """Rows that merely stand together may be a system. A run in progress is not."""
         together, says = row.chain.block == self.chain.block, self.evidence
         if says.hints(Proposal.SYSTEM) and together and not row.derived:
-            return Rank.REMOTE
+            return False
         posed = says.hints(Proposal.CONSTRAINT) and not says.hints(Proposal.CONSEQUENCE)
-        if posed and not (together or row.implied or is_name(self.left)):
-            return Rank.POSSIBLE
-        if row.implied or row.defines:
-            return Rank.LIKELY
+        return not posed or together or row.implied or is_name(self.left)
+
+    def _cues(self, row: StatedRow) -> frozenset[Cue]:
+        together, says = row.chain.block == self.chain.block, self.evidence
+        turns = not together and says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
+        if row.implied or row.defines or turns:
+            return frozenset()
+        between = (item for item in says if not together or item.span.start >= row.span.end)
         alone = len(row.both_sides.symbols - subscripts(row.both_sides)) == 1
-        if together:
-            between = (item for item in says if item.span.start >= row.span.end)
-            said = any(item.proposal is Proposal.CONSEQUENCE for item in between)
-            return Rank.STATED if row.derived or alone or said else Rank.LIKELY
-        goes_on = row.derived or says.hints(Proposal.CONSEQUENCE)
-        turns = says.hints(Proposal.CONSTRAINT, Proposal.NEW_CASE)
-        return Rank.STATED if goes_on and not turns else Rank.LIKELY
+        return cues(
+            {
+                Cue.IN_A_RUN: row.derived,
+                Cue.ONE_UNKNOWN: together and alone,
+                Cue.CONCLUDED: any(item.proposal is Proposal.CONSEQUENCE for item in between),
+            }
+        )
 
     def _implied(self, function: StatedRow | None) -> Iterator[StatedRow]:
         """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
@@ -157,7 +163,7 @@ class Sources:
         if row and not is_left_behind(row.chain, self.chain):
             is_next = self.chain.sentence - row.chain.sentence <= SENTENCES_TO_A_SOLUTION
             is_said = is_next and self.evidence.hints(Proposal.SOLUTION)
-            yield Reading(Role.SOLUTION, Rank.LIKELY if is_said else Rank.REMOTE, row)
+            yield Reading(Role.SOLUTION, source=row, presented=is_said)
 
     def of_answer(self) -> Iterator[Reading]:
         """The system or the matrix that a value in numbers answers."""
@@ -169,29 +175,29 @@ class Sources:
         if any(self.left in row.both_sides.symbols for row in system):
             concluded = says.hints(Proposal.CONSEQUENCE, Proposal.SOLUTION) and not supposed
             concluded &= not says.hints(Proposal.NEW_CASE, Proposal.CONSTRAINT)
-            rank = Rank.STATED if concluded else Rank.REMOTE
-            yield Reading(Role.ANSWER, rank, problem=system, announced=False)
+            said = cues({Cue.CONCLUDED: concluded})
+            yield Reading(Role.ANSWER, said, presented=concluded, announced=False, problem=system)
         is_eigen = self.right.shape or self.left.data == r"\lambda"
         if says.hints(Proposal.EIGEN) and is_eigen and (matrices := problems.matrices(self.chain)):
-            rank = Rank.REMOTE if supposed else Rank.LIKELY
-            yield Reading(Role.EIGEN, rank, problem=matrices, announced=False)
+            said = cues({Cue.NAMED: not supposed})
+            yield Reading(
+                Role.EIGEN, said, presented=not supposed, announced=False, problem=matrices
+            )
 
     def of_inequality(self) -> Iterator[Reading]:
         rows = self.notebook.bounds
         for row in rows.sources(self.chain)[:BOUNDS_BACK]:
             if self.link.relation not in STRICT or row.relation in STRICT:
-                rank = self._order_rank(row) if rows.leads_to(row, self.chain) else Rank.REMOTE
-                yield Reading(Role.ORDER, rank, row)
+                yield self._as_order(row, rows.leads_to(row, self.chain))
 
-    def _order_rank(self, row: StatedRow) -> Rank:
+    def _as_order(self, row: StatedRow, is_linked: bool) -> Reading:
         """After other words, such as "to be safe take", it may be a stronger bound by choice."""
-        together = row.chain.block == self.chain.block
-        if self.evidence.hints(Proposal.SYSTEM) and together:
-            return Rank.REMOTE
-        if not together and not self.evidence.hints(Proposal.CONSEQUENCE):
-            return Rank.POSSIBLE if row.chain.display else Rank.REMOTE
+        together, says = row.chain.block == self.chain.block, self.evidence
+        goes_on = not says.hints(Proposal.SYSTEM) if together else says.hints(Proposal.CONSEQUENCE)
+        presented = is_linked and goes_on
         is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
-        return Rank.STATED if is_run else Rank.LIKELY
+        found = cues({Cue.IN_A_RUN: presented and is_run})
+        return Reading(Role.ORDER, found, row, presented=presented)
 
 
 def as_inverse(link: Link, setting: Setting) -> Iterator[Reading]:
@@ -201,4 +207,4 @@ def as_inverse(link: Link, setting: Setting) -> Iterator[Reading]:
     if not (left and right and function) or left.args[0] in right.symbols:
         return
     if left.args[0].data == conventions.INVERSE_LAPLACE or setting.facts_about(function):
-        yield Reading(Role.INVERSE, Rank.LIKELY)
+        yield Reading(Role.INVERSE)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, pairwise
 
@@ -32,8 +32,12 @@ def edits_of(
     shaper: Shaper,
     finish: Callable[[Term], Term],
     kinds: Collection[EditKind] | None = None,
+    shift: Callable[[Term], float | None] | None = None,
 ) -> Iterator[Edit]:
-    """Single edits, signs first, and then the same edit in all like places."""
+    """Single edits, signs first, and then the same edit in all like places.
+
+    `shift` is given the side with one of its numbers 1 larger, and says how much larger it must be.
+    """
     assert side.tree is not None
     if len(side.tokens) > MAX_TOKENS_TO_EDIT:
         return
@@ -46,9 +50,10 @@ def edits_of(
     written = {token.text for other in (side, *neighbours) for token in other.tokens}
     counts = sorted(sizes & written) or sorted(sizes)
     wanted = set(EditKind) - {EditKind.LETTER} if kinds is None else set(kinds)
-    sources = [
+    sources: list[tuple[set[EditKind], Iterable[Slip]]] = [
         ({EditKind.SIGN}, slips.signs()),
         ({EditKind.SIGN, EditKind.FACTOR}, slips.whole_side()),
+        ({EditKind.ORDER}, slips.reciprocal()),
         ({EditKind.EXPONENT, EditKind.TRANSPOSE, EditKind.INVERSE}, slips.exponents()),
         ({EditKind.FACTOR, EditKind.EXPONENT}, slips.numbers()),
         ({EditKind.INDEX}, slips.indices(indices[:_MOST_INDICES])),
@@ -57,6 +62,7 @@ def edits_of(
         ({EditKind.FACTOR}, slips.symbols(counts[:_MOST_COUNTS])),
         ({EditKind.COUNT}, slips.counts_off_by_one(usage.counts | {"k", "n"})),
         ({EditKind.LETTER}, slips.letters(trees)),
+        ({EditKind.NUMBER}, slips.solved_numbers(partial(editor.shifted, shift)) if shift else ()),
     ]
     families: dict[str, list[Slip]] = defaultdict(list)
     for slip in chain.from_iterable(source for gives, source in sources if gives & wanted):
@@ -92,6 +98,11 @@ class _Editor:
             return None if draft is None else self.shaper.term(draft).shape is not None
         except Misfit:
             return True
+
+    def shifted(self, shift: Callable[[Term], float | None], probe: Slip) -> float | None:
+        changes = self._placed(probe) if self.rewriter.has_macros else probe.changes
+        term = self._term(changes) if changes else None
+        return None if term is None else shift(term)
 
     def offer(self, slip: Slip) -> Iterator[Edit]:
         """Only with macros, or several changes, can an edit fail to have a place in the source."""

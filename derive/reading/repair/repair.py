@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from derive.maths.kernel.inference import Theorem
 from derive.reading.facts.fact import Fact
-from derive.reading.model import Edit, Side
+from derive.reading.model import Edit, EditKind, Side
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Repair:
     right row would be as likely to have one: any restatement can be edited into a copy of what it
     restates, and small numbers are always one edit apart. One that `copies` makes the row the same
     text as an earlier one, which suggests a parallel statement: nobody derives a row from itself.
+    `rivals` are the other repairs that were found.
     """
 
     edits: tuple[tuple[Side, Edit], ...]
@@ -26,6 +28,17 @@ class Repair:
     telling: bool = True
     copies: bool = False
     theorem: Theorem | None = None
+    rivals: tuple[Repair, ...] = ()
+
+    @property
+    def kind(self) -> EditKind:
+        return self.edits[0][1].kind
+
+    def among(self, found: Iterable[Repair]) -> Repair:
+        """`found` may hold this one too."""
+        own = [edit.replacements for _, edit in self.edits]
+        rivals = tuple(r for r in found if [edit.replacements for _, edit in r.edits] != own)
+        return replace(self, rivals=rivals, unique=not rivals)
 
     @property
     def description(self) -> str:

@@ -25,6 +25,8 @@ from derive.text.latex.rewriting import Piece, Rewrite
 from derive.text.latex.tree import Node, NodeKind
 
 _OPPOSITE = {"+": "-", "-": "+", r"\pm": r"\mp", r"\mp": r"\pm"}
+_MOST_NUMBERS = 16
+_LARGEST_NUMBER = 1e12
 
 
 def _name(factor: Node) -> Node | None:
@@ -34,6 +36,12 @@ def _name(factor: Node) -> Node | None:
         node = node.children[0]
     spelled = spell(node)
     return node if spelled and spelled.core.kind is NodeKind.LETTER and not spelled.uppers else None
+
+
+def _renumbered(node: Node, value: float, places: int) -> Slip:
+    text = f"{value:.{places}f}"
+    description = f"the number {node.text} should be {text}"
+    return slip_of(EditKind.NUMBER, description, node, node.made(NodeKind.NUMBER, text), text)
 
 
 class Slips:
@@ -153,6 +161,31 @@ class Slips:
                     EditKind.FACTOR, text, term, new, latex, r" \cdot " if dot else " ", term
                 )
 
+    def solved_numbers(self, shift: Callable[[Slip], float | None]) -> Iterator[Slip]:
+        """A decimal keeps its number of places, and a whole number stays whole."""
+        numbers = [
+            factor
+            for term, _, factor in self._factors()
+            if factor.kind is NodeKind.NUMBER and term not in self.raised
+            if factor.text.replace(".", "", 1).isdigit()
+        ]
+        for node in numbers[:_MOST_NUMBERS]:
+            places, written = len(node.text.partition(".")[2]), float(node.text)
+            meant = written + (shift(_renumbered(node, written + 1, places)) or 0)
+            is_spelled = places or abs(meant % 1 - 0.5) > 0.5 - 1e-6
+            if is_spelled and 0 < round(meant, places) < _LARGEST_NUMBER and meant != written:
+                yield _renumbered(node, meant, places)
+
+    def reciprocal(self) -> Iterator[Slip]:
+        """`\\frac{n}{s}` for `\\frac{1}{n} s`. A lone fraction is turned by `orders`."""
+        root = shown(self.root)
+        first, *rest = root.children if root.kind is NodeKind.PRODUCT else (root,)
+        if rest and first.kind is NodeKind.FRACTION and first.children[0].core.text == "1":
+            top, bottom = shown(first.children[1]), replace(root, children=tuple(rest))
+            new = root.made(NodeKind.FRACTION, "", top, bottom if rest[1:] else rest[0])
+            pieces = r"\frac{", top, "}{", *spaced(rest)[:-1], "}"
+            yield slip_of(EditKind.ORDER, f"{quoted(root)} is upside down", root, new, *pieces)
+
     def whole_side(self) -> Iterator[Slip]:
         """A factor or sign that every term of the side lacks."""
         root = shown(self.root)
@@ -217,24 +250,34 @@ class Slips:
                     text = f"{quoted(node)} should be `{node.latex}{sign}1`"
                     yield slip_of(EditKind.COUNT, text, node, new, node, f"{sign}1")
 
+    def _names(self) -> dict[str, Node]:
+        return {name.latex: name for _, _, factor in self._factors() if (name := _name(factor))}
+
     def letters(self, trees: Sequence[Node]) -> Iterator[Slip]:
-        """A symbol in place of another that these sides have, or one too many."""
-        others = {
-            name.latex: name
-            for tree in trees
-            for _, _, factor in Slips(tree, self.is_array, self.transpose)._factors()
-            if (name := _name(factor))
-        }
+        """A symbol that a side next to this one lacks, or one that it has and this one lacks."""
+        sides = [Slips(tree, self.is_array, self.transpose)._names() for tree in trees]
+        own, others = self._names(), {k: name for side in sides for k, name in side.items()}
         for term, at, factor in self._factors():
             if (name := _name(factor)) is None:
                 continue
+            is_stray = not all(name.latex in side for side in sides)
             for latex, other in others.items():
-                if latex != name.latex:
+                if latex != name.latex and (is_stray or latex not in own):
                     text = f"{quoted(name)} should be {quoted(other)}"
-                    yield slip_of(EditKind.LETTER, text, name, other, latex)
-            if term is not factor and (rest := without(term, at)):
+                    family = f"{name.latex} {latex}"
+                    yield slip_of(EditKind.LETTER, text, name, other, latex, family=family)
+            if is_stray and term is not factor and (rest := without(term, at)):
                 text = f"{quoted(term)} should not have the factor {quoted(factor)}"
                 yield Slip(EditKind.LETTER, text, (rest,))
+        for latex, other in others.items():
+            for term in () if latex in own else self.terms:
+                items = term.children if term.kind is NodeKind.PRODUCT else (term,)
+                if not any(item.kind is NodeKind.MARK for item in items[:1]):
+                    at = int(items[0].kind is NodeKind.NUMBER)
+                    new = term.made(NodeKind.PRODUCT, "", *items[:at], other, *items[at:])
+                    pieces = *spaced(items[:at]), f"{latex} ", *spaced(items[at:])[:-1]
+                    text = f"{quoted(term)} lacks a factor {quoted(other)}"
+                    yield slip_of(EditKind.LETTER, text, term, new, *pieces)
 
     def exponents(self) -> Iterator[Slip]:
         for _, _, factor in self._factors():

@@ -1,0 +1,209 @@
+"""A refuted reading, and the features that its own row gives it.
+
+`features.toml` describes each feature, and `corroboration.py` adds those that the page gives.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from math import log2, log10
+
+from derive.judging.checks.obligations import Case
+from derive.judging.checks.outcomes import Holds, Open, Refuted
+from derive.judging.checks.suppositions import Suppositions
+from derive.judging.model import shipped
+from derive.judging.repairs import Neighbours, edits_a_name
+from derive.judging.rivals import Rival, Rivals
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.numeric.values import NoValue, real_parts
+from derive.reading.candidates.roles import Reading, Role
+from derive.reading.evidence import Proposal
+from derive.reading.facts.search import names
+from derive.reading.model import EditKind
+from derive.text.results import Code
+
+USUAL_SIZE, SMALLEST_PART = 12, 3
+NEARLY = 0.012
+_ROLES = {
+    Role.CHAIN: "later_sign",
+    Role.RESTATEMENT: "restatement",
+    Role.CONSEQUENCE: "consequence",
+    Role.ROOT: "consequence",
+    Role.SOLUTIONS: "consequence",
+    Role.BOUND: "inequality",
+    Role.ORDER: "inequality",
+    Role.QUOTATION: "quotation",
+    Role.SHAPES: "shapes",
+    Role.IDENTITY: "first_sign",
+    Role.CONSTRAINT: "first_sign",
+}
+_WORDS = {
+    Proposal.CONSEQUENCE: "says_so",
+    Proposal.DEFINITION: "says_let",
+    Proposal.CONSTRAINT: "says_suppose",
+    Proposal.NEW_CASE: "says_new_case",
+    Proposal.SYSTEM: "in_a_system",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    """One that `is_direct` needs no weighing to be taken up: the page presents the row as a step,
+    and a telling repair mends it or no gap is left. `special_case` looks for what would clear it.
+    """
+
+    reading: Reading
+    failure: Refuted
+    features: Mapping[str, float]
+    rivals: tuple[Rival, ...]
+    is_direct: bool
+    special_case: Callable[[Refuted], Rival | None]
+
+    def with_rival(self, rival: Rival) -> Suspect:
+        features = {**self.features, rival.feature: 1.0}
+        return replace(self, features=features, rivals=(rival, *self.rivals))
+
+    @property
+    def undecided(self) -> Open:
+        """What to say of the row if it is not reported."""
+        failure = self.failure
+        if self.rivals and (self.is_direct or not failure.gaps):
+            return self.rivals[0].as_open(failure)
+        message = f"it is either a new statement or a slip, since {failure.message}"
+        if "may_be_stated" not in self.features:
+            message = f"as we read it {failure.message}, but that reading may not be the one meant"
+        missing = failure.missing if failure.gaps else None
+        return replace(missing or Open(Code.OUTSIDE_FACT, message), source=failure.source)
+
+
+class Examiner:
+    """`holds` confirms the link with other sides. `previous_held` says that the row before held."""
+
+    def __init__(self, case: Case, previous_held: bool, holds: Callable[..., Holds | None]) -> None:
+        self.case, self.previous_held = case, previous_held
+        self.suppositions = Suppositions(case)
+        self._rivals = Rivals(self.suppositions, holds)
+
+    def suspect(
+        self, reading: Reading, failure: Refuted, statements: Sequence[Reading] = ()
+    ) -> Suspect:
+        """`statements` are the readings of the row as a definition or constraint that stand."""
+        features = self._of_role(reading, statements) | self._of_sides(failure)
+        if failure.repair:
+            neighbours = Neighbours(self.case, failure)
+            failure = replace(failure, repair=neighbours.likeliest(failure.repair))
+            features |= _of_repair(failure, neighbours)
+        features |= dict.fromkeys(failure.gaps, True)
+        rivals = list(self._rivals.suggested(failure))
+        features |= {rival.feature: True for rival in rivals}
+        is_step = reading.presented and not any(each.cues for each in statements)
+        is_plain = not failure.gaps and bool(reading.cues or not statements)
+        is_direct = is_step and (is_plain or bool(features.get("mended_tellingly")))
+        if is_direct or shipped().may_report(features):
+            rivals[:0] = self._rivals.tried(failure)
+            features |= {rival.feature: True for rival in rivals}
+        found = {str(name): float(value) for name, value in features.items() if value}
+        return Suspect(reading, failure, found, tuple(rivals), is_direct, self._rivals.special_case)
+
+    def _of_role(self, reading: Reading, statements: Sequence[Reading]) -> dict[str, float]:
+        chain, source = self.case.chain, reading.source
+        words = (name for said, name in _WORDS.items() if chain.evidence.hints(said))
+        return {
+            _ROLES.get(reading.role, "special_claim"): True,
+            **dict.fromkeys(reading.cues, True),
+            **dict.fromkeys(words if self.case.opens else (), True),
+            **{cue: True for each in statements for cue in each.cues},
+            "may_be_stated": bool(statements),
+            "not_presented": not reading.presented,
+            "not_announced": not reading.announced,
+            "displayed": chain.display,
+            "heads_a_chain": self.case.opens and len(chain.links) > 1,
+            "previous_held": self.previous_held,
+            "source_defines": bool(source and source.defines),
+            "source_beside": bool(source and source.chain.block == chain.block),
+        }
+
+    def _of_sides(self, failure: Refuted) -> dict[str, float]:
+        link, whole, setting = self.case.link, self.suppositions.whole, self.case.setting
+        terms = [side.term for side in (link.left, link.right) if side.term]
+        facts = [fact for fact in failure.facts if not fact.always_true]
+        earlier = [failure.source.both_sides] if failure.source else [f.right for f in facts]
+        pair = (build.group(*earlier), whole) if failure.source else None
+        pair = pair or (build.group(*terms[:-1], *earlier), build.group(*terms[-1:]))
+        written = link.left.expanded + link.right.expanded
+        return {
+            "length": min(max(log2(min(t.size for t in pair) / USUAL_SIZE), -2), 2) / 2,
+            "shared_parts": _overlap(*pair),
+            "arithmetic": not whole.symbols and not failure.source,
+            "two_numbers": all(_is_a_number(term) for term in terms),
+            "uses_facts": bool(facts),
+            "uses_a_value": any(fact.is_special_case for fact in facts),
+            "uses_many_facts": len(facts) > 2,
+            "cites_its_facts": any(fact in setting.cited for fact in facts),
+            "no_value": failure.code is Code.UNDEFINED,
+            "has_derivative": whole.has(Op.DERIVATIVE) and any(map(_is_implicit, whole.walk())),
+            "has_unknown_function": whole.has(Op.CALL),
+            "has_chance": whole.has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
+            "has_arrays": any(symbol.shape for symbol in whole.symbols),
+            "has_marks": any(mark in name for name in names(whole) for mark in "*'^"),
+            "has_words": any(word in written for word in (r"\text", r"\mbox", r"\mathrm")),
+            "has_other_products": bool(whole.symbols)
+            and any(sign in written for sign in (r"\times", r"\langle", r"\wedge", r"\circ")),
+            **_of_values(failure),
+        }
+
+
+def _of_repair(failure: Refuted, neighbours: Neighbours) -> dict[str, float]:
+    repair = failure.repair
+    assert repair is not None
+    restored, by_letter = neighbours.restored(repair), repair.kind is EditKind.LETTER
+    return {
+        "mended": True,
+        "mended_tellingly": repair.telling and not by_letter,
+        "mended_by_a_letter": by_letter,
+        "mended_by_a_sign": repair.kind is EditKind.SIGN,
+        "mended_by_a_number": repair.kind is EditKind.NUMBER,
+        "mended_by_an_index": repair.kind is EditKind.INDEX,
+        "mended_by_reordering": repair.kind in (EditKind.ORDER, EditKind.TRANSPOSE),
+        "mended_twice": sum(len(edit.replacements) for _, edit in repair.edits) > 1,
+        "mended_into_a_copy": repair.copies or (by_letter and not repair.telling),
+        "mended_in_one_way": repair.unique,
+        "mended_in_a_name": edits_a_name(repair),
+        "mended_on_the_left": neighbours.edits_the_left(repair),
+        "repair_restores": restored > 0,
+        "repair_breaks": restored < 0,
+    }
+
+
+def _of_values(failure: Refuted) -> dict[str, float]:
+    """Of two sides that are numbers."""
+    if failure.point and failure.sides and failure.is_arithmetic:
+        with suppress(NoValue, ValueError, ZeroDivisionError, OverflowError):
+            (left,), (right,) = (real_parts(failure.point.value(side)) for side in failure.sides)
+            tens = log10(float(right) / float(left))
+            return {
+                "nearly_equal": abs(10**tens - 1) < NEARLY and not float(left).is_integer(),
+                "off_by_tens": abs(tens) > 1.5 and abs(tens - round(tens)) < NEARLY,
+                "far_apart": abs(tens) > 1.5,
+            }
+    return {}
+
+
+def _overlap(first: Term, second: Term) -> float:
+    """The share of the smaller term's compound parts that the other has too."""
+    one, other = ({p for p in t.walk() if p.size >= SMALLEST_PART} - {t} for t in (first, second))
+    return len(one & other) / (min(len(one), len(other)) or 1)
+
+
+def _is_a_number(term: Term) -> bool:
+    return term.op is Op.NUMBER or (
+        term.size == 3 and term.args[0] == build.MINUS_ONE and not term.symbols
+    )
+
+
+def _is_implicit(part: Term) -> bool:
+    """Whether a derivative holds other letters than its variable, which may change with it."""
+    return part.op is Op.DERIVATIVE and bool(part.args[0].symbols - part.args[1].symbols)
