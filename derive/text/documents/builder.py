@@ -79,7 +79,10 @@ class Part:
 
 @dataclass
 class DocumentBuilder:
-    """`base` is the folder that the names of files start from, if not that of `main`."""
+    """`base` is the folder that the names of files start from, if not that of `main`.
+
+    `top` is the folder of its book.
+    """
 
     root: Path | None = None
     main: Path | None = None
@@ -91,6 +94,7 @@ class DocumentBuilder:
     body: Part | None = None  # the place where the preamble ends
     scopes: list[MacroScope] = field(default_factory=list)
     in_preamble: bool = False
+    top: Path | None = None
     _open: list[Path] = field(default_factory=list)
     _count: int = 0
     _size: int = 0
@@ -100,9 +104,8 @@ class DocumentBuilder:
         if self.root is None or self.main is None:
             raise DocumentError("only a note in a file can include another")
         own = [self.main, *self._open][-1].parent
-        return list(
-            dict.fromkeys([*self.setup.imports, self.base or self.main.parent, own, self.root])
-        )
+        first = [*self.setup.imports, self.base or self.main.parent, own]
+        return list(dict.fromkeys([*first, self.top or self.root, self.root]))
 
     def locate(self, names: Sequence[str]) -> Path | None:
         """The first of `names` that exists in one of the folders."""

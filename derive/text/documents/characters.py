@@ -16,7 +16,8 @@ def _table(entries: str) -> dict[str, str]:
 
 _SPELLINGS = _table(
     r"""{\{ }\} %\% #\# $\$ &\& \\backslash _\_ ~\sim ^\textasciicircum °^{\circ} ″'' ‴''' ⁗'''' ∶:
-    ⅆ\mathrm{d} ⅅ\mathrm{D} ⅇe ⅈi ⅉj ℎh ℏ\hbar ħ\hbar ℜ\Re ℑ\Im ℵ\aleph ı\imath ȷ\jmath 𝚤\imath 𝚥\jmath
+    ⅆ\mathrm{d} ⅅ\mathrm{D} ⅇe ⅈi ⅉj ℎh ℏ\hbar ħ\hbar ℜ\Re ℑ\Im ℵ\aleph ı\imath ȷ\jmath
+    𝚤\imath 𝚥\jmath
     ϑ\vartheta ϖ\varpi ϱ\varrho ς\varsigma ϰ\varkappa µ\mu ÷\div ∗* ⋆\star ∘\circ •\bullet
     ∧\wedge ∨\vee ¬\neg ⊕\oplus ⊖\ominus ∖\setminus ∃\exists ∄\nexists ∋\ni ⊂\subset ⊆\subseteq
     ⊃\supset ⊇\supseteq ⊊\subsetneq ≪\ll ≫\gg ≺\prec ≻\succ ⪯\preceq ⪰\succeq ≼\preceq ≽\succeq

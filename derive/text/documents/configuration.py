@@ -5,9 +5,7 @@ Settings are only ever parsed: YAML builds no objects, and of Sphinx's conf.py w
 
 from __future__ import annotations
 
-import ast
 import tomllib
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +16,7 @@ from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.macro_tables import read_script, read_table
 from derive.text.documents.model import DocumentError, Skipped
+from derive.text.documents.python_settings import assigned_in
 from derive.text.documents.scanner import Scanner, hide
 from derive.text.source import Source, Span
 
@@ -29,6 +28,7 @@ _HEADERS = {
     *("include-before", "in_header", "before_body", "after_body", "metadata-files"),
     *("preamble", "latex_preamble", "imgmath_latex_preamble", "pngmath_latex_preamble"),
     *("extra_javascript", "html_js_files", "mathjax_config_path", "additional-js", "load"),
+    *("latex_macros", "rst_prolog", "rst_epilog"),
     *_TABLES,
 }
 _ASSET_FOLDERS = ("", "docs", "_static")
@@ -43,31 +43,12 @@ def settings_in(text: str, suffix: str) -> Any:
         raise DocumentError(f"it is larger than the limit of {MAX_SETTINGS_SIZE // 1000} kB")
     try:
         if suffix == ".py":
-            with warnings.catch_warnings(action="ignore"):
-                return [_assigned(statement) for statement in ast.parse(text).body]
+            return assigned_in(text)
         if suffix == ".toml":
             return tomllib.loads(text)
         return next(yaml.load_all(text, yaml.BaseLoader), None)
     except (yaml.YAMLError, SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise DocumentError(f"it cannot be parsed: {' '.join(str(error).split())[:200]}") from error
-
-
-def _assigned(statement: ast.stmt) -> dict[str, Any]:
-    match statement:
-        case ast.Assign(targets=[ast.Name(id=name) | ast.Subscript(slice=ast.Constant(str(name)))]):
-            return {name: _literal(statement.value)}
-    return {}
-
-
-def _literal(node: ast.expr | None) -> Any:
-    match node:
-        case ast.Constant(value=str() | int() as value):
-            return str(value)
-        case ast.List(elts=items) | ast.Tuple(elts=items):
-            return list(map(_literal, items))
-        case ast.Dict(keys=keys, values=values):
-            return {str(_literal(k)): _literal(v) for k, v in zip(keys, values, strict=True)}
-    return None
 
 
 def entries(settings: Any, keys: set[str] | None = None) -> Iterator[tuple[str, Any]]:
@@ -91,7 +72,7 @@ def read_front_matter(span: Span, reading: DocumentBuilder) -> None:
         try:
             settings = settings_in(text.strip("+"), ".toml" if toml else ".yml")
         except DocumentError:
-            _read_header(span, reading)
+            read_header(span, reading)
         else:
             _apply(settings, span, reading)
 
@@ -106,11 +87,14 @@ def read_file(source: Source, reading: DocumentBuilder) -> None:
     elif suffix in (".js", ".mjs", ".ts", ".mts", ".json"):
         read_script(span, reading)
     else:
-        _read_header(span, reading)
+        read_header(span, reading)
 
 
 def _apply(settings: Any, span: Span, reading: DocumentBuilder) -> None:
     tables = set()
+    for key, name in entries(settings, {"extends"}):  # first, since what follows overrides them
+        if key and isinstance(name, str) and "://" not in name and "\0" not in name:
+            _follow(name, span, reading)
     for key, value in entries(settings):
         if key in _TABLES and isinstance(value, dict):
             # Hugo and others keep their options under `math`; a macro's name has a backslash there.
@@ -121,7 +105,7 @@ def _apply(settings: Any, span: Span, reading: DocumentBuilder) -> None:
         if not key or not isinstance(value, str) or id(value) in tables:
             continue
         if any(mark in value for mark in "\\<\n["):
-            _read_header(Span(Source(span.source.path, value), 0, len(value)), reading)
+            read_header(Span(Source(span.source.path, value), 0, len(value)), reading)
         elif Path(value).suffix and "://" not in value and "\0" not in value:
             _follow(value, span, reading)
 
@@ -129,6 +113,7 @@ def _apply(settings: Any, span: Span, reading: DocumentBuilder) -> None:
 def _follow(name: str, span: Span, reading: DocumentBuilder) -> None:
     folder = Path(span.source.path).parent
     names = [str((folder / assets / name.lstrip("/")).absolute()) for assets in _ASSET_FOLDERS]
+    names += [name.lstrip("/")] * name.startswith("/")  # from the top of the book
     with suppress(DocumentError):  # many are built, or hold only styles
         if path := reading.locate(names):
             include(path, span, reading)
@@ -144,7 +129,8 @@ def include(path: Path, where: Span, reading: DocumentBuilder) -> None:
     del reading.parts[count:]
 
 
-def _read_header(span: Span, reading: DocumentBuilder) -> None:
+def read_header(span: Span, reading: DocumentBuilder) -> None:
+    """Only the definitions in some HTML or LaTeX."""
     read_script(span, reading)
     outer, reading.in_preamble = reading.in_preamble, True
     Scanner(span.source, reading).scan((*_RULES, tex.PACKAGES), span.start, span.end)

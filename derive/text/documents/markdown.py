@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from derive.text.documents import tex
 from derive.text.documents.builder import DocumentBuilder
-from derive.text.documents.configuration import read_front_matter
+from derive.text.documents.configuration import read_front_matter, read_header
 from derive.text.documents.definitions import DEFINITIONS, use_display_macro
 from derive.text.documents.delimiters import HOSTED_MATHS, emit_wrapped, stands_alone
 from derive.text.documents.fences import FENCES, PROSE_DIRECTIVE
@@ -37,7 +38,11 @@ def read(source: Source, reading: DocumentBuilder) -> None:
 
 
 def read_cell(source: Source, reading: DocumentBuilder) -> None:
-    _read(Scanner(source, reading))
+    """Only a notebook's first cell may have front matter."""
+    if source.cell == 1:
+        read(source, reading)
+    else:
+        _read(Scanner(source, reading))
 
 
 def _heading(scan: Scanner, match: Match) -> int:
@@ -130,8 +135,30 @@ def _embedded_rst(scan: Scanner, opener: Match) -> int | None:
 
 
 def _include(scan: Scanner, match: Match) -> int:
-    scan.include([match[1].strip("\"'")], read, match)
+    """A leading slash means the top of the book."""
+    scan.include([match[1].strip("\"'").lstrip("/")], _read_included, match)
     return match.end()
+
+
+def _read_included(source: Source, reading: DocumentBuilder) -> None:
+    (tex.read if source.path.endswith((".tex", ".sty")) else read)(source, reading)
+
+
+def _children(scan: Scanner, chunk: Match) -> int | None:
+    """knitr's child documents. The chunk's own code is passed over."""
+    close = scan.find(r"^[ \t]*+```", chunk.end())
+    if not re.search(r"eval *[=:] *(?:F|false)", chunk[0]):
+        for name in re.findall(r"(?i)[^\s\"'(),\[\]=:]+\.(?:[rq]?md|tex)\b", chunk[0]):
+            scan.include([name], _read_included, chunk)
+    return close.end() if close else None
+
+
+def _raw_html(scan: Scanner, opener: Match) -> int | None:
+    """It may set up the renderer."""
+    close = scan.find(f"^{opener[1]}", opener.end())
+    if close:
+        read_header(scan.span(opener.end(), close.start()), scan.reading)
+    return close.end() if close else None
 
 
 HEADING: Rule = (r"^[ >]{0,8}+(#{1,6})[ \t]++(.*)", _heading)
@@ -144,6 +171,8 @@ TABLE_ROW: Rule = (r"^[ \t]*+[|^](?=.*\|[ \t]*+$)", _row)
 RULES: Rules = (
     (r"^(?:```|:::)++\{include\} ++(\S++).*+\n(?::\w.*+\n)*+[`:]{3,}+", _include),
     (r"^(```++)\{eval-rst\}.*+", _embedded_rst),
+    (r"^```\{r\b(?=.*\bchild *=|.*+(?:\n#\|.*+)*?\n#\| *child).*+(?:\n#\|.*+)*+", _children),
+    (r"^(```++) ?(?:\{=html\}|\{raw\} (?:html|latex)).*+", _raw_html),
     *FENCES,
     HEADING,
     UNDERLINED_HEADING,

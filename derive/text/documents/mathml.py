@@ -11,6 +11,7 @@ from derive.text.documents.elements import Tag
 from derive.text.documents.structures import Unconvertible, fenced, marked, scripted, stacked
 
 _ROWS = {"math", "mrow", "mstyle", "mpadded", "mtd", "span", "em", "i"}
+_TOKENS = {"mi", "mn", "mo", "mtext", "ms"}
 _ARITY = {
     **dict.fromkeys(["mfrac", "mroot", "msub", "msup", "munder", "mover"], 2),
     **dict.fromkeys(["msubsup", "munderover"], 3),
@@ -61,9 +62,9 @@ def _latex(element: Tag, style: str, depth: int) -> str:
         raise Unconvertible(f"it nests more than {structures.MAX_DEPTH} deep")
     name, option = element.name, element.attributes.get
     style = option("mathvariant", style)
-    if name in ("mi", "mn", "mo", "mtext", "ms"):
-        return _token(element, style)
     children = _shown(element)
+    if name in _TOKENS and not children:
+        return _token(element, style)
 
     def row(style: str = style) -> str:
         return _row(element, style, depth + 1)
@@ -74,12 +75,12 @@ def _latex(element: Tag, style: str, depth: int) -> str:
         return [_latex(child, style, depth + 1) for child in children]
 
     match name:
-        case _ if name in _ROWS:
+        case _ if name in _ROWS or name in _TOKENS:  # KaTeX puts whole structures in a token
             return row()
         case "strong" | "b":
             return row("bold")
         case "sub" | "sup":
-            return scripted("x", *([""] * (name == "sup")), row())[1:]
+            return ("^" if name == "sup" else "_") + f"{{{row()}}}"
         case "semantics" | "maction" if children:
             return _latex(children[0], style, depth + 1)
         case "mphantom" | "none" | "malignmark" | "maligngroup":

@@ -7,6 +7,7 @@ from typing import Any
 
 from derive.text.documents import markdown, tex
 from derive.text.documents.builder import DocumentBuilder, source_of
+from derive.text.documents.configuration import read_front_matter
 from derive.text.documents.loading import MAX_NOTE_SIZE, check_size
 from derive.text.documents.model import DocumentError, Skipped
 from derive.text.documents.scanner import Scanner
@@ -32,6 +33,8 @@ def read(source: Source, reading: DocumentBuilder) -> None:
         part, kind = source_of(source.path, text, number), cell.get("cell_type")
         if kind == "markdown" or (kind == "code" and text.startswith("%%markdown")):
             markdown.read_cell(part, reading)
+        elif kind == "raw" and number == 1 and text.startswith("---"):
+            read_front_matter(Span(part, 0, len(part.text)), reading)
         elif kind == "heading":
             level = cell.get("level")
             scan = Scanner(part, reading)

@@ -27,6 +27,7 @@ _LATEXML_TABLES = {"ltx_equation", "ltx_equationgroup"}
 _DRAWING = re.compile(r"MathJax(?:_\w+)?|mjx-chtml|MJXc-display")
 _DELIMITED = re.compile(r"\s*+(?:\$\$(.*)\$\$|\\\[(.*)\\\]|\\\((.*)\\\)|\$(.*)\$)\s*+", re.S)
 _HAS_DELIMITERS = re.compile(r"(?<!\\)\\[\[(]|\$|\\begin *\{(?:equation|align|gather|multl|eqna)")
+_WORDS = re.compile(r"(?<![\\{\w])[a-z]{3,} [a-z]{3,} ")
 _PLAIN_HTML = {"em", "i", "strong", "b", "sub", "sup"}
 
 
@@ -101,9 +102,9 @@ def _formula(element: Tag, has_scripts: bool) -> Rendered | None:
         lead = "\n" * tex.count("\n", 0, delimited.start(delimited.lastindex or 0))
         return Rendered(*extent, lead + inside, (delimited.lastindex or 0) < 3)
     # A class of this name may also mark a passage about mathematics.
-    if element.name != "img" and not classes & {"inline", "display"} and element.name not in _NAMES:
-        if _HAS_DELIMITERS.search(tex) or re.search(r"(?<![\\{\w])[a-z]{3,} [a-z]{3,} ", tex):
-            return None
+    is_formula = element.name in (*_NAMES, "img") or classes & {"inline", "display"}
+    if not is_formula and (_HAS_DELIMITERS.search(tex) or _WORDS.search(tex)):
+        return None
     return Rendered(*extent, tex, display) if tex.strip() else None
 
 
@@ -164,7 +165,7 @@ def _known_commands() -> frozenset[str]:
     structural = vocabulary.commands(
         "begin end not over choose underset substack forall exists mid"
     )
-    return structural.union(*tables)
+    return structural.union(*tables, vocabulary.SPELLINGS.values())
 
 
 def _is_standard(tex: str) -> bool:
@@ -177,7 +178,8 @@ def _is_standard(tex: str) -> bool:
 
 def _latexml_rows(table: Tag) -> str:
     """LaTeXML sets each cell of an alignment as a formula of its own."""
-    rows, line = [], table.line
+    rows: list[str] = []
+    line = table.line
     for row in table.all("ltx_eqn_row") if next(table.all("ltx_eqn_row"), None) else [table]:
         formulas = [tag for tag in row.all("math") if tag.name == "math"]
         cells = [" ".join(_typeset(x).replace(r"\displaystyle", " ").split()) for x in formulas]

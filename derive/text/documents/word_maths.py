@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from derive.text.documents import structures
-from derive.text.documents.characters import joined, operator, symbols, words
+from derive.text.documents.characters import BRACES, joined, operator, symbols, words
 from derive.text.documents.structures import Unconvertible, fenced, marked, scripted, stacked
 from derive.text.latex.vocabulary import CONNECTIVES, FUNCTIONS
 
@@ -125,14 +125,14 @@ class _Equation:
                 return structures.table([cells for cells in map(parts, rows) if any(cells)])
             case "eqArr":
                 return structures.table([[row] for row in parts()], "aligned")
-            case "limLow":
-                return stacked(part("e"), below=part("lim"))
-            case "limUpp":
-                return stacked(part("e"), above=part("lim"))
+            case "limLow" | "limUpp":
+                base, limit, above = part("e"), part("lim"), element.tag == "limUpp"
+                braced = marked(base, limit, above) if limit in BRACES else None
+                return braced or stacked(base, **{"above" if above else "below": limit})
             case "acc" | "bar" | "groupChr":
                 mark = option("chr", {"acc": "\u0302", "bar": "‾", "groupChr": "⏟"}[element.tag])
                 above, base = element.tag == "acc" or option("pos") == "top", part("e")
-                if element.tag == "groupChr" and mark not in "⏞⏟":  # an arrow that bears a remark
+                if element.tag == "groupChr" and mark not in BRACES:  # an arrow that bears a remark
                     return stacked(symbols(mark), above=base)
                 return marked(base, mark, above) or stacked(base, above=symbols(mark))
             case "borderBox":

@@ -88,6 +88,7 @@ def _start(site: _Site, path: Path, root: Path) -> DocumentBuilder:
     book, start = site.reading, Span(Source(str(path), ""), 0, 0)
     blocks = [replace(b, span=start) if isinstance(b, Skipped) else b for b in book.blocks]
     reading = DocumentBuilder(root, path, None, book.setup.copy(), blocks, dict(book.included))
+    reading.top = book.top
     folders = [folder for folder in folders_above(path, root) if is_inside(folder, root)]
     for file in (folder / name for folder in reversed(folders) for name in _LOCAL):
         reading.included[str(file)] = None
@@ -113,7 +114,8 @@ def _blocks(path: Path, reading: DocumentBuilder) -> tuple[Block, ...]:
 def _definitions(
     path: Path, root: Path
 ) -> tuple[tuple[list[MacroDefinitions], list[str]], list[str]]:
-    reading = DocumentBuilder(root, path)
+    top = next(filter(_is_top, folders_above(path, root)), None)
+    reading = DocumentBuilder(root, path, top=top)
     found = [
         MacroDefinitions(block.latex, block.span)
         for block in _blocks(path, reading)
@@ -138,11 +140,11 @@ def _words(path: Path, root: Path) -> tuple[set[str], list[str]]:
 
 @remembered
 def _read_site(top: Path, root: Path) -> tuple[_Site, list[str]]:
-    reading = DocumentBuilder(root, top / "index")
+    reading = DocumentBuilder(root, top / "index", top=top)
     site = _Site(reading)
     folders = [top, *(top / name for name in _TEMPLATES)]
     templates = [file for folder in folders[1:] for file in sorted(folder.glob("*.htm*"))]
-    files = [*(top / name for name in _SETTINGS), *templates]
+    files = [*(top / name for name in _SETTINGS), *_profiles(top), *templates]
     reading.included |= dict.fromkeys(map(str, [*files, *folders]))
     files = [file for file in files if os.path.isfile(file) and reading.holds(file)]
     for file in files:
@@ -150,27 +152,44 @@ def _read_site(top: Path, root: Path) -> tuple[_Site, list[str]]:
     site.merged = top / _BOOKDOWN in files or "bookdown" in _words(top / "index.Rmd", root)
     listed = [chapter for file in files for chapter in _listed(file)]
     if not listed and site.merged:
-        pages = (page for page in top.glob("[!_]*.[Rr]md"))
-        listed = sorted(pages, key=lambda page: (page.stem != "index", page.name))
+        pages = sorted(top.glob("[!_]*.[Rr]md"), key=lambda page: (page.stem != "index", page.name))
+        listed = [*pages, *_in_subfolders(top)]
     elif not listed and {"conf.py", "myst.yml", "_toc.yml"} & {file.name for file in files}:
         listed = _pages_under(top)
     site.chapters = [page for page in dict.fromkeys(listed) if is_inside(page, root)][:MAX_CHAPTERS]
-    return site, [*reading.included, str(top / "index.Rmd")]
+    folders = list(dict.fromkeys(page.parent for page in site.chapters)) if site.merged else []
+    return site, [*reading.included, *map(str, [top / "index.Rmd", *folders])]
 
 
-def _listed(file: Path) -> list[Path]:
-    """The chapters that a settings file lists, in order."""
+def _named(file: Path, keys: set[str]) -> list[str]:
+    """The strings under some keys of a settings file."""
     if file.suffix not in (".yml", ".yaml"):
         return []
     try:
         settings = configuration.settings_in(load(file).text, file.suffix)
     except DocumentError:
-        return []  # it was reported with the macros
-    names = [
-        name
-        for key, name in configuration.entries(settings, _CONTENTS)
-        if key and isinstance(name, str)
-    ]
+        return []  # it is missing, or was reported with the macros
+    return [x for key, x in configuration.entries(settings, keys) if key and isinstance(x, str)]
+
+
+def _profiles(top: Path) -> list[Path]:
+    """Quarto's, with the one that is in force by default last, so that its macros win."""
+    preferred = [f"_quarto-{name}" for name in _named(top / "_quarto.yml", {"profile"})][::-1]
+    files = sorted(top.glob("_quarto-*.y*ml"))
+    return sorted(files, key=lambda x: preferred.index(x.stem) if x.stem in preferred else -1)
+
+
+def _in_subfolders(top: Path) -> list[Path]:
+    """bookdown's `rmd_subdir` is true, or names the folders."""
+    names = _named(top / _BOOKDOWN, {"rmd_subdir"})
+    folders = [top if x.lower() in ("true", "yes") else top / x for x in names if "\0" not in x]
+    pages = (page for folder in folders if is_inside(folder, top) for page in _pages_under(folder))
+    return [page for page in pages if page.suffix.lower() == ".rmd" and page.name[0] != "_"]
+
+
+def _listed(file: Path) -> list[Path]:
+    """The chapters that a settings file lists, in order."""
+    names = _named(file, _CONTENTS)
     folder = file.parent / ("docs" if file.name == "mkdocs.yml" else "")
     first = ["index.Rmd"] if names and file.name == _BOOKDOWN else []
     pages = (

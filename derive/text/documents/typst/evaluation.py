@@ -168,7 +168,7 @@ class Evaluator:
         parts = node.children
         match node.kind:
             case "sequence":
-                return latex(*map(self._shown, parts))
+                return latex(*map(self._shown, _with_spaced_words(parts)))
             case "character":
                 return latex(characters.symbols(node.text))
             case "space":
@@ -456,6 +456,15 @@ def _field(target: object, name: str) -> object:
         case Content() if target.text == r"\,":
             return target  # a space of another width
     return unknown(target)
+
+
+def _with_spaced_words(parts: Sequence[Node]) -> Iterator[Node]:
+    """Typst keeps the spaces beside a string, and LaTeX only those inside it."""
+    spaces = [False, *(part.kind == "space" for part in parts), False]
+    for at, part in enumerate(parts):
+        if part.kind == "string" and len(part.text) > 1:
+            part = replace(part, text=" " * spaces[at] + part.text + " " * spaces[at + 2])
+        yield part
 
 
 def _spread(value: object, named: dict[str, object]) -> list[object]:

@@ -103,7 +103,7 @@ def attach(arguments: Arguments) -> Content:
 def _table(rows: list[list[object]], arguments: Arguments) -> Content:
     given = arguments.named.get("delim", "(")
     given = given[0] if isinstance(given, list) and given else given
-    mark = given.character if isinstance(given, Symbol) else "‖" if given == "||" else given
+    mark = given.character if isinstance(given, Symbol) else given
     name = "matrix" if mark is None else characters.MATRICES.get(str(mark))
     body = separated([separated(row, " & ") for row in rows], r" \\ ")
     if name is None:
@@ -159,6 +159,15 @@ def _accent(arguments: Arguments) -> object:
     mark = Symbol("", mark) if isinstance(mark, str) else mark
     base = Arguments(arguments.positional[:1])
     return (call_symbol(mark, base) if isinstance(mark, Symbol) else None) or Unknown()
+
+
+def _sized(arguments: Arguments) -> Content:
+    """A bar with no partner marks an evaluation."""
+    body = maths(_last(arguments))
+    shown = [piece for piece in body.pieces if piece.text.strip()]
+    if shown[1:] and shown[-1].text == "|" and all(piece.text != "|" for piece in shown[:-1]):
+        return latex(r"\left.", Content(body.pieces[: body.pieces.index(shown[-1])]), r"\right|")
+    return body
 
 
 def _last(arguments: Arguments) -> object:
@@ -220,6 +229,7 @@ def maths_names() -> Mapping[str, object]:
         "vec": lambda arguments: _table([[x] for x in arguments.positional], arguments),
         "mat": _matrix,
         "cases": _cases,
+        "lr": _sized,
         "attach": attach,
         "accent": _accent,
         "op": _operator,

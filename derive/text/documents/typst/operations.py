@@ -16,7 +16,7 @@ from derive.text.documents.typst.values import (
     markup,
 )
 
-_PLAIN = type(None) | int | float | str
+_PLAIN = (type(None), int, float, str)
 _ARITHMETIC: dict[str, Callable[[Any, Any], object]] = {
     "+": operator.add,
     "-": operator.sub,

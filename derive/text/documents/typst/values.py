@@ -10,6 +10,7 @@ from derive.text.documents import characters
 from derive.text.documents.theorems import scope_kind
 from derive.text.documents.typst.syntax import Node
 from derive.text.latex import vocabulary
+from derive.text.latex.macros import Macros
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,8 +122,11 @@ def maths(value: object) -> Content:
         case str():
             return latex(_text_in_maths(value))
         case Unknown(name, _, arguments) if command := re.sub("[^a-zA-Z]", "", name):
+            # LaTeX's macros would take their arguments from inside the brackets.
+            macro = Macros().get("\\" + command)
             reserved = _NOT_MATHS.fullmatch(command) or "\\" + command in _LAYOUT
-            command = "\\" + "typst" * bool(reserved) + command
+            renamed = bool(reserved or (macro and macro.parameters))
+            command = "\\" + "typst" * renamed + command
             if arguments is None:
                 return latex(command)
             if command in _ARGUMENT_IN_BRACES:
