@@ -21,11 +21,8 @@ from derive.text.source import Source, Span
 from derive.text.wording import counted
 
 _STYLES = (".sty", ".cls")
-# A pair of dollars counts if it hugs its text, or holds a sign. Prices and jQuery calls do neither.
-_MATHS = re.compile(
-    r"<math\b|\\[\[(]|\\begin\{|\$\$|math/tex"
-    r"|\$(?:[^\s$({][^$]{0,500}(?<!\s)|[^$]{0,500}[=^\\][^$;]{0,500})\$(?![\w({])"
-)
+# Prices and jQuery calls stand between dollars too, but not as an equation does.
+_EQUATION = re.compile(r"\$[^$;]{0,500}=[^$;]{0,500}\$(?![\w({])")
 _NOT_NOTES = {"node_modules", "__pycache__", "site-packages", "_site", "_build", "_book", "_freeze"}
 
 
@@ -115,12 +112,15 @@ def _notes_among(paths: list[Path], neighbours: list[str], settings: Settings) -
 
 def _has_maths(page: Path) -> bool:
     """A site's templates are HTML too, and are no notes."""
+    from derive.text.documents.pages import has_maths  # slow to import, and rarely needed
+
+    if "_layouts" in page.parts:
+        return False
     try:
-        return "_layouts" not in page.parts and bool(
-            _MATHS.search(load(page, MAX_NOTEBOOK_SIZE).text)
-        )
+        text = load(page, MAX_NOTEBOOK_SIZE).text
     except DocumentError:
         return True  # checking it will say what is wrong
+    return has_maths(text) or bool(_EQUATION.search(text))
 
 
 def _is_machinery(path: Path) -> bool:
