@@ -8,7 +8,7 @@ result then has no n axis. A bad argument raises ValueError, which names it.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -328,7 +328,7 @@ def _evaluate(
         width, work = width + 2 * count + 2, work and work + 4 * count
     threads, rows = _plan(n, width, work, form.most_rows)
 
-    def task(starts: range) -> None:
+    def task(starts: Iterable[int]) -> None:
         score, out = form.scorer(rows), scores if keep else np.empty((count, rows))
         for start in starts:
             column, length = start if keep else 0, min(rows, n - start)

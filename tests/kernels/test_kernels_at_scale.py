@@ -74,3 +74,28 @@ def test_compiled_kernels_are_cached_on_disk():
     )
     root = Path(generated.__file__).parents[1]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True) == "1\n"
+
+
+def test_the_first_bad_row_is_named_whichever_thread_meets_it():
+    points = np.zeros((1_000_000, 2))
+    points[130_000::1000] = np.nan
+    for _ in range(5):
+        with pytest.raises(ValueError, match=r"row 130000$"):
+            quadratic.predict(quadratic.prepare(*CLASSES), points)
+
+
+def test_boundaries_do_not_depend_on_the_other_pairs_in_a_call():
+    random = np.random.default_rng(0)
+    choices = [[0, 1, 1e200], [1, 1 + 1e-12, 3], [0, -2], [1, 2], [0, 0.5, 1e-320], [0.5, 0.25]]
+    pairs = np.array([random.choice(each, 300_000) for each in choices])
+    together = np.array(univariate.boundaries(*pairs))
+    for at in range(0, 300_000, 1000):
+        assert_array_equal(together[:, at], univariate.boundaries(*pairs[:, at]))
+
+
+@pytest.mark.parametrize("negative", [(1, 3), (4, 5), (1, 4), (3, 5), (1, 5), (1, 3, 4, 5)])
+def test_bad_parameters_whose_signs_cancel_are_refused(negative):
+    pairs = np.tile([[0], [1], [1], [2], [0.3], [0.7]], 100)
+    pairs[negative, 50] *= -1
+    with pytest.raises(ValueError, match="must"):
+        univariate.boundaries(*pairs)
