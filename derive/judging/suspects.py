@@ -123,6 +123,7 @@ class Examiner:
             "heads_a_chain": self.case.opens and len(chain.links) > 1,
             "previous_held": self.previous_held,
             "source_defines": bool(source and source.defines),
+            "source_is_far": bool(source and chain.sentence - source.chain.sentence > 1),
             "source_beside": bool(source and source.chain.block == chain.block),
         }
 

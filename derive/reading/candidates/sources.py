@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.shorthand import is_zero
@@ -25,6 +27,8 @@ NEIGHBOURS = 3
 MANY_SYMBOLS = 3
 BOUNDS_BACK = 2
 SENTENCES_TO_A_SOLUTION = 2
+LONGEST_JOIN = 60
+_WORD = re.compile(r"(?<![\\\w])\w+")
 
 
 class Sources:
@@ -39,7 +43,8 @@ class Sources:
     def is_one_of_several(self) -> bool:
         """As in `x = 1 or x = 2`, and `x₁ = 1, x₂ = 2`."""
         start = max(0, self.position - NEIGHBOURS)
-        return any(
+        around = self.notebook.page.chains[max(self.position - 1, 0) : self.position + 2]
+        return any(_are_alternatives(*pair) for pair in pairwise(around)) or any(
             other is not self.chain
             and self._is_another_answer(other.links[0].left.term)
             and self._stands_beside(other)
@@ -69,12 +74,16 @@ class Sources:
         found = [
             row for row in rows.sources(self.chain) if self.notebook.stands(row, self.position)
         ]
-        found += self._implied(rows.last_function())
+        found += self._implied(rows.last_function() or self._objective)
         found = [row for row in found if self._may_rearrange(row)]
         role = Role.ROOT if self.is_one_of_several else Role.CONSEQUENCE
         if role is Role.ROOT:
+            before = self.notebook.page.chains[self.position - 1]
             found = [
-                row for row in found if row.left != self.left or not self._stands_beside(row.chain)
+                row
+                for row in found
+                if row.left != self.left or not self._stands_beside(row.chain)
+                if row.chain is not before or not _are_alternatives(before, self.chain)
             ]
         linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
         presented = [row for row in linked if self._is_presented(row)]
@@ -119,6 +128,20 @@ class Sources:
             }
         )
 
+    @property
+    def _objective(self) -> StatedRow | None:
+        """The `ℓ = …` displayed just before "differentiate", though it shows no argument."""
+        last = self.notebook.equations.last
+        is_said = self.evidence.hints(Proposal.STATIONARY) and self.chain.display
+        is_formula = last and last.defines and last.left.op is Op.SYMBOL and last.chain.display
+        is_near = last and self.chain.sentence - last.chain.sentence <= SENTENCES_TO_A_SOLUTION
+        return last if is_said and is_formula and is_near else None
+
+    def _parameters(self, objective: StatedRow) -> frozenset[Term]:
+        """The letters that the prose names as it differentiates."""
+        formulas = self.chain.lead_in.split("$")[1::2]
+        return frozenset(s for s in objective.right.symbols if s.data in map(str.strip, formulas))
+
     def _implied(self, function: StatedRow | None) -> Iterator[StatedRow]:
         """The row may come from `f = 0`, or after "maximise" from `f' = 0`, that nobody wrote."""
         if function is None or function.right.shape:
@@ -127,8 +150,9 @@ class Sources:
         zeros = [function.right] if self.evidence.hints(Proposal.CONSTRAINT) else []
         if self.evidence.hints(Proposal.STATIONARY):
             present = build.group(self.left, self.right).symbols
-            meant = {undecorated(symbol, function.left.symbols) or symbol for symbol in present}
-            variables = sorted(meant & function.left.symbols & function.right.symbols, key=repr)
+            meant = {undecorated(symbol, function.both_sides.symbols) or symbol for symbol in present}
+            shown = function.left.symbols if function.left.has(Op.CALL) else self._parameters(function)
+            variables = sorted(meant & shown & function.right.symbols, key=repr)
             slopes = (build.derivative(function.right, variable) for variable in variables)
             zeros = [normalizer.simplify(resolve(slope, normalizer)) for slope in slopes]
         for zero in zeros:
@@ -198,6 +222,13 @@ class Sources:
         is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
         found = cues({Cue.IN_A_RUN: presented and is_run})
         return Reading(Role.ORDER, found, row, presented=presented)
+
+
+def _are_alternatives(first: Chain, second: Chain) -> bool:
+    """Whether only an "or" stands between them."""
+    end, start = first.links[-1].right.span, second.links[0].left.span
+    is_close = end.source is start.source and 0 < start.start - end.end < LONGEST_JOIN
+    return is_close and _WORD.findall(end.source.text, end.end, start.start) == ["or"]
 
 
 def as_inverse(link: Link, setting: Setting) -> Iterator[Reading]:
