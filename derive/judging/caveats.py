@@ -28,7 +28,8 @@ def within_caveats(decision: Decision, chain: Chain) -> Decision:
     unread = Ruling(Open(problem.code, problem.message, fault=problem.span))
     if isinstance(outcome, Holds) and caveat.confirms:
         return decision
-    if isinstance(outcome, Open) and (link.left.problem or link.right.problem):
+    is_explained = link.left.problem or link.right.problem or problem.code is Code.AMBIGUOUS
+    if isinstance(outcome, Open) and is_explained and not (link.caveat and suspects):
         return decision
     if not isinstance(outcome, Met):
         return Decision(link, unread)

@@ -34,6 +34,9 @@ def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
         if side.guess and (error := side.error):
             span = Span(side.span.source, error.start, error.end)
             return Caveat(Problem(error.code, error.message, span), states=False)
+    if run.signs and run.signs[at].is_adrift:
+        message = "it opens with a sign, and may not continue the formula before it"
+        return Caveat(Problem(Code.AMBIGUOUS, message, link.sign))
     terms = [side.term for side in (link.left, link.right) if side.term]
     if link.caveat is None and unmodelled_in(build.group(*terms)):
         # With the same letters on both sides it claims a law, and is no premise.

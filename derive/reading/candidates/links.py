@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -12,6 +11,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates.caveats import UNMODELLED, with_caveat
 from derive.reading.candidates.congruences import reduced
+from derive.reading.candidates.integrating_factors import by_exponents
 from derive.reading.candidates.measures import converted
 from derive.reading.model import EditKind, Link, Problem, Relation, Side, no_edits
 from derive.reading.notation.objects import unmodelled_in
@@ -26,7 +26,7 @@ from derive.reading.symbols.regions import local_shaper
 from derive.reading.symbols.shaping import Misfit, Shaper
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.plain import EXPONENT
-from derive.text.latex.tree import NodeKind
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 from derive.text.source import Span
 
@@ -99,7 +99,7 @@ def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
     ]
     for at, link in enumerate(links):
         link = reduced(converted(link, run, at, reading, shaper), run, at, reading, shaper)
-        links[at] = with_caveat(link, run, at)
+        links[at] = with_caveat(by_exponents(link, opens=not at), run, at)
     return links
 
 
@@ -173,11 +173,18 @@ def _last_digit(side: Expression) -> Fraction | None:
     nodes = list(side.tree.walk())
     percentages = {n.children[0] for n in nodes if n.kind is NodeKind.POSTFIX and n.text == r"\%"}
     places = [
-        -int(Decimal(node.text).as_tuple().exponent) + 2 * (node in percentages)
+        _places(node) + 2 * (node in percentages)
         for node in nodes
         if node.kind is NodeKind.NUMBER and ("." in node.text or node in percentages)
     ]
     return Fraction(10) ** -min(places) if places else None
+
+
+def _places(number: Node) -> int:
+    """The last digit of `0.666\\dots` is cut off, and not rounded."""
+    digits, _, exponent = number.text.partition("e")
+    is_cut = number.tokens[number.last - 1].text == r"\dots"
+    return len(digits.partition(".")[2]) - int(exponent or 0) - is_cut
 
 
 def _relation(sign: RelationSign, left: Expression, right: Side) -> Relation:

@@ -12,9 +12,11 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates import notices
+from derive.reading.candidates.alternatives import with_alternatives_joined
 from derive.reading.candidates.comments import with_row_comments
 from derive.reading.candidates.hypotheses import Conditions, Unread, Worded
 from derive.reading.candidates.links import links_of
+from derive.reading.candidates.omissions import formulas_left_out
 from derive.reading.candidates.structures import structures
 from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
 from derive.reading.model import Chain, Equality, Link, Page, Relation
@@ -69,6 +71,7 @@ def read_page(
         chains.append(replace(chain, fixed=frozenset(fixed[run.position])))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
     chains = with_row_comments(reading.text, chains)
+    chains = with_alternatives_joined(chains, reading.text)
     instructed = [Worded(left, right, d.span, Stretch()) for left, right, d in suppositions.worded]
     worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))
     return Page(
@@ -76,7 +79,7 @@ def read_page(
         tuple(chains),
         tuple(equality for equality in worded if not _is_spelled_out(equality, chains)),
         frozenset(map(build.symbol, reading.usage.indices)),
-        tuple(warnings),
+        (*warnings, *formulas_left_out(reading.text.left_out)),
         symbol_notes(reading, regions),
         frozenset(_free(reading, regions[0])),
         prose=tuple(readable(each.text, each) for each in reading.text.sentences),

@@ -46,6 +46,10 @@ def known_function(factors: Factors, at: int, end: int) -> tuple[Term, int] | No
         if spelled.stem not in conventions.MOMENTS or spelled.bold:
             return None
         argument, after = factors.bare_argument(at + 1, end)
+        is_square = argument.op is Op.POWER and argument.args[1] == build.TWO
+        if is_square and drafter.otherwise(("mean", following.latex), "the square of the mean"):
+            mean = probability.moment_of(drafter, spelled, [argument.args[0]], [])
+            return build.power(mean, build.TWO), after
         return probability.moment_of(drafter, spelled, [argument], []), after
     is_redefined = name in FUNCTIONS and FUNCTIONS[name].abbreviates and lower
     if base.text == "Exp" or is_redefined:

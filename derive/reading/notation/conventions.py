@@ -122,6 +122,9 @@ FAMILIES_AFTER_TILDE = {
 
 SPEAKS_OF_OPERATORS = r"commutator|ladder operator|quantum (mech|state|system)|wave ?function"
 SPEAKS_OF_CONJUGATES = r"complex conj|hermitian|wave ?function"
+SPEAKS_OF_CROSS_PRODUCTS = r"(cross|triple|vector) product|angular (velocity|momentum)"
+SPEAKS_OF_TENSORS = r"tensor|\bmetric|covariant|relativi|lorentz|spacetime|field theor"
+TENSOR_INDICES = commands("mu nu rho sigma alpha beta gamma delta lambda kappa")
 SPEAKS_OF_GROWTH = r"asymptotic|running time|recurrence|complexity"
 # These alone commute with an operator.
 COMMUTING_LETTERS = (COEFFICIENT_LETTERS - commands("rho sigma") - {"t"}) | {

@@ -40,10 +40,11 @@ def is_derivative(node: Node) -> bool:
 
 
 def with_slashed_derivatives(items: Sequence[Node]) -> Sequence[Node]:
-    """Make `dL/dz` a fraction."""
-    for slash in range(2, min(len(items) - 2, 50)):
+    """Make `dL/dz` or `d/dz` a fraction."""
+    for slash in range(1, min(len(items) - 2, 50)):
         if items[slash].text == "/" and differential(items[slash + 1]):
-            for start in range(slash - 2, max(slash - 4, -1), -1):
+            acts = slash + 3 < len(items)  # as `d/dx (x^2)` does
+            for start in range(slash - 2 + acts, max(slash - 4, -1), -1):
                 if differential(items[start]) and spell(items[slash + 2]):
                     top = items[start].made(NodeKind.PRODUCT, "", *items[start:slash])
                     bottom = items[slash].made(NodeKind.PRODUCT, "", *items[slash + 1 : slash + 3])
@@ -157,8 +158,8 @@ def operator(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     stop = at + 2
     while stop < end and not (factors.bases[stop].is_mark("|") or _starts_afresh(factors, stop)):
         stop += 1
-    if at + 1 >= end:
-        return objects.unknown([node]), end
+    if at + 1 >= end or factors.items[at + 1].is_mark(r"\otimes"):
+        return objects.unknown([node]), at + 1
     if base.is_mark(r"\nabla") and factors.is_join(at + 1):
         return _unmodelled(factors, at, at + 2, end)
     while factors.is_join(stop - 1) and stop > at + 2:

@@ -69,6 +69,8 @@ class TreeDrafter(Drafter):
                 return brackets.table(self, node)
             case NodeKind.ROOT:
                 radicand = self.term(children[0])
+                if not children[1] and (radicand.number or 0) < 0 and self._has_complex_numbers:
+                    return drafts.times(build.IMAGINARY, build.sqrt(build.negate(radicand)))
                 if not children[1]:
                     return build.sqrt(radicand)
                 return build.power(radicand, build.divide(build.ONE, self.term(children[1])))
@@ -89,6 +91,11 @@ class TreeDrafter(Drafter):
             case NodeKind.EMPTY:
                 raise node.unreadable("something is missing here", Code.SYNTAX)
         raise node.unreadable(f"`{node.latex[:60]}` is not read here")
+
+    @property
+    def _has_complex_numbers(self) -> bool:
+        said = self.usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS)
+        return said or bool(self.usage.roots_of_minus_one)
 
     def item(self, node: Node) -> Term:
         if node.is_mark(r"\dots", r"\cdot", r"\bullet", "+", "-", r"\pm"):
@@ -179,6 +186,8 @@ class TreeDrafter(Drafter):
             if sign in (r"\pm", r"\mp"):
                 term = drafts.times(build.PLUS_MINUS, term)
             terms.append(drafts.negative(term) if sign in ("-", r"\mp") else term)
+        if terms[0] == build.ONE and len(terms) == 2 and _is_whole_vector(node.children[1]):
+            terms[0] = drafts.sized(Op.FILLED, self.occurrence(node))
         last = node.children[-1]
         closing = len(terms) > 1 and last.last == len(last.tokens) and terms[-1].op is Op.SYMBOL
         if closing and letter_of(last.children[1]) in self.usage.constants:
@@ -227,6 +236,14 @@ class TreeDrafter(Drafter):
         if set(name) & set("_^"):
             name = f"\\mathit{{{name}}}"
         return build.symbol(name, *sorted(indices, key=lambda index: index.data))
+
+
+def _is_whole_vector(signed: Node) -> bool:
+    """The h of `1 - \\mathbf{h}`, where the 1 is meant for each entry."""
+    spelled = spell(signed.children[1])
+    if not (spelled and spelled.bold and spelled.letter.islower()) or spelled.uppers:
+        return False
+    return not spelled.lowers or any(token.text == r"\odot" for token in signed.tokens)
 
 
 def _relation(sign: str, left: Term, right: Term) -> Term:

@@ -47,6 +47,10 @@ def _with_differentials_lowered(items: Sequence[Node]) -> list[Node]:
                 *_with_differentials_lowered(body.factors),
             ]
             continue
+        if item.kind is NodeKind.GROUP and item.text == "{" and item.core.kind is NodeKind.PRODUCT:
+            lowered += _with_differentials_lowered(item.factors)
+            continue
+        item = item.core if item.core.kind is NodeKind.FRACTION else item
         top = item.children[0].factors if item.kind is NodeKind.FRACTION else ()
         if len(top) < 2 or is_derivative(item) or not _is_differential(top, len(top) - 2):
             lowered.append(item)
@@ -89,7 +93,12 @@ def integral(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if closing < 0 and count == 1 and items and (variable := _implied(drafter, items)):
         limits = _limits(drafter, variable, lower, upper)
         return build.bind(Op.INTEGRAL, drafter.product(items), variable, *limits), end
-    if (count > 1 and lower) or _has_a_measure(factors.items[at + 1 : end]):
+    along_a_path = any(item.is_mark(r"\times") for item in items[closing + 2 :][:1])
+    if (
+        (count > 1 and lower)
+        or (along_a_path and closing == 0)
+        or _has_a_measure(factors.items[at + 1 : end])
+    ):
         return objects.unknown(factors.items[at:end]), end
     if closing < 0:
         raise node.unreadable("this integral's variable could not be told", Code.AMBIGUOUS)

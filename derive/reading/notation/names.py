@@ -45,7 +45,7 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
         indices += own
     if written:
         name += f"_{{{written.strip()}}}"
-    labels = ""
+    labels, has_upper_index = "", False
     remaining: list[Node] = []
     for upper in spelled.uppers:
         if upper.kind is NodeKind.POSTFIX or upper.is_mark("'"):
@@ -53,6 +53,9 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
                 remaining.append(upper)
             else:
                 labels += r"\prime " * len(upper.core.text)
+            continue
+        if not remaining and _is_upper_index(drafter.usage, spelled, upper):
+            labels, has_upper_index = labels + upper.core.latex + " ", True
             continue
         counter = drafter.usage.levels.get(spelled.stem)
         if counter and not remaining and (level_letter(upper) == counter or upper.core.text == "0"):
@@ -72,9 +75,21 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
     symbol = build.symbol(name, *indices)
     if operates:
         symbol = objects.marked(symbol)
-    elif labels == "*" and drafter.usage.says(conventions.SPEAKS_OF_CONJUGATES):
+    elif has_upper_index or (
+        labels == "*" and drafter.usage.says(conventions.SPEAKS_OF_CONJUGATES)
+    ):
         symbol = objects.marked(symbol, objects.NUMBER)
     return Name(symbol, remaining)
+
+
+def _is_upper_index(usage: Usage, spelled: Spelling, upper: Node) -> bool:
+    """The μ of `x^\\mu`, on a page that contracts it with a lower one."""
+    if not usage.signs["contraction"] or (spelled.stem == "e" and not spelled.bold):
+        return False
+    letters = [part for part in upper.walk() if not part.children]
+    indices = conventions.TENSOR_INDICES | conventions.INDEX_LETTERS
+    are_indices = all(part.text in indices or part.text == "0" for part in letters if part)
+    return are_indices and usage.says(conventions.SPEAKS_OF_TENSORS)
 
 
 def _is_operator(usage: Usage, spelled: Spelling) -> bool:

@@ -145,6 +145,9 @@ class Product(Factors):
 
     def _join(self, groups: list[list[Term]], at: int, end: int) -> tuple[list[list[Term]], int]:
         item = self.items[at]
+        if item.text == r"\times" and groups[-1] and self._is_between_marked_vectors(at, end):
+            operands = drafts.times(*groups[-1]), self.between(at + 1, end)
+            return [*groups[:-1], [objects.applied("×", *operands, mark=objects.ORDERED)]], end
         if item.text == r"\times" and groups[-1] and self._is_cross(at, end):
             stop = next((n for n in range(at + 2, end) if self.is_join(n)), end)
             crossed = drafts.cross(drafts.times(*groups[-1]), self.between(at + 1, stop))
@@ -183,6 +186,15 @@ class Product(Factors):
             return True
         return self.drafter.usage.says("cross product") and all(map(_has_letters, sides))
 
+    def _is_between_marked_vectors(self, at: int, end: int) -> bool:
+        """Some pages mark a vector with a bar or a hat, which others keep for a mean."""
+        if _has_vector(self.items[:end]):
+            return False
+        return self.drafter.usage.says(conventions.SPEAKS_OF_CROSS_PRODUCTS) and all(
+            any(part.text in (r"\bar", r"\hat") for item in side for part in item.walk())
+            for side in (self.items[:at], self.items[at + 1 : end])
+        )
+
     def _is_convolution(self, at: int, end: int) -> bool:
         sides = self.items[:at], self.items[at + 1 : end]
         return self.drafter.usage.says(conventions.CONVOLVES) and all(map(_has_letters, sides))
@@ -220,6 +232,9 @@ class Product(Factors):
         if is_loose_sum(item):
             raise item.unreadable(LOOSE_SUM, Code.AMBIGUOUS)
         following = self.get(at + 1, end)
+        goes_on = base.kind is NodeKind.WORD and base.text.endswith((" of", " on", " in"))
+        if goes_on and drafter.term(item) == build.UNNAMED_CONSTANT:
+            return build.UNNAMED_CONSTANT, end  # "terms independent of" θ
         if following is not None:
             if (
                 item.kind is NodeKind.BRACKET
@@ -293,10 +308,16 @@ class Product(Factors):
             raise name.unreadable(f"`{name.latex}` has no argument", Code.SYNTAX)
         _, shortest = first = self.factor(at, end)
         stop = self.plain_end(shortest, end)
-        if self.is_prefix(at) or self.bases[at].kind in (
-            NodeKind.FRACTION,
-            NodeKind.BRACKET,
-            NodeKind.BINOMIAL,
+        is_braced = self.items[at].kind is NodeKind.GROUP and self.items[at].text == "{"
+        if (
+            is_braced
+            or self.is_prefix(at)
+            or self.bases[at].kind
+            in (
+                NodeKind.FRACTION,
+                NodeKind.BRACKET,
+                NodeKind.BINOMIAL,
+            )
         ):
             stop = shortest
         for later in range(shortest, stop):

@@ -20,6 +20,7 @@ from derive.text.results import Code
 from derive.text.source import Span
 
 _FRAME = frozenset({r"\begin", r"\end", r"\label", "&", BREAK, r"\quad"})
+_TOKENS_IN_A_SUBJECT = 8  # fewer are a name that the prose speaks of
 
 
 @dataclass(eq=False)
@@ -69,6 +70,7 @@ class RelationSign:
     token: Token
     statement: TokenStatement
     formula: ParsedFormula
+    is_adrift: bool = False  # it opens its formula, and what it continues is a guess
 
 
 @dataclass(eq=False)
@@ -146,37 +148,66 @@ def _expression(tokens: list[Token], formula: ParsedFormula, beside: Token | Non
 
 
 class Runs:
-    """The runs of a page, in reading order. Inline maths with no relation sign has no position."""
+    """The runs of a page, in reading order. Inline maths with no relation sign has no position.
+
+    Nor has that which opens with a sign and continues nothing. Such a run is `left_out` if it
+    holds more than a value, such as `\\approx 3`.
+    """
 
     def __init__(self) -> None:
         self.all: list[Run] = []
+        self.left_out: list[Run] = []
         self._displayed: Run | None = None
         self._latest: Run | None = None
+        self._mentioned: Expression | None = None  # inline, and with no words after it
+        self._after_words = self._in_new_example = False
 
     def interrupt(self, *, wholly: bool) -> None:
         """Words keep inline maths from being continued, and a heading a display too."""
+        self._after_words, self._mentioned = True, None
         if wholly or self._displayed:
             self._latest = None
         if wholly:
             self._displayed = None
 
+    def open_example(self) -> None:
+        self._in_new_example = True
+
     def add(self, formula: ParsedFormula) -> None:
         formula.first = len(self.all)
         for statement in formula.statements:
             continued = self._latest or (self._displayed if formula.display else None)
-            if statement.sides[0] or continued is None:
+            is_adrift = False
+            if statement.sides[0] or continued is None or (formula.display and self._mentioned):
                 run = self._start(statement, formula)
             else:
                 run = continued
                 formula.first = min(formula.first, run.position)
+                is_adrift = self._in_new_example or (self._after_words and not formula.display)
+                is_adrift |= statement.lead.endswith(":")
             for token, tokens in zip(statement.signs, statement.sides[1:], strict=True):
-                run.signs.append(RelationSign(token, statement, formula))
+                opens = token is statement.signs[0]
+                run.signs.append(RelationSign(token, statement, formula, is_adrift and opens))
                 run.sides.append(_expression(tokens, formula, token))
+            self._note(run)
         formula.last = len(self.all) - 1
+
+    def _note(self, run: Run) -> None:
+        last = run.sides[-1]
+        if self.all and self.all[run.position] is run:
+            self._mentioned = None
+            self._after_words = self._in_new_example = False
+            return
+        self._mentioned = last if len(last.tokens) >= _TOKENS_IN_A_SUBJECT else None
+        if len(run.signs) > 1 or (run.signs and any(t.text in INFIX for t in last.tokens[1:])):
+            self.left_out.append(run)
 
     def _start(self, statement: TokenStatement, formula: ParsedFormula) -> Run:
         sign = statement.signs[0] if statement.signs else None
-        run = Run(statement, formula, [_expression(statement.sides[0], formula, sign)])
+        first = _expression(statement.sides[0], formula, sign)
+        if formula.display and not statement.sides[0] and self._mentioned:
+            first = self._mentioned
+        run = Run(statement, formula, [first])
         formula.runs.append(run)
         if formula.display or (statement.signs and statement.sides[0]):
             run.position = len(self.all)

@@ -247,6 +247,7 @@ class _Surveyor:
     def _product(self, items: Sequence[Node]) -> None:
         if any(item.is_mark(r"\dots") for item in items):
             self._listing([item for item in items if not item.is_mark(r"\cdot", r"\times")])
+        self.usage.signs["contraction"] += _contracts(items)
         in_units = {at for start, end in units.phrases(items) for at in range(start, end)}
         if (first := spell(items[0])) and first.core.font == "upright":
             self.usage.named_values.add(first.core.text)
@@ -383,6 +384,16 @@ class _Surveyor:
             if usage.indices.intersection(letters):
                 usage.subscripts.add((letter, max(len(lower.factors), len(lower.items))))
         return usage
+
+
+def _contracts(items: Sequence[Node]) -> bool:
+    """Whether one Greek index stands both up and down, as in `x_\\mu x^\\mu`."""
+    scripts = [unscripted(item)[1:] for item in items if item.children]
+    lower, upper = (
+        {letter_of(part) for pair in scripts if (script := pair[at]) for part in script.factors}
+        for at in (0, 1)
+    )
+    return bool(lower & upper & conventions.TENSOR_INDICES)
 
 
 def _has_determinant(node: Node) -> bool:

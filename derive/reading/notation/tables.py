@@ -16,12 +16,28 @@ _COLUMN = build.symbol("#j")
 
 
 def written_out(drafter: Drafter, rows: Sequence[Sequence[Node]], node: Node) -> Term:
+    if len({len(row) for row in rows}) == 1:  # a blank column only sets the others apart
+        columns = [column for column in zip(*rows, strict=True) if any(column)]
+        rows = list(zip(*columns, strict=True)) or rows
+    if filled := _filled(drafter, rows, node):
+        return filled
     if not any(cell.is_mark(*DOTS) for row in rows for cell in row):
         if len({len(row) for row in rows}) > 1:
             raise node.unreadable("the rows of this matrix differ in length")
         return drafts.grid([[drafter.term(cell) for cell in row] for row in rows])
     lines = [drafts.ELLIPSIS if _is_gap(row) else _row(drafter, row, node) for row in rows]
     return drafts.grid([[line] for line in ellipses.resolve(drafter, Op.STACK, lines, node)])
+
+
+def _filled(drafter: Drafter, rows: Sequence[Sequence[Node]], node: Node) -> Term | None:
+    """`(1, \\dots, 1)`, whose length comes from where it stands."""
+    cells = [cell for row in rows for cell in row]
+    written = {cell.core.text if not cell.core.children else "" for cell in cells} - {*DOTS}
+    is_line = len(rows) == 1 or len(cells) == len(rows)
+    if written != {"1"} or not is_line or not any(cell.is_mark(*DOTS) for cell in cells):
+        return None
+    ones = drafts.sized(Op.FILLED, drafter.occurrence(node))
+    return drafts.transposed(ones) if len(rows) == 1 else ones
 
 
 def _is_gap(row: Sequence[Node]) -> bool:

@@ -64,6 +64,7 @@ class Text:
     directives: list[tuple[model.Directive, int]]
     skipped: list[model.Skipped]
     macros: Macros
+    left_out: list[Run]
     row_comments: list[tuple[model.Directive, int]] = field(default_factory=list)
 
 
@@ -78,7 +79,7 @@ def read_text(document: model.Document, preamble: str = "") -> Text:
 class _Reader:
     def __init__(self, preamble: str) -> None:
         self.runs = Runs()
-        self.text = Text([], self.runs.all, {}, [], [], Macros())
+        self.text = Text([], self.runs.all, {}, [], [], Macros(), self.runs.left_out)
         self.text.macros.expand(tokenize(preamble))
         self.section = self.block = 0
         self.outline = Outline()
@@ -119,6 +120,8 @@ class _Reader:
             self.open, self.after_display = None, False
             if isinstance(block, model.Opening):
                 self.outline.open(block.kind, len(self.runs.all))
+                if block.kind in ("example", "exercise", "problem"):
+                    self.runs.open_example()
             else:
                 self.outline.close()
         if isinstance(block, model.Closing):

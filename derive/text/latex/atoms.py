@@ -278,7 +278,9 @@ class AtomReader(ABC):
                 break
         while self._skip_thousands(digits):
             digits += "".join(self.take().text for _ in range(3))
-        if self.next == EXPONENT:
+        if "." in digits and self.next == r"\dots" and not words.opens_operand(self.peek(1)):
+            self.advance()  # a decimal that is cut short
+        elif self.next == EXPONENT:
             self.advance()
             digits += "e" + (self.take().text if self.next in ("+", "-") else "")
             while self.next in _DIGITS and self._tight():

@@ -99,7 +99,7 @@ class _Cleaner:
 
     def run(self) -> list[Token]:
         output: list[Token] = []
-        gap, spaced = 0, False
+        gap = spaces = 0
         while self.position < len(self.tokens):
             token = self.tokens[self.position]
             self.position += 1
@@ -107,13 +107,13 @@ class _Cleaner:
                 continue
             if token.text in _SPECIAL and not self._keep(token):
                 gap = max(gap, token.gap, NEW_LINE if token.text == "\\\n" else 0)
-                spaced = spaced or token.text in words.SPACES
+                spaces += token.text in words.SPACES
                 continue
             if token.raw.startswith((r"\lv", r"\lV", r"\rv", r"\rV")):
                 token.side = "left" if token.raw[1] == "l" else "right"
-            if gap or spaced:
-                token.gap, token.spaced = max(gap, token.gap), spaced
-                gap, spaced = 0, False
+            if gap or spaces:
+                token.gap, token.spaces = max(gap, token.gap), spaces
+                gap = spaces = 0
             output.append(token)
         return output
 

@@ -110,7 +110,8 @@ def with_upright_words_as_text(tokens: list[Token]) -> list[Token]:
         said = "".join(each.text for each in inside[:end] if each.text not in words.SPACES)
         if at and tokens[at - 1].text in ("^", "_"):
             said = ""
-        if said == "mod":
+        is_called = [t.text for t in tokens[at + end + 3 : at + end + 4]] in (["("], [r"\left"])
+        if said == "mod" and not is_called:
             output.append(replace(token, text=r"\mod", raw=r"\mod", end=inside[end].end))
             at += end + 3
             continue

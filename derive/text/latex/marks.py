@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import dropwhile
 
 from derive.text.latex import vocabulary as words
 from derive.text.latex.tokens import NEW_LINE, Token
@@ -13,7 +14,7 @@ _DOUBLED = {"<": r"\ll", ">": r"\gg", r"\mid": r"\|"}
 
 
 def with_marks_told(tokens: list[Token]) -> list[Token]:
-    tokens = _with_repeats_joined(tokens)
+    tokens = _with_dots_set_apart(_with_repeats_joined(tokens))
     texts = ["", *(token.text for token in tokens), "", ""]
     # With no \rvert to close it, \lvert only serves as a bar.
     sided = any(token.side == "right" and token.text in words.BARS for token in tokens)
@@ -40,12 +41,38 @@ def _is_product(before: str, following: Token, stop: Token) -> bool:
     return closed and even and (following.text in _OPENS_A_FACTOR or following.text in words.FONTS)
 
 
+def _with_dots_set_apart(tokens: list[Token]) -> list[Token]:
+    """Supply the comma or plus sign that is left out on one side of `x_1, \\dots x_n`."""
+    output: list[Token] = []
+    texts = ["", *(token.text for token in tokens), ""]
+    for at, token in enumerate(tokens):
+        before, text, after = texts[at : at + 3]
+        if text != r"\dots":
+            output.append(token)
+        elif before in (",", "+") and words.opens_operand(after):
+            output += [token, Token(before, before, token.end, token.end, from_macro=True)]
+        elif after in (",", "+") and words.ends_operand(before) and not _is_decimal(tokens, at):
+            output += [Token(after, after, token.start, token.start, from_macro=True), token]
+        else:
+            output.append(token)
+    return output
+
+
+def _is_decimal(tokens: list[Token], end: int) -> bool:
+    digits = dropwhile(lambda token: token.text.isdigit(), reversed(tokens[max(end - 50, 0) : end]))
+    return next(digits, tokens[end]).text == "."
+
+
 def _with_repeats_joined(tokens: list[Token]) -> list[Token]:
     """`<<`, three `\\cdot` for an ellipsis, and a sign that is said again on the next line."""
     output: list[Token] = []
-    for token in tokens:
+    for at, token in enumerate(tokens):
         text = token.text
-        if not output or output[-1].text != text:
+        if output and _is_hyphenated(output[-1], token):
+            said = output[-1].text + token.note.strip()
+            output[-1] = replace(token, raw=output[-1].raw + token.raw, note=said)
+            output[-1].start, output[-1].gap = tokens[at - 1].start, tokens[at - 1].gap
+        elif not output or output[-1].text != text:
             output.append(token)
         elif text in words.RELATIONS and token.gap >= NEW_LINE:
             output[-1] = token
@@ -56,3 +83,9 @@ def _with_repeats_joined(tokens: list[Token]) -> list[Token]:
         else:
             output.append(token)
     return output
+
+
+def _is_hyphenated(letter: Token, rest: Token) -> bool:
+    """`p\\text{-value}` is one word."""
+    is_suffix = rest.text == r"\text" and rest.note[:1] == "-" and rest.note[1:].strip().isalpha()
+    return is_suffix and letter.text.isalpha() and len(letter.text) == 1

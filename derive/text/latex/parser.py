@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.text.latex import vocabulary as words
 from derive.text.latex.atoms import AtomReader
@@ -18,6 +19,7 @@ _ENDS_PRODUCT = frozenset().union(
     {"", "}", "&", r"\end", r"\over", r"\choose"},
 )
 _POSTFIX = frozenset({"^", "_", "'", "!", r"\%"})
+_ARROWS = words.commands("vec overrightarrow underline")
 _BAR_LOOK_AHEAD = 400
 
 
@@ -124,9 +126,11 @@ class _Parser(AtomReader):
                     break
                 items.append(self._postfixed(self.mark()))
             else:
-                items.append(self.factor())
+                items += _with_script_on_last(self.factor())
         if len(items) == 1:
             return items[0]
+        if [item.text for item in items] in (["arg", "max"], ["arg", "min"]):
+            return self.node(NodeKind.WORD, "arg" + items[1].text, first)
         return self.node(NodeKind.PRODUCT, "", first, *items) if items else self.empty()
 
     def _at_prescript(self, opens: bool) -> bool:
@@ -213,6 +217,21 @@ class _Parser(AtomReader):
         self.font = font
         lower, upper = scripts.get("_", self.empty()), scripts.get("^", self.empty())
         return self.node(NodeKind.SCRIPT, "", base.first, base, lower, upper)
+
+
+def _with_script_on_last(node: Node) -> list[Node]:
+    """The T of `\\mathbf{v v}^T` stands on the last letter, as a reader sees it."""
+    group = node.children[0] if node.kind is NodeKind.SCRIPT else node
+    if group is node or words.FONTS.get(group.text) != "bold" or group.text in _ARROWS:
+        return [node]
+    *first, last = group.factors
+    if not first or not all(part.kind is NodeKind.LETTER for part in group.factors):
+        return [node]
+    if all(part.text.islower() for part in group.factors) and len({p.text for p in first}) > 1:
+        return [node]  # a word
+    if node.children[1] or node.children[2].core.text not in ("T", r"\top"):
+        return [node]
+    return [*first, replace(node, children=(last, *node.children[1:]), first=last.first)]
 
 
 def _wants_operand(node: Node) -> bool:

@@ -14,6 +14,7 @@ from derive.text.latex.tokens import Token, render
 _PUNCTUATION = frozenset({",", ";", ".", ":"})
 _PADDING = frozenset({"&", r"\quad"})
 _QUANTIFIERS = {r"\forall": "for all", r"\exists": "for some", r"\land": "and", r"\lor": "or"}
+_WIDE = 3  # spaces
 _GOES_ON = INFIX | _PUNCTUATION | {"^", ""}
 _EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
 
@@ -49,7 +50,7 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
     carried = ""
     for row in rows:
         first = len(statements)
-        row.tokens, modulus = without_modulus(row.tokens)
+        row.tokens, modulus = without_modulus(row.tokens, row.nested)
         for piece in _with_lists_rejoined(_pieces(row), row.nested):
             follows = len(statements) > first
             statement = _statement(piece.tokens, row.nested, follows)
@@ -102,6 +103,9 @@ def _pieces(row: TokenRow) -> list[_Piece]:
             related = False
             continue
         complete = bool(piece.tokens) and piece.tokens[-1].text not in INFIX
+        if related and complete and _is_set_apart(row, position):
+            piece, related, complete = _Piece([], ""), False, False
+            pieces.append(piece)
         lead = None
         if text in words.IMPLICATIONS or (not piece.tokens and _opens_a_row(row, position)):
             lead = f"⇒ {token.note}".strip()
@@ -134,6 +138,14 @@ def _relation_follows(row: TokenRow, position: int) -> bool:
     return any(token.text in words.RELATIONS for token in later)
 
 
+def _is_set_apart(row: TokenRow, position: int) -> bool:
+    """Whether a run of spaces, typed in place of `\\quad`, stands before another equation."""
+    token, before = row.tokens[position], row.tokens[position - 1]
+    is_far = token.spaces >= _WIDE and before.text not in _PADDING
+    is_differential = token.text in ("d", r"\mathrm") or token.text in INFIX | {r"\text"}
+    return is_far and not is_differential and _relation_follows(row, position)
+
+
 def _is_side_note(row: TokenRow, position: int) -> bool:
     """A bracket that ends the row, well apart: a number such as `(4)`, or a reason."""
     token, before = row.tokens[position], row.tokens[position - 1]
@@ -143,7 +155,7 @@ def _is_side_note(row: TokenRow, position: int) -> bool:
     said = rest[0].note.split() if rest[0].text == r"\text" else []
     if rest[0].raw == r"\because" or (token.spaced and said and said[0] in words.CONNECTIVES):
         return True
-    apart = token.spaced and token.start - before.end > 3 and not token.from_macro
+    apart = token.spaces > 1
     return apart and bool(_EQUATION_NUMBER.fullmatch("(" + render(rest).replace(" ", "")))
 
 

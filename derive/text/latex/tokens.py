@@ -27,7 +27,8 @@ _LATIN_TWINS = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=Tr
 
 @dataclass(slots=True, eq=False)
 class Token:
-    """`text` is the usual spelling and `raw` the one typed. `gap` is the white space before it.
+    """`text` is the usual spelling and `raw` the one typed. `gap` is the white space before it,
+    and `spaces` counts the commands such as `\\,` there.
 
     A token from the body of a macro has the position of the whole call. `side` tells whether a
     delimiter is known to be "left" or "right". `note` is the content of a `\\text` or `\\label`,
@@ -40,10 +41,14 @@ class Token:
     end: int
     gap: int = TIGHT
     from_macro: bool = False
-    spaced: bool = False
+    spaces: int = 0
     side: str = ""
     note: str = ""
     row: int = 0
+
+    @property
+    def spaced(self) -> bool:
+        return self.spaces > 0
 
 
 def tokenize(latex: str, offset: int = 0) -> list[Token]:

@@ -213,8 +213,8 @@ UNIT_MARK = r"\thinspace"
 
 CONDITION_WORDS = listed("if for when where whenever")
 CONNECTIVES = listed(
-    """and or where with for if iff when whenever since because as so thus hence then therefore
-    by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given
+    """and either or where with for if iff when whenever since because as so thus hence then
+    therefore by using from such s.t. subject i.e. e.g. i.e otherwise else but which while given
     provided assuming let at on in is are to gives implies under via"""
 )
 
