@@ -14,10 +14,9 @@ from codegen.printing import as_tuple, bracketed, import_from
 
 _RUNTIME = ("arguments", "blocks", "linear", "special")
 _IMPORTS = (
-    ("import math", "import os"),
+    ("import _thread", "import math", "import os"),
     (
-        "from collections.abc import Callable, Sequence",
-        "from concurrent.futures import ThreadPoolExecutor",
+        "from collections.abc import Callable, Iterable, Sequence",
         "from typing import Any",
     ),
     ("", "import numpy as np"),

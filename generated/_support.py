@@ -3,10 +3,10 @@
 
 from __future__ import annotations
 
+import _thread
 import math
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -77,24 +77,42 @@ def _plan(count: int, width: int, work: int, most_rows: int = _MOST_ROWS) -> tup
     return threads, max(1, math.ceil(count / blocks))
 
 
-def _share(task: Callable[[range], None], blocks: range, threads: int) -> None:
-    """Give each thread a run of blocks. No thread outlives the call, so forking stays safe."""
+def _share(task: Callable[[Iterable[int]], None], blocks: range, threads: int) -> None:
+    """Each thread takes the next block when it is free, so one that starts late delays nothing.
 
-    def run(thread: int) -> None:
-        first, last = (len(blocks) * part // threads for part in (thread, thread + 1))
-        with np.errstate(all="ignore"):
-            # NumPy copies rows shorter than its buffer before it broadcasts them.
-            np.setbufsize(256)
-            task(blocks[first:last])
+    No thread outlives the call, so forking stays safe. The earliest block's error is raised.
+    """
+    waiting = iter(blocks)
+    errors: dict[int, BaseException] = {}
 
-    if threads == 1:
-        return run(0)
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = [pool.submit(run, thread) for thread in range(1, threads)]
-        run(0)
-        for other in others:
-            other.result()
-    return None
+    def run(done: Any) -> None:
+        current = -1
+
+        def taken() -> Iterable[int]:
+            nonlocal current
+            while not errors and (current := next(waiting, -1)) >= 0:
+                yield current
+
+        try:
+            with np.errstate(all="ignore"):
+                # NumPy copies rows shorter than its buffer before it broadcasts them.
+                np.setbufsize(256)
+                task(taken())
+        except BaseException as error:
+            errors[current] = error
+        done.release()
+
+    # Unlike a Thread's start, this one does not wait for the new thread to be scheduled.
+    locks = [_thread.allocate_lock() for _ in range(threads)]
+    for lock in locks:
+        lock.acquire()
+    for lock in locks[1:]:
+        _thread.start_new_thread(run, (lock,))
+    run(locks[0])
+    for lock in locks:
+        lock.acquire()
+    if errors:
+        raise errors[min(errors)]
 
 
 def _blockwise(
@@ -132,7 +150,7 @@ def _blockwise(
             array = array[tuple(cut if length > 1 else slice(None) for cut, length in cuts)]
         return np.asarray(array, np.float64)
 
-    def task(numbers: range) -> None:
+    def task(numbers: Iterable[int]) -> None:
         for number in numbers:
             block: tuple[Any, ...] = (...,)
             for count, step in zip(grid[::-1], steps[::-1], strict=True):
