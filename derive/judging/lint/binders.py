@@ -108,7 +108,16 @@ def _differentials(forms: tuple[LintForm, ...]) -> Iterator[LintForm]:
     for form in (part for top in forms for part in top.walk()):
         after = form.later_factors[:1] if _is_d(form) and form is form.decorated else ()
         if after and after[0].is_symbol and not any(map(_is_derivative, form.ancestry())):
-            yield after[0]
+            yield from _variables_of_differential(after[0])
+
+
+def _variables_of_differential(name: LintForm) -> list[LintForm]:
+    """The x of `dx` or of `d\\mu(x)`. A measure or an area, as `dP` or `dA`, has none."""
+    brackets = [form for form in name.later_factors[:1] if form.kind is NodeKind.BRACKET]
+    points = [item for each in brackets for item in each.children[0].items]
+    if points and all(point.is_symbol for point in points):
+        return [name, *points]
+    return [] if name.base.text in ("P", "Q", "F", "A", "V", "S") else [name]
 
 
 def _integral(operator: LintForm) -> Iterator[Binder]:
