@@ -50,6 +50,7 @@ def _finding(finding: Step | Notice) -> dict[str, Any]:
         "fix": finding.fix,
         "uses": [_used(span, finding) for span in finding.uses],
         "evidence": finding.evidence,
+        "chance": None if finding.chance is None else round(finding.chance, 2),
         "comment": finding.comment,
         "reading": asdict(finding.reading) if finding.reading else None,
     }

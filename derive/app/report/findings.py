@@ -51,6 +51,25 @@ def is_error(finding: Finding) -> bool:
     )
 
 
+def most_likely_first(reports: Sequence[FileReport]) -> list[tuple[FileReport, Finding]]:
+    """The errors, then the doubts. One with no stated chance is certain."""
+    serious = [
+        (report, finding)
+        for report in reports
+        for finding in findings(report)
+        if is_error(finding) or category(finding) == "doubt"
+    ]
+    return sorted(serious, key=lambda x: (not is_error(x[1]), -(x[1].chance or 1)))
+
+
+def odds(finding: Finding) -> list[tuple[str, str]]:
+    """How likely it is that the author slipped, and what speaks for and against that."""
+    if finding.chance is None:
+        return []
+    reasons = "; ".join(f"{said} ({weight:+.1f})" for said, weight in finding.features)
+    return [("chance", f"{min(finding.chance, 0.99):.0%}"), *[("because", reasons)] * bool(reasons)]
+
+
 def is_untested(finding: Finding) -> bool:
     """A displayed step that was neither confirmed nor refuted, and that nobody set aside."""
     return (

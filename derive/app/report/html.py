@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,7 +14,6 @@ from derive.app.report.findings import Finding
 from derive.app.report.maths import mathml, sentences
 from derive.app.report.maths.font import embedded_font
 from derive.app.report.maths.marking import without_part
-from derive.app.report.rows import ReportRows
 from derive.text.results import Code, FileReport, Verdict
 from derive.text.wording import counted
 
@@ -44,14 +44,7 @@ def fragment(reports: Sequence[FileReport]) -> str:
 
 
 def _render(template: str, reports: Sequence[FileReport], only_untested: bool = False) -> str:
-    serious = [
-        (report, finding)
-        for wanted in (findings.is_error, lambda finding: findings.category(finding) == "doubt")
-        for report in reports
-        for finding in findings.findings(report)
-        if wanted(finding)
-    ]
-    shared = {"rows": ReportRows(reports), "folder": findings.common_folder(reports)}
+    shared = {"folder": findings.common_folder(reports)}
     body = _environment().get_template("parts.html.jinja").make_module(shared)
     text = (
         _environment()
@@ -60,11 +53,12 @@ def _render(template: str, reports: Sequence[FileReport], only_untested: bool = 
             **shared,
             parts=body,
             reports=reports,
+            numbers={report.path: number for number, report in enumerate(reports, start=1)},
             heading=_heading(reports),
             summary=findings.summary(reports),
             untested=findings.untested(reports),
             only_untested=only_untested,
-            serious=serious,
+            serious=findings.most_likely_first(reports),
             few=len(reports) <= findings.FEW_FILES,
         )
     )
@@ -94,9 +88,21 @@ def _heading(reports: Sequence[FileReport]) -> str:
     return text + f", {counted(aside, 'step')} set aside" * bool(aside)
 
 
-def _as_written(finding: Finding, latex: str) -> Markup:
+def _row(finding: Finding) -> str:
+    return finding.written.row if finding.written else finding.latex or finding.span.text
+
+
+def _use(finding: Finding, number: int) -> Markup:
+    """A row or a sentence that the finding was checked against."""
+    said = finding.written.uses[number : number + 1] if finding.written else ()
+    if row := re.fullmatch("`([^`]*)`", said[0] if said else f"`{finding.uses[number].text}`"):
+        return mathml.formula(row[1])
+    return sentences.sentence(said[0] if said else finding.uses[number].text, quoted=False)
+
+
+def _as_written(finding: Finding) -> Markup:
     """Marks what the fix changes, or else the fault."""
-    row, fault = finding.span, findings.focus(finding)
+    row, fault, latex = finding.span, findings.focus(finding), _row(finding)
     against = _fix(finding)
     if not against and fault != row:
         text = row.source.text
@@ -130,6 +136,11 @@ def _environment() -> Environment:
         as_written=_as_written,
         reason=_reason,
         fix=_fix,
+        row=_row,
+        use=_use,
+        focus=findings.focus,
+        odds=findings.odds,
+        widths=mathml.WIDTHS[1:],
         sentence=sentences.sentence,
         assignments=sentences.assignments,
         evaluation=sentences.evaluation,

@@ -5,15 +5,24 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from click import style
 
 from derive.app.report.codes import explanations
-from derive.app.report.findings import category_counts, common_folder, printable, width
+from derive.app.report.findings import (
+    category_counts,
+    common_folder,
+    focus,
+    most_likely_first,
+    printable,
+    width,
+)
 from derive.text.results import Code, FileReport, Step, Verdict
 from derive.text.wording import counted
 
 MAX_FILES = 15
+MAX_LIKELY = 10
 MAX_REASONS = 4
 _MAX_NAME = 44
 _COLUMNS = ("wrong", "doubt", "unchecked", "proved", "tested", "given")
@@ -22,12 +31,26 @@ _COLOURS = {"wrong": "red", "doubt": "yellow"}
 
 def overview(reports: Sequence[FileReport], unlisted: bool) -> Iterator[str]:
     """`unlisted` says that the single unchecked steps were left out above."""
+    yield from _most_likely(reports)
     yield from _table([report for report in reports if report.error is None])
     steps = [step for x in reports for step in x.steps if step.verdict is Verdict.UNCHECKED]
     if steps:
         hint = " (--verbose lists them, and so does naming one file)" * unlisted
         yield style("Why steps are unchecked", bold=True) + f"{hint}:"
         yield from _reasons(steps)
+        yield ""
+
+
+def _most_likely(reports: Sequence[FileReport]) -> Iterator[str]:
+    """Where to start, when there are too many findings to see at once."""
+    ranked = most_likely_first(reports)
+    if len(ranked) > MAX_LIKELY // 2:
+        yield style("The most likely slips", bold=True) + ":"
+        for report, finding in ranked[:MAX_LIKELY]:
+            span = focus(finding)
+            cell = f"cell {span.source.cell}:" * bool(span.source.cell)
+            message = shorten(finding.message, 110, placeholder=" …")
+            yield printable(f"  {report.path}:{cell}{span.line}: {message}")
         yield ""
 
 

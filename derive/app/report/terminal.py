@@ -17,6 +17,7 @@ from derive.app.report.findings import (
     is_error,
     is_untested,
     kind,
+    odds,
     place,
     printable,
     readings,
@@ -81,9 +82,9 @@ def _file(report: FileReport, verbose: bool, brief: bool, list_untested: bool) -
         where = f"{origin}:{cell}{span.line}:{span.column}"
         yield _headline(where, label, finding.code, finding.message)
         if in_full:
-            yield from _in_full(finding)
+            yield from _in_full(finding, verbose)
         elif verbose:
-            yield from _notes(finding, "   ")
+            yield from _notes(finding, "   ", verbose)
         else:
             yield from _labelled(advice(finding), "   ")
 
@@ -93,7 +94,7 @@ def _headline(where: str, label: str, code: str, message: str) -> str:
     return f"{style(where, bold=True)}: {tag}: {printable(message)}"
 
 
-def _in_full(finding: Finding) -> Iterator[str]:
+def _in_full(finding: Finding, verbose: bool) -> Iterator[str]:
     row, fault = finding.span, focus(finding)
     margin = " " * (len(str(row.end_line)) + 1)
     first = max(row.line, min(fault.line - 2, row.end_line - _MAX_LINES + 1))
@@ -108,12 +109,12 @@ def _in_full(finding: Finding) -> Iterator[str]:
             if marks.strip() and (fault != row or not is_untested(finding)):
                 colour = _COLOURS[kind(finding)]
                 yield f"{margin}{style(' |', fg='blue')} {style(marks, fg=colour, bold=True)}"
-    yield from _notes(finding, margin)
+    yield from _notes(finding, margin, verbose)
     yield ""
 
 
-def _notes(finding: Finding, margin: str) -> Iterator[str]:
-    notes = details(finding)
+def _notes(finding: Finding, margin: str, verbose: bool) -> Iterator[str]:
+    notes = details(finding) + odds(finding) * verbose
     if finding.uses:
         used = dict.fromkeys(place(span, finding.span.source.path) for span in finding.uses)
         notes.insert(0, ("checked against", ", ".join(used)))

@@ -9,7 +9,7 @@ from derive.text.documents.scanner import PARAGRAPH_END, Match, Rules, Scanner, 
 
 ENVIRONMENT = (
     r"(?:equation|align|alignat|flalign|xalignat|xxalignat|gather|multline|eqnarray|displaymath"
-    r"|IEEEeqnarray|dmath|empheq|aligned|alignedat|gathered|split|math)\*?"
+    r"|IEEEeqnarray|(?:sub)?numcases|dmath|empheq|aligned|alignedat|gathered|split|math)\*?"
 )
 _LETTER = r"[^\W\d_]"
 # After a blank line, a heading or plain words show that a display was left open.

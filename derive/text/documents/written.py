@@ -18,6 +18,7 @@ from derive.text.source import Replacement, Source, Span
 
 DEFINES = re.compile(r"\\(?:(?:re)?newcommand|providecommand|[gex]?def|let|Declare\w+)\b")
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s|\n\n")
+_OPEN_CALLS = re.compile(r"(?:\\[a-zA-Z]++\*?(?:\[[^\[\]]*+\]|\{[^{}]*+\})*+\{\s*+)++$")
 _MAX_SENTENCE = 12  # pieces of prose and maths
 
 
@@ -114,7 +115,7 @@ class _WrittenPage:
                 if offset <= edit.span.start <= block.span.end:
                     first, last = edit.span.start - offset, edit.span.end - offset
                     latex = latex[:first] + edit.text + latex[last:]
-            pieces.append(self._expanded(latex[max(0, span.start - offset) :], block))
+            pieces.append(self._expanded(_from(latex, max(0, span.start - offset)), block))
         return " ".join(pieces)
 
     def _sentence(self, span: Span) -> str:
@@ -139,3 +140,9 @@ class _WrittenPage:
             if sentences[1:]:
                 break
         return " ".join("".join(pieces).split())
+
+
+def _from(latex: str, start: int) -> str:
+    """A row that begins in a command's argument is taken with the command."""
+    calls = _OPEN_CALLS.search(latex, max(0, start - 200), start)
+    return latex[calls.start() if calls else start :]

@@ -14,14 +14,16 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
+from derive.app.report.maths import widths
 from derive.app.report.maths.conversion import MAX_LENGTH, converted
 from derive.app.report.maths.marking import RELATIONS, Marks, differences, left_side, shows
 
+WIDTHS = (25, 30, 35, 40, 45, 50, 60, 70, 85, 100, 125, 150, 200)
 _SCRIPTS = {"msub", "msup", "msubsup"}
 _ROWS = {"mrow", "mstyle", "msqrt", "mtd", "menclose"}
 _ELEMENTS = {
     *_SCRIPTS,
-    *("mrow", "mstyle", "msqrt", "mroot", "mfrac", "mpadded", "mphantom", "mspace", "merror"),
+    *("mrow", "mstyle", "msqrt", "mroot", "mfrac", "mpadded", "mphantom", "mspace"),
     *("mi", "mn", "mo", "mtext", "munder", "mover", "munderover", "mtable", "mtr", "mtd"),
     *("mmultiscripts", "mprescripts"),
 }
@@ -47,28 +49,35 @@ def formula(latex: str, against: str | None = None) -> Markup:
     """
     row = converted(latex)
     if row is None:
-        return Markup("<code>{}</code>").format(latex[:MAX_LENGTH])
+        return Markup('<code class="source">{}</code>').format(latex[:MAX_LENGTH])
     other = (converted(against) if against else None) or []
     whole = [*left_side(other, row), *row]
-    return _broken(whole, differences(row, other), '<math displaystyle="true">')
+    marks = differences(row, other)
+    for element in whole:
+        widths.fold(element)
+    return _broken(whole, marks, ' displaystyle="true"')
 
 
 def inline(latex: str) -> Markup | None:
     """Maths within a sentence. None unless all of it can be typeset."""
     row = converted(latex)
-    if not row or any(next(element.iter("merror"), None) is not None for element in row):
-        return None
-    return _broken(row, Marks(), "<math>")
+    return _broken(row, Marks(), "") if row else None
 
 
-def _broken(row: list[Element], marks: Marks, opener: str) -> Markup:
+def _broken(row: list[Element], marks: Marks, attributes: str) -> Markup:
     """Browsers do not break MathML into lines, so each term is a `math` element of its own."""
-    return Markup(
-        "".join(
-            f"{opener}{'<mspace></mspace>' * bool(number)}{_run(term, marks)}</math>"
-            for number, term in enumerate(_terms(row))
-        )
+    terms = (
+        f"<math{attributes}{_size(term)}>{'<mspace></mspace>' * bool(number)}{_run(term, marks)}"
+        for number, term in enumerate(_terms(row))
     )
+    return Markup("".join(f"{term}</math>" for term in terms))
+
+
+def _size(term: list[Element]) -> str:
+    """Paper cannot scroll, so a wide term says how far it must shrink there."""
+    needed = sum(map(widths.width, term))
+    step = next((step for step in WIDTHS if step >= needed), WIDTHS[-1])
+    return f' class="ems-{step}"' * (step > WIDTHS[0])
 
 
 def _terms(row: list[Element]) -> Iterator[list[Element]]:
@@ -89,7 +98,9 @@ def _terms(row: list[Element]) -> Iterator[list[Element]]:
 
 
 def _differs(element: Element, marks: Marks) -> bool:
-    leaves = [leaf for leaf in element.iter() if shows(leaf)] if marks.symbols else []
+    """A table's rows and cells must stay its children, so their content is marked instead."""
+    markable = marks.symbols and element.tag not in ("mtr", "mtd")
+    leaves = [leaf for leaf in element.iter() if shows(leaf)] if markable else []
     return bool(leaves) and marks.symbols.issuperset(leaves)
 
 
@@ -117,6 +128,9 @@ def _written(element: Element, marks: Marks) -> str:
     listed = "".join(f' {name}="{value}"' for name, value in attributes.items())
     inside = escape(element.text or "") + "".join(_run(row, marks) for row in rows)
     written, gap = f"<{tag}{listed}>{inside}</{tag}>", '<mspace class="gap"></mspace>'
+    if tag == "mo" and "minsize" in attributes:
+        # As the base of a script, a browser would not stretch it. Beside an empty letter, it does.
+        written = f"<mrow>{written}<mi></mi></mrow>"
     if side := marks.gaps.get(element):
         return f"<mrow>{gap + written if side == 'before' else written + gap}</mrow>"
     return written

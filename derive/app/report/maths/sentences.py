@@ -21,10 +21,10 @@ _AS_LATEX = [
 ]
 
 
-def sentence(message: str, typeset: bool = True) -> Markup:
+def sentence(message: str, typeset: bool = True, quoted: bool = True) -> Markup:
     """Messages quote LaTeX between backticks. What cannot be typeset is shown as code."""
     return Markup("").join(
-        _quoted(part, typeset) if number % 2 else part
+        _quoted(part, typeset, quoted) if number % 2 else part
         for number, part in enumerate(message.split("`"))
     )
 
@@ -34,13 +34,13 @@ def with_dollars(text: str) -> Markup:
     return sentence(re.sub(r"\$++([^$]++)\$++", r"`\1`", text))
 
 
-def _quoted(latex: str, typeset: bool) -> Markup:
+def _quoted(latex: str, typeset: bool, quoted: bool) -> Markup:
     shown = _cut_cleanly(latex.removesuffix("…")) if latex.endswith("…") else latex
     # Closing an open brace, or dropping a command that prints nothing, would change the quote.
     whole = shown.count("{") == shown.count("}") and not re.search(r"&|\\label", shown)
     maths = inline(shown) if typeset and whole else None
     if maths:
-        return Markup('<span class="quote">{}</span>').format(maths)
+        return Markup('<span class="quote">{}</span>').format(maths) if quoted else maths
     return Markup("<code>{}</code>").format(latex)
 
 
