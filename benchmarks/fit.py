@@ -197,7 +197,9 @@ def left_out(rows: Sequence[Row], upper: float) -> list[Trial]:
 def report(trials: Sequence[Trial], thresholds: dict[str, float], errors: int) -> None:
     count = Counter((each.row.kind, each.level(thresholds), each.row.label) for each in trials)
     for level in ("wrong", "doubt"):
-        real, false, unlabelled = (count["course", level, x] for x in ("real", "false", "unlabelled"))
+        real, false, unlabelled = (
+            count["course", level, x] for x in ("real", "false", "unlabelled")
+        )
         total = real + false + unlabelled
         print(f"{level}: {_share(real, total)} are real; {unlabelled} have no label")
     still = {
@@ -225,7 +227,9 @@ def _share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / (whole or 1):.0%})"
 
 
-def write(thresholds: dict[str, float], slips: np.ndarray, fixes: np.ndarray, kinds: Record) -> None:
+def write(
+    thresholds: dict[str, float], slips: np.ndarray, fixes: np.ndarray, kinds: Record
+) -> None:
     tables = {
         "thresholds": thresholds,
         "slip": {name: round(float(x), 2) + 0.0 for name, x in zip(NAMES, slips, strict=True)},

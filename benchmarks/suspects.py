@@ -39,6 +39,14 @@ from tests.judging.verdicts import MARK, notes_in
 
 CASES = "cases"
 ON_FORMATS = {"formats", "sources"}  # these cases test how files are read
+FAILURES = {
+    "wrong",
+    "undefined",
+    "lost-root",
+    "wrong-definition",
+    "shape-clash",
+    "false-inequality",
+}
 FEWEST_STEPS, MOST_STEPS = 30, 400
 
 
@@ -148,13 +156,10 @@ def cases(corpus: Path) -> Record:
             with logged() as suspects:
                 derive.check_text(MARK.sub("", note))
             for each in suspects:
-                here = (n for n, mark in marks.items() if mark and mark[1] in _FAILURES)
+                here = (n for n, mark in marks.items() if mark and mark[1] in FAILURES)
                 slip = next((n for n in here if covers(each, [n])), None)
                 found.append(each | {"path": f"{path.stem}: {name}", "slip": slip})
     return {"suspects": found}
-
-
-_FAILURES = "wrong undefined lost-root wrong-definition shape-clash false-inequality".split()
 
 
 def main() -> None:

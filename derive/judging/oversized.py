@@ -40,8 +40,8 @@ class _FromSource(Obligation):
     def test(self) -> Holds | None:
         return self._attempt(self._owed.test)
 
-    def is_near(self) -> bool:
-        return bool(self._attempt(self._owed.is_near))
+    def glance(self) -> Outcome | None:
+        return self._attempt(self._owed.glance)
 
     def examine(self) -> Outcome | None:
         return self._attempt(self._owed.examine) or self._oversized.get(self._source)

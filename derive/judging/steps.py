@@ -28,7 +28,9 @@ def _row(link: Link, repair: Repair | None = None, expanded: bool = False) -> st
         link.sign, link.expanded_sign if expanded else " ".join(link.sign.text.split())
     )
     on_row = link.left.span.source is link.span.source and link.left.span.start >= link.span.start
-    return " ".join([left, sign, right][not (on_row or expanded or link.left.span in changed) :]).strip()
+    return " ".join(
+        [left, sign, right][not (on_row or expanded or link.left.span in changed) :]
+    ).strip()
 
 
 def _fault(repair: Repair) -> Span:

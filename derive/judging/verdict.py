@@ -123,7 +123,7 @@ def _settled(obligations: Sequence[Obligation]) -> Iterator[tuple[Reading, Outco
 
 
 def _examined(obligations: Sequence[Obligation]) -> list[tuple[Reading, Outcome]]:
-    """A reading that the page does not present counts only if it is near, and refuted."""
+    """A reading that the page does not present counts only if it is refuted."""
     found = {owed: owed.examine() for owed in obligations if owed.reading.role in _STATEMENTS}
     is_posed = any(isinstance(found[owed], Met) and owed.reading.cues for owed in found)
     for owed in obligations:
@@ -131,7 +131,7 @@ def _examined(obligations: Sequence[Obligation]) -> list[tuple[Reading, Outcome]
             continue
         if owed.reading.presented and not is_posed:
             found[owed] = owed.examine()
-        elif owed.is_near() and isinstance(outcome := owed.examine(), Refuted):
+        elif isinstance(outcome := owed.glance(), Refuted):
             found[owed] = outcome
     return [_finding(owed, each) for owed in obligations if (each := found.get(owed))]
 

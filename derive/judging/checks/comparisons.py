@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,7 +21,8 @@ from derive.maths.kernel.inference import prove_proportional
 from derive.reading.evidence import Proposal
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
-from derive.reading.model import Relation, Side
+from derive.reading.model import EditKind, Relation, Side
+from derive.reading.repair.search import EVERY_KIND
 from derive.text.results import Code
 
 
@@ -136,7 +137,7 @@ class Comparison:
         goal = constants.up_to_constant(variables, self.setting, as_factor=True)
         return Identity(self.left, self.right, self.setting, goal).holds() is not None
 
-    def diagnose(self, editable: Sequence[int]) -> Outcome:
+    def diagnose(self, editable: Sequence[int], kinds: Set[EditKind] = EVERY_KIND) -> Outcome:
         if self._has_no_value:
             return Refuted(Code.UNDEFINED, "the right side has no value in the stated range")
         if self._settled is not None:
@@ -153,12 +154,12 @@ class Comparison:
             return Open(Code.UNSTATED_CONDITION, message)
         if self._dropping_failed:
             by_class = bool(constants.class_indices(self.setting.subject, self.terms[1]))
-            outcome = Diagnosis(self._dropping_failed).outcome(editable)
+            outcome = Diagnosis(self._dropping_failed, kinds).outcome(editable)
             if isinstance(outcome, Refuted) and (outcome.repair or (by_class and not outcome.gaps)):
                 return outcome
         outcomes = []
         for identity in self._identities:
-            outcomes.append(outcome := Diagnosis(identity).outcome(editable))
+            outcomes.append(outcome := Diagnosis(identity, kinds).outcome(editable))
             if isinstance(outcome, Refuted) and outcome.repair:
                 return outcome
         # With no repair, it is wrong only if it is wrong in every sense.

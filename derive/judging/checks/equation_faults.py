@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 
@@ -37,6 +37,7 @@ from derive.text.results import Code
 
 REPAIRS_TO_CONFIRM = 40
 MOST_REPAIRS = 4
+REPAIR_WORK = 40_000
 # Among more letters than this, the one that we take for the unknown may be a size like the rest.
 MOST_LETTERS_TO_SOLVE = 3
 
@@ -73,12 +74,12 @@ def rounded(step: Deduction) -> Holds | None:
     return Holds(Code.ROUNDED, message, step.closest.facts)
 
 
-def diagnose(step: Deduction) -> Outcome | None:
+def diagnose(step: Deduction, kinds: Set[EditKind] = repair.EVERY_KIND) -> Outcome | None:
     """None if the row may simply be a new statement."""
     variant = step.closest
     if variant is None or not step.forward.lost:
         return _undefined(step, variant) if variant else None
-    mend = _repair(step, variant, step.forward.lost)
+    mend = _repair(step, variant, step.forward.lost, kinds)
     gaps = explanations.gaps_in_letters(variant, step.setting)
     if build.group(variant.left, variant.right).has(Op.EXPECTATION, Op.CALL):
         gaps |= {Gap.UNKNOWN_FUNCTION}
@@ -133,7 +134,7 @@ def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
         return None
     before, _ = rows_of(variant)
     roots = carry_over(before, before, step.unknown, step.setting).kept
-    mend = _repair(step, variant, roots) if roots else None
+    mend = _repair(step, variant, roots, repair.EVERY_KIND) if roots else None
     message = f"this row has no value where line {step.line} has"
     return Refuted(Code.UNDEFINED, message, variant.facts, None, mend)
 
@@ -158,7 +159,9 @@ def _as_copy(mend: Repair) -> Repair:
     return replace(mend, telling=False, copies=True)
 
 
-def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair | None:
+def _repair(
+    step: Deduction, variant: Variant, roots: Sequence[Point], wanted: Set[EditKind]
+) -> Repair | None:
     """`roots` solve the row before, so they must solve the mended row."""
     setting, budget = step.setting, step.setting.budget
 
@@ -167,7 +170,7 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
         return all(satisfies(root, row) is Agreement.EQUAL for root in roots)
 
     def confirmed(found: Iterator[tuple[Repair, Term, Term]], most: int) -> list[Repair]:
-        tried = islice(found, REPAIRS_TO_CONFIRM)
+        tried = islice(budget.within(REPAIR_WORK, found), REPAIRS_TO_CONFIRM)
         proved = (
             _as_copy(mend) if {left, right} == set(step.before) else mend
             for mend, left, right in tried
@@ -175,7 +178,7 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
         )
         return list(islice(proved, most))
 
-    kinds = explanations.telling_edits(step.after, setting)
+    kinds = explanations.telling_edits(step.after, setting) & wanted
     found = repairs_at(roots[0], step.sides, (1, 0), variant, test, kinds, budget)
     of_row = confirmed(found, MOST_REPAIRS)
     if len(names(variant.right)) < 2:  # some number gives any equation the root of another
@@ -183,7 +186,7 @@ def _repair(step: Deduction, variant: Variant, roots: Sequence[Point]) -> Repair
     mends = repair.repairs_of_definitions(step.after, setting.pending, variant, test, budget)
     proofs = (replace(mend, theorem=step.prove(step.after, mended)) for mend, mended in mends)
     of_definition = next((mend for mend in proofs if mend.theorem), None)
-    if not of_row and not of_definition and not any(variant.unshared):
+    if not (of_row or of_definition or any(variant.unshared)) and wanted == repair.EVERY_KIND:
         of_row = confirmed(repair.repairs_of_both_sides(step.sides, variant, test, budget), 1)
     first = of_row[0].among(of_row) if of_row else None
     return repair.likelier(first, of_definition, build.group(*step.before))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -56,10 +56,10 @@ def _length(term: Term) -> int:
 
 
 class Diagnosis:
-    """Of an identity whose `holds` gave nothing."""
+    """Of an identity whose `holds` gave nothing. `kinds` are the edits to try."""
 
-    def __init__(self, identity: Identity) -> None:
-        self.identity = identity
+    def __init__(self, identity: Identity, kinds: Set[EditKind] = repair.EVERY_KIND) -> None:
+        self.identity, self.kinds = identity, kinds
         self.sides, self.terms = identity.sides, identity.terms
         self.setting, self.goal = identity.setting, identity.goal
 
@@ -180,7 +180,7 @@ class Diagnosis:
             for attempt in self.identity.failures
             if explanations.is_comparable(attempt.ready)
         ]
-        kinds = explanations.telling_edits(self.terms, self.setting)
+        kinds = explanations.telling_edits(self.terms, self.setting) & self.kinds
         close = [
             a for a in usable[:VARIANTS_TO_REPAIR] if explanations.is_close(a.ready, self.setting)
         ]
@@ -201,7 +201,10 @@ class Diagnosis:
         strays = sum(map(len, attempt.ready.unshared))
         is_long = sum(term.size for term in self.terms) >= SMALLEST_WITH_A_STRAY
         is_alike = 0 < strays == attempt.ready.distance <= MOST_STRAY_LETTERS
-        return is_long and is_alike and not explanations.leans_on_elsewhere(self.setting)
+        is_wanted = self.kinds == repair.EVERY_KIND
+        return (
+            is_wanted and is_long and is_alike and not explanations.leans_on_elsewhere(self.setting)
+        )
 
     def _with_rivals(self, attempt: Attempt, editable: Sequence[int], first: Repair) -> Repair:
         """Now that there is a slip, it is worth looking for rival repairs."""

@@ -29,6 +29,7 @@ from derive.reading.facts.rows import StatedRow, explains
 from derive.reading.facts.search import names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, EditKind, Link, Relation
+from derive.reading.repair.numbers import QUICK
 from derive.text.results import Code
 
 PREMISE = Met(Code.PREMISE, "a premise or quoted result: nothing on the page to check it against")
@@ -68,9 +69,9 @@ class Obligation:
     def examine(self) -> Outcome | None:
         return None
 
-    def is_near(self) -> bool:
-        """Whether it is worth examining even if the page does not present the row so."""
-        return False
+    def glance(self) -> Outcome | None:
+        """In place of `examine`, at little cost, where the page does not present the row so."""
+        return None
 
 
 class _Equality(Obligation):
@@ -97,9 +98,10 @@ class _Equality(Obligation):
             return same_law(start or self.link.left, self.link.right, self.setting)
         return self._comparison.holds()
 
-    def is_near(self) -> bool:
+    def glance(self) -> Outcome | None:
         is_own = self.reading.role is not Role.OUTRIGHT and self.reading.start is None
-        return is_own and self.link.relation is Relation.EQUAL and self._comparison.is_near
+        is_near = is_own and self.link.relation is Relation.EQUAL and self._comparison.is_near
+        return self._comparison.diagnose((1,), QUICK) if is_near else None
 
     def examine(self) -> Outcome | None:
         if self.link.relation is Relation.DISTRIBUTED:
@@ -145,8 +147,8 @@ class _DecidedAtOnce(Obligation):
     def settle(self) -> Outcome | None:
         return self._outcome if isinstance(self._outcome, Holds) else None
 
-    def is_near(self) -> bool:
-        return True
+    def glance(self) -> Outcome | None:
+        return self._outcome
 
     def examine(self) -> Outcome | None:
         return self._outcome
@@ -231,8 +233,10 @@ class _Consequence(Obligation):
     def test(self) -> Holds | None:
         return self.deduction.tested() or rounded(self.deduction)
 
-    def is_near(self) -> bool:
-        return self.deduction.closest is not None and not self.deduction.closest.distance
+    def glance(self) -> Outcome | None:
+        closest = self.deduction.closest if self.reading.role is Role.CONSEQUENCE else None
+        is_near = closest is not None and not closest.distance
+        return diagnose(self.deduction, QUICK) if is_near else None
 
     def examine(self) -> Outcome | None:
         outcome, missing = diagnose(self.deduction), self._unexplained()

@@ -17,6 +17,9 @@ from derive.reading.model import EditKind, Side
 from derive.reading.repair.repair import Repair
 from derive.reading.repair.search import Test, repairs_of_row
 
+# The kinds of edit that a side has few of.
+QUICK = frozenset({EditKind.SIGN, EditKind.EXPONENT, EditKind.NUMBER})
+
 
 def repairs_at(
     point: Point | None,
@@ -36,9 +39,7 @@ def repairs_at(
             yield from repairs_of_row(solving, (at,), ready, test, {EditKind.NUMBER}, budget)
 
 
-def _solving(
-    sides: tuple[Side, Side], ready: Variant, point: Point
-) -> tuple[Side, Side]:
+def _solving(sides: tuple[Side, Side], ready: Variant, point: Point) -> tuple[Side, Side]:
     """The sides, whose edits now also change a number by as much as makes them agree there."""
     left, right = sides[0].term, sides[1].term
     assert left is not None and right is not None
