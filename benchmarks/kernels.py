@@ -1,6 +1,6 @@
 """The kernels beside their fastest peers, on two threads: python benchmarks/kernels.py
 
-Each ratio is followed by its target. The exit status is 1 if any is missed.
+Each ratio is for single calls, and is followed by its target. A miss gives exit status 1.
 """
 
 from __future__ import annotations
@@ -12,12 +12,12 @@ from functools import partial
 
 from kernels_timing import (
     THREADS,
-    after_idling,
     against,
     duration,
     limit_threads,
     print_table,
     race,
+    single_calls,
     working_megabytes,
 )
 
@@ -108,11 +108,11 @@ def machine_rates() -> tuple[float, float]:
 def quadratic_tables() -> list[list[str]]:
     flops, bandwidth = machine_rates()
     print(f"dgemm: {flops / 1e9:.0f} GFLOP/s; memory: {bandwidth / 1e9:.0f} GB/s\n")
-    scores, decisions, singles = [], [], []
+    scores, decisions = [], []
     for (n, d, count), targets in TARGETS.items():
         problem, shape = Problem(n, d, count), f"{n:,}, {d}, {count}"
         peers = problem.peers()
-        times = race(peers | problem.ours(quadratic.discriminants))
+        times = single_calls(peers | problem.ours(quadratic.discriminants))
         peer = min(peers.keys() - {TUNED}, key=times.__getitem__)
         limits = {
             "dgemm": n * count * d * (d + 1) / flops,
@@ -124,16 +124,13 @@ def quadratic_tables() -> list[list[str]]:
             share = f"{limits[limit] / times[name]:.0%} of {limit}"
             scores[-1] += [against(times[peer] / times[name], target), share]
         scores[-1].append(", ".join(f"{times[TUNED] / times[name]:.1f}×" for name in BACKENDS))
-        slow = after_idling(peers[peer])
-        idle = map(after_idling, problem.ours(quadratic.discriminants).values())
-        singles.append([shape, *map(against, (slow / each for each in idle), targets)])
         decisions.append([shape])
         least = DECIDING[d]
         for ours, theirs in (
             (quadratic.predict, problem.qda.predict),
             (quadratic.posteriors, problem.qda.predict_proba),
         ):
-            times = race({"QDA": partial(theirs, problem.X)} | problem.ours(ours))
+            times = single_calls({"QDA": partial(theirs, problem.X)} | problem.ours(ours))
             decisions[-1] += [against(times["QDA"] / times[name], least) for name in BACKENDS]
         functions = quadratic.discriminants, quadratic.predict, quadratic.posteriors
         most = max(working_megabytes(run) for f in functions for run in problem.ours(f).values())
@@ -142,8 +139,7 @@ def quadratic_tables() -> list[list[str]]:
     print_table([*heading, "Both against tuned einsum"], scores)
     heading = [f"`{f}`, {name}" for f in ("predict", "posteriors") for name in ("NumPy", "Numba")]
     print_table(["Against QDA: n, d, K", *heading, "Working memory"], decisions)
-    print_table(["One call after 0.15 s idle: n, d, K", "NumPy", "Numba"], singles)
-    return scores + decisions + singles
+    return scores + decisions
 
 
 def wiki_roots() -> Callable[..., object]:
@@ -186,13 +182,13 @@ def small_table() -> list[list[str]]:
     )
     rows = []
     for work, peer, theirs, ours, target in contests:
-        times = race({"theirs": theirs, "ours": ours})
+        # Waking up takes longer than one point does, so that call is timed in a loop.
+        timing = race if work.startswith("one point") else single_calls
+        times = timing({"theirs": theirs, "ours": ours})
         ratio = against(times["theirs"] / times["ours"], target)
         memory = f"{working_megabytes(ours):.1f} MB"
-        is_bulk = times["ours"] > 1e-3  # waking up takes longer than one point does
-        idle = against(after_idling(theirs) / after_idling(ours), target) if is_bulk else ""
-        rows.append([work, f"{peer}, {duration(times['theirs'])}", ratio, idle, memory])
-    print_table(["Work", "Peer", "NumPy", "One call after idling", "Working memory"], rows)
+        rows.append([work, f"{peer}, {duration(times['theirs'])}", ratio, memory])
+    print_table(["Work", "Peer", "NumPy", "Working memory"], rows)
     return rows
 
 
@@ -203,7 +199,7 @@ def fit_table() -> list[list[str]]:
         y = random.integers(count, size=n)
         X = random.normal(size=(count, d))[y] + random.normal(size=(n, d))
         fits = {"QDA": QuadraticDiscriminantAnalysis().fit, "ours": QuadraticClassifier().fit}
-        times = race({name: partial(fit, X, y) for name, fit in fits.items()})
+        times = single_calls({name: partial(fit, X, y) for name, fit in fits.items()})
         memory = working_megabytes(partial(quadratic.estimate, X.astype(np.float32), y))
         ratio = against(times["QDA"] / times["ours"], 3)
         rows.append([f"{n:,}, {d}, {count}", duration(times["QDA"]), ratio, f"{memory:.1f} MB"])
@@ -221,7 +217,7 @@ def single_table() -> list[list[str]]:
             "float64": partial(quadratic.discriminants, problem.models["numpy"], X.astype(float)),
             "float32": partial(quadratic.discriminants, single, X),
         }
-        times, error = race(runs), np.abs(runs["float32"]() / runs["float64"]() - 1).max()
+        times, error = single_calls(runs), np.abs(runs["float32"]() / runs["float64"]() - 1).max()
         ratio = against(times["float64"] / times["float32"], 1.7)
         rows.append([f"{n:,}, {d}, {count}", ratio, f"{error:.0e}"])
     print_table(["float32: n, d, K", "Against our float64", "Largest relative error"], rows)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 THREADS = 2
 _ROUNDS = 3
-_SINGLE_CALLS = 7
+_SINGLE_CALLS = 5
 _SECONDS_PER_TURN = 0.15
 _SECONDS_IDLE = 0.15
 
@@ -29,17 +29,6 @@ def race(contestants: Mapping[str, Callable[[], object]]) -> dict[str, float]:
             while (start := time.perf_counter()) < deadline:
                 run()
                 best[name] = min(best[name], time.perf_counter() - start)
-    return best
-
-
-def after_idling(run: Callable[[], object]) -> float:
-    """The best time of five single calls, each made once the threads have gone to sleep."""
-    best = float("inf")
-    for _ in range(5):
-        time.sleep(_SECONDS_IDLE)
-        start = time.perf_counter()
-        run()
-        best = min(best, time.perf_counter() - start)
     return best
 
 

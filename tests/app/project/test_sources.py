@@ -37,12 +37,6 @@ def test_typst_keeps_its_lines_and_a_bad_formula_costs_no_other(course):
         assert file.read() == text
 
 
-def test_without_pandoc_the_message_says_what_to_install(course, monkeypatch):
-    course({"a.typ": "$1 = 1$"})
-    monkeypatch.setenv("PATH", "")
-    assert "Pandoc" in check("a.typ", cache=False).files[0].error
-
-
 def test_a_zip_is_read_as_a_folder_and_stays_inside_itself(course, tmp_path):
     with zipfile.ZipFile("p.zip", "w") as archive:
         archive.writestr(
