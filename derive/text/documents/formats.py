@@ -10,6 +10,7 @@ from derive.text.documents import markdown, notebook, rst, tex, wiki
 from derive.text.documents.builder import DocumentBuilder, source_of
 from derive.text.documents.loading import MAX_NOTE_SIZE, MAX_NOTEBOOK_SIZE, check_size, load
 from derive.text.documents.model import Closing, Document, DocumentError
+from derive.text.documents.pasted import with_pasted_lines
 from derive.text.source import Source, Span
 
 
@@ -76,6 +77,8 @@ def read_as(format: str, text: str, path: str, reading: DocumentBuilder) -> Docu
     check_size(len(text), _size_limit(format))
     source = source_of(path, text)
     _READERS[format](source, reading)
+    if format in ("text", "markdown", "notebook"):
+        reading.blocks[:] = list(with_pasted_lines(reading.blocks))
     end = Span(source, len(source.text), len(source.text))
     reading.blocks += [Closing(end) for scope in reading.scopes if scope.kind]
     parts = tuple(dict.fromkeys(str(part.path) for part in reading.parts))
