@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import numpy as np
 
 from generated._moments import Moments
@@ -43,6 +45,9 @@ class Redundancy:
 
     def independent(self) -> Array:
         """Those that are no linear function of earlier ones, by Cholesky's steps."""
+        with suppress(np.linalg.LinAlgError):
+            if (np.diagonal(np.linalg.cholesky(self._correlations)) ** 2 > _UNEXPLAINED).all():
+                return self.varying
         factor, kept = np.zeros_like(self._correlations), []
         for j, column in enumerate(self._correlations):
             rest = column[j:] - factor[j:, :j] @ factor[j, :j]
