@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -28,15 +29,76 @@ class LogDeterminant(sympy.Expr):
     is_commutative = True
 
 
-class LogAbsGamma(sympy.Function):
-    """ln |Γ(x)|, which unlike `loggamma` is real for negative x too."""
+class DeterminantSign(sympy.Expr):
+    is_commutative = True
 
+
+class LogAbsDeterminant(sympy.Expr):
+    is_commutative = True
+
+
+class _Real(sympy.Function):
     is_real = True
 
 
-class LogSumExp(sympy.Expr):
-    """ln Σ exp(body); the arguments are the body and (index, low, high)."""
+class RealRoot(_Real):
+    """The n-th root of x, which for an odd n has the sign of x."""
 
+
+class LogAbsGamma(_Real):
+    """ln |Γ(x)|, which unlike `loggamma` is real for negative x too."""
+
+
+class GammaSign(_Real):
+    """The sign of Γ(x)."""
+
+
+class LogSize(_Real):
+    """ln |x|, but 0 at 0, so that x^p is `SignPower(x, p)` exp(p `LogSize(x)`) for every x."""
+
+
+class SignPower(_Real):
+    """sign(x)^p. At 0 it is x^p, and has the slope of that."""
+
+
+class LogAbs(sympy.Function):
+    """ln |x|, which is −∞ at 0."""
+
+
+class Shift(_Real):
+    """What is taken from the exponents of a sum and added to its logarithm: x, or 0 if x is not
+    finite. The sum does not depend on it, so it has no slope."""
+
+
+class PlainExp(_Real):
+    """An exponential that is in its final form, and that SymPy is not to take apart."""
+
+    is_positive = True
+
+
+class Softplus(_Real):
+    """ln(1 + e^x)."""
+
+
+class Sigmoid(_Real):
+    """1 / (1 + e^-x)."""
+
+
+class LogNormalCdf(_Real):
+    """ln Φ(x)."""
+
+
+class NormalQuantile(_Real):
+    """Φ⁻¹(p)."""
+
+
+class Largest(sympy.Expr):
+    """The arguments are the body and (index, low, high)."""
+
+    is_commutative = True
+
+
+class LargestEntry(sympy.Expr):
     is_commutative = True
 
 
@@ -66,6 +128,34 @@ class MatrixSum(_SameShape):
     """A sum of vectors or matrices; the arguments are the body and (index, low, high)."""
 
 
+class Chosen(_SameShape):
+    """The arguments are a matrix, the condition on which it is taken, and its stand-in's entry."""
+
+
+class Reshaped(sympy.MatrixExpr):
+    """The entries of the first argument, row by row, in so many rows and columns."""
+
+    @property
+    def shape(self) -> tuple[Expression, Expression]:
+        return self.args[1], self.args[2]
+
+
+class Kronecker(sympy.MatrixExpr):
+    @property
+    def shape(self) -> tuple[Expression, Expression]:
+        (a, b), (c, d) = map(dimensions, self.args)
+        return a * c, b * d
+
+
+class Blocks(sympy.MatrixExpr):
+    """Each argument is a `Tuple` of the matrices and scalars in one row of blocks."""
+
+    @property
+    def shape(self) -> tuple[Expression, Expression]:
+        heights = (dimensions(row[0])[0] for row in self.args)
+        return sympy.Add(*heights), sympy.Add(*(dimensions(part)[1] for part in self.args[0]))
+
+
 class IndexedMatrix(sympy.MatrixExpr):
     """One of a numbered family of vectors or matrices, such as the observation x_i."""
 
@@ -91,6 +181,11 @@ def is_matrix(expression: Expression) -> bool:
     return bool(getattr(expression, "is_Matrix", False))
 
 
+def dimensions(expression: Expression) -> tuple[Expression, Expression]:
+    rows, columns = expression.shape if is_matrix(expression) else (1, 1)
+    return sympy.S(rows), sympy.S(columns)
+
+
 def axes(expression: Expression) -> tuple[Expression, ...]:
     """The sizes of the array that holds a value: none for a scalar, one for a row or column."""
     shape = expression.shape if is_matrix(expression) else ()
@@ -108,5 +203,24 @@ def split_binder(expression: Expression) -> tuple[Expression, Expression]:
     return (expression.func(body, *inner) if inner else body), outermost
 
 
-BINDERS = (sympy.Sum, sympy.Product, MatrixSum, LogSumExp)
+BINDERS = (sympy.Sum, sympy.Product, MatrixSum, Largest)
 FAMILIES = (sympy.Indexed, IndexedMatrix)
+
+
+def in_our_terms(expression: Expression) -> Expression:
+    """With our classes for those of SymPy that do not keep their parts as plain arguments."""
+
+    def blocks(grid: Expression) -> Expression:
+        return Blocks(*(sympy.Tuple(*row) for row in grid.tolist()))
+
+    if not expression.has(sympy.BlockMatrix, sympy.KroneckerProduct, sympy.HadamardPower):
+        return expression
+    if isinstance(expression, sympy.BlockMatrix):
+        return in_our_terms(blocks(expression.blocks))
+    args = [in_our_terms(arg) for arg in expression.args]
+    if isinstance(expression, sympy.HadamardPower):
+        base, power = sympy.symbols("#base #power", real=True)
+        return Entrywise(sympy.Lambda((base, power), base**power), *args)
+    if isinstance(expression, sympy.KroneckerProduct):
+        return reduce(Kronecker, args)
+    return expression.func(*args)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,8 @@ import sympy
 from codegen.expressions import Expression
 
 # The operations that only rearrange axes, and so cost nothing to repeat.
-VIEWS = frozenset({"widen", "transpose", "select"})
+VIEWS = frozenset({"widen", "transpose", "select", "collect"})
+REDUCTIONS = frozenset({"sum", "product", "largest"})
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,25 @@ def in_order(indices: Iterable[Index]) -> tuple[Index, ...]:
     return tuple(sorted(set(indices), key=str))
 
 
-def walk(roots: Iterable[Node]) -> Iterator[Node]:
-    """Every node that the roots need, each after its arguments."""
+def walk(roots: Iterable[Node], given: Container[Node] = ()) -> Iterator[Node]:
+    """Every node that the roots need, each after its arguments. The `given` need none."""
     found: set[Node] = set()
     pending = list(roots)
     while pending:
         node = pending.pop()
         if node not in found:
             found.add(node)
-            pending += node.args
+            pending += () if node in given else node.args
     return iter(sorted(found, key=lambda node: node.serial))
+
+
+def axis_of(index: Index, node: Node) -> int:
+    """Counted from the end, as the batch has any number of axes."""
+    return node.indices.index(index) - len(node.indices) - len(node.shape)
+
+
+def unwidened(node: Node) -> Node:
+    return node.args[0] if node.op == "widen" else node
 
 
 class Graph:
@@ -102,6 +112,27 @@ class Graph:
         indices = in_order(index for arg in args for index in arg.indices)
         widened = tuple(self._widen(arg, indices, len(shape) - len(arg.shape)) for arg in args)
         return self.node(op, widened, None, shape, indices)
+
+    def reduction(self, op: str, node: Node, index: Index) -> Node:
+        others = tuple(other for other in node.indices if other != index)
+        return self.node(op, (node,), (index, axis_of(index, node)), node.shape, others)
+
+    def at(self, array: Node, index: Index, position: Node, outside: Expression) -> Node:
+        """The array at a position, from 0, along a counter; or `outside` where there is none."""
+        indices = in_order([*array.indices, *position.indices])
+        wide = self._widen(array, indices)
+        args = wide, self._widen(position, indices, len(array.shape))
+        axis = indices.index(index) - len(indices) - len(array.shape)
+        others = tuple(other for other in indices if other != index)
+        return self.node("at", args, (index, axis, outside), array.shape, others)
+
+    def rebuilt(self, roots: Sequence[Node], better: Callable[[Node], Node]) -> dict[Node, Node]:
+        """What each node becomes, if replaced after its arguments by one with the same axes."""
+        done: dict[Node, Node] = {}
+        for node in walk(roots):
+            args = tuple(done[arg] for arg in node.args)
+            done[node] = better(self.node(node.op, args, node.data, node.shape, node.indices))
+        return done
 
     def _widen(self, node: Node, indices: tuple[Index, ...], extra: int = 0) -> Node:
         if (node.indices == indices and not extra) or not (node.inputs or node.indices):

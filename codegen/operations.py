@@ -9,7 +9,8 @@ from enum import IntEnum
 
 import sympy
 
-from codegen.expressions import Cholesky, Copysign, Expression, LogAbsGamma, Softmax, is_matrix
+from codegen import expressions as own
+from codegen.expressions import Cholesky, Copysign, Expression, is_matrix
 
 
 class Binding(IntEnum):
@@ -27,7 +28,8 @@ class Binding(IntEnum):
 class Operation:
     """`code` and `name` are formats over the arguments; `noun` serves where `name` is too long.
 
-    `operands` says how tightly each argument must bind to go without brackets.
+    `operands` says how tightly each argument must bind to go without brackets. `portable` is the
+    code for the Array API, where that is not just NumPy's under another name.
     """
 
     code: str
@@ -36,6 +38,7 @@ class Operation:
     noun: str
     binding: Binding = Binding.ATOM
     operands: tuple[int, ...] = ()
+    portable: str = ""
 
 
 def _infix(
@@ -72,9 +75,16 @@ FUNCTIONS: dict[Expression, str] = {
     **{getattr(sympy, f"a{name}h"): f"np.arc{name}h" for name in ("sin", "cos", "tan")},
     sympy.Abs: "np.abs",
     sympy.ceiling: "np.ceil",
-    sympy.erf: "_erf",
-    sympy.erfc: "_erfc",
-    LogAbsGamma: "_log_gamma",
+    **{getattr(sympy, name): f"special.{name}" for name in ("erf", "erfc", "erfinv", "gamma")},
+    own.LogAbsGamma: "special.gammaln",
+    own.LogNormalCdf: "special.log_ndtr",
+    own.NormalQuantile: "special.ndtri",
+    own.GammaSign: "_gamma_sign",
+    own.LogSize: "_log_size",
+    own.LogAbs: "_log_abs",
+    own.Shift: "_shift",
+    own.Softplus: "_softplus",
+    own.Sigmoid: "_sigmoid",
 }
 # Those of two or more, which are folded pairwise.
 FOLDS: dict[Expression, str] = {
@@ -84,23 +94,26 @@ FOLDS: dict[Expression, str] = {
     sympy.Or: "np.logical_or",
     sympy.atan2: "np.arctan2",
     Copysign: "np.copysign",
+    sympy.polygamma: "_polygamma",
+    own.RealRoot: "_root",
+    own.SignPower: "_sign_power",
 }
 # The entrywise operations that can write into a given array, and the ufunc of each.
 UFUNCS = {
     **{op: f"np.{op}" for op in ("add", "subtract", "multiply", "divide", "square", "power")},
     **{op: f"np.{op}" for op in ("sqrt", "log1p", "expm1", "logaddexp")},
-    **{op: op for op in (*FUNCTIONS.values(), "np.maximum", "np.minimum") if op.startswith("np.")},
+    **{op: op for op in (*FUNCTIONS.values(), "np.maximum", "np.minimum") if "." in op},
     "negate": "np.negative",
 }
-BY_ENTRY = frozenset({*UFUNCS, *FUNCTIONS.values()})
-_COMPARISONS = {"<": "below", "<=": "up_to", ">": "above", ">=": "from", "==": "is", "!=": "not"}
+COMPARISONS = {"<": "below", "<=": "up_to", ">": "above", ">=": "from", "==": "is", "!=": "not"}
+BY_ENTRY = frozenset({*UFUNCS, *FUNCTIONS.values(), *FOLDS.values(), *COMPARISONS, "where"})
 
 OPERATIONS: dict[str, Operation] = {
     **{code: _call(code, function) for function, code in FUNCTIONS.items()},
     **{code: _call(code, function, 2) for function, code in FOLDS.items()},
     **{
         sign: _infix(sign, sympy.Rel.ValidRelationOperator[sign], word, "case", Binding.COMPARISON)
-        for sign, word in _COMPARISONS.items()
+        for sign, word in COMPARISONS.items()
     },
     "add": _infix("+", operator.add, "plus", "total", Binding.SUM),
     "subtract": _infix("-", operator.sub, "minus", "difference", Binding.SUM),
@@ -133,19 +146,38 @@ OPERATIONS: dict[str, Operation] = {
         lambda a, b: sympy.Trace(a * b),
         "trace_{0}_{1}",
         "trace",
+        operands=(Binding.PRODUCT, Binding.ATOM),
+        portable="xp.sum({0} * {1}.mT, axis=(-2, -1))",
     ),
-    "softmax": _call("_softmax", Softmax),
+    "total": Operation(
+        "np.sum({0}, axis=-1)",
+        lambda v: sympy.Trace(sympy.OneMatrix(1, v.rows) * v),
+        "total_{0}",
+        "total",
+    ),
+    "largest_entry": Operation("np.max({0}, axis=-1)", own.LargestEntry, "max_{0}", "largest"),
+    "kronecker": _call("_kronecker", own.Kronecker, 2),
     "cholesky": Operation("np.linalg.cholesky({0})", Cholesky, "{0}_factor", "factor"),
     "whitener": Operation("_whitener({0})", sympy.Inverse, "{0}_inverse", "whitener"),
     "log_diagonal": Operation("_log_diagonal({0})", _log_determinant, "log_det_{0}", "log_det"),
     "solve": Operation(
-        "np.linalg.solve({0}, {1})", lambda a, b: a**-1 * b, "{0}_solve_{1}", "solution"
+        "np.linalg.solve({0}, {1})",
+        lambda a, b: a**-1 * b,
+        "{0}_solve_{1}",
+        "solution",
+        portable="_solve_matrix({0}, {1})",
     ),
     "solve_vector": Operation(
         "_solve({0}, {1})", lambda a, v: a**-1 * v, "{0}_solve_{1}", "solution"
     ),
     "determinant": _call("np.linalg.det", sympy.Determinant),
     "log_determinant": _call("_log_det", _log_determinant),
+    "determinant_sign": Operation(
+        "np.linalg.slogdet({0}).sign", own.DeterminantSign, "sign_det_{0}", "sign"
+    ),
+    "log_abs_determinant": Operation(
+        "np.linalg.slogdet({0}).logabsdet", own.LogAbsDeterminant, "log_det_{0}", "log_det"
+    ),
     "diagonal_of": _call("np.linalg.diagonal", sympy.DiagonalOf),
     "diagonal_matrix": _call("_diagonal_matrix", sympy.DiagMatrix),
 }

@@ -4,48 +4,35 @@ from __future__ import annotations
 
 import builtins
 import keyword
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from string import ascii_letters
 
-import sympy
-
-from codegen.errors import CodegenError
-from codegen.expressions import Expression
-from codegen.nodes import VIEWS, Index, Node, walk
-from codegen.operations import OPERATIONS, UFUNCS, Binding
+from codegen.nodes import VIEWS, Node, axis_of, walk
+from codegen.operations import OPERATIONS, UFUNCS
+from codegen.spelling import Code, NumPySpelling, as_tuple
 
 LINE_LENGTH = 100
 _LONGEST_NAME = 28
-_SIMPLE_OPERAND = re.compile(r"[\w.]+")
-_CONSTANTS = {
-    sympy.pi: "np.pi",
-    sympy.E: "np.e",
-    sympy.oo: "np.inf",
-    -sympy.oo: "-np.inf",
-    sympy.nan: "np.nan",
-}
 _AUGMENTED = {"add": "+=", "subtract": "-=", "multiply": "*=", "divide": "/="}
-_REDUCTIONS = {"sum": "np.sum", "product": "np.prod", "log_sum_exp": "_log_sum_exp"}
+_JOINS = {"product": "np.multiply", "largest": "np.maximum"}
 
 
 @dataclass(frozen=True)
-class Code:
-    text: str
-    binding: int = Binding.ATOM
+class Stage:
+    """A private function of the generated module."""
 
-    def within(self, binding: int) -> str:
-        return self.text if self.binding >= binding else f"({self.text})"
+    name: str
+    parameters: list[str]
+    statements: list[str]
+    returns: str
 
 
 class Printer:
     """Writes assignments. A node gets a name if it is used twice, or its line would be too long.
 
     `names` are the nodes that already have one, `hints` are names to prefer, and `taken` are other
-    names to keep clear of.
+    names to keep clear of. Each sweep becomes one of the `stages`, named after the `sweeps`.
     """
 
     def __init__(
@@ -55,16 +42,24 @@ class Printer:
         names: Mapping[Node, str],
         hints: Mapping[Node, str] | None = None,
         taken: Iterable[str] = (),
+        spelling: NumPySpelling | None = None,
+        sweeps: str = "",
     ) -> None:
+        self.stages: list[Stage] = []
+        self._sweeps = sweeps
+        self._spelling = spelling or NumPySpelling()
         self.names = dict(names)
         self.lines: list[str] = []
         self._room = LINE_LENGTH - indent - len(" = ")
         self._hints = hints or {}
         self._taken = {*taken, *names.values(), *dir(builtins), *keyword.kwlist, "np"}
-        self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
+        self._nodes = list(walk(roots, names))
+        self._uses = Counter([*roots, *(a for n in self._nodes if n not in names for a in n.args)])
 
     def assign(self, node: Node, name: str | None = None) -> str:
         """Make sure that the node has a name, and return it."""
+        if node.op == "part" and node not in self.names:
+            self._sweep(node.args[0])
         if name is None and node in self.names:
             return self.names[node]
         room = self._room - (max(len(name), len("return")) if name else _LONGEST_NAME)
@@ -78,6 +73,8 @@ class Printer:
 
     def fill(self, node: Node, array: str) -> None:
         """Compute the node into an array, which also holds the values on the way to it."""
+        if self._uses[node] > 1 and node.op != "number":
+            self.assign(node)
         if node.op not in UFUNCS or node in self.names:
             self.assign(node, f"{array}[...]")
             return
@@ -110,16 +107,54 @@ class Printer:
         else:
             self.lines += ["return (", *(f"    {name}," for name in names), ")"]
 
+    def give_list(self, nodes: Sequence[Node]) -> list[str]:
+        """End with a return of these nodes as a list, and say what they are called."""
+        names = [self.assign(node) for node in nodes]
+        self.lines.append(bracketed("return [", names, "]", indent=4))
+        return names
+
+    def _sweep(self, node: Node) -> None:
+        sweep = node.data
+        width, work, *args = (self._code(arg).text for arg in node.args)
+        named: dict[Node, str] = {}
+        for given in (*sweep.cut, *sweep.whole):
+            wanted = self._description(given) or f"{given.op}_value"
+            named[given] = wanted + "_" * sum(own.rstrip("_") == wanted for own in named.values())
+        inner = Printer(sweep.results, 4, named, self._hints, self._taken)
+        names = inner.give_list(sweep.results)
+        name = self._sweeps + f"_{len(self.stages) + 1}" * bool(self.stages)
+        self.stages.append(Stage(name, list(named.values()), inner.lines, "list[Any]"))
+        self._taken.update(names)
+        self.names |= {part: names[part.data] for part in self._nodes if part.args == (node,)}
+        cut = [
+            f"({text}, {axis_of(sweep.index, own)})"
+            for text, own in zip(args, sweep.cut, strict=False)
+        ]
+        lists = {"cut": cut, "whole": args[len(cut) :]}
+        if any(result.op in _JOINS for result in sweep.results):
+            lists["joins"] = [_JOINS.get(result.op, "np.add") for result in sweep.results]
+        items = [bracketed(f"{key}=[", own, "]", indent=9) for key, own in lists.items()]
+        items = [name, *(item.replace("\n ", "\n") for item in items)]
+        targets = as_tuple(names) if len(names) == 1 else ", ".join(names)
+        if len(targets) + len(" = _summed(") > self._room:
+            targets = bracketed("(", names, ")", indent=LINE_LENGTH).replace(
+                " " * LINE_LENGTH, " " * 4
+            )
+        call = bracketed(
+            f"{targets} = _summed(", [*items, f"width={width}", f"work={work}"], ")", 4
+        )
+        self.lines.append(call)
+
     def _code(self, node: Node) -> Code:
         shared = self._uses[node] > 1 and node.op != "number" and node.op not in VIEWS
-        if node in self.names or shared or node in self._hints:
+        if node in self.names or shared or node in self._hints or node.op == "part":
             return Code(self.assign(node))
         return self._fitted(node, self._room - _LONGEST_NAME)
 
     def _fitted(self, node: Node, room: int) -> Code:
         while True:
             args = [self._code(arg) for arg in node.args]
-            code = _spell(node, args)
+            code = self._spelling.spell(node, args)
             inline = [
                 (len(own.text), arg.serial, arg)
                 for own, arg in zip(args, node.args, strict=True)
@@ -148,79 +183,13 @@ class Printer:
         parts = [self._description(arg, depth - 1) for arg in node.args if arg.op != "number"]
         if None in parts or not parts:
             return None
+        if node.op == "contract":
+            return "_times_".join(map(str, parts))
         if node.op not in OPERATIONS:
             return parts[0] if node.op in VIEWS else f"{node.op}_{parts[0]}"
         if len(parts) < len(node.args):
             return f"{parts[0]}_{OPERATIONS[node.op].noun}"
         return OPERATIONS[node.op].name.format(*parts)
-
-
-def _spell(node: Node, args: list[Code]) -> Code:
-    texts = [arg.text for arg in args]
-    match node.op:
-        case "number":
-            return _number(node.data)
-        case "widen":
-            return Code(_subscript(args[0], [":" if kept else "None" for kept in node.data[1]]))
-        case "select":
-            return _selection(node, args[0])
-        case "count":
-            return Code(f"np.arange({texts[0]}, {texts[1]} + 1.0)")
-        case "identity":
-            return Code(f"np.eye(int({texts[0]}))")
-        case "filled":
-            return Code(f"np.full({as_tuple([f'int({text})' for text in texts])}, {node.data}.0)")
-        case "stack":
-            return Code(f"_stack({', '.join([as_tuple(list(map(str, node.shape))), *texts])})")
-        case "sum_of_outer":
-            return Code(
-                f"{args[0].within(Binding.ATOM)}.mT @ {args[1].within(Binding.SIGN)}",
-                Binding.PRODUCT,
-            )
-        case op if op in _REDUCTIONS:
-            return Code(f"{_REDUCTIONS[op]}({texts[0]}, axis={node.data[1]})")
-    operation = OPERATIONS[node.op]
-    for position, binding in enumerate(operation.operands):
-        texts[position] = args[position].within(binding)
-    text = operation.code.format(*texts)
-    if operation.binding is Binding.POWER and all(map(_SIMPLE_OPERAND.fullmatch, texts)):
-        text = text.replace(" ** ", "**")
-    return Code(text, operation.binding)
-
-
-def _number(value: Expression) -> Code:
-    if value in _CONSTANTS:
-        text = _CONSTANTS[value]
-    elif value.is_Integer and abs(value) < 2**31:
-        text = str(value)
-    elif 0 < abs(float(value)) < math.inf:
-        text = repr(float(value)).replace("e+", "e")
-    else:
-        raise CodegenError(f"the number {value.evalf(3)} is outside the range of floating point")
-    return Code(text, Binding.SIGN if text.startswith("-") else Binding.ATOM)
-
-
-def _subscript(array: Code, places: list[str]) -> str:
-    while places and places[0] == ":":
-        places = places[1:]
-    text = array.within(Binding.ATOM)
-    return f"{text}[..., {', '.join(places)}]" if places else text
-
-
-def _selection(node: Node, array: Code) -> Code:
-    places, own = node.data[0], [":"] * len(node.shape)
-    text = _subscript(array, [str(p) if isinstance(p, int) else ":" for p in places] + own)
-    found = (*node.args[0].indices, *(place for place in places if isinstance(place, Index)))
-    if found == node.indices:
-        return Code(text)
-    letters = dict(zip(node.indices, ascii_letters[8:], strict=False))
-    before, after = ("".join(letters[index] for index in side) for side in (found, node.indices))
-    last = "ab"[: len(own)]
-    return Code(f'np.einsum("...{before}{last}->...{after}{last}", {text})')
-
-
-def as_tuple(items: Sequence[str]) -> str:
-    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
 
 
 def bracketed(opening: str, items: Sequence[str], closing: str, indent: int = 0) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from codegen.expressions import Expression
 from codegen.facts import Facts
+from codegen.inputs import inputs_of
 from codegen.lowering.sums import Lowering
 from codegen.nodes import walk
 from codegen.printing import Printer
@@ -20,7 +21,7 @@ def statements(
 ) -> str:
     """One assignment for each step and each shared part, all lines but the first indented."""
     facts = facts or Facts()
-    lowering = Lowering(facts)
+    lowering = Lowering(facts, (own for step in steps.values() for own in inputs_of(step)))
     nodes = {}
     for symbol, expression in steps.items():
         nodes[symbol.name] = lowering.lower(expression)

@@ -10,17 +10,25 @@ from typing import Any
 
 import jinja2
 
-from codegen.printing import as_tuple, bracketed, import_from
+from codegen.printing import bracketed, import_from
+from codegen.spelling import as_tuple
 
-_RUNTIME = ("arguments", "blocks", "linear", "special")
+# For each target, the modules that hold its helpers. A later one's replace an earlier one's.
+_RUNTIME = {
+    "numpy": ("arguments", "blocks", "linear", "special"),
+    "array-api": ("arguments", "linear", "portable"),
+}
+TARGETS = tuple(_RUNTIME)
 _IMPORTS = (
     ("import _thread", "import math", "import os"),
     (
         "from collections.abc import Callable, Iterable, Sequence",
+        "from functools import reduce",
+        "from importlib import import_module",
         "from typing import Any",
     ),
-    ("", "import numpy as np"),
-    ("from numpy.typing import ArrayLike, DTypeLike, NDArray",),
+    ("", "import array_api_compat as compat", "import numpy as np"),
+    ("from numpy.typing import ArrayLike, DTypeLike, NDArray", "from scipy import special"),
 )
 
 
@@ -43,10 +51,10 @@ def render(file: str, **context: Any) -> str:
 
 
 @cache
-def _definitions() -> dict[str, str]:
+def _definitions(target: str) -> dict[str, str]:
     """The source of each top-level name in `codegen.runtime`, with the comment above it."""
     found = {}
-    for module in _RUNTIME:
+    for module in _RUNTIME[target]:
         text = files("codegen.runtime").joinpath(f"{module}.py").read_text(encoding="utf-8")
         lines = text.split("\n")
         for node in ast.parse(text).body:
@@ -60,31 +68,33 @@ def _definitions() -> dict[str, str]:
 
 
 def _names(code: str) -> set[str]:
-    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    """Those that it reads."""
+    found = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]
+    return {node.id for node in found if isinstance(node.ctx, ast.Load)}
 
 
 def reserved_names() -> set[str]:
     """The names that a module with helpers may define for its own use."""
     imported = re.findall(r"\w+", " ".join(line for group in _IMPORTS for line in group))
-    return {*_definitions(), *imported}
+    return {*(name for target in TARGETS for name in _definitions(target)), *imported}
 
 
-def helpers_called(code: str) -> list[str]:
+def helpers_called(code: str, target: str = "numpy") -> list[str]:
     """The helpers that the code names, in the order that an import sorter gives."""
-    called = _names(code) & _definitions().keys()
+    called = _names(code) & _definitions(target).keys()
     return sorted(called, key=lambda name: (not name.isupper(), not name[0].isupper(), name))
 
 
-def support(*codes: str, imports_for: str = "") -> dict[str, str]:
+def support(*codes: str, imports_for: str = "", target: str = "numpy") -> dict[str, str]:
     """The `constants` and `helpers` that these pieces of code need, and the `imports` that those
     and `imports_for` need."""
     needed: set[str] = set()
-    pending = [name for code in codes for name in helpers_called(code)]
+    pending = [name for code in codes for name in helpers_called(code, target)]
     while pending:
         if (name := pending.pop()) not in needed:
             needed.add(name)
-            pending += helpers_called(_definitions()[name])
-    sources = [source for name, source in _definitions().items() if name in needed]
+            pending += helpers_called(_definitions(target)[name], target)
+    sources = [source for name, source in _definitions(target).items() if name in needed]
     used = _names("\n".join([*sources, imports_for]))
     lines = (_import_of(line, used) for group in _IMPORTS for line in group)
     return {

@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from codegen.errors import CodegenError
-from codegen.expressions import Entrywise, Expression, MatrixSum, axes, is_matrix
+from codegen.expressions import (
+    Blocks,
+    Chosen,
+    Entrywise,
+    Expression,
+    Largest,
+    MatrixSum,
+    Reshaped,
+    axes,
+    is_matrix,
+)
 from codegen.facts import Facts
 from codegen.inputs import inputs_of
 from codegen.nodes import Node, walk
@@ -66,18 +78,30 @@ def _meaning(node: Node, args: list[Expression]) -> Expression:
             return (sympy.OneMatrix if node.data else sympy.ZeroMatrix)(*[*args, 1][:2])
         case "stack":
             return _upright(sympy.ImmutableMatrix(*[*node.shape, 1, 1][:2], args))
-        case "sum" | "sum_of_outer":
-            body = args[0] if node.op == "sum" else args[0] * args[1].T
-            return (MatrixSum if node.shape else sympy.Sum)(body, node.data[0].limits)
+        case "at":
+            return args[0].xreplace({node.data[0].symbol: args[1] + node.data[0].low})
+        case "reshape":
+            return Reshaped(args[0], *[*node.shape, sympy.S.One][:2])
+        case "join":
+            rows = [args] if node.data == -1 else [[arg] for arg in args]
+            return Blocks(*(sympy.Tuple(*row) for row in rows))
+        case "where" if node.shape and not node.args[0].shape:
+            return Chosen(args[1], args[0], args[2])
+        case "sum":
+            return (MatrixSum if node.shape else sympy.Sum)(args[0], node.data[0].limits)
         case "product":
             return sympy.Product(args[0], node.data[0].limits)
-        case "log_sum_exp":
-            return sympy.log(sympy.Sum(sympy.exp(args[0]), node.data[0].limits))
+        case "largest":
+            return Largest(args[0], sympy.Tuple(*node.data[0].limits))
     meaning = OPERATIONS[node.op].meaning
     if node.shape and node.op in BY_ENTRY and not _is_matrix_algebra(node.op, args):
-        entries = tuple(sympy.Dummy(real=True) for _ in args)
-        return Entrywise(sympy.Lambda(entries, meaning(*entries)), *args)
+        return _by_entry(meaning, args)
     return meaning(*args)
+
+
+def _by_entry(meaning: Callable[..., Expression], args: list[Expression]) -> Expression:
+    entries = tuple(sympy.Dummy(real=True) for _ in args)
+    return Entrywise(sympy.Lambda(entries, meaning(*entries)), *args)
 
 
 def _is_matrix_algebra(op: str, args: list[Expression]) -> bool:

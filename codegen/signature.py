@@ -11,11 +11,25 @@ from codegen.errors import CodegenError
 from codegen.expressions import Expression, axes
 from codegen.facts import Facts
 from codegen.inputs import Input, inputs_of
-from codegen.printing import as_tuple, bracketed
+from codegen.printing import bracketed
+from codegen.spelling import as_tuple
 from codegen.text import identifier
 
 # The names that the function's own statements need.
-_RESERVED = ("np", "int", "str", "dict", "sizes", "arrays", "out")
+RESERVED = (
+    "np",
+    "int",
+    "str",
+    "dict",
+    "sizes",
+    "arrays",
+    "out",
+    "special",
+    "xp",
+    "real",
+    "like",
+    "batch",
+)
 _SIGNS = ("positive", "negative", "nonnegative")
 
 
@@ -33,7 +47,7 @@ class Signature:
         ):
             unused = (letter for letter in "dnmk" if letter not in self.names.values())
             wanted = next(unused, "size") if own.name.startswith("#") else own.name
-            self.names[own.name] = identifier(wanted, (*_RESERVED, *self.names.values()))
+            self.names[own.name] = identifier(wanted, (*RESERVED, *self.names.values()))
         self._defaults = defaults
         self._axes = sorted({size for own in self.arrays for size in own.shape}, key=str)
         mentioned = {str(part) for part in expression.free_symbols if str(part)[0] != "#"}
@@ -53,13 +67,14 @@ class Signature:
     def shape(self, sizes: Sequence[Expression]) -> str:
         return as_tuple([self.spelled(size) for size in sizes])
 
-    def parameters(self) -> list[str]:
-        return [f"{self.names[own.name]}: {self._annotation(own)}" for own in self.arguments]
+    def parameters(self, array: str) -> list[str]:
+        """`array` is the annotation of an array."""
+        return [f"{self.names[own.name]}: {self._annotation(own, array)}" for own in self.arguments]
 
-    def _annotation(self, own: Input) -> str:
+    def _annotation(self, own: Input, array: str) -> str:
         default = self._defaults.get(own.name)
         if not own.is_size:
-            return "ArrayLike" if default is None else f"ArrayLike = {_literal(default)}"
+            return array if default is None else f"{array} = {_literal(default)}"
         if self._readings(own):
             return "int | None = None"
         return "int" if default is None else f"int = {int(default)}"
@@ -71,10 +86,17 @@ class Signature:
         trait = {True: ", symmetric positive definite", False: ", symmetric", None: ""}
         signs = (sign for sign in _SIGNS if getattr(own.symbol, f"is_{sign}"))
         sign = next((f", taken to be {sign}" for sign in signs), "")
-        return f"shape ({shape}){trait[_definiteness(own, facts)]}{sign}"
+        spans = [" to ".join(map(self.spelled, ends)) for ends in own.ranges]
+        is_usual = all(start == 1 for start in own.starts)
+        numbered = "" if is_usual else f", numbered from {' and '.join(spans)}"
+        picks = (
+            f", whole numbers from {' to '.join(map(self.spelled, own.picks))}" if own.picks else ""
+        )
+        return f"shape ({shape}){trait[_definiteness(own, facts)]}{sign}{numbered}{picks}"
 
-    def checks(self, facts: Facts, needed: Collection[str]) -> list[str]:
-        """`needed` are the sizes that later statements use."""
+    def checks(self, facts: Facts, needed: Collection[str], portable: bool) -> list[str]:
+        """`needed` are the sizes that later statements use. `portable` code may not look at values,
+        so it takes the symmetric part of a matrix that should be symmetric."""
         compound = [
             size
             for size in self._axes
@@ -84,10 +106,16 @@ class Signature:
         for own in self.arrays:
             name = self.names[own.name]
             wanted = [str(s) if s.is_Integer else f'"{self.spelled(s)}"' for s in own.shape]
-            call = "_shaped" if wanted else "_real"
-            items = [f'"{name}"', name, *(["sizes", *wanted] if wanted else [])]
-            lines.append(bracketed(f"{name} = {call}(", items, ")", indent=4))
-            if (definite := _definiteness(own, facts)) is not None:
+            items = [f'"{name}"', f"real({name})" if portable else name]
+            if wanted:
+                lines.append(bracketed(f"{name} = _shaped(", [*items, "sizes", *wanted], ")", 4))
+            else:
+                lines.append(
+                    f"{name} = {items[1]}" if portable else f'{name} = _real("{name}", {name})'
+                )
+            if (definite := _definiteness(own, facts)) is not None and portable:
+                lines.append(f"{name} = ({name} + {name}.mT) / 2")
+            elif definite is not None:
                 lines.append(f'_check_symmetric("{name}", {name}, definite={definite})')
         for own in self.sizes:
             name, readings = self.names[own.name], self._readings(own)
@@ -99,6 +127,9 @@ class Signature:
                 lines.append(f'{name} = _size("{name}", {name})')
             lines += [f'{name} = _size("{name}", {name}, {reading})' for reading in readings]
         return lines + [f'_size("{s}", {s}, sizes["{s}"])' for s in map(self.spelled, compound)]
+
+    def is_optional(self, own: Input) -> bool:
+        return own.name in self._defaults or (own.is_size and bool(self._readings(own)))
 
     def _readings(self, size: Input) -> list[str]:
         """The ways to read a size from the lengths of axes."""

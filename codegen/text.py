@@ -31,9 +31,9 @@ def _spelled(character: str) -> str:
 
 
 def docstring_lines(text: str, width: int, hanging: str = "") -> list[str]:
-    """Wrapped lines that can stand between triple quotes, and are no doctest."""
-    printable = "".join(mark if mark.isprintable() else " " for mark in text).replace(
-        ">>>", "> > >"
+    """Wrapped lines that can stand in a raw docstring, and are no doctest. LaTeX stays whole."""
+    printable = "".join(mark if mark.isprintable() else " " for mark in text)
+    safe = printable.replace(">>>", "> > >").replace('"', "″")
+    return textwrap.wrap(
+        safe, width, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
     )
-    lines = textwrap.wrap(printable, width, subsequent_indent=hanging)
-    return [line.replace("\\", "\\\\").replace('"', '\\"') for line in lines]

@@ -2,13 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
 import sympy
 
 from codegen.errors import CodegenError
-from codegen.expressions import Cholesky, Expression, LogDeterminant, Softmax, axes, is_matrix
+from codegen.expressions import (
+    Blocks,
+    Cholesky,
+    DeterminantSign,
+    Expression,
+    Kronecker,
+    LogAbsDeterminant,
+    LogDeterminant,
+    Reshaped,
+    Softmax,
+    axes,
+    dimensions,
+    is_matrix,
+)
 from codegen.lowering.scalars import ScalarLowering
 from codegen.nodes import Node
 
@@ -42,9 +56,9 @@ class MatrixLowering(ScalarLowering):
             case sympy.Transpose() if self.facts.is_symmetric(expression.arg):
                 return self.lower(expression.arg)
             case sympy.Transpose():
-                return self._transposed(self.lower(expression.arg))
+                return self.transposed(self.lower(expression.arg))
             case sympy.Identity():
-                return self._identity(expression.rows)
+                return self.identity(expression.rows)
             case sympy.ZeroMatrix() | sympy.OneMatrix():
                 value = int(isinstance(expression, sympy.OneMatrix))
                 return apply("filled", *map(self.lower, shape), shape=shape, data=value)
@@ -55,7 +69,15 @@ class MatrixLowering(ScalarLowering):
             case sympy.DiagonalOf():
                 return apply("diagonal_of", self.lower(expression.args[0]), shape=shape)
             case Softmax():
-                return apply("softmax", self.lower(expression.args[0]), shape=shape)
+                return self._softmax(self.lower(expression.args[0]))
+            case Reshaped():
+                return self.reshaped(self.lower(expression.args[0]), shape)
+            case Kronecker():
+                pair = map(self._with_two_axes, expression.args)
+                return self.reshaped(apply("kronecker", *pair, shape=expression.shape), shape)
+            case Blocks():
+                rows = (self._joined(map(self._with_two_axes, row), -1) for row in expression.args)
+                return self.reshaped(self._joined(rows, -2), shape)
             case Cholesky():
                 return apply("cholesky", self.lower(expression.args[0]), shape=shape)
             case sympy.MatrixBase():
@@ -72,7 +94,37 @@ class MatrixLowering(ScalarLowering):
                 return self.graph.apply("determinant", self.lower(expression.arg))
             case LogDeterminant():
                 return self._log_determinant(expression.args[0])
+            case DeterminantSign():
+                return self.graph.apply("determinant_sign", self.lower(expression.args[0]))
+            case LogAbsDeterminant():
+                return self.graph.apply("log_abs_determinant", self.lower(expression.args[0]))
         return super().scalar(expression)
+
+    def _softmax(self, scores: Node) -> Node:
+        apply, entrywise = self.graph.apply, self.graph.entrywise
+        shift = entrywise("_shift", apply("largest_entry", scores))
+        weights = entrywise("np.exp", entrywise("subtract", scores, shift))
+        return entrywise("divide", weights, apply("total", weights))
+
+    def reshaped(self, node: Node, shape: tuple[Expression, ...]) -> Node:
+        if node.shape == tuple(shape):
+            return node
+        return self.graph.node(
+            "reshape", (node, *map(self.lower, shape)), None, shape, node.indices
+        )
+
+    def _with_two_axes(self, block: Expression) -> Node:
+        return self.reshaped(self.lower(block), dimensions(block))
+
+    def _joined(self, blocks: Iterable[Node], axis: int) -> Node:
+        first, *others = blocks
+        shape = list(first.shape)
+        shape[axis] += sum(other.shape[axis] for other in others)
+        return (
+            self.graph.apply("join", first, *others, shape=tuple(shape), data=axis)
+            if others
+            else first
+        )
 
     def _log_determinant(self, matrix: Expression) -> Node:
         if not axes(matrix):
@@ -109,12 +161,12 @@ class MatrixLowering(ScalarLowering):
             node = self.graph.apply("trace_of_product", *halves)
         return self._scaled(scales, node)
 
-    def _identity(self, size: Expression) -> Node:
+    def identity(self, size: Expression) -> Node:
         if size == 1:
             return self.number(1)
         return self.graph.apply("identity", self.lower(size), shape=(size, size), data=size)
 
-    def _transposed(self, node: Node) -> Node:
+    def transposed(self, node: Node) -> Node:
         if len(node.shape) < 2:
             return node
         if node.op == "transpose":
@@ -144,7 +196,7 @@ class MatrixLowering(ScalarLowering):
         if not (power.is_Integer and abs(power) <= _LARGEST_POWER):
             raise CodegenError(f"a matrix needs a whole power up to {_LARGEST_POWER}, not {power}")
         once = self._inverse(base) if power < 0 else [Factor(self.lower(base), *base.shape)]
-        return [], once * abs(int(power)) or [Factor(self._identity(base.rows), *base.shape)]
+        return [], once * abs(int(power)) or [Factor(self.identity(base.rows), *base.shape)]
 
     def _inverse(self, matrix: Expression) -> list[Factor]:
         shape = matrix.shape
@@ -158,7 +210,7 @@ class MatrixLowering(ScalarLowering):
         return [Factor(self.lower(matrix), shape[0], shape[1], inverted=True)]
 
     def _mirrored(self, factor: Factor) -> Factor:
-        return Factor(self._transposed(factor.node), factor.columns, factor.rows, factor.inverted)
+        return Factor(self.transposed(factor.node), factor.columns, factor.rows, factor.inverted)
 
     def _chain(self, factors: list[Factor]) -> Node:
         half = len(factors) // 2
@@ -198,7 +250,7 @@ class MatrixLowering(ScalarLowering):
     def _explicit(self, factor: Factor) -> Factor:
         if not factor.inverted:
             return factor
-        return self._multiplied(factor, Factor(self._identity(factor.rows), *factor.node.shape))
+        return self._multiplied(factor, Factor(self.identity(factor.rows), *factor.node.shape))
 
     def _multiplied(self, left: Factor, right: Factor) -> Factor:
         if not left.inverted and (

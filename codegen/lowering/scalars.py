@@ -4,26 +4,34 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from functools import reduce
+from functools import cache, reduce
 
 import sympy
 from sympy.codegen.cfunctions import expm1, log1p
 from sympy.codegen.numpy_nodes import logaddexp
 
 from codegen.errors import CodegenError
-from codegen.expressions import Expression, is_matrix
+from codegen.expressions import Expression, PlainExp, is_matrix
 from codegen.facts import Facts
-from codegen.nodes import Graph, Node
-from codegen.operations import FOLDS, FUNCTIONS
+from codegen.nodes import Graph, Node, unwidened
+from codegen.operations import BY_ENTRY, COMPARISONS, FOLDS, FUNCTIONS
 
-_CALLS = {**FUNCTIONS, log1p: "log1p", expm1: "expm1"}
+_CALLS = {**FUNCTIONS, log1p: "log1p", expm1: "expm1", PlainExp: "np.exp"}
 _FOLDS = {**FOLDS, logaddexp: "logaddexp"}
 _LARGEST_UNROLLED_POWER = 16
+# These have a finite value and slope wherever their arguments are finite.
+_TAME = frozenset(
+    {"add", "subtract", "multiply", "negate", "square", "np.abs", "np.maximum", "np.minimum"}
+)
+_LOGICAL = frozenset({*COMPARISONS, "np.logical_and", "np.logical_or", "where", "_polygamma"})
 
 
 class ScalarLowering(ABC):
-    def __init__(self, facts: Facts) -> None:
+    """If it is to be `differentiated`, the graph must have right slopes as well as values."""
+
+    def __init__(self, facts: Facts, differentiated: bool = False) -> None:
         self.facts = facts
+        self.differentiated = differentiated
         self.graph = Graph()
 
     @abstractmethod
@@ -51,6 +59,10 @@ class ScalarLowering(ABC):
             return self.product(sympy.Mul.make_args(expression))
         if kind is sympy.exp:
             return self._exponential(expression.args[0])
+        if kind is sympy.log:
+            return self._logarithm(self.lower(expression.args[0]))
+        if kind is sympy.polygamma and not expression.args[0].is_Integer:
+            raise CodegenError("the order of a polygamma function must be a number")
         if kind in _CALLS:
             return entrywise(_CALLS[kind], self.lower(expression.args[0]))
         if kind in _FOLDS:
@@ -117,7 +129,7 @@ class ScalarLowering(ABC):
             below.insert(0, self.number(coefficient.q))
             coefficient *= coefficient.q
         classes = {self._cost_class(node) for node in above + below}
-        if coefficient == -1 and above and len(classes) == 1:
+        if coefficient == -1 and above and (len(classes) == 1 or all(n for _, n in classes)):
             # On the outside, the sign costs nothing if the product is added to something.
             return self.graph.entrywise("negate", self._quotient(above, below))
         return self._quotient(
@@ -152,9 +164,19 @@ class ScalarLowering(ABC):
             node = entrywise("square", node) if whole else node
         return self._fold("multiply", factors)
 
+    def _logarithm(self, node: Node) -> Node:
+        """That of a softmax comes from its scores, since the softmax itself may underflow."""
+        if node.op == "select" and _is_softmax(node.args[0]):
+            args = (self._logarithm(node.args[0]),)
+            return self.graph.node(node.op, args, node.data, node.shape, node.indices)
+        if not _is_softmax(node):
+            return self.graph.entrywise("np.log", node)
+        weights, total = map(unwidened, node.args)
+        return self.graph.entrywise("subtract", weights.args[0], self._logarithm(total))
+
     def _exponential(self, power: Expression) -> Node:
         opposite = self.graph.find("np.exp", self.lower(-power))
-        if opposite is not None:
+        if opposite is not None and not self.differentiated:
             return self.graph.entrywise("divide", self.number(1), opposite)
         return self.graph.entrywise("np.exp", self.lower(power))
 
@@ -164,8 +186,34 @@ class ScalarLowering(ABC):
             if condition == sympy.true:
                 node = self.lower(value)
             else:
-                node = self.graph.entrywise("where", self.lower(condition), self.lower(value), node)
+                node = self.chosen(self.lower(condition), self.lower(value), node)
         return node
+
+    def chosen(self, case: Node, value: Node, otherwise: Node) -> Node:
+        """The slope of the branch not taken is multiplied by 0, so it must not be NaN. Whatever
+        could make it so is given a harmless argument there."""
+        entrywise = self.graph.entrywise
+
+        def guarded(branch: Node, is_taken: bool) -> Node:
+            @cache
+            def safe(node: Node) -> Node:
+                if node.op not in BY_ENTRY or not node.inputs:
+                    return node
+                args = [safe(unwidened(arg)) for arg in node.args]
+                for place, arg in enumerate(args):
+                    is_tame = node.op in _TAME | _LOGICAL or (node.op, place) == ("divide", 0)
+                    if arg.inputs and not is_tame:
+                        pair = arg, self.number(sympy.S.Half)
+                        args[place] = entrywise("where", case, *pair[:: 1 if is_taken else -1])
+                return entrywise(node.op, *args)
+
+            return safe(branch) if self.differentiated else branch
+
+        return entrywise("where", case, guarded(value, True), guarded(otherwise, False))
+
+
+def _is_softmax(node: Node) -> bool:
+    return node.op == "divide" and bool(node.shape) and node.args[0].op == "np.exp"
 
 
 def _unsigned(term: Expression) -> tuple[Expression, bool]:

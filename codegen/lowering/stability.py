@@ -1,25 +1,32 @@
 """Rewritings that keep a scalar formula from overflowing or cancelling in floating point.
 
-All values are real. The round trip checks each use of a rule.
+All values are real, and no sign is taken for granted. The round trip checks each use of a rule.
 """
 
 from __future__ import annotations
 
-from functools import reduce
-
 import sympy
-from sympy.codegen.cfunctions import expm1, log1p
-from sympy.codegen.numpy_nodes import logaddexp
+from sympy.codegen.cfunctions import log1p
 
-from codegen.expressions import Expression, LogAbsGamma, LogDeterminant, LogSumExp, split_binder
+from codegen.expressions import (
+    Expression,
+    LogAbsGamma,
+    LogDeterminant,
+    NormalQuantile,
+    PlainExp,
+    Sigmoid,
+)
 from codegen.facts import Facts
-
-_GAMMAS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta)
+from codegen.lowering.cancellation import one_plus_exp, without_cancellation
+from codegen.lowering.magnitudes import Magnitudes, Split, exp, log
 
 
 class Stabiliser:
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
+    """A formula that is to be `differentiated` may not even divide by a sum that overflows."""
+
+    def __init__(self, facts: Facts, differentiated: bool = False) -> None:
+        self._magnitudes = Magnitudes(facts, differentiated)
+        self._differentiated = differentiated
 
     def rewrite(self, expression: Expression) -> Expression | None:
         """A better form of the outermost operation, if there is one."""
@@ -28,168 +35,92 @@ class Stabiliser:
                 return self._logarithm(expression.args[0])
             case sympy.loggamma():
                 return LogAbsGamma(*expression.args)
+            case sympy.factorial():
+                return sympy.gamma(expression.args[0] + 1, evaluate=False)
+            case sympy.erfinv():
+                return _quantile(expression.args[0])
             case sympy.Add():
-                return _without_cancellation(expression)
-            case sympy.Mul():
-                return self._product(expression)
-            case sympy.Determinant() | sympy.Pow() if expression.has(sympy.exp, sympy.Determinant):
-                exponent = self._exponent(expression)
-                return None if exponent is None else _exp(exponent)
-        return _through_log_gamma(expression) if isinstance(expression, _GAMMAS) else None
-
-    def _exponent(self, factor: Expression) -> Expression | None:
-        """The logarithm of a factor that is best computed from its logarithm."""
-        if isinstance(factor, sympy.exp):
-            return factor.args[0]
-        if isinstance(factor, sympy.Determinant) and self.facts.is_definite(factor.arg):
-            return LogDeterminant(factor.arg)
-        if isinstance(factor, _GAMMAS):
-            return self._exponent(_through_log_gamma(factor))
-        if factor.is_Pow and (inner := self._exponent(factor.base)) is not None:
-            return factor.exp * inner
-        if factor.is_Pow and factor.base.is_number and _is_open_power(factor):
-            return factor.exp * sympy.log(factor.base)
-        if factor.is_Pow and factor.base.is_Mul and self._is_steep(factor.base):
-            return factor.exp * _log(factor.base)
+                return without_cancellation(expression)
+            case sympy.Mul() | sympy.Pow():
+                return self._product(sympy.Mul.make_args(expression))
+            case sympy.binomial() | sympy.beta() | sympy.Determinant():
+                split = self._magnitudes.split(expression)
+                is_better = split and (split.rest == 1 or not expression.has(sympy.Determinant))
+                return _joined(split) if split and is_better else None
         return None
-
-    def _is_positive(self, expression: Expression) -> bool:
-        if isinstance(expression, sympy.exp) or expression.is_positive:
-            return True
-        if expression.is_Add or expression.is_Mul:
-            return all(map(self._is_positive, expression.args))
-        if isinstance(expression, sympy.Pow | sympy.Sum | sympy.Product):
-            return self._is_positive(expression.args[0])
-        return self._exponent(expression) is not None
-
-    def _is_steep(self, expression: Expression) -> bool:
-        """Whether it is positive, and may overflow or underflow where its logarithm does not."""
-        steep = expression.has(sympy.exp, sympy.Determinant, sympy.Product, *_GAMMAS)
-        steep = steep or any(map(_is_open_power, expression.atoms(sympy.Pow)))
-        return steep and self._is_positive(expression)
 
     def _logarithm(self, argument: Expression) -> Expression | None:
-        if (exponent := self._exponent(argument)) is not None:
-            return exponent
         if isinstance(argument, sympy.Determinant):
             return LogDeterminant(argument.arg)
-        if argument.is_Mul:
-            steep, rest = sympy.sift(argument.args, self._is_steep, binary=True)
-            return sympy.Add(*map(_log, [*steep, sympy.Mul(*rest)])) if steep else None
-        if self._is_steep(argument):
-            return self._steep_logarithm(argument)
-        if not argument.is_Add:
-            return None
-        if (better := _without_cancellation(argument)) is not None:
-            return _log(better)
-        return log1p(argument - 1, evaluate=False) if sympy.S.One in argument.args else None
+        if argument.is_Add:
+            if (better := without_cancellation(argument)) is not None:
+                return log(better)
+            if sympy.S.One in argument.args and not self._magnitudes.is_positive_and_steep(
+                argument
+            ):
+                return log1p(argument - 1, evaluate=False)
+        split = self._magnitudes.split(argument, sums=True)
+        return split and split.exponent + log(split.rest)
 
-    def _steep_logarithm(self, argument: Expression) -> Expression | None:
-        match argument:
-            case sympy.Pow():
-                return argument.exp * _log(argument.base)
-            case sympy.Product():
-                return sympy.Sum(_log(argument.function), *argument.limits)
-            case sympy.Sum():
-                body, limits = split_binder(argument)
-                return LogSumExp(_log(body), limits)
-            case sympy.Add():
-                return reduce(_log_add_exp, map(self._log_of_term, argument.args))
+    def _product(self, factors: tuple[Expression, ...]) -> Expression | None:
+        split = self._magnitudes.split
+        steep = [factor for factor in factors if split(factor)]
+        sums = [factor for factor in factors if factor not in steep and split(factor, sums=True)]
+        sums = [factor for factor in sums if not factor.has(sympy.erfc, sympy.erf)]
+        divisors = [factor for factor in sums if factor.as_base_exp()[1].is_negative]
+        above = [own for own in sums if own not in divisors and not _is_mended(own)]
+        if steep and len(sums) == 1 and divisors and divisors[0].base.is_Add:
+            return self._divided_through(factors, steep, divisors[0])
+        if divisors and (steep or above):
+            return self._in_logarithms(factors, steep + sums)
+        if len(steep) > 1 or any(map(_has_steep_base, steep)):
+            return self._in_logarithms(factors, steep)
+        if divisors and self._differentiated:
+            return sympy.Mul(*(self._smooth(own) if own in divisors else own for own in factors))
         return None
 
-    def _log_of_term(self, term: Expression) -> Expression:
-        exponent = self._exponent(term)
-        return _log(term) if exponent is None else exponent
+    def _in_logarithms(
+        self, factors: tuple[Expression, ...], steep: list[Expression]
+    ) -> Expression:
+        splits = (self._magnitudes.factor(own) if own in steep else Split(own) for own in factors)
+        return _joined(Split.product(splits))
 
-    def _is_steep_sum(self, factor: Expression) -> bool:
-        base = factor.as_base_exp()[0]
-        return bool(base.is_Add) and self._is_steep(_without_cancellation(base) or base)
+    def _divided_through(
+        self, factors: tuple[Expression, ...], steep: list[Expression], divisor: Expression
+    ) -> Expression:
+        """e^a / (e^b + e^c) would be ∞/∞ where 1 / (e^(b-a) + e^(c-a)) is not."""
+        others = (own for own in factors if own is not divisor)
+        top = Split.product(self._magnitudes.factor(f) if f in steep else Split(f) for f in others)
+        terms = (self._magnitudes.split(term) or Split(term) for term in divisor.base.args)
+        shift = top.exponent / divisor.exp
+        shifted = (term.rest * exp(term.exponent + shift) for term in terms)
+        return top.rest * sympy.Add(*shifted) ** divisor.exp
 
-    def _product(self, product: Expression) -> Expression | None:
-        exponents = [self._exponent(factor) for factor in product.args]
-        known = [exponent for exponent in exponents if exponent is not None]
-        if not known:
-            return None
-        exponent = sympy.Add(*known)
-        rest = [factor for factor, own in zip(product.args, exponents, strict=True) if own is None]
-        sums, plain = sympy.sift(rest, self._is_steep_sum, binary=True)
-        if len(sums) > 1:
-            logs = (power * _log(base) for base, power in (own.as_base_exp() for own in sums))
-            return sympy.Mul(*plain) * _exp(exponent + sympy.Add(*logs))
-        for factor in rest:
-            base, power = factor.as_base_exp()
-            if not (power.is_negative and base.has(sympy.exp)):
-                continue
-            others = sympy.Mul(*(other for other in rest if other is not factor))
-            # e^a / (e^b + e^c) would be ∞/∞ where 1 / (e^(b-a) + e^(c-a)) is not.
-            if base.is_Add:
-                shift = sympy.exp(exponent / power)
-                terms = (sympy.powsimp(term * shift, combine="exp") for term in base.args)
-                return others * sympy.Add(*terms) ** power
-            if isinstance(base, sympy.Sum) and self._is_positive(base):
-                return others * _exp(exponent + power * _log(base))
-        return sympy.Mul(*rest) * _exp(exponent) if len(known) > 1 else None
+    def _smooth(self, divisor: Expression) -> Expression:
+        if (power := one_plus_exp(divisor.base)) is not None:
+            return Sigmoid(-power) ** -divisor.exp
+        return _joined(self._magnitudes.factor(divisor))
 
 
-def _is_open_power(power: Expression) -> bool:
-    """Such as (2π)^d, whose exponent may turn out to be large."""
-    return bool(power.base.is_positive and power.exp.free_symbols)
+def _joined(split: Split) -> Expression:
+    return split.rest * (1 if split.exponent == 0 else PlainExp(split.exponent))
 
 
-def _log(argument: Expression) -> Expression:
-    return sympy.S.Zero if argument == 1 else sympy.log(argument, evaluate=False)
+def _is_mended(factor: Expression) -> bool:
+    base = factor.as_base_exp()[0]
+    return bool(base.is_Add) and without_cancellation(base) is not None
 
 
-def _exp(argument: Expression) -> Expression:
-    return sympy.exp(argument, evaluate=False)
+def _has_steep_base(factor: Expression) -> bool:
+    """Such as the root of a determinant, which may be in range where the determinant is not."""
+    steep = sympy.exp, sympy.Determinant, sympy.Product, sympy.gamma, sympy.factorial
+    inside = sympy.Mul.make_args(factor.base) if factor.is_Pow else ()
+    return any(isinstance(own, steep) or (own.is_Pow and own.exp.free_symbols) for own in inside)
 
 
-def _log_add_exp(first: Expression, second: Expression) -> Expression:
-    if 0 not in (first, second):
-        return logaddexp(first, second)
-    # Spelled out, ln(1 + e^z) and ln(1 + e^-z) share all their costly work.
-    power = first + second
-    size = sympy.Abs(-power if power.could_extract_minus_sign() else power, evaluate=False)
-    return sympy.Max(power, 0, evaluate=False) + log1p(_exp(-size), evaluate=False)
-
-
-def _without_cancellation(total: Expression) -> Expression | None:
-    """e^z - 1, 1 ± erf z and 1 - 1/(1 + e^z), each times any number."""
-    constant, rest = total.as_coeff_Add()
-    if constant == 0:
+def _quantile(argument: Expression) -> Expression | None:
+    """erfinv(2p − 1) has lost the digits of a small p before it starts."""
+    constant, rest = argument.as_coeff_Add()
+    if abs(constant) != 1:
         return None
-    for term in sympy.Add.make_args(rest):
-        factor, core = term.as_coeff_Mul()
-        if isinstance(core, sympy.exp) and factor == -constant:
-            better = factor * expm1(core.args[0], evaluate=False)
-        elif isinstance(core, sympy.erf) and abs(factor) == abs(constant):
-            better = constant * sympy.erfc(-factor / constant * core.args[0], evaluate=False)
-        elif factor == -constant and core.is_Pow and core.exp == -1 and _is_one_plus_exp(core.base):
-            better = constant / (1 + 1 / (core.base - 1))
-        else:
-            continue
-        return rest - term + better
-    return None
-
-
-def _is_one_plus_exp(expression: Expression) -> bool:
-    return isinstance(expression - 1, sympy.exp)
-
-
-def _through_log_gamma(call: Expression) -> Expression:
-    below: list[Expression]
-    match call, call.args:
-        case sympy.gamma(), (x,):
-            above, below = [x], []
-        case sympy.factorial(), (n,):
-            above, below = [n + 1], []
-        case sympy.binomial(), (n, k):
-            above, below = [n + 1], [k + 1, n - k + 1]
-        case _, (x, y):
-            above, below = [x, y], [x + y]
-    size = _exp(sympy.Add(*map(LogAbsGamma, above)) - sympy.Add(*map(LogAbsGamma, below)))
-    return sympy.Mul(*map(_sign_of_gamma, above + below)) * size
-
-
-def _sign_of_gamma(x: Expression) -> Expression:
-    return sympy.Piecewise((1, x > 0), (sympy.sign(sympy.sin(sympy.pi * x)), True))
+    return -constant * NormalQuantile(-constant * rest / 2) / sympy.sqrt(2)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
+
 import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -11,23 +13,35 @@ from codegen.expressions import (
     FAMILIES,
     Entrywise,
     Expression,
-    LogSumExp,
-    axes,
+    IndexedMatrix,
+    Largest,
     is_matrix,
     name_of,
     split_binder,
 )
 from codegen.facts import Facts
+from codegen.inputs import Input
 from codegen.lowering.matrices import MatrixLowering
 from codegen.lowering.stability import Stabiliser
-from codegen.nodes import Index, Node, in_order
+from codegen.nodes import Index, Node, in_order, unwidened
+from codegen.ranges import Interval, extent, from_one
+
+_OPERATIONS = {sympy.Product: "product", Largest: "largest"}
+_NEUTRAL = {"sum": sympy.S.Zero, "product": sympy.S.One, "largest": -sympy.oo}
 
 
 class Lowering(MatrixLowering):
-    def __init__(self, facts: Facts) -> None:
-        super().__init__(facts)
-        self._stabiliser = Stabiliser(facts)
+    """`inputs` give the ranges of the indexed families."""
+
+    def __init__(
+        self, facts: Facts, inputs: Iterable[Input] = (), differentiated: bool = False
+    ) -> None:
+        super().__init__(facts, differentiated)
+        self._inputs = {own.name: own for own in inputs}
+        self._stabiliser = Stabiliser(facts, differentiated)
         self._scope: tuple[Index, ...] = ()
+        self._counters: list[Index] = []
+        self._is_masked = False
         self._done: dict[tuple[Expression, tuple[Index, ...]], Node] = {}
 
     def lowered(self, expression: Expression) -> Node | None:
@@ -48,97 +62,141 @@ class Lowering(MatrixLowering):
         if isinstance(expression, MatrixElement):
             return self._entry(expression)
         if isinstance(expression, Entrywise):
-            function, array = expression.args
-            entry = sympy.Dummy(real=True)
-            self._done[entry, self._scope] = self.lower(array)
-            return self.lower(function(entry))
+            function, *arrays = expression.args
+            return self.lower(function(*(self.stand_in(self.lower(own)) for own in arrays)))
         if is_matrix(expression):
             return self.matrix(expression)
         if (index := self._index(expression)) is not None:
-            ends = self.lower(index.low), self.lower(index.high)
-            return self.graph.node("count", ends, index, indices=(index,))
+            return self.count(index)
         better = self._stabiliser.rewrite(expression)
         return self.scalar(expression) if better in (None, expression) else self.lower(better)
+
+    def stand_in(self, node: Node) -> Expression:
+        """A symbol that is lowered to the node, or the number that it is."""
+        if node.op == "number":
+            return node.data
+        symbol = sympy.Symbol(f"#node {node.serial}", real=True)
+        self._done[symbol, self._scope] = node
+        return symbol
+
+    def count(self, index: Index) -> Node:
+        ends = self.lower(index.low), self.lower(index.high)
+        return self.graph.node("count", ends, index, indices=(index,))
+
+    def under(self, indices: Sequence[Index], expression: Expression) -> Node:
+        """An expression in these counters."""
+        outer, self._scope = self._scope, tuple(indices)
+        node = self.lower(expression)
+        self._scope = outer
+        return node
 
     def _index(self, symbol: Expression) -> Index | None:
         return next((index for index in reversed(self._scope) if index.symbol == symbol), None)
 
     def _reduction(self, expression: Expression) -> Node:
-        body, limits = split_binder(expression)
-        index = Index(*limits)
-        if index.count.has(sympy.oo, -sympy.oo, *(outer.symbol for outer in self._scope)):
-            raise CodegenError(
-                f"the range of {index.symbol} must be finite, and free of other counters"
-            )
-        outer, self._scope = self._scope, (*self._scope, index)
-        node = self.lower(body)
-        self._scope = outer
-        op = {sympy.Product: "product", LogSumExp: "log_sum_exp"}.get(type(expression), "sum")
-        return self._reduced(op, node, index)
+        """A range that depends on another counter is widened to one that does not, and masked."""
+        body, (counter, low, high) = split_binder(expression)
+        if (high - low).has(sympy.oo, -sympy.oo):
+            raise CodegenError(f"the range of {counter} must be finite")
+        op = _OPERATIONS.get(type(expression), "sum")
+        whole = extent(counter, [*(outer.limits for outer in self._scope), (counter, low, high)])
+        if not sympy.Tuple(low, high).has(*(outer.symbol for outer in self._scope)):
+            index = self._shared(Index(counter, low, high), body)
+            body = body.xreplace({counter: index.symbol})
+            return self.reduced(op, self.under([*self._scope, index], body), index)
+        index = Index(counter, *from_one(whole, to_size=True))
+        scope = [*self._scope, index]
+        ends = [sympy.Le(low, counter)] * (low != index.low)
+        ends += [sympy.Le(counter, high)] * (high != index.high)
+        was_masked, self._is_masked = self._is_masked, True
+        inside = self._fold("np.logical_and", (self.under(scope, end) for end in ends))
+        node = self.chosen(inside, self.under(scope, body), self.number(_NEUTRAL[op]))
+        self._is_masked = was_masked
+        return self.reduced(op, node, index)
 
-    def _reduced(self, op: str, node: Node, index: Index) -> Node:
+    def _shared(self, index: Index, body: Expression) -> Index:
+        """Sums over one range take one counter where they can, so that they share their work."""
+        for other in self._counters:
+            is_free = other == index or not body.has(other.symbol)
+            if (other.low, other.high) == (index.low, index.high) and is_free:
+                return other
+        self._counters.append(index)
+        return index
+
+    def reduced(self, op: str, node: Node, index: Index) -> Node:
         if index not in node.indices:
-            return self._repeated(op, node, self.lower(index.count))
+            if op == "largest":
+                return node
+            repeat = "multiply" if op == "sum" else "power"
+            return self.graph.entrywise(repeat, node, self.lower(index.count))
         if op == "sum" and (linear := self._by_linearity(node, index)) is not None:
             return linear
-        others = tuple(other for other in node.indices if other != index)
-        plain = all(arg.op != "widen" for arg in node.args)
-        if op == "sum" and node.op == "outer" and plain and node.indices[-1] == index:
-            return self.graph.node("sum_of_outer", node.args, (index, -2), node.shape, others)
-        axis = node.indices.index(index) - len(node.indices) - len(node.shape)
-        return self.graph.node(op, (node,), (index, axis), node.shape, others)
+        return self.graph.reduction(op, node, index)
 
     def _by_linearity(self, node: Node, index: Index) -> Node | None:
         """The sum, with a factor that is free of the counter taken out of it.
 
         A term is left in: Σ(x_i - m) keeps digits that Σx_i - n m would lose.
         """
-        args = [arg.args[0] if arg.op == "widen" else arg for arg in node.args]
+        args = [unwidened(arg) for arg in node.args]
         free = [index not in arg.indices for arg in args]
         scaled = (node.op == "multiply" and any(free)) or (node.op == "divide" and free[1])
         if not scaled and node.op != "negate":
             return None
         pairs = zip(args, free, strict=True)
-        summed = (arg if outside else self._reduced("sum", arg, index) for arg, outside in pairs)
+        summed = (arg if outside else self.reduced("sum", arg, index) for arg, outside in pairs)
         return self.graph.entrywise(node.op, *summed)
 
-    def _repeated(self, op: str, node: Node, count: Node) -> Node:
-        if op == "log_sum_exp":
-            return self.graph.entrywise("add", node, self.graph.entrywise("np.log", count))
-        return self.graph.entrywise("multiply" if op == "sum" else "power", node, count)
-
     def _member(self, member: Expression) -> Node:
-        places = tuple(self._index(place) for place in member.indices)
-        counters = [index for index in places if index is not None]
-        if len(counters) < len(places):
-            raise CodegenError(f"each index of {name_of(member)} must be the counter of a sum")
-        shape = (*(index.count for index in counters), *axes(member))
-        family = self.input(name_of(member), None, shape)
-        return self._select(family, places, member, axes(member))
+        def meaning(indices: Sequence[Expression]) -> Expression:
+            if isinstance(member, IndexedMatrix):
+                return IndexedMatrix(member.name, indices, *member.shape)
+            return member.base[tuple(indices)]
+
+        own = self._inputs[name_of(member)]
+        family = self.input(own.name, None, own.shape)
+        return self._picked(family, member.indices, own.ranges, meaning)
 
     def _entry(self, entry: Expression) -> Node:
-        places: list[Index | int] = []
-        for position, size in zip(entry.indices, entry.parent.shape, strict=True):
-            if size == 1:
-                continue
-            spanning = (
-                index
-                for index in self._scope
-                if position == index.symbol - index.low and index.count == size
-            )
-            place = int(position) if position.is_Integer else next(spanning, None)
-            if place is None:
-                raise CodegenError("an entry must be picked by a number, or summed over in full")
-            places.append(place)
-        return self._select(self.lower(entry.parent), tuple(places), entry, ())
+        pairs = [(at, n) for at, n in zip(entry.indices, entry.parent.shape, strict=True) if n != 1]
+        ranges = [(sympy.S.Zero, size - 1) for _, size in pairs]
+        positions = [position for position, _ in pairs]
+        for axis, position in enumerate(positions):
+            # Entries count from 0 in SymPy, and the counter of a sum mostly from 1.
+            for index in self._scope:
+                if position == index.symbol - index.low and index.count == pairs[axis][1]:
+                    positions[axis], ranges[axis] = index.symbol, (index.low, index.high)
+        return self._picked(self.lower(entry.parent), positions, ranges, lambda _: entry)
 
-    def _select(
+    def _picked(
         self,
         array: Node,
-        places: tuple[Index | int | None, ...],
-        meaning: Expression,
-        shape: tuple[Expression, ...],
+        values: Sequence[Expression],
+        ranges: Sequence[Interval],
+        meaning: Callable[[Sequence[Expression]], Expression],
     ) -> Node:
-        """Hand the first axes of an array over to counters, or fix them at a position."""
+        """Hand the first axes of an array over to counters, or fix them at a position. Any other
+        index gives its axis a counter of its own, and then looks along that."""
+        places: list[Index | int] = []
+        named, sought = list(values), []
+        for axis, (value, (low, high)) in enumerate(zip(values, ranges, strict=True)):
+            index = self._index(value)
+            if index == Index(value, low, high) and index not in (*places, *array.indices):
+                places.append(index)
+            elif (value - low).is_Integer:
+                places.append(int(value - low))
+            else:
+                own = Index(sympy.Symbol(f"#{array.serial}_{axis}", integer=True), low, high)
+                places.append(own)
+                named[axis] = own.symbol
+                sought.append((own, value - low))
+        node = self.selected(array, places, meaning(named))
+        for own, position in sought:
+            outside = sympy.S.Zero if self._is_masked else sympy.nan
+            node = self.graph.at(node, own, self.lower(position), outside)
+        return node
+
+    def selected(self, array: Node, places: Sequence[Index | int], meaning: Expression) -> Node:
         indices = in_order([*array.indices, *(p for p in places if isinstance(p, Index))])
-        return self.graph.node("select", (array,), (places, meaning, indices), shape, indices)
+        data = tuple(places), meaning, indices
+        return self.graph.node("select", (array,), data, array.shape[len(places) :], indices)

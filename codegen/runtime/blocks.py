@@ -6,6 +6,7 @@ import _thread
 import math
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _WORKING_FLOATS = 1_250_000
 _MOST_ROWS = 125_000
 # Starting a thread costs about as much as this many operations on floats.
 _WORK_PER_THREAD = 400_000
+_RUNS_PER_THREAD = 4
 
 
 def _cores() -> int:
@@ -129,28 +131,74 @@ def _blockwise(
 
 
 def _staged(
-    hoisted: Callable[..., Sequence[Any]],
+    hoisted: Callable[..., Sequence[Any]] | None,
     kernel: Callable[..., None],
     arrays: dict[str, Array],
-    shape: tuple[int, ...],
+    shapes: Sequence[tuple[int, ...]],
     width: int,
     work: int,
     ranks: tuple[int, ...],
     points: int,
-    hoisted_ranks: tuple[int, ...],
-) -> Array:
-    """The first arrays are `points`. `hoisted` works on the rest, once, and feeds the kernel."""
+    hoisted_ranks: tuple[int, ...] = (),
+    swept: tuple[str, ...] = (),
+) -> list[Any]:
+    """The first arrays are `points`. `hoisted` works on the rest, once, and feeds the kernel.
+
+    The `swept` are only ever summed along, and are turned to float64 a block at a time.
+    """
     batch, items = _batch(arrays, ranks), list(arrays.items())
+
+    def both(*blocks: Array) -> None:
+        given, rest = blocks[: len(shapes) + points], blocks[len(shapes) + points :]
+        kernel(*given, *(hoisted(*rest) if hoisted else rest))
+
+    if not batch:
+        results = [np.empty(shape) for shape in shapes]
+        with np.errstate(all="ignore"):
+            both(
+                *results, *(a if name in swept else np.asarray(a, np.float64) for name, a in items)
+            )
+        return [result[()] for result in results]
     parameters = [array for _, array in items[points:]]
+    if hoisted is None:
+        return _blockwise(kernel, arrays, shapes, width, work, ranks)
     if not any(ranks) and any(array.size > _MOST_ROWS // 4 for array in parameters):
         # These vary as much as any point, so they are best worked on in the cache too.
-
-        def both(out: Array, *blocks: Array) -> None:
-            kernel(out, *blocks[:points], *hoisted(*blocks[points:]))
-
-        return _blockwise(both, arrays, [shape], 2 * width, 2 * work)[0]
+        return _blockwise(both, arrays, shapes, 2 * width, 2 * work)
     with np.errstate(all="ignore"):
         values = hoisted(*(np.asarray(array, np.float64) for array in parameters))
     staged = dict(items[:points]) | {f"#{n}": np.asarray(value) for n, value in enumerate(values)}
-    result = _blockwise(kernel, staged, [shape], width, work, ranks[:points] + hoisted_ranks)[0]
-    return np.reshape(result, batch + shape)[()]
+    results = _blockwise(kernel, staged, shapes, width, work, ranks[:points] + hoisted_ranks)
+    return [np.reshape(own, batch + shape) for own, shape in zip(results, shapes, strict=True)]
+
+
+def _summed(
+    terms: Callable[..., list[Any]],
+    cut: Sequence[tuple[Array, int]],
+    whole: Sequence[Any],
+    width: Any,
+    work: Any,
+    joins: Sequence[Callable[[Any, Any], Any]] = (),
+) -> list[Any]:
+    """Add up what `terms` gives for each block of the arrays that are `cut`, each along its axis."""
+    count = cut[0][0].shape[cut[0][1]]
+    threads, rows = _plan(count, int(width), int(work))
+    starts = range(0, max(count, 1), rows)
+    # Each run of blocks has its own total, so rounding is the same whichever thread takes it.
+    totals: list[Any] = [None] * min(len(starts), _RUNS_PER_THREAD * threads if threads > 1 else 1)
+
+    def join(first: list[Any], second: list[Any]) -> list[Any]:
+        pairs = zip(joins or [np.add] * len(first), first, second, strict=True)
+        return [own(one, other) for own, one, other in pairs]
+
+    def block(start: int) -> list[Any]:
+        along = ..., slice(start, start + rows)
+        pieces = (array[along + (slice(None),) * (-1 - axis)] for array, axis in cut)
+        return terms(*(np.asarray(piece, np.float64) for piece in pieces), *whole)
+
+    def task(runs: Iterable[int]) -> None:
+        for run in runs:
+            totals[run] = reduce(join, map(block, starts[run :: len(totals)]))
+
+    _share(task, range(len(totals)), threads)
+    return reduce(join, totals)

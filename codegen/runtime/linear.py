@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -56,3 +57,68 @@ def _stack(shape: tuple[int, ...], *entries: Any) -> Array:
     """A vector or matrix from its entries, row by row."""
     flat = np.stack(np.broadcast_arrays(*entries), axis=-1, dtype=np.float64)
     return flat.reshape(flat.shape[:-1] + shape)
+
+
+def _reshaped(array: Any, rank: int, shape: tuple[int, ...]) -> Array:
+    """With `shape` in place of the last `rank` axes."""
+    return np.reshape(array, np.shape(array)[: np.ndim(array) - rank] + shape)
+
+
+def _joined(axis: int, *blocks: Array) -> Array:
+    """Matrices side by side, or one above another."""
+    batch = np.broadcast_shapes(*(block.shape[:-2] for block in blocks))
+    return np.concat([np.broadcast_to(own, batch + own.shape[-2:]) for own in blocks], axis=axis)
+
+
+def _kronecker(left: Array, right: Array) -> Array:
+    products = left[..., :, None, :, None] * right[..., None, :, None, :]
+    a, b, c, d = products.shape[-4:]
+    return _reshaped(products, 4, (a * b, c * d))
+
+
+def _permuted(array: Array, order: tuple[int, ...]) -> Array:
+    """With its last axes in this order."""
+    lead = array.ndim - len(order)
+    return np.permute_dims(array, (*range(lead), *(lead + axis for axis in order)))
+
+
+def _at(array: Array, position: Any, axis: int, outside: float) -> Array:
+    """The entries at these positions along an axis, or `outside` where there is none."""
+    rank = max(array.ndim, np.ndim(position))
+    array, position = (np.array(own, ndmin=rank, copy=None) for own in (array, position))
+    inside = (position >= 0) & (position < array.shape[axis]) & (position == np.floor(position))
+    found = np.take_along_axis(array, np.where(inside, position, 0).astype(np.intp), axis)
+    return np.squeeze(found if inside.all() else np.where(inside, found, outside), axis)
+
+
+def _contract(labels: str, left: Array, right: Array) -> Array:
+    """As `einsum` on the last axes, but by BLAS where there is a product of matrices to make."""
+    first, second, result = map(set, labels.replace("->", ",").split(","))
+    if first == second or (first & second & result and not (first - second and second - first)):
+        return np.einsum("..." + labels.replace(",", ",...").replace(">", ">..."), left, right)
+    return _as_matrices(labels, left, right)
+
+
+def _as_matrices(labels: str, left: Array, right: Array) -> Array:
+    """What `einsum` would give on the last axes, as one product of matrices."""
+    first, second, result = labels.replace("->", ",").split(",")
+    shared = [axis for axis in result if axis in first and axis in second]
+    summed = [axis for axis in first if axis not in result]
+    rows = [axis for axis in first if axis not in second]
+    columns = [axis for axis in second if axis not in first]
+    sizes = dict(zip(first[::-1], left.shape[::-1], strict=False))
+    sizes |= zip(second[::-1], right.shape[::-1], strict=False)
+
+    def matrices(array: Array, own: str, *groups: list[str]) -> Array:
+        array = _permuted(array, tuple(own.index(axis) for group in groups for axis in group))
+        lengths = (math.prod(sizes[axis] for axis in group) for group in groups)
+        return _reshaped(array, len(own), tuple(lengths))
+
+    left = matrices(left, first, shared, rows, summed)
+    right = matrices(right, second, shared, summed, columns)
+    if left.shape[-2] > right.shape[-1]:
+        # What follows runs several times faster with the longer axis contiguous.
+        left, right, rows, columns = right.mT, left.mT, columns, rows
+    order = [*shared, *rows, *columns]
+    product = _reshaped(left @ right, 3, tuple(sizes[axis] for axis in order))
+    return _permuted(product, tuple(map(order.index, result)))

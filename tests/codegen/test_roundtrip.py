@@ -6,11 +6,12 @@ import sympy as sp
 from codegen import operations
 from codegen.errors import CodegenError
 from codegen.facts import Facts
+from codegen.generating import generate
 from codegen.lowering.stability import Stabiliser
 from codegen.lowering.sums import Lowering
 from codegen.program import statements
+from codegen.request import Request
 from codegen.roundtrip import restore, verify
-from codegen.standalone import Request, generate
 
 a, b, c = sp.symbols("a b c", real=True)
 A, B = (sp.MatrixSymbol(name, 3, 3) for name in "AB")

@@ -13,9 +13,10 @@ from scipy import special, stats
 from codegen.errors import CodegenError
 from codegen.expressions import IndexedMatrix, MatrixSum
 from codegen.facts import Facts
+from codegen.generating import generate
 from codegen.inputs import inputs_of
 from codegen.reference import samples
-from codegen.standalone import Request, generate
+from codegen.request import Request
 from codegen.text import identifier
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -213,7 +214,7 @@ def test_bad_arguments_are_named(change, message):
         (sp.besselj(0, a), "no NumPy code for besselj"),
         (sp.I * a, "not a real number"),
         (sp.Sum(a**i, (i, 0, sp.oo)), "must be finite"),
-        (sp.Sum(y[i + 1], (i, 1, n)), "counter of a sum"),
+        (sp.Sum(y[i**2], (i, 1, n)), "a fixed whole number"),
         (sp.log(-s - 1), "no finite real value"),
         (10**400 * a, "outside the range"),
         (sp.sqrt(s + 10**30) - 10**15, "loses most of its digits"),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 from derive.deriving.compiler.errors import CompileError, RestsOnWrongStep
@@ -19,6 +20,7 @@ from derive.text.results import Code, Step, Verdict
 from derive.text.source import Span
 
 _DEFINING = (Code.DEFINITION, Code.WRONG_DEFINITION, Code.KNOWN_RESULT, Code.WRONG_FORMULA)
+_LABELS = (Op.SYMBOL, Op.ENTRY, Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,11 @@ class Definition:
         return self.links[-1].right.term
 
     @property
+    def number(self) -> Fraction | None:
+        """The number that it sets a symbol to, if that is all that it does."""
+        return self.right.number if self.right and self.left.op is Op.SYMBOL else None
+
+    @property
     def is_stated(self) -> bool:
         """Whether the page lays it down, as opposed to working it out."""
         return any(step.code in _DEFINING for step in self.steps) or self.chain.evidence.hints(
@@ -60,8 +67,9 @@ class Definition:
                 raise CompileError(
                     f"{name} rests on this row, which is exempt from checks", step.span
                 )
-        if self.right is None:
-            problem = self.links[-1].right.problem
+        caveat = self.links[-1].caveat
+        if self.right is None or caveat:
+            problem = caveat.problem if caveat else self.links[-1].right.problem
             reason = f": {problem.message}" if problem else ""
             raise CompileError(f"the formula for {name} could not be read{reason}", self.span)
         return self.right
@@ -93,6 +101,20 @@ def definitions(page: Page, steps: Sequence[Step]) -> Iterator[Definition]:
             links = chain.links[:count]
             own = tuple(step for each in links for step in verdicts[each.span])
             yield Definition(left, links, own, chain, position, page.indices)
+
+
+def only_renames(row: Definition, rows: Sequence[Definition]) -> bool:
+    """As in `γ = p(z | x)`, where no row says what that is: the side computes nothing."""
+    right = row.right
+    if right is None or right in arguments_of(row.left):
+        return False
+    label = right.args[0] if right.op is Op.FUNCTION and right.data == "log" else right
+    if label.op not in _LABELS or (label is not right and label.op in (Op.SYMBOL, Op.ENTRY)):
+        return False
+    if label.op in (Op.EXPECTATION, Op.COVARIANCE) and row.chain.assumptions.laws:
+        return False
+    others = (rule for other in rows if other.position != row.position for rule in other.rules)
+    return all(rule(label) is label for rule in others)
 
 
 def _can_be_defined(left: Term) -> bool:

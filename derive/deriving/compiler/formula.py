@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from codegen.standalone import Request
+from codegen.request import Gradient, Request
 from derive.deriving.compiler.complexes import in_real_symbols, is_complex, parts_of
 from derive.deriving.compiler.errors import CompileError
-from derive.deriving.compiler.names import spelled
+from derive.deriving.compiler.gradients import proved_gradient
+from derive.deriving.compiler.names import spelled, typed_name
 from derive.deriving.compiler.translation import Translation
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
-from derive.maths.algebra.printing import plain
+from derive.maths.algebra.printing import latex, plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
 
 _NEEDS_CLOSED_FORM = (Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
 _MOST_NESTED_DERIVATIVES = 8
+_SPARE_INDICES = "jklmrsuv"
 
 
 @dataclass(frozen=True)
 class Formula:
-    """`left = value`, with every name written out. `parts` are the values of those names."""
+    """`left = value`, with every name written out. `parts` are the values of those names.
+
+    The code may rest on the `assumptions`. What is `expected` also holds what conventions suggest.
+    """
 
     left: Term | None
     value: Term
@@ -34,8 +39,11 @@ class Formula:
     description: tuple[str, ...]
     parts: Mapping[Term, Term] = field(default_factory=dict)
     defaults: Mapping[Term, Fraction] = field(default_factory=dict)
+    definitions: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
+    expected: Assumptions | None = None
 
-    def request(self, name: str) -> Request:
+    def request(self, name: str, gradients: Sequence[str] = ()) -> Request:
         value, description = self.value, self.description
         if build.UNNAMED_CONSTANT in value.walk():
             raise CompileError("it holds only up to a constant that is not given")
@@ -50,6 +58,10 @@ class Formula:
             description += ("The last axis holds the value with − for ±, and then that with +.",)
         translation = Translation(value, self.assumptions)
         expression = translation.expression(value)
+        domain = translation.domain(self.expected or self.assumptions)
+        names = {typed_name(own).replace("_", ""): own for own in translation.symbols}
+        wanted = (names.get(typed_name(text).replace("_", ""), text) for text in gradients)
+        slopes = [self.gradient(value, own, translation) for own in dict.fromkeys(wanted)]
         hints = {}
         for symbol, part in self.parts.items():
             with suppress(ValueError):
@@ -57,7 +69,33 @@ class Formula:
                 hints[translation.expression(part)] = spelled(symbol)
         facts = translation.facts(frozenset(map(spelled, arguments_of(self.left))))
         defaults = {spelled(symbol): number for symbol, number in self.defaults.items()}
-        return Request(name, expression, description, facts, defaults, hints)
+        lists = {"Definitions": self.definitions, "Guesses": self.guesses}
+        return Request(name, expression, description, facts, defaults, hints, lists, domain, slopes)
+
+    def gradient(self, value: Term, name: str, translation: Translation) -> Gradient:
+        """With no formula if none is proved. That by a family is stated for any one member."""
+        if value.shape or name not in translation.symbols:
+            return Gradient(name)
+        symbol, axes = translation.symbols[name]
+        taken = {part.data for part in value.walk() if part.op is Op.SYMBOL}
+        letters = (build.symbol(letter) for letter in _SPARE_INDICES if letter not in taken)
+        counters = dict(zip(range(len(axes)), letters, strict=False))
+        if len(counters) < len(axes) or symbol.op is not Op.SYMBOL:
+            return Gradient(name)
+        spare = iter(counters.values())
+        variable = build.rebuild(symbol, [next(spare) if i in axes else i for i in symbol.args])
+        found = proved_gradient(value, variable, self.assumptions)
+        if found is None:
+            return Gradient(name)
+        bound = frozenset(counters.values())
+        try:
+            formula = translation.expression(found, bound)
+        except ValueError:
+            return Gradient(name)
+        left = build.derivative(self.left or build.symbol("f"), variable)
+        stated = latex(build.relation("=", left, found))
+        own = tuple(translation.expression(counter, bound) for counter in counters.values())
+        return Gradient(name, stated, formula, own)
 
 
 def arguments_of(left: Term | None) -> frozenset[Term]:
@@ -67,14 +105,12 @@ def arguments_of(left: Term | None) -> frozenset[Term]:
     return frozenset(left.args[1:] if left is not None and left.op is Op.CALL else ())
 
 
-def worked_out(
-    term: Term, assumptions: Assumptions, unfold: Callable[[Term], Term] = lambda term: term
-) -> tuple[Term, tuple[str, ...]]:
-    """The term with its definitions unfolded and its calculus done, and what that assumed."""
+def worked_out(term: Term, assumptions: Assumptions) -> tuple[Term, tuple[str, ...]]:
+    """The term with its calculus done, and what that assumed."""
     normalizer = Normalizer(assumptions)
     try:
         for _ in range(_MOST_NESTED_DERIVATIVES):
-            before = unfold(term)
+            before = term
             endless = before.has(Op.SUM) and build.INFINITY in before.walk()
             carry_out = close if endless or before.has(*_NEEDS_CLOSED_FORM) else resolve
             if (term := carry_out(before, normalizer)) == before:

@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import sympy
 
-from codegen.expressions import Entrywise, Expression, IndexedMatrix, MatrixSum, Softmax
+from codegen.expressions import (
+    Blocks,
+    Entrywise,
+    Expression,
+    IndexedMatrix,
+    Kronecker,
+    MatrixSum,
+    RealRoot,
+    Reshaped,
+    Softmax,
+)
 from codegen.facts import Facts
+from codegen.request import Domain
+from derive.deriving.compiler.complexes import is_complex
 from derive.deriving.compiler.errors import CompileError
+from derive.deriving.compiler.families import Families
 from derive.deriving.compiler.names import spelled
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
@@ -58,10 +73,12 @@ class Translation:
         if _bits(whole) > _MOST_BITS:
             raise CompileError("a number in it is far outside the range of floating point")
         self._assumptions = assumptions
-        self._counters = {part.args[1] for part in whole.walk() if part.op in (Op.SUM, Op.PRODUCT)}
+        self._families = Families(whole)
         self._plain_names = {spelled(symbol) for symbol in whole.symbols if not symbol.args}
         self._names: dict[Term, str] = {}
         self._matrices: dict[str, Term] = {}
+        # For each argument, one symbol that it stands for, and those of its indices that are axes.
+        self.symbols: dict[str, tuple[Term, list[Term]]] = {}
 
     def facts(self, points: frozenset[str]) -> Facts:
         def having(trait: Trait) -> frozenset[str]:
@@ -69,6 +86,37 @@ class Translation:
             return frozenset(name for name, own in known if self._assumptions.holds(own, trait))
 
         return Facts(having(Trait.POSITIVE_DEFINITE), having(Trait.SYMMETRIC), points)
+
+    def domain(self, expected: Assumptions) -> Domain:
+        """What is known of the symbols that have been translated."""
+        traits = {
+            name: frozenset(t.name.lower() for t in Trait if expected.holds(symbol, t))
+            | ({"probability"} if symbol.op is Op.PROBABILITY else set())
+            for name, (symbol, _) in self.symbols.items()
+        }
+        conditions = []
+        for relation in expected.inequalities:
+            with suppress(ValueError):
+                conditions.append(self._condition(relation))
+        return Domain(traits, tuple(conditions))
+
+    def _condition(self, relation: Term) -> Expression:
+        """Raises unless it is about the arguments alone. One about x_i is about each entry of x."""
+
+        def argument(part: Term) -> Term:
+            if part.op is not Op.SYMBOL:
+                return build.rebuild(part, [argument(arg) for arg in part.args])
+            for name, (own, axes) in self.symbols.items():
+                is_member = axes and (own.data, len(own.args)) == (part.data, len(part.args))
+                if own == part or (is_member and all(index.symbols for index in part.args)):
+                    return build.symbol(name)
+            raise ValueError(plain(part))
+
+        relation = argument(relation)
+        if relation.data == "∈" and relation.args[1].op is Op.TUPLE:
+            member, choices = (to_sympy(each, Assumptions()) for each in relation.args)
+            return sympy.Or(*(sympy.Eq(member, choice, evaluate=False) for choice in choices))
+        return to_sympy(relation, Assumptions())
 
     def expression(self, term: Term, bound: frozenset[Term] = frozenset()) -> Expression:
         meanings: dict[Expression, Expression] = {}
@@ -99,8 +147,12 @@ class Translation:
         if part.op in (Op.SUM, Op.PRODUCT):
             return self._sum(part, bound)
         if part.op is Op.ENTRYWISE:
-            body, entry = (to_sympy(each, self._assumptions) for each in part.args[:2])
-            return Entrywise(sympy.Lambda(entry, body), self.expression(part.args[2], bound))
+            body, entry, array = (self.expression(each, bound) for each in part.args)
+            return Entrywise(sympy.Lambda(entry, body), array)
+        if part.op in (Op.KRONECKER, Op.VECTORISE, Op.MATRIX) and part.shape:
+            return self._assembled(part, bound)
+        if part.op is Op.POWER and not part.shape:
+            return self._odd_root(part, bound)
         weights = part.args[0] if part.op is Op.DIVIDE else part
         if weights.op is Op.ENTRYWISE and weights.shape and build.ONE in weights.shape:
             scores = weights.args[2]
@@ -108,18 +160,42 @@ class Translation:
             return Softmax(self.expression(scores, bound)) if is_softmax else None
         return None
 
+    def _assembled(self, term: Term, bound: frozenset[Term]) -> Expression | None:
+        if term.op is Op.MATRIX and not any(part.shape for part in term.args):
+            return None
+        parts = [self.expression(part, bound) for part in term.args]
+        if term.op is Op.KRONECKER:
+            return Kronecker(*parts)
+        if term.op is Op.VECTORISE:
+            return Reshaped(parts[0].T, parts[0].rows * parts[0].cols, sympy.S.One)
+        width = term.data[1]
+        return Blocks(*(sympy.Tuple(*parts[at : at + width]) for at in range(0, len(parts), width)))
+
+    def _odd_root(self, term: Term, bound: frozenset[Term]) -> Expression | None:
+        """The cube root of −8 is −2, where SymPy's is complex. A decimal power is no root."""
+        base, power = term.args
+        is_decimal = power.number is not None and 10**20 % power.data.denominator == 0
+        if is_decimal or is_complex(base):
+            return None
+        above, below = sympy.fraction(self.expression(power, bound))
+        is_root = below.is_odd if below.is_Integer else below.is_Symbol and abs(above) == 1
+        if below == 1 or not is_root or not above.is_Integer:
+            return None
+        inside = self.expression(base, bound)
+        return None if inside.is_nonnegative else RealRoot(inside, below) ** above
+
     def _sum(self, term: Term, bound: frozenset[Term]) -> Expression:
         body, counter, *limits = term.args
         if len(limits) == 1 or (term.op is Op.PRODUCT and term.shape):
             raise CompileError(f"{plain(term)} must run over a range, and multiply only scalars")
-        ends = limits or [build.ONE, build.symbol(f"#{counter.data}")]
+        ends = self._families.limits(term)
         kind = sympy.Product if term.op is Op.PRODUCT else MatrixSum if term.shape else sympy.Sum
         counted = sympy.Tuple(*(self.expression(part, bound) for part in (counter, *ends)))
         return kind(self.expression(body, bound | {counter}), counted)
 
     def _symbol(self, term: Term, bound: frozenset[Term]) -> Expression:
         """Under a sum over i, x_i is the array `x`, or `x_i` if there is a plain x too."""
-        name, indices = spelled(term), [arg for arg in term.args if arg.symbols & bound]
+        name, indices = spelled(term), self._families.axes(term, bound)
         if term.op is Op.PROBABILITY:
             indices = sorted(term.symbols & bound, key=spelled)
             if any(event in bound for part in term.args for event in part.args):
@@ -130,6 +206,8 @@ class Translation:
             identity = build.group(rest, build.number(len(indices)))
             name = name if spelled(rest) in self._plain_names else spelled(rest)
         name = self._unique(identity, name)
+        if term not in bound:
+            self.symbols.setdefault(name, (term, indices))
         places = [self.expression(index, bound) for index in indices]
         if term.shape is None:
             traits = self._traits(term)
@@ -143,7 +221,7 @@ class Translation:
         return IndexedMatrix(name, places, *shape) if places else sympy.MatrixSymbol(name, *shape)
 
     def _traits(self, term: Term) -> dict[str, bool]:
-        if term in self._counters:
+        if term in self._families.counters:
             return {"integer": True}
         return dict(to_sympy(term, self._assumptions).assumptions0)
 

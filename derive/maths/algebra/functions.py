@@ -134,7 +134,7 @@ _RECORDS = (
         text="ψ",
         sympy="digamma",
     ),
-    Function("trigamma", latex=r"\psi_1", text="ψ₁", sympy="trigamma"),
+    Function("trigamma", "trigamma", latex=r"\psi_1", text="ψ₁", sympy="trigamma"),
     Function("factorial", means=lambda x: gamma(plus(x, 1)), sympy="factorial"),
     Function(
         "beta",
@@ -162,6 +162,7 @@ _RECORDS = (
     ),
     Function("erfc", "erfc", abbreviates=lambda x: minus(1, apply("erf", x))),
     Function(
+        "erfinv",
         "erfinv",
         slope=lambda x: over(times(sqrt(PI), exp(raised(apply("erfinv", x), 2))), 2),
         sympy="erfinv",

@@ -61,6 +61,7 @@ EVIDENCE = [
 ]
 ARTICLES, PREPOSITIONS, COPULAS = _words("articles"), _words("prepositions"), _words("copulas")
 BREAKS, SIZE_WORDS = _words("breaks"), _words("size_words")
+NOT_NOUNS = _words("not_nouns")
 
 
 def __getattr__(name: str) -> re.Pattern[str]:

@@ -2,19 +2,8 @@ import numpy as np
 import pytest
 from scipy import special
 
-from derive import compile_formula
-
 Z = np.array([[0.3, -1.2, 2.0], [1000.0, 999.0, -1000.0]])
 W = np.array([[0.5, -1.0, 0.2], [0.1, 0.3, -0.4]])
-
-
-@pytest.fixture
-def compiled(tmp_path):
-    def of(note, name):
-        (path := tmp_path / "note.md").write_text(note)
-        return compile_formula(path, name)
-
-    return of
 
 
 def test_softmax_does_not_overflow(compiled):

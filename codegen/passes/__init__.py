@@ -1,0 +1,1 @@
+"""Rewritings of a finished graph that make it quicker, and leave its value as it is."""

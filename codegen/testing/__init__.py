@@ -1,0 +1,1 @@
+"""A user's own function, held against a compiled formula."""
