@@ -36,6 +36,7 @@ Shrinkage = float | Literal["auto"] | None
 
 class _GaussianClassifier(ClassifierMixin, BaseEstimator, ABC):
     classes_: Array
+    _moments: Moments
     _fit: Fitted | None
 
     def __init__(
