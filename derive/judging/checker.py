@@ -10,6 +10,7 @@ from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.lint.page import typos_in
 from derive.judging.memory import Memory
 from derive.judging.page import decide_page
+from derive.judging.withdrawals import with_guesses_weighed
 from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.reading.candidates.isolation import read_around_failures
 from derive.reading.candidates.page import read_page
@@ -42,7 +43,7 @@ def check_document(
     judgement = decide_page(page, work, LibraryMatcher(page, results), memory)
     return FileReport(
         document.path,
-        judgement.steps,
+        tuple(with_guesses_weighed(page, judgement.steps)),
         judgement.warnings,
         (*page.symbols, *judgement.definitions),
     )

@@ -80,3 +80,25 @@ class Testimony:
 
     def without(self, *proposals: Proposal) -> Testimony:
         return Testimony(tuple(item for item in self.items if item.proposal not in proposals))
+
+
+class Topic(Enum):
+    """What a reader may have to guess."""
+
+    CONSTANCY = auto()  # that a symbol does not change, or is not random
+    KIND = auto()  # that it is a number
+    SIGN = auto()
+    ARITHMETIC = auto()
+    BASE = auto()  # of a logarithm
+    NORM = auto()
+    MEAN = auto()
+
+
+@dataclass(frozen=True)
+class UnreadPhrase:
+    """`words` that may bear on a guess about the symbol `name`, or with none about any."""
+
+    topic: Topic
+    span: Span
+    words: str = ""
+    name: str = ""

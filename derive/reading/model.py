@@ -11,7 +11,7 @@ from functools import cached_property
 
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
-from derive.reading.evidence import Testimony
+from derive.reading.evidence import Testimony, UnreadPhrase
 from derive.reading.prose.sentences import Text
 from derive.reading.scopes import Scope
 from derive.text.documents.model import Directive
@@ -164,7 +164,8 @@ class Chain:
     `unknown` is what the prose solves for, and `lead_in` that prose.
     `holds_until` is the position of the last chain of the special case that this one sets up.
     `sentence` counts sentences, and `introduced` are the names that the prose has declared afresh
-    since the chain before. Those that it holds `fixed` lose their formulas too.
+    since the chain before. Those that it holds `fixed` lose their formulas too. `unread` are the
+    phrases in scope that may bear on its symbols.
     """
 
     links: tuple[Link, ...]
@@ -182,6 +183,7 @@ class Chain:
     sentence: int = 0
     introduced: frozenset[str] = frozenset()
     fixed: frozenset[str] = frozenset()
+    unread: tuple[UnreadPhrase, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,6 @@ from derive.text.source import Span
 
 _MOST_MEMBERS = 6
 _EITHER_SIGN = re.compile(r"\s*(\\pm|±)\s*1\s*")
-_HAS_PROPERTY = re.compile(r"@ (?:has|have|is|are) $")
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ class Conditions:
         if roles and not lexicon.UNREAD_PROPERTIES.search(words, found.end()):
             players = frozenset(map(plain_name, self._playing(roles[0])))
             self._doubt(scope, players)
-            if not self._has_moments and not _HAS_PROPERTY.search(words[: found.start()]):
+            if not self._has_moments and not lexicon.HAS_A_PROPERTY.search(words[: found.start()]):
                 return
         names = self._named_in(sentence.formulas)
         self.unread.append(Unread(whole if names else scope, names))
@@ -157,7 +156,7 @@ class Conditions:
     ) -> None:
         """A clause that narrows something, unless it is put in symbols or declares one."""
         rest = words[condition.end() :]
-        clause = re.split(r"(?<!@ ),|,(?! @)|\bthen\b|;", rest, maxsplit=1)[0]
+        clause = lexicon.ENDS_A_CLAUSE.split(rest, maxsplit=1)[0]
         if lexicon.PROCEDURE.match(rest) or not lexicon.NARROWS.search(f"{condition[0]} {clause}"):
             return
         formulas = sentence.formulas_in(words, (condition.end(), condition.end() + len(clause)))

@@ -15,13 +15,6 @@ _REFERENCE = re.compile(
     r"\\(?:eqref|ref|cref|Cref|autoref) ?\{([^}]*)\}"
     r"|\((\d{1,3}(?:\.\d+)?[a-z]?|\*+)\)"
 )
-_EXPLAINS = re.compile(r"@ ?,? where( @ ?,?( and)?)*$")
-# A finished sentence of this kind says nothing of the display after it.
-_DECLARES = re.compile(r"(?:now |also )?(?:let|suppose|assume) (?:that )?@(?!.*(?:follow|below))")
-_VALUES = re.compile(r"(?:for|if|when) @ ?(?:,|and) @")  # opens a worked example
-_LEADS_ON = re.compile(r"(?:with|here)\b.*(?:@|,) \w+ \w+")  # with x = 1 the score is
-_SUBSTITUTES = re.compile(r"substituting @[ ,:]*(?:gives|yields|we get|we have)?[ :]*")
-_LISTED = re.compile(r"[^@]*(@ ?(,? ?and|,? ?or|,(?= ?@)) ?)*@?")
 _ROW_OPERATION = re.compile(r"[Rr] ?_? ?\{?\d")
 _SUPPOSING = (Proposal.DEFINITION, Proposal.CONSTRAINT)
 _REMEMBERED = 400
@@ -44,7 +37,7 @@ def evidence_in(words: str, span: Span) -> Testimony:
         if matches := list(pattern.finditer(words)):
             rest = words[matches[-1].end() :]
             governs = proposal not in _SUPPOSING or (
-                _LISTED.fullmatch(rest) and not lexicon.NEW_CLAUSE.search(rest)
+                lexicon.JOINS_FORMULAS.fullmatch(rest) and not lexicon.NEW_CLAUSE.search(rest)
             )
             found.append(Evidence(span, proposal, strength if governs else Strength.HINTED))
     return Testimony(tuple(found))
@@ -166,11 +159,13 @@ class Contexts:
                     lead = passage[-2]
                     before = lead.text
                 context = self._context(sentence, lead, before, formula)
-                if lead is not sentence and (declares := _DECLARES.match(context.words)):
+                if lead is not sentence and (declares := lexicon.DECLARES.match(context.words)):
                     context.words = context.words[declares.end() :]
                     rest = evidence_in(context.words, lead.span).without(Proposal.DEFINITION)
                     context.evidence = context.evidence.without(*_SUPPOSING) + rest
-                if _VALUES.match(self.words[sentence]) and _is_assignment(formula):
+                if lexicon.OPENS_WITH_VALUES.match(self.words[sentence]) and _is_assignment(
+                    formula
+                ):
                     context.evidence = context.evidence.without(Proposal.QUALIFIER)
                 if after_display and lexicon.WHERE.match(context.words.removeprefix("and ")):
                     context.add(Proposal.EXPLANATION)
@@ -180,8 +175,8 @@ class Contexts:
                     shown
                     and len(passage) == 1
                     and lexicon.WHERE.match(context.words)
-                    and not (formula.display and _LEADS_ON.match(context.words))
-                ) or _EXPLAINS.search(context.words):
+                    and not (formula.display and lexicon.LEADS_ON.match(context.words))
+                ) or lexicon.EXPLAINS.search(context.words):
                     context.add(Proposal.EXPLANATION)
                 if formula.display:
                     self._passage(context, [] if after_display else passage)
@@ -208,7 +203,7 @@ class Contexts:
     ) -> ProseContext:
         words = spoken(before)
         evidence = evidence_in(words if formula.display else words + " @", lead.span)
-        if formula.display and _SUBSTITUTES.fullmatch(words):
+        if formula.display and lexicon.SUBSTITUTES.fullmatch(words):
             evidence = Testimony((Evidence(lead.span, Proposal.CONSEQUENCE),))
         context = ProseContext(
             sentence,
@@ -222,9 +217,7 @@ class Contexts:
             context.add(Proposal.CITATION, Strength.HINTED)
         if solved := lexicon.SOLVES_FOR.search(before.lower()):
             context.unknown = lead.formulas[int(solved["at"])]
-        if not formula.display and re.search(
-            r"\b(for|if|when|unless|provided)( all| any| every)?$", words
-        ):
+        if not formula.display and lexicon.QUALIFIES_THE_NEXT.search(words):
             context.add(Proposal.QUALIFIER)
         return context
 
@@ -244,18 +237,15 @@ class Contexts:
         for sentence in theorem:
             for formula in sentence.formulas:
                 context = self._contexts[formula]
-                concluding |= bool(re.search(r"\bthen\b", context.words))
-                supposed = re.search(
-                    r"\b(let|given?|consider|assum\w+|suppos\w+|if)\b",
-                    context.words.replace("given by", ""),
-                )
+                concluding |= bool(lexicon.THEN.search(context.words))
+                supposed = lexicon.SETS_A_HYPOTHESIS.search(context.words)
                 if (
                     formula.display
                     and not context.evidence.hints(Proposal.EXPLANATION)
                     and (concluding or not supposed)
                 ):
                     context.add(Proposal.GOAL)
-            if re.search(r"^\W*then\b", self.words[sentence]):
+            if lexicon.OPENS_WITH_THEN.match(self.words[sentence]):
                 concluding = True
                 self.goals.add(sentence)
 

@@ -18,9 +18,6 @@ from derive.text.latex.tree import Node, NodeKind
 from derive.text.source import Span
 
 _WORD = re.compile(f"[{INLINE}{DISPLAY}]\\d+|\\w+(?:[-'’.]\\w+)*|[,;:×|]")
-_RANGE = re.compile(
-    r"(?:(?:is|are|be|lies?) )?(?:(?:either )?(0 or 1)|(?:strictly )?between 0 and 1) "
-)
 _LONGEST_PHRASE = 8
 _REGARDING = frozenset({"treat", "treating", "regard", "view", "write", "think", "store"})
 _NAMING = frozenset({"write", "writing", "use", "using"})
@@ -156,13 +153,13 @@ class _Words:
         at += relative + (relative and self.word(at) == ",")
         ahead = " ".join(self.words[at : at + 4])
         columns = self.words[max(start - 2, 0) : start] == ["columns", "of"]
-        if re.match("(has|have|with) orthonormal col", ahead) or (
+        if lexicon.HAS_ORTHONORMAL_COLUMNS.match(ahead) or (
             columns and "orthonormal" in self.words[at : at + 6]
         ):
             description = Description(MATRIX, traits={Trait.ORTHONORMAL})
             yield from self._each(group[-1:], description)
             return
-        if re.match("(has|have|with|of) unit (length|norm)", ahead):
+        if lexicon.HAS_UNIT_LENGTH.match(ahead):
             yield from self._each(group[-1:], Description(traits={Trait.ORTHONORMAL}))
             return
         if ranged := self._range(at):
@@ -210,13 +207,17 @@ class _Words:
     def _range(self, at: int) -> Trait | None:
         """ "is 0 or 1", or "between 0 and 1"."""
         said = [tree.text if (tree := self._tree(n)) else self.word(n) for n in range(at, at + 6)]
-        found = _RANGE.match(" ".join(said) + " ")
+        found = lexicon.IN_A_RANGE.match(" ".join(said) + " ")
         return (Trait.BINARY if found[1] else Trait.PROBABILITY) if found else None
 
     def _declare(self, group: list[int], start: int, end: int, after: int) -> Iterator[Declaration]:
         if start == end:
             return
         description = describe(" ".join(self.words[start:end]), self.word(end))
+        if "or" in (self.word(end), self.word(start - 1)):  # one of two descriptions is neither
+            description.traits &= {Trait.RANDOM}
+            if {"positive", "zero"} <= set(self.words[max(start - 2, 0) : end + 2]):
+                description.traits.add(Trait.NONNEGATIVE)
         if "full" in self.words[after : after + 3] and "rank" in self.words[after : after + 5]:
             description.roles.add("full rank")
         sizes = [self._tree(at) for at in range(start, end) if self._is_size(at)]

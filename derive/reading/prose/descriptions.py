@@ -40,8 +40,9 @@ def describe(phrase: str, following: str = "") -> Description:
     """What a noun phrase such as "symmetric positive definite matrix" says."""
     description = Description()
     if following == "of" and phrase.endswith("number"):
-        return Description(SCALAR, traits={Trait.POSITIVE, Trait.INTEGER})
-    negation = lexicon.NEGATION.search(phrase)
+        traits = describe(phrase).traits & {Trait.RANDOM}
+        return Description(SCALAR, traits={Trait.POSITIVE, Trait.INTEGER, *traits})
+    negation, hedge = lexicon.NEGATION.search(phrase), lexicon.HEDGES.search(phrase)
     for words, sense in (*lexicon.NOUNS, *lexicon.ADJECTIVES):
         if not (match := words.search(phrase)):
             continue
@@ -50,6 +51,9 @@ def describe(phrase: str, following: str = "") -> Description:
             description.kind = sense.kind if sense.kind == MATRIX else description.kind
             continue
         description.kind = description.kind or sense.kind
+        if hedge and hedge.start() < match.start() and sense.traits - {Trait.RANDOM}:
+            description.roles.add("unread")
+            continue
         description.traits |= sense.traits
         description.roles |= {sense.role} - {""}
     if following in ("to", "of", "about") and not description.kind:

@@ -9,7 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from derive.maths.algebra.assumptions import Trait
-from derive.reading.evidence import Proposal, Strength
+from derive.reading.evidence import Proposal, Strength, Topic
 from derive.reading.notation import arrays
 
 _DATA = tomllib.loads((files(__package__) / "lexicon.toml").read_text(encoding="utf-8"))
@@ -54,6 +54,9 @@ NOUNS, ADJECTIVES = _senses("nouns", "s?$"), _senses("adjectives", r"\b")
 PROPERTY_ROLES = {role: pattern(text) for role, text in _DATA["property_roles"].items()}
 USUAL_LETTERS = {letter: pattern(text) for letter, text in _DATA["usual_letters"].items()}
 EQUAL_ROLES = {role: pattern(text) for role, text in _DATA["equal_roles"].items()}
+OTHER_MEANINGS = {
+    Topic[topic.upper()]: pattern(text) for topic, text in _DATA["other_meanings"].items()
+}
 EVIDENCE = [
     (Proposal[proposal.upper()], Strength[strength.upper()], pattern(text))
     for proposal, phrases in _DATA["evidence"].items()
