@@ -13,8 +13,8 @@ COMPLEX = r"Let $z \in \mathbb{C}$"
         (COMPLEX + r". $$e^{iz} = 1 + iz + O(z^2)$$", {"tested", "proved"}),
         (COMPLEX + r". $$e^{iz} = 1 + iz + O(z^3)$$", {"wrong"}),
         (COMPLEX + r" and $r > 0$ with $r < z$. $$|z + r| \le |z| + r$$", {"tested", "proved"}),
-        (r"$$e^{i\pi/4} = 0.707 + 0.707i$$", {"tested", "unchecked"}),
-        (r"$$\int_0^1 e^{ix} dx = 0.84 + 0.46 i$$", {"tested", "unchecked"}),
+        (r"$$e^{i\pi/4} = 0.707 + 0.707i$$", {"tested", "given", "unchecked"}),
+        (r"$$\int_0^1 e^{ix} dx = 0.84 + 0.46 i$$", {"tested", "given", "unchecked"}),
     ],
 )
 def test_a_complex_value_is_no_failure(note, verdicts):
