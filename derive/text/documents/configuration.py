@@ -56,10 +56,9 @@ def entries(settings: Any, keys: set[str] | None = None) -> Iterator[tuple[str, 
     pending, seen = [("", settings)], set()
     while pending:
         key, value = pending.pop()
-        if isinstance(value, dict | list):
-            if id(value) in seen:  # YAML's aliases can make a small file a huge tree
-                continue
-            seen.add(id(value))
+        # YAML's aliases can make a small file a huge tree, so a shared part is entered once.
+        if isinstance(value, dict | list) and (visit := (key * bool(keys), id(value))) not in seen:
+            seen.add(visit)
             children = value.items() if isinstance(value, dict) else [(key, x) for x in value]
             pending += [(k if not keys or k in keys else key, x) for k, x in children][::-1]
         yield key, value
@@ -96,11 +95,11 @@ def _apply(settings: Any, span: Span, reading: DocumentBuilder) -> None:
         if key and isinstance(name, str) and "://" not in name and "\0" not in name:
             _follow(name, span, reading)
     for key, value in entries(settings):
-        if key in _TABLES and isinstance(value, dict):
+        if key in _TABLES and isinstance(value, dict) and id(value) not in tables:
             # Hugo and others keep their options under `math`; a macro's name has a backslash there.
             own = {k: v for k, v in value.items() if key != "math" or k.startswith("\\")}
             read_table(own, span, reading)
-            tables |= {id(entry) for _, entry in entries(own)}
+            tables |= {id(value), *(id(entry) for _, entry in entries(own) if entry is not own)}
     for key, value in entries(settings, _HEADERS):
         if not key or not isinstance(value, str) or id(value) in tables:
             continue

@@ -113,7 +113,7 @@ def _brackets(scan: Scanner, opener: Match) -> int | None:
     latex = scan.text[opener.end() : close.start()]
     # In Markdown the same marks escape a bracket, as in \[1\].
     plain = not _MATHS_SIGN.search(latex) and (display or _WORD.search(latex))
-    if scan.hosted and plain and not stands_alone(scan, close.end()):
+    if scan.hosted and scan.escaped_brackets and plain and not stands_alone(scan, close.end()):
         scan.write(opener[2])
         return opener.end()
     emit_formula(scan, opener.end(), close.start(), display)

@@ -129,7 +129,8 @@ def _row(element: Tag, style: str, depth: int) -> str:
     marks = [_sign(child) for child in children]
     for at, child in enumerate(children):
         latex = _latex(child, style, depth) if isinstance(child, Tag) else _text(child, style)
-        if at and marks[at - 1] == _INVISIBLE_TIMES and latex[:1].isdigit():
+        after_digit = at > 1 and parts[at - 2][-1:].isdigit()
+        if after_digit and marks[at - 1] == _INVISIBLE_TIMES and latex[:1].isdigit():
             latex = r"\cdot " + latex
         parts.append(latex)
     return _with_fences(parts, marks)

@@ -21,6 +21,10 @@ _TEX = re.compile(rf"\\[\[(]|\$\$|math/tex|\\begin *\{{{ENVIRONMENT}\}}")
 _DOLLARS = re.compile(r"\$[^$\n]{0,400}[=\\][^$\n]{0,400}\$")
 
 
+class _PageScanner(Scanner):
+    escaped_brackets = False
+
+
 def has_maths(page: str) -> bool:
     """Single dollars count only where the page loads a renderer."""
     loads_renderer = re.search(r"(?i)mathjax|katex", page)
@@ -38,7 +42,7 @@ def read(source: Source, reading: DocumentBuilder) -> None:
         pieces += [source.text[done : found.start], _in_place(found, lines)]
         done = found.end
     text = "".join([*pieces, source.text[done:]])
-    Scanner(replace(source, text=text), reading).read(_RULES)
+    _PageScanner(replace(source, text=text), reading).read(_RULES)
 
 
 def _in_place(found: rendered.Rendered, lines: int) -> str:

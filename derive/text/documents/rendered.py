@@ -88,11 +88,14 @@ def _formula(element: Tag, has_scripts: bool) -> Rendered | None:
         or (element.name == "mjx-container")
     ):
         return Rendered(*extent, _typeset(element), display)
-    if element.name != "img" and {x.name for x in element.children} - _PLAIN_HTML:
+    images = [image.attributes.get("alt", "") for image in element.all("img")]
+    if len(images) == 1 and not re.search(r"[a-zA-Z]", element.text):  # but for its number
+        return Rendered(*extent, images[0].strip("$"), display)
+    if {x.name for x in element.children} - _PLAIN_HTML:
         return None
     if element.children:
         return Rendered(*extent, mathml.formula(element), display)
-    tex = element.attributes.get("alt", "") if element.name == "img" else element.text
+    tex = element.text
     if delimited := _DELIMITED.fullmatch(tex):
         inside = delimited[delimited.lastindex or 0]
         if len(_HAS_DELIMITERS.findall(tex)) > 4 or re.search(
@@ -102,7 +105,7 @@ def _formula(element: Tag, has_scripts: bool) -> Rendered | None:
         lead = "\n" * tex.count("\n", 0, delimited.start(delimited.lastindex or 0))
         return Rendered(*extent, lead + inside, (delimited.lastindex or 0) < 3)
     # A class of this name may also mark a passage about mathematics.
-    is_formula = element.name in (*_NAMES, "img") or classes & {"inline", "display"}
+    is_formula = element.name in _NAMES or classes & {"inline", "display"}
     if not is_formula and (_HAS_DELIMITERS.search(tex) or _WORDS.search(tex)):
         return None
     return Rendered(*extent, tex, display) if tex.strip() else None
@@ -148,8 +151,10 @@ def _tex_of(math: Tag) -> str:
             r"(?i)(?:application/x-)?(?:la)?tex", annotation.attributes.get("encoding", "")
         ):
             return _unwrapped(annotation.text)
-    text = math.attributes.get("alttext", "")  # it may be for speech
-    return _unwrapped(text) if re.search(r"[\\{]", text) or "ltx_Math" in math.classes else ""
+    text = math.attributes.get("alttext", "")  # it may be for speech, or AsciiMath
+    has_scripts = re.search(r"[\^_]", text) and not re.search(r"[\^_](?:\W|\w\w)|[a-z]{3}|/", text)
+    is_tex = has_scripts or re.search(r"[\\{]", text) or "ltx_Math" in math.classes
+    return _unwrapped(text) if is_tex else ""
 
 
 def _unwrapped(tex: str) -> str:

@@ -51,6 +51,7 @@ class Scanner:
     """`text` is the source with plain spaces; `masked` also hides `\\\\`, `\\$` and `\\{`."""
 
     escapes = r"\\[\\${}%]"
+    escaped_brackets = True  # `\[` may be no more than a bracket
     hosted = True  # the LaTeX sits inside another markup language
 
     def __init__(self, source: Source, reading: DocumentBuilder) -> None:

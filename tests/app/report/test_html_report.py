@@ -7,7 +7,7 @@ from tests.app.report.browser import CHROMIUM, MARKUP, measure
 
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 MATRIX = r"$$B = \begin{bmatrix} 1 & 2 & 0 \\ 3 & 4 & 0 \\ 0 & 0 & 1 \end{bmatrix}^{-1}$$"
-LONG = "$$z = \\frac{" + " + ".join(f"a_{{{n}}}" for n in range(30)) + "}{2}$$"
+LONG = r"$$z = \begin{matrix}" + " + ".join(f"a_{{{n}}}" for n in range(30)) + r"\end{matrix}$$"
 
 
 def page_of(note):

@@ -50,5 +50,5 @@ def test_every_format_shows_the_comment_and_the_reading():
     assert "&lt;!-- derive: verify given $q &lt; p$ --&gt;" in page and "&lt;b&gt; (line 4)" in page
     (step,) = json.loads(data.render(found))["files"][0]["steps"]
     assert step["comment"] == COMMENT
-    assert step["reading"]["given"] == [{"text": "$q > 0$ <b>", "line": 4}]
+    assert [(x["text"], x["line"]) for x in step["reading"]["given"]] == [("$q > 0$ <b>", 4)]
     assert summary(found).endswith("; 1 rests on a model's reading.")

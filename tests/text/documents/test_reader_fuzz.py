@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from derive.text.documents import FORMATS, DocumentError, read_text
 from derive.text.documents.loading import decode
 from derive.text.documents.model import Closing, MacroDefinitions, Maths, Opening
-from tests.text.documents.pandoc import needs_pandoc
 
 MARKS = r"""
     $ $$ \[ \] \( \) \\[ \\] \\ \ { } [ ] ( ) ` ``` ~~~ ::: % %% # > < * _ & | @ :: 1 x =
@@ -49,10 +48,7 @@ def assert_sound(document):
     assert depth == 0
 
 
-@pytest.mark.parametrize(
-    "format",
-    [*sorted(set(FORMATS) - {"notebook", "typst"}), pytest.param("typst", marks=needs_pandoc)],
-)
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"notebook"}))
 @settings(max_examples=150)
 @given(NOTES)
 def test_any_text_is_read_with_true_offsets(format, text):

@@ -63,6 +63,8 @@ def differences(row: Sequence[Element], other: Sequence[Element]) -> Marks:
         theirs = _from_sign(theirs, len(ours))
     if ours == theirs:  # the same symbols, so one has moved, as from a power to a factor
         return Marks({a.element for a, b in zip(ours, theirs, strict=True) if a.place != b.place})
+    if sorted(x.text for x in ours) == sorted(x.text for x in theirs):  # some have changed places
+        return Marks({a.element for a, b in zip(ours, theirs, strict=True) if a != b})
     marks = Marks()
     for start, end, theirs_at in _changes(ours, theirs):
         if start < end:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import zip_longest
 from xml.etree.ElementTree import Element, SubElement
 
-LONGEST_LINE = 18  # in ems; about what a phone shows
+LONGEST_WHOLE = 26  # in ems; about what a column of a printed page holds
+LONGEST_LINE = 16  # about what a phone shows
 _LETTER, _SIGN, _CELL_PADDING, _SCRIPT = 0.56, 1.3, 0.8, 0.72
 _SPACED = set("+−±∓=<>≤≥≠≈×⋅→")
 
@@ -25,7 +26,7 @@ def width(element: Element) -> float:
 
 def fold(element: Element) -> None:
     """Set each long sum in a fraction, root or bracket on several lines, as `\\splitfrac` does."""
-    if element.tag == "mtable" or width(element) <= LONGEST_LINE:
+    if element.tag == "mtable" or width(element) <= LONGEST_WHOLE:
         return
     for child in element:
         fold(child)

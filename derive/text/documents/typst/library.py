@@ -65,7 +65,7 @@ def symbol(path: str) -> Symbol | Unknown:
     fitting = [entry for entry in _variants().get(name, ()) if entry[0].issuperset(modifiers)]
     if not fitting:
         return Unknown(name + "".join(map(str.title, modifiers)))
-    return Symbol(path, min(fitting, key=lambda entry: len(entry[0]) * bool(modifiers))[1])
+    return Symbol(path, min(fitting, key=lambda entry: len(entry[0]))[1])
 
 
 def call_symbol(callee: Symbol, arguments: Arguments) -> Content | None:
@@ -162,8 +162,8 @@ def _accent(arguments: Arguments) -> object:
 
 
 def _sized(arguments: Arguments) -> Content:
-    """A bar with no partner marks an evaluation."""
-    body = maths(_last(arguments))
+    """Its commas are shown. A bar with no partner marks an evaluation."""
+    body = separated(arguments.positional, ", ")
     shown = [piece for piece in body.pieces if piece.text.strip()]
     if shown[1:] and shown[-1].text == "|" and all(piece.text != "|" for piece in shown[:-1]):
         return latex(r"\left.", Content(body.pieces[: body.pieces.index(shown[-1])]), r"\right|")

@@ -97,7 +97,7 @@ class MathsParser(Cursor, ABC):
                 if self.sees(r"!(?!=)") and node.kind != "mark":
                     node = self.node_after(node, "sequence", self._atom(stop))
                 elif binding <= _SCRIPT and self._sees_script(leave):
-                    node = self._scripts(node, stop)
+                    node = self._scripts(node, stop, leave)
                 elif binding <= _FRACTION and self.take(r"\s*+/(?![/*])"):
                     below = self._operand(_SCRIPT, stop)
                     node = Node("fraction", node.start, self.at, "", (_bare(node), below))
@@ -111,11 +111,11 @@ class MathsParser(Cursor, ABC):
         mark = self.sees(r"'|\s*+[_^]")
         return bool(mark and mark[0][-1] != leave)
 
-    def _scripts(self, base: Node, stop: str) -> Node:
+    def _scripts(self, base: Node, stop: str, leave: str) -> Node:
         start, scripts = self.at, []
         if primes := self.take(r"'++"):
             base = self.node_after(base, "sequence", self.node("character", start, primes[0]))
-        marks = "_^"
+        marks = "_^" * self._sees_script(leave)
         while marks and (mark := self.take(rf"\s*+([{re.escape(marks)}])")):
             marks = marks.replace(mark[1], "")
             value = self._operand(_SCRIPT, stop, leave=marks)
