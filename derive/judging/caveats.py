@@ -11,7 +11,7 @@ from derive.maths.algebra import build
 from derive.reading.candidates.caveats import UNMODELLED
 from derive.reading.evidence import Proposal
 from derive.reading.model import Caveat, Chain, Link, Problem, Relation
-from derive.reading.notation.objects import unmodelled_in
+from derive.reading.notation.objects import is_ordered, unmodelled_in
 from derive.text.results import Code
 
 
@@ -47,6 +47,7 @@ def _from_other_rows(outcome: Outcome, link: Link) -> Caveat | None:
         return None
     terms = [term for fact in outcome.facts for term in (fact.left, fact.right)]
     terms += [outcome.source.both_sides] if outcome.source else []
-    if not unmodelled_in(build.group(*terms)):
+    whole = build.group(*terms)
+    if not (is_ordered(whole) if isinstance(outcome, Holds) else unmodelled_in(whole)):
         return None
     return Caveat(Problem(Code.UNSUPPORTED, UNMODELLED, link.span), confirms=False)

@@ -24,12 +24,13 @@ def with_caveat(link: Link, run: Run, at: int) -> Link:
 
 def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
     sides = run.sides[at : at + 2]
-    for sign in run.signs[max(at - 1, 0) : at + 1]:
-        loose = sign.statement.loose
-        if loose and any(side.tokens is sign.statement.sides[-1] for side in sides):
-            message = f"it is not clear whether `{render(loose)[:60]}` belongs to this step"
-            span = Span(sign.formula.span.source, *extent(loose))
-            return Caveat(Problem(Code.AMBIGUOUS, message, span), confirms=False)
+    for source in (run, *run.signs[max(at - 1, 0) : at + 1]):
+        statement = source.statement
+        for loose, end in ((statement.loose, -1), (statement.loose_before, 0)):
+            if loose and any(side.tokens is statement.sides[end] for side in sides):
+                message = f"it is not clear whether `{render(loose)[:60]}` belongs to this step"
+                span = Span(source.formula.span.source, *extent(loose))
+                return Caveat(Problem(Code.AMBIGUOUS, message, span), confirms=False)
     for side in reversed(sides):
         if side.guess and (error := side.error):
             span = Span(side.span.source, error.start, error.end)

@@ -125,6 +125,7 @@ SPEAKS_OF_CONJUGATES = r"complex conj|hermitian|wave ?function"
 SPEAKS_OF_CROSS_PRODUCTS = r"(cross|triple|vector) product|angular (velocity|momentum)"
 SPEAKS_OF_TENSORS = r"tensor|\bmetric|covariant|relativi|lorentz|spacetime|field theor"
 TENSOR_INDICES = commands("mu nu rho sigma alpha beta gamma delta lambda kappa")
+MECHANICS = r"kinetic|hamiltonian|lagrangian mech|angular momentum|\bparticle"
 SPEAKS_OF_GROWTH = r"asymptotic|running time|recurrence|complexity"
 # These alone commute with an operator.
 COMMUTING_LETTERS = (COEFFICIENT_LETTERS - commands("rho sigma") - {"t"}) | {

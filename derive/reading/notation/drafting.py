@@ -162,6 +162,9 @@ class TreeDrafter(Drafter):
             return objects.applied(f"^{upper.core.text}", base)
         if upper.is_mark("+") and base.op is Op.ADD and not usage.says("pseudo-? ?inverse|penrose"):
             return build.function("max", base, build.ZERO)
+        is_square = upper.core.kind is NodeKind.NUMBER and upper.core.text == "2"
+        if is_square and drafts.looks_like_an_array(base) and usage.says(conventions.MECHANICS):
+            return drafts.dotted(base, base)  # the square of a vector's length
         if base == build.E:
             return build.power(base, self.term(upper))
         (sign, body), *others = signed_terms(upper)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
@@ -191,6 +192,15 @@ def _variables_of(body: Term) -> frozenset[Term]:
     return body.symbols - {part.args[0] for part in body.walk() if part.op is Op.CALL}
 
 
+def _just_integrated(drafter: Drafter, body: Term, limit: Node) -> list[Term]:
+    """The variable whose differential has gone since the side before."""
+    texts = [token.text for token in limit.tokens if token.text not in ("{", "}")]
+    remaining = {name for d, name in pairwise(texts) if d == "d"}
+    before = drafter.usage.integrated_before.get(limit.tokens[0], [])
+    gone = [name for name in before if name not in remaining] or before
+    return [symbol for symbol in _variables_of(body) if [symbol.data] == [*dict.fromkeys(gone)]]
+
+
 def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> Term:
     """`[F(x)]_a^b`, or `F|_{x=a}`."""
     points = [drafter.term(_value(limit)) for limit in (upper, lower) if limit]
@@ -201,6 +211,8 @@ def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> 
     else:
         free = _variables_of(body) - build.group(*points).symbols
         candidates = [s for s in free if s.data in drafter.usage.integrated] or list(free)
+        if len(candidates) != 1:
+            candidates = _just_integrated(drafter, body, lower)
     if len(candidates) != 1 or candidates[0].op is not Op.SYMBOL:
         raise lower.unreadable("it is not clear which variable takes these limits", Code.AMBIGUOUS)
     values = [

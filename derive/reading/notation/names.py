@@ -247,6 +247,7 @@ def is_imaginary(usage: Usage, letter: Node) -> bool:
 def _is_a_unit_here(letter: Node) -> bool:
     """The i of `3 - 2i`, `e^{ix}` or `i \\sin x`, in a side that counts nothing with it."""
     text = "".join(token.text for token in letter.tokens).replace(r"\sin", "S")
+    text = text.replace(r"\pm", "+")
     text = re.sub(r"\\(?!sum|prod)[a-zA-Z]+", "~", text)
     counts = re.search(r"_(i|\{[^}]*i)|\\sum|\\prod|\^i", text)
     return not counts and re.search(r"\d[+-]\d*i|e\^\{[^}]*i|iS", text) is not None

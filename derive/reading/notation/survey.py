@@ -58,6 +58,7 @@ class _Surveyor:
                 self.visit(tree)
         self.ever_bound |= self.bound
         self._constant(run)
+        self._integrals(run)
         self._differentials(run)
         self.usage.levels.update(levels_in(run))
         for _, lower in self.lowered[first:]:
@@ -88,6 +89,15 @@ class _Surveyor:
                 moving = set()  # `d(Ax) = |A| dx` speaks of volumes
             self.usage.moving |= moving
             self.usage.integrated |= moving
+
+    def _integrals(self, run: Run) -> None:
+        variables: list[str] = []
+        for side in run.sides:
+            if variables and side.tokens:
+                self.usage.integrated_before[side.tokens[0]] = variables
+            if side.tree and any(token.text == r"\int" for token in side.tokens):
+                pairs = (pair for part in side.tree.walk() for pair in pairwise(part.children))
+                variables = [s.stem for d, x in pairs if letter_of(d) == "d" and (s := spell(x))]
 
     def _two_probabilities(self, left: Node, right: Node) -> None:
         """`P(x) = \\int p` and `p(x) = dP/dx` make the two letters different things."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from derive.reading.notation import conventions
 from derive.reading.notation.spelling import bracket_of, letter_of, peel, unscripted
+from derive.text.latex.tokens import Token
 from derive.text.latex.tree import Node, NodeKind
 
 
@@ -45,6 +46,8 @@ class Usage:
     constants: set[str] = field(default_factory=set)
     integrated: set[str] = field(default_factory=set)
     moving: set[str] = field(default_factory=set)  # the A of `d(A^2) = … dA …`
+    # By a side's first token, the variables of the last integrals before it in its chain.
+    integrated_before: dict[Token, list[str]] = field(default_factory=dict)
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)
     named_values: set[str] = field(default_factory=set)

@@ -131,6 +131,8 @@ class Shaper:
         args = [self.term(arg) for arg in draft.args]
         if op is Op.MULTIPLY:
             return _product(args, draft.data == drafts.DOT)
+        if op is Op.ENTRY and args[0].op is Op.CALL and not args[0].shape:
+            return _component(args[0], args[1:])
         if op in _BUILDERS:
             return _BUILDERS[op](*_with_constant_fitted(args) if op is Op.ADD else args)
         if op is Op.FUNCTION:
@@ -140,6 +142,12 @@ class Shaper:
         if op in BINDERS:
             return build.bind(op, *args, data=draft.data)
         return _rarer(draft, args)
+
+
+def _component(call: Term, indices: Sequence[Term]) -> Term:
+    """The `f(x)_i` of a function that is not known to give a vector is `f_i(x)`."""
+    head, *arguments = call.args
+    return build.call(build.symbol(head.data, *head.args, *indices), *arguments)
 
 
 def _is_plain(draft: Term, error: ShapeError, declared_sizes: set[Term]) -> bool:

@@ -25,7 +25,8 @@ class TokenStatement:
 
     `lead` is the words before it, with "⇒" for an arrow, and `remark` those after it. `follows`
     is true if another statement stands before it in its row. `loose` is maths after its last side
-    that may belong to that side, and `modulus` the n of a closing `\\pmod{n}`.
+    that may belong to that side, `loose_before` the same of its first, and `modulus` the
+    n of a closing `\\pmod{n}`.
     """
 
     sides: list[list[Token]]
@@ -35,6 +36,7 @@ class TokenStatement:
     follows: bool = False
     labels: list[str] = field(default_factory=list)
     loose: list[Token] = field(default_factory=list)
+    loose_before: list[Token] = field(default_factory=list)
     modulus: list[Token] = field(default_factory=list)
 
 
@@ -43,6 +45,7 @@ class _Piece:
     tokens: list[Token]
     lead: str
     comma: Token | None = None
+    is_aside: bool = False  # its words stand apart from what is before them
 
 
 def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
@@ -57,12 +60,16 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
             carried = f"{carried} {piece.lead}".strip() or statement.lead
             if statement.signs or (piece.tokens and not follows):
                 if follows and not statements[-1].signs:
-                    carried = f"{render(statements.pop().sides[0])} {carried}"
+                    label = statements.pop()
+                    carried = f"{render(label.sides[0])}{label.remark} {carried}"
+                    if _may_be_an_operand(label.sides[0], piece):
+                        statement.loose_before = label.sides[0]
                 if len(statements) > first and carried.startswith("("):
                     statements[-1].remark += f" {carried} ="  # a reason that holds a formula
                 statement.lead, statement.follows = carried, len(statements) > first
                 if statement.signs and (last := statement.sides[-1][1:][-1:]):
                     statement.remark += f" {last[0].note}" * (last[0].text == r"\text")
+                statement.loose = [] if statement.signs else modulus
                 statement.labels, statement.modulus = row.labels, modulus
                 statements.append(statement)
                 carried = ""
@@ -81,11 +88,30 @@ def statements_of(rows: list[TokenRow]) -> list[TokenStatement]:
 def _is_loose(piece: _Piece) -> bool:
     """The 3 of `x = 2 \\text{ or } 3`, of `x = 2 : 3` or of `x = 2 & 3`, but not a side note."""
     texts = [token.text for token in piece.tokens]
-    if not texts or piece.lead.strip() not in ("", ":", "or", "and"):
+    said = piece.lead.strip()
+    interrupts = (
+        not piece.is_aside and said[:1].isalpha() and said.split()[0] not in words.CONNECTIVES
+    )
+    if not texts or not (said in ("", ":", "or", "and") or interrupts):
         return False
-    worded = any(text in (r"\text", r"\eqref", r"\mathrm", r"\rm") for text in texts)
-    is_note = texts[0] in ("(", "[", r"\{") and texts[-1] in words.CLOSING and not piece.lead
-    return not (worded or is_note) and any(map(words.ends_operand, texts))
+    is_note = texts[0] in words.CLOSERS and texts[-1] in words.CLOSING and not said
+    return _is_bare_maths(piece.tokens) and not (is_note and words.SIGNS.isdisjoint(texts))
+
+
+def _may_be_an_operand(before: list[Token], piece: _Piece) -> bool:
+    """The 2 of `2 : 3 = x`, but not the name in `H_0 : \\mu = 0` or the number in `1. x = 2`."""
+    texts = [token.text for token in before]
+    is_name = piece.lead == ":" and not texts[0].isdigit() and words.SIGNS.isdisjoint(texts)
+    is_number = not piece.lead and all(map(str.isdigit, texts))
+    return piece.lead in ("", ":") and _is_bare_maths(before) and not (is_name or is_number)
+
+
+def _is_bare_maths(tokens: list[Token]) -> bool:
+    for token in tokens:
+        is_word = token.text in (r"\text", r"\eqref", r"\mathrm", r"\rm", r"\textbf")
+        if is_word and not token.note.startswith(words.UNIT_MARK):
+            return False
+    return any(words.ends_operand(token.text) for token in tokens)
 
 
 def _pieces(row: TokenRow) -> list[_Piece]:
@@ -126,7 +152,8 @@ def _pieces(row: TokenRow) -> list[_Piece]:
             piece.tokens.append(token)
             related |= text in words.RELATIONS
         elif piece.tokens:
-            pieces.append(_Piece([], lead, token if text == "," else None))
+            is_aside = text != r"\text" or tokens[position - 1].text in _PADDING or token.spaced
+            pieces.append(_Piece([], lead, token if text == "," else None, is_aside))
             related = False
         elif lead:
             piece.lead, piece.comma = f"{piece.lead} {lead}".strip(), None
@@ -196,7 +223,7 @@ def _is_remark(tokens: list[Token], position: int, piece: _Piece, complete: bool
         return True
     if not (is_unit or said[0][0].isalpha() or said[0][0] == "°"):
         return True
-    if piece.tokens and after in _GOES_ON and (is_unit or _is_factor_or_unit(tokens, position)):
+    if piece.tokens and (is_unit or (after in _GOES_ON and _is_factor_or_unit(tokens, position))):
         return False
     if not piece.tokens:
         return not after or (len(said) > 1 and after not in INFIX and after not in words.CLOSERS)
