@@ -18,6 +18,7 @@ from derive.reading.candidates.hypotheses import Conditions, Unread, Worded
 from derive.reading.candidates.links import links_of
 from derive.reading.candidates.omissions import formulas_left_out
 from derive.reading.candidates.structures import structures
+from derive.reading.candidates.unread_phrases import with_unread_phrases
 from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
 from derive.reading.model import Chain, Equality, Link, Page, Relation
 from derive.reading.notation.arrays import SCALAR
@@ -70,7 +71,7 @@ def read_page(
         chain = _chain(run, reading, region, unread, supposed, fresh)
         chains.append(replace(chain, fixed=frozenset(fixed[run.position])))
         warnings += [notice for side in run.sides for notice in notices.round_brackets(side)]
-    chains = with_row_comments(reading.text, chains)
+    chains = with_row_comments(reading.text, with_unread_phrases(reading, chains))
     chains = with_alternatives_joined(chains, reading.text)
     instructed = [Worded(left, right, d.span, Stretch()) for left, right, d in suppositions.worded]
     worded = _equalities([*conditions.equalities, *instructed], regions, len(runs))

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from derive.reading.notation.runs import ParsedFormula, Run, Runs, read_formula, runs_on, tokens_of
+from derive.reading.prose import lexicon
 from derive.reading.prose.interruptions import with_interruptions_joined
 from derive.reading.prose.outline import Outline
 from derive.reading.scopes import Scope
@@ -22,7 +23,6 @@ _END = re.compile(
     r"(\n\s*\n)|(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bvs)(?<!\bresp)"
     r"(?<!\b[Ff]ig)[.!?](?=\s+[^a-z\s]|\s*$)"
 )
-_REASON = re.compile(r"\b(as|since|because|using|with|by|from|substituting) *$", re.IGNORECASE)
 _LONGEST_SENTENCE = 2000
 
 
@@ -148,7 +148,7 @@ class _Reader:
         sentence = self._sentence(formula.span)
         self.runs.add(formula)
         if not formula.display and (
-            DISPLAY in sentence.text or _REASON.search(sentence.text[-20:])
+            DISPLAY in sentence.text or lexicon.LEADS_TO_A_REASON.search(sentence.text[-20:])
         ):
             self.runs.interrupt(wholly=False)
         sentence.add(formula)

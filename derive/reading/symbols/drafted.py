@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,19 +18,15 @@ from derive.reading.notation.runs import Expression, ParsedFormula, Run
 from derive.reading.notation.spelling import spell
 from derive.reading.notation.survey import survey
 from derive.reading.notation.usage import Usage
-from derive.reading.prose import directives
+from derive.reading.prose import directives, lexicon
 from derive.reading.prose.contexts import Contexts
 from derive.reading.prose.declarations import Declaration, declarations_in, subjects_of
-from derive.reading.prose.sentences import INLINE, Sentence, read_text
+from derive.reading.prose.sentences import Sentence, read_text
 from derive.text.backstop import limited
 from derive.text.documents.model import Document
 from derive.text.latex.errors import Unreadable, failure
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code, Notice
-
-_DIMENSION = re.compile(
-    rf"{INLINE}(\d+)[ -]+(?:dimension|components|features)|dimension(?:ality)? +{INLINE}(\d+)"
-)
 
 
 @dataclass
@@ -133,7 +128,7 @@ class DraftedPage:
         for sentence in (
             self.text.sentences if self.usage.says("dimension|components|features") else ()
         ):
-            for match in _DIMENSION.finditer(sentence.text):
+            for match in lexicon.COUNTS_DIMENSIONS.finditer(sentence.text):
                 found.update(self.subjects(sentence.formulas[int(match[1] or match[2])]))
         return found.pop() if len(found) == 1 and next(iter(found)).op is Op.SYMBOL else None
 
