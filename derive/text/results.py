@@ -56,6 +56,7 @@ class Code(StrEnum):
     POSSIBLE_TYPO = "possible-typo"
     BAD_DIRECTIVE = "bad-directive"
     UNUSED_EXEMPTION = "unused-exemption"
+    SET_ASIDE = "set-aside"
     NOT_READ = "not-read"
     NO_MATHS = "no-maths"
 
