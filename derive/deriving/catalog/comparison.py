@@ -10,7 +10,6 @@ from importlib.resources import files
 from derive.deriving.catalog import quadratic, univariate
 from derive.deriving.catalog.vector_classes import x
 from derive.deriving.derivation.entries import Row
-from derive.deriving.derivation.proving import with_values
 from derive.deriving.typeset.derivation import Derivation
 from derive.judging.checks.counterexamples import counterexample_to_equal, solution_that_fails
 from derive.maths.algebra import build
@@ -141,4 +140,5 @@ def _agreement(
         )
     if found is None:
         return Correspondence.UNDECIDED, "neither a proof nor a counterexample was found"
-    return Correspondence.DIFFERS, with_values(found)
+    values = ", ".join(f"{name} = {value}" for name, value in found.values.items())
+    return Correspondence.DIFFERS, f"at {values}, {found.summary}"
