@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,11 +13,12 @@ from derive.app.project.run import Options, check_paths, check_string
 from derive.app.project.settings import Settings
 from derive.app.report import data, terminal
 from derive.app.report.findings import exit_status, summary
+from derive.judging.explicit import verify_claim
 from derive.text.documents import FORMATS
 from derive.text.results import FileReport, Notice, Step, Verdict
 from derive.text.wording import unknown_name
 
-__all__ = ["Report", "check", "check_text"]
+__all__ = ["Report", "check", "check_text", "verify"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,3 +80,15 @@ def check_text(text: str, format: str = "markdown") -> Report:
     if format not in FORMATS:
         raise ValueError(unknown_name("format", format, FORMATS))
     return Report((check_string(text, format, "<text>", Settings(Path())),))
+
+
+def verify(claim: str, given: Iterable[str] | str = ()) -> Step:
+    """Decide whether the claim holds wherever all of `given` does. Nothing else is assumed.
+
+    Each given is a formula, or words such as "n is a positive integer". One that cannot be read
+    raises ValueError, which names it. The verdict is never `given`.
+    """
+    hypotheses = [given] if isinstance(given, str) else list(given)
+    if not all(isinstance(text, str) for text in (claim, *hypotheses)):
+        raise TypeError("a claim and its givens have to be strings")
+    return verify_claim(claim, hypotheses)

@@ -1,0 +1,1 @@
+"""A claim in, a result out."""

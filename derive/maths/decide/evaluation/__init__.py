@@ -1,0 +1,1 @@
+"""The true values of terms at a point, with no stand-ins."""

@@ -1,0 +1,323 @@
+"""Sums, products, integrals, derivatives and limits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import reduce
+
+from flint import fmpq
+
+from derive.maths.algebra import build
+from derive.maths.algebra.build import ONE, dimensions
+from derive.maths.algebra.normal import Normalizer
+from derive.maths.algebra.normal import Undefined as NoNormalForm
+from derive.maths.algebra.terms import BINDERS, Op, Term
+from derive.maths.calculus.resolve import close
+from derive.maths.decide.claim import Property
+from derive.maths.decide.dependence import family
+from derive.maths.decide.evaluation import kinks, quadrature, taylor
+from derive.maths.decide.evaluation.operations import place_of
+from derive.maths.decide.evaluation.quadrature import Diverges
+from derive.maths.decide.evaluation.relations import holds, order
+from derive.maths.decide.evaluation.scope import Rule, Scope
+from derive.maths.decide.evaluation.taylor import Series
+from derive.maths.decide.evaluation.unknowns import Range
+from derive.maths.numeric import matrices
+from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value, grid
+
+LONGEST_SUM = 20_000
+HIGHEST_ORDER = 24
+# A limit is tried along x = a + ε^k, so that roots have series too, to so many orders.
+PATHS = (1, 10), (2, 18), (6, 30)
+_SET_SIZE = Range(fmpq(1), has_low=True, whole=True, count=True)
+_INNER = build.symbol("#inner")
+
+
+def members(scope: Scope, term: Term) -> Iterator[Scope]:
+    """A scope for each value that the variable of a finite sum or product takes."""
+    body, variable, *limits = term.args
+    values: list[Value]
+    if len(limits) == 2:
+        low, high = map(scope.whole, limits)
+        if high - low > LONGEST_SUM:
+            raise Indeterminate(f"it has a sum or product of over {LONGEST_SUM:,} terms")
+        values = [*map(fmpq, range(low, high + 1))]
+    elif limits and limits[0].op is Op.TUPLE:
+        values = [*map(scope.value, limits[0].args)]
+    elif variable.shape or (limits and limits[0].op is not Op.SYMBOL):
+        raise NotEvaluable("it sums over a set that is not listed")
+    else:
+        values = _unlimited(scope, body, variable, limits[0] if limits else None)
+    return (scope.bind(variable, value) for value in values)
+
+
+def _unlimited(scope: Scope, body: Term, variable: Term, named: Term | None) -> list[Value]:
+    """A letter runs over the entries that it picks, or the outcomes that it names."""
+    point = scope.point
+    if family(variable) in point.theory.labels:
+        return list(point.theory.label_values(family(variable)))
+    if named is None:
+        for part in point.theory.dependence.unfolded([body]):
+            if part.op is Op.ENTRY and variable in part.args[1:]:
+                sizes = [size for size in dimensions(part.args[0]) if size != ONE]
+                return [
+                    *map(fmpq, range(1, scope.whole(sizes[part.args.index(variable, 1) - 1]) + 1))
+                ]
+        if ends := point.theory.usual_limits(variable):
+            return [*map(fmpq, range(scope.whole(ends[0]), scope.whole(ends[1]) + 1))]
+    point.doubtful = "a sum does not say what it runs over"
+    size = point.unknown(("set", named and scope.address(named)), _SET_SIZE)
+    return [*map(fmpq, range(1, int(size) + 1))]
+
+
+def _is_endless(scope: Scope, term: Term) -> bool:
+    return len(term.args) == 4 and any(type(scope.value(end)) is float for end in term.args[2:])
+
+
+def _sum(scope: Scope, term: Term) -> Value:
+    if _is_endless(scope, term):
+        return _series(scope, *term.args)
+    values = [member.value(term.args[0]) for member in members(scope, term)]
+    return taylor.total(values) if values else taylor.zeros(*scope.size(term))
+
+
+def _series(scope: Scope, body: Term, variable: Term, first: Term, last: Term) -> Value:
+    theory = scope.point.theory
+    parts = list(theory.dependence.unfolded([body]))
+    varying = [p for p in parts if family(variable) in theory.dependence.families(p)]
+    if any(p.op is Op.SYMBOL and p.args and not theory.definitions.get(family(p)) for p in varying):
+        raise NotEvaluable("it has an infinite sum of unknown terms")
+    if any(p.op is Op.CALL and theory.unknown_functions(p) for p in varying):
+        raise NotEvaluable("it has an infinite sum of an unknown function")
+    is_cheap = not any(
+        p.op in (*BINDERS, Op.PROBABILITY) or (p.op is Op.SYMBOL and p.args) or p.shape
+        for p in varying
+    )
+    settled = 0
+    for part in varying:
+        if part.op is Op.RELATION or part.data in (
+            "max",
+            "min",
+            "abs",
+            "binomial",
+            "kronecker_delta",
+        ):
+            fixed = (p for p in part.walk() if p.op in (Op.NUMBER, Op.SYMBOL) and p not in varying)
+            settled += sum(math.ceil(float(taylor.magnitude(scope.value(p)))) for p in fixed)
+    low, high = scope.value(first), scope.value(last)
+    if type(low) is float and type(high) is float:
+        starts = [(0, 1), (-1, -1)]
+    else:
+        starts = [(scope.whole(last), -1) if type(low) is float else (scope.whole(first), 1)]
+    return taylor.total(
+        [
+            quadrature.series(
+                scope.point,
+                lambda k, s=start, d=step: scope.bind(variable, s + d * k).value(body),  # type: ignore[misc]
+                settled + max(-start * step, 0),
+                is_cheap=is_cheap,
+            )
+            for start, step in starts
+        ]
+    )
+
+
+def _product(scope: Scope, term: Term) -> Value:
+    if _is_endless(scope, term):
+        if term.shape:
+            raise NotEvaluable("it has an infinite product of matrices")
+        total = _series(scope, build.function("log", term.args[0]), *term.args[1:])
+        return max(total, 0) or taylor.ZERO if type(total) is float else taylor.exp(total)
+    values = [member.value(term.args[0]) for member in members(scope, term)]
+    if not values:
+        return matrices.identity(scope.size(term)[0])
+    return reduce(taylor.multiply, values)
+
+
+def _stack(scope: Scope, term: Term) -> Value:
+    rows = [member.value(term.args[0]) for member in members(scope, term)]
+    if not rows:
+        raise Undefined("an array has no entries")
+    return taylor.linear(lambda *parts: matrices.blocks(parts, 1), *rows)
+
+
+def _integral(scope: Scope, term: Term) -> Value:
+    body, variable, *limits = term.args
+    theory = scope.point.theory
+    if len(limits) != 2 and family(variable) in theory.labels:
+        return _sum(scope, term)
+    if len(limits) != 2 or variable.shape:
+        raise NotEvaluable("it has an integral that is not over an interval")
+    low, high = map(scope.value, limits)
+    if type(low) is float or type(high) is float:
+        for name in theory.unknown_functions(body):
+            if name not in theory.flows:
+                raise NotEvaluable("it integrates an unknown function out to infinity")
+    direction = order(taylor.centre(high), taylor.centre(low))
+    if not direction:
+        spans = [(low, high)] if Series in (type(low), type(high)) else []
+    else:
+        ends = (low, high) if direction > 0 else (high, low)
+        spans = kinks.pieces(scope, body, family(variable), lambda x: scope.bind(variable, x), ends)
+    parts = [
+        quadrature.integral(scope.point, lambda x: scope.bind(variable, x).value(body), *span)
+        for span in spans
+    ]
+    if not parts:
+        return taylor.zeros(*scope.size(term))
+    return taylor.multiply(fmpq(direction or 1), taylor.total(parts))
+
+
+def _derivative(scope: Scope, term: Term) -> Value:
+    body, variable = term.args
+    if (variable.args[0] if variable.op is Op.ENTRY else variable).op is not Op.SYMBOL:
+        return _by_compound(scope, body, variable)
+    if variable.shape is None:
+        count = 1
+        while body.op is Op.DERIVATIVE and body.args[1] == variable:
+            body, count = body.args[0], count + 1
+        return derivative(scope, body, variable, count)
+    at, (rows, columns) = scope.value(variable), scope.size(variable)
+    slopes = []
+    for place in range(rows * columns):
+        unit = grid(rows, columns, [int(k == place) for k in range(rows * columns)])
+        slopes.append(_along(scope, body, variable, at, taylor.collapsed(unit), 1))
+    if body.shape is None:
+        return taylor.assembled(rows, columns, slopes)
+    parts = [taylor.cells(slope) for slope in slopes]
+    return taylor.assembled(
+        len(parts[0]), len(parts), [c for row in zip(*parts, strict=True) for c in row]
+    )
+
+
+def derivative(scope: Scope, body: Term, variable: Term, count: int) -> Value:
+    """By a scalar, so many times."""
+    if count > HIGHEST_ORDER:
+        raise Indeterminate("a derivative is of too high an order")
+    direction: Value = taylor.ONE
+    if variable.op is Op.ENTRY:
+        size = scope.size(variable.args[0])
+        place, variable = place_of(scope, variable, size), variable.args[0]
+        spots = ((i, j) for i in range(size[0]) for j in range(size[1]))
+        direction = taylor.collapsed(grid(*size, [int(spot == place) for spot in spots]))
+    return _along(scope, body, variable, scope.value(variable), direction, count)
+
+
+def _along(
+    scope: Scope, body: Term, variable: Term, at: Value, direction: Value, count: int
+) -> Value:
+    step = taylor.epsilon(count)
+    value = scope.bind(variable, taylor.add(at, taylor.multiply(direction, step))).value(body)
+    if type(value) is float:
+        raise Undefined("it differentiates something infinite")
+    return taylor.multiply(fmpq(math.factorial(count)), taylor.coefficient(value, step, count))
+
+
+def _by_compound(scope: Scope, body: Term, variable: Term) -> Value:
+    """By σ² or by y(x): as a variable of its own if it can be, and otherwise by the chain rule."""
+    heads = {part.args[0] for part in variable.walk() if part.op is Op.CALL}
+    letters, families = variable.symbols - heads, scope.point.theory.dependence.families
+    inner = build.symbol(_INNER.data + str(variable.key), shape=variable.shape)
+    rest = build.substitute(body, {variable: inner})
+    if rest != body and (heads or families(rest).isdisjoint(map(family, letters))):
+        return scope.bind(inner, scope.value(variable)).value(build.derivative(rest, inner))
+    if len(letters) != 1 or variable.shape or any(letter.shape for letter in letters):
+        raise NotEvaluable("it is not clear what one of its derivatives holds fixed")
+    return taylor.divide(*(derivative(scope, each, *letters, 1) for each in (body, variable)))
+
+
+def _at(scope: Scope, term: Term) -> Value:
+    body, variable, place = term.args
+    value = scope.value(place)
+    if type(value) is float:
+        return limit(scope, build.bind(Op.LIMIT, body, variable, place, data=""))
+    if place.shape != variable.shape:
+        value = taylor.zeros(*scope.size(variable))
+    return scope.bind(variable, value).value(body)
+
+
+def limit(scope: Scope, term: Term) -> Value:
+    """From the leading term of a series, or else by the rules for limits. May be ±∞."""
+    body, variable, place = term.args
+    theory = scope.point.theory
+    if variable.shape:
+        raise NotEvaluable("it takes a limit in a vector or matrix")
+    for name in theory.unknown_functions(body):
+        traits = theory.traits_of(theory.calls[name].args[0])
+        if name not in theory.flows and traits.isdisjoint({Property.SMOOTH, Property.CONTINUOUS}):
+            scope.point.special = "it takes a limit of a function not said to be continuous"
+    target = scope.value(place)
+    sides = (1,) if type(target) is float else {"+": (1,), "-": (-1,), "": (1, -1)}[term.data or ""]
+    values, problem = [], None
+    try:
+        for side in sides:
+            try:
+                values.append(_one_sided(scope, body, variable, target, side))
+            except Diverges:
+                raise
+            except Undefined as error:  # the body has no values on this side
+                problem = error
+    except NotEvaluable:
+        return _by_rules(scope, term)
+    if problem and not values:
+        raise problem
+    if order(values[0], values[-1]):
+        raise Diverges("its limits from the left and from the right differ")
+    return values[0]
+
+
+def _one_sided(scope: Scope, body: Term, variable: Term, target: Value, side: int) -> Value:
+    for root, orders in PATHS:
+        step = taylor.epsilon(orders, one_sided=True)
+        if type(target) is float:
+            place = step.like([fmpq(1 if target > 0 else -1), *[taylor.ZERO] * orders], -root)
+        else:
+            place = taylor.add(target, step.like([fmpq(side), *[taylor.ZERO] * orders], root))
+        try:
+            value = scope.bind(variable, place).value(body)
+            if type(value) is not Series or value.level != step.level:
+                return value
+            value = taylor.trimmed(value)
+            if value.start < 0 and value.terms:
+                return math.inf * taylor.sign_of(value)
+            return taylor.coefficient(value, step, 0)
+        except NotEvaluable:
+            if root == PATHS[-1][0] or not any(
+                part.op is Op.POWER or part.op is Op.DIVIDE
+                for part in scope.point.theory.dependence.unfolded([body])
+            ):
+                raise
+    raise AssertionError
+
+
+def _by_rules(scope: Scope, term: Term) -> Value:
+    """With the numbers of this point written in, so that every sign that a rule needs is known."""
+    theory, variable = scope.point.theory, term.args[1]
+    body = theory.written_out(term.args[0])
+    values = {}
+    for symbol in (body.symbols | term.args[2].symbols) - {variable}:
+        if family(variable) in theory.dependence.families(symbol) or family(symbol) in theory.calls:
+            raise NotEvaluable("a limit in it could not be worked out")
+        if type(value := scope.value(symbol)) is fmpq:
+            values[symbol] = build.divide(*(build.number(int(n)) for n in (value.p, value.q)))
+    whole = build.substitute(build.rebuild(term, [body, *term.args[1:]]), values)
+    normalizer = Normalizer(theory.assumptions, scope.point.budget)
+    with suppress(NoNormalForm, build.ShapeError):
+        closed = close(whole, normalizer)
+        needs = [each for each in normalizer.assumed if variable not in each.symbols]
+        if not closed.has(Op.LIMIT) and all(holds(scope, need) for need in needs):
+            return scope.value(closed)
+    raise NotEvaluable("a limit in it could not be worked out")
+
+
+RULES: Mapping[Op, Rule] = {
+    Op.SUM: _sum,
+    Op.PRODUCT: _product,
+    Op.STACK: _stack,
+    Op.INTEGRAL: _integral,
+    Op.DERIVATIVE: _derivative,
+    Op.AT: _at,
+    Op.LIMIT: limit,
+}

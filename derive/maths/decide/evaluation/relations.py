@@ -1,0 +1,82 @@
+"""Whether a relation holds at a point."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from flint import acb, arb, fmpq
+
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.claim import INTEGERS
+from derive.maths.decide.evaluation import taylor
+from derive.maths.decide.evaluation.scope import Scope
+from derive.maths.decide.evaluation.taylor import Series
+from derive.maths.numeric.values import Indeterminate, NotEvaluable, Value, is_matrix
+
+# The signs of left − right for which each relation holds.
+SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
+# Values agree if their balls overlap and are this narrow for their size.
+AGREEMENT = 1e-10
+# Where both are balls round 0 there is no size, and this is the width allowed.
+AGREEMENT_AT_ZERO = 1e-14
+
+
+def order(left: Value, right: Value, *, exactly: bool = False) -> int:
+    """The sign of left − right, or 1 for values that differ and have no order.
+
+    A sign other than 0 is certain. So is 0 with `exactly`; otherwise it means that they agree.
+    """
+    if type(left) is fmpq and type(right) is fmpq:
+        return (left > right) - (left < right)
+    if type(left) is float or type(right) is float:
+        ends = [side if type(side) is float else 0 for side in (left, right)]
+        return (ends[0] > ends[1]) - (ends[0] < ends[1])
+    gap = taylor.subtract(left, right)
+    if type(gap) is Series:
+        return taylor.sign_of(gap)
+    parts = list(taylor.numbers(gap))
+    for part in parts:
+        if part > 0 or part < 0:
+            return 1 if parts[1:] or part > 0 else -1
+    if all(part == 0 for part in parts):
+        return 0
+    size = max(arb(part).abs_lower() for side in (left, right) for part in taylor.numbers(side))
+    allowed = size * AGREEMENT if size > 0 else AGREEMENT_AT_ZERO
+    if exactly or not all(arb(part).rad() < allowed for part in parts):
+        raise Indeterminate("two values are too close to tell apart")
+    return 0
+
+
+def compared(sign: str, left: Value, right: Value, *, exactly: bool = False) -> bool:
+    if sign not in "=≠" and any(is_matrix(side) or type(side) is acb for side in (left, right)):
+        raise NotEvaluable("it orders matrices or complex numbers")
+    return order(left, right, exactly=exactly) in SIGNS[sign]
+
+
+def holds(scope: Scope, stated: Term, *, exactly: bool = False) -> bool:
+    """Anything but a relation is an event, which holds if its value is not 0."""
+    if stated.op is not Op.RELATION:
+        return order(scope.value(stated), taylor.ZERO) != 0
+    sign, parts = stated.data, stated.args
+    if sign in ("and", "or"):
+        answers = (holds(scope, part, exactly=exactly) for part in parts)
+        return all(answers) if sign == "and" else any(answers)
+    if sign == "∈" and parts[1] == INTEGERS:
+        return _is_whole(taylor.centre(scope.value(parts[0])))
+    if sign == "∈" and parts[1].op is Op.TUPLE:
+        member = scope.value(parts[0])
+        return any(order(member, scope.value(each), exactly=exactly) == 0 for each in parts[1].args)
+    if sign not in SIGNS:
+        raise NotEvaluable("it speaks of a set")
+    values = [scope.value(part) for part in parts]
+    return all(compared(sign, *pair, exactly=exactly) for pair in pairwise(values))
+
+
+def _is_whole(value: Value) -> bool:
+    if type(value) is fmpq:
+        return bool(value.q == 1)
+    if type(value) is not arb or not value.contains_integer():
+        return False
+    if value.rad() < AGREEMENT_AT_ZERO:
+        return True
+    raise Indeterminate("a value may or may not be an integer")

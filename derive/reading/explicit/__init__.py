@@ -1,0 +1,1 @@
+"""Reading a claim whose hypotheses are all stated: text in, a `Claim` out."""

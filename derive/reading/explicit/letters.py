@@ -1,0 +1,248 @@
+"""How a claim uses its letters. What its hypotheses declare overrules what its formulas suggest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.reading.explicit.pieces import Formula
+from derive.reading.explicit.sentences import Clause, Sentence
+from derive.reading.notation import conventions, drafts
+from derive.reading.notation.drafter import Drafter
+from derive.reading.notation.drafting import TreeDrafter
+from derive.reading.notation.spelling import Spelling, letter_of, spell, unscripted
+from derive.reading.notation.survey import survey
+from derive.reading.notation.usage import Usage
+from derive.text.latex.tree import Node, NodeKind
+
+_ARRAYS = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
+# The words by which the drafter knows these meanings.
+_SPOKEN = {
+    "imaginary": "imaginary",
+    "kronecker": "kronecker",
+    "sigmoid": "sigmoid",
+    "identity": "identity matrix",
+    "standard": "cumulative",
+}
+
+
+def formulas_in(clause: Clause) -> Iterator[Formula]:
+    named = clause.description.formulas.values() if clause.description else ()
+    rest = (
+        clause.relation,
+        clause.until,
+        clause.divides,
+        clause.relation and clause.relation.modulus,
+    )
+    yield from (*clause.subjects, *clause.alternatives, *(f for each in named for f in each))
+    yield from filter(None, rest)
+
+
+def _named(formula: Formula, side: int = 0) -> Spelling | None:
+    tree = formula.sides[side].tree
+    return spell(tree.factors[0]) if tree and len(tree.factors) <= 2 else None
+
+
+def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequence[Term]) -> Usage:
+    stated = [clause for each in given for clause in each.clauses]
+    ranges = [clause for each in (*goal, *given) for clause in each.ranges]
+    clauses = [*(clause for each in goal for clause in each.clauses), *stated, *ranges]
+    formulas = list(dict.fromkeys(f for clause in clauses for f in formulas_in(clause)))
+    roles = {role for c in clauses if c.description for role in c.description.roles}
+    nodes = [node for f in formulas for tree in f.run.trees for node in tree.walk()]
+    has_arrays = roles & _ARRAYS or any(each.shape for each in known) or any(map(_is_space, nodes))
+    spoken = [words for role, words in _SPOKEN.items() if role in roles]
+    spoken += ["matrix vector"] * bool(has_arrays) + ["natural log; gamma; expected variance"]
+    sets = {
+        f for c in clauses if c.relation and c.relation.signs[0] == r"\in" for f in [c.relation]
+    }
+    usage = survey((f.run for f in formulas if f.signs or f not in sets), "; ".join(spoken))
+    usage.levels.clear()
+    whole = _note_declarations(usage, [*stated, *ranges])
+    for clause in ranges:
+        heads = [*clause.subjects, *filter(None, [clause.relation])]
+        whole |= {letter_of(side.tree) for f in heads for side in f.sides if side.tree}
+    _note_indices(
+        usage,
+        nodes,
+        whole | {index.data for s in known for index in s.args if index.op is Op.SYMBOL},
+    )
+    usage.values |= (usage.indices | usage.counts | usage.not_functions) & {"t", "T"}
+    for clause in stated:
+        _note_definition(usage, clause)
+    declared = usage.not_functions | usage.assigned | usage.indices
+    exponents = [
+        n.children[2]
+        for n in nodes
+        if n.kind is NodeKind.SCRIPT and letter_of(n.children[0]) == "e"
+    ]
+    exponents += [
+        b
+        for n in nodes
+        for a, b in zip(n.children, n.children[1:], strict=False)
+        if a.text == "exp"
+    ]
+    if "i" not in declared and any(letter_of(part) == "i" for e in exponents for part in e.walk()):
+        usage.prose += "; imaginary"
+        usage = _afresh(usage)
+    if usage.says("imaginary") and "j" not in _imaginary_letters(stated):
+        usage.assigned.add("j")
+    elif usage.says("imaginary"):
+        usage.assigned.add("i")
+    return usage
+
+
+def _afresh(usage: Usage) -> Usage:
+    """Without its memory of what the prose said."""
+    return Usage(**{name: value for name, value in vars(usage).items() if not name.startswith("_")})
+
+
+def _imaginary_letters(clauses: Sequence[Clause]) -> set[str]:
+    said = (c for c in clauses if c.description and "imaginary" in c.description)
+    return {name.letter for c in said for each in c.subjects if (name := _named(each))}
+
+
+def _is_space(node: Node) -> bool:
+    base, _, upper = unscripted(node)
+    return base.font == "mathbb" and base.text in "RC" and bool(upper and not upper.is_mark("+"))
+
+
+def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
+    """Gives the letters that are declared to be integers."""
+    whole: set[str] = set()
+    for clause in clauses:
+        said, stated = clause.description, clause.relation
+        roles = said.roles if said else set()
+        subjects = [(each, 0) for each in clause.subjects]
+        if stated:
+            ordered = not {"=", ":=", r"\equiv"} & {*stated.signs}
+            subjects += [(stated, at) for at in range(len(stated.sides) if ordered else 0)]
+            sets = [unscripted(side.tree)[0] for side in stated.sides[1:] if side.tree]
+            if stated.signs[0] == r"\in":
+                roles = {"Z": {"INTEGER"}, "N": {"INTEGER"}, "C": {"COMPLEX"}}.get(
+                    sets[0].text, set()
+                )
+            elif stated.signs[0] == r"\to" and clause.subjects:
+                roles, subjects = {"function"}, subjects[:-2]
+        for formula, side in subjects:
+            tree, name = formula.sides[side].tree, _named(formula, side)
+            if (
+                name is None
+                or tree is None
+                or roles & {"imaginary", "kronecker", "standard", "identity"}
+            ):
+                continue
+            if (
+                roles & {"function", "CONTINUOUS", "INCREASING", "DECREASING"}
+                and "RANDOM" not in roles
+            ):
+                usage.functions.add(name.label)
+                usage.values.discard(name.label)
+                usage.ordinary[name.label] = True
+                usage.signs["primed factor"] = 0
+            elif len(tree.factors) == 1 and not name.uppers:
+                if name.label not in usage.defined and (said or name.label not in usage.functions):
+                    usage.not_functions.add(name.label)
+                if name.stem in (r"\pi", "e", "I", "i", "j") and (
+                    said or side == 0 or (stated and stated.signs[1:])
+                ):
+                    usage.assigned.add(name.label)
+                whole |= {name.letter} if roles & {"INTEGER", "odd", "even"} else set()
+            usage.complex |= {name.letter} if "COMPLEX" in roles else set()
+    usage.not_functions -= {label for label, ordinary in usage.ordinary.items() if ordinary}
+    usage.not_functions -= (
+        {"E", "P"} if usage.arguments.keys() & {"E", "P"} - usage.values else set()
+    )
+    return whole
+
+
+def _note_definition(usage: Usage, clause: Clause) -> None:
+    """`P(u, v) = u + v` makes P a function, and `z = 1 + i` makes z complex."""
+    formula = clause.relation
+    if formula is None or formula.signs[0] not in ("=", ":=") or not (name := _named(formula)):
+        return
+    left, right = formula.run.trees[:2]
+    if name.label in usage.defined and len(left.factors) == 2:
+        inside = left.factors[1].core.children[0]
+        plain = set(inside.core.text) <= {","} or inside.core.kind is not NodeKind.LIST
+        if plain and not any(part.text in ("p", "P", "Pr") for part in right.walk()):
+            usage.ordinary[name.label] = True
+            usage.functions.add(name.label)
+    if usage.says("imaginary") and any(
+        letter_of(part) in ("i", *usage.complex) for part in right.walk()
+    ):
+        usage.complex.add(name.letter)
+
+
+def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
+    """A letter in a subscript is an index if it counts anything, or stands where an index does."""
+    scripts = [
+        (name.letter, lower, {letter_of(part) for part in lower.walk()} - {""})
+        for node in nodes
+        if node.kind is NodeKind.SCRIPT
+        and (name := spell(node))
+        and name.core.kind is NodeKind.LETTER
+        if name.stem not in conventions.MOMENTS and name.stem != "I"
+        for lower in name.lowers
+    ]
+    bound = {
+        letter_of(next(part for part in node.children[1].walk() if part.kind is NodeKind.LETTER))
+        for node in nodes
+        if node.kind is NodeKind.SCRIPT and node.children[0].is_mark(r"\sum", r"\prod")
+        if any(part.kind is NodeKind.LETTER for part in node.children[1].walk())
+    }
+    counting = whole | bound | usage.counts
+    for _, lower, letters in scripts:
+        usage.indices |= letters if lower.core.kind is NodeKind.SUM else letters & counting
+    families = {letter for letter, _, letters in scripts if letters & usage.indices}
+    for letter, lower, letters in scripts:
+        if letter in families and letter_of(lower):
+            usage.indices |= letters
+    for letter, lower, letters in scripts:
+        if letters & usage.indices:
+            parts = [part for part in lower.factors if part.kind is not NodeKind.NUMBER]
+            usage.subscripts.add((letter, max(len(parts), len(lower.items), 1)))
+    single = {letter for letter, arity in usage.subscripts if arity == 1}
+    for letter in single:
+        if not any(
+            own == letter
+            and ((len(s) > 1 and lower.core.kind is not NodeKind.SUM) or len(lower.items) > 1)
+            for own, lower, s in scripts
+        ):
+            usage.subscripts.discard((letter, 2))
+
+
+class ClaimDrafter(TreeDrafter):
+    """In a sequence, `F_{10}` and `a_{2n}` have one index each."""
+
+    def term(self, node: Node) -> Term:
+        term = super().term(node)
+        name = spell(node) if node.kind is NodeKind.SCRIPT else None
+        if name is None or len(name.lowers) != 1 or not _is_sequence(self, name.letter):
+            return term
+        lower = name.lowers[0].core
+        counted = lower.kind in (NodeKind.NUMBER, NodeKind.PRODUCT, NodeKind.FRACTION, NodeKind.SUM)
+        letters = {letter_of(part) for part in lower.walk()} - {""}
+        if not counted or not letters <= self.usage.indices:
+            return term
+        bare = node.core.made(
+            NodeKind.SCRIPT,
+            "",
+            node.core.children[0],
+            *node.core.children[1:2],
+            node.made(NodeKind.EMPTY),
+        )
+        written = super().term(bare)
+        plain = super().term(node.core.children[0])
+        if written.op is not Op.SYMBOL or plain.op is not Op.SYMBOL or plain.args:
+            return term
+        self.known[node] = drafts.replaced(
+            term, written, build.symbol(plain.data, super().term(lower))
+        )
+        return self.known[node]
+
+
+def _is_sequence(drafter: Drafter, letter: str) -> bool:
+    subscripts = drafter.usage.subscripts
+    return (letter, 1) in subscripts and (letter, 2) not in subscripts

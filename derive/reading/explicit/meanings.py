@@ -1,0 +1,266 @@
+"""Notation that the page reader leaves opaque, and that a claim needs a value for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.build import ZERO, relation
+from derive.maths.algebra.growth import AND_SO_ON, BIG_O, LITTLE_O
+from derive.maths.algebra.terms import BINDERS, Op, Term
+from derive.maths.decide import claim
+from derive.maths.decide.claim import DependsOn, Distributed, Given, Has, Independent, Property
+from derive.maths.decide.dependence import MOMENTS
+from derive.maths.decide.rewording import conjuncts, terms_of
+from derive.reading.notation import conventions, objects
+from derive.reading.notation.events import NOT
+from derive.reading.notation.spelling import is_capital, letter_in
+
+_STANDARD = {
+    "mod": claim.MOD,
+    "gcd": claim.GCD,
+    "lcm": claim.LCM,
+    "rank": claim.RANK,
+    "rk": claim.RANK,
+}
+_CORRELATIONS, _DEVIATIONS = ("corr", "cor"), ("sd", "std")
+_SET_OPERATIONS = {r"\cup": "or", r"\cap": "and", r"\lor": "or", r"\land": "and"}
+_COMPLEMENT = re.compile(r"\\neg (.+)|\\bar\{(.+)\}|(.+)\^\{(?:\\mathrm\{[cC]\}|\\prime)\}")
+_PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
+_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
+_COUNTER = "^{()}"
+# Letters that name any function. Another, such as H or ζ, may name a particular one.
+_ANY_FUNCTION = frozenset("fghuvwxyzFG")
+_MARKED = re.compile(r"\\(bar|d+ot|Delta|mathrm\{d\})\{|.*\\prime|\\mathord|i$")
+_TIME, _X = build.symbol("t"), build.symbol("x")
+_DUMMY = build.symbol("#t")
+
+
+def _word(head: Term) -> str:
+    found = re.fullmatch(r"\\\w+\{(\w+)\}", head.data)
+    return found[1].lower() if found else ""
+
+
+class Meanings:
+    """`terms` are all those of the claim, and `given` its hypotheses, as a page reads them."""
+
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        given: Sequence[Given],
+        functions: Collection[Term],
+        totients: Collection[Term],
+    ) -> None:
+        parts = list(build.group(*terms).walk())
+        self.totients = {each.data for each in totients}
+        self.functions = {each.data for each in functions}
+        self.functions |= {part.args[0].data for part in parts if part.op is Op.CALL}
+        self.variables = {
+            g.subject.data: g.variables for g in given if isinstance(g, DependsOn) and g.variables
+        }
+        self.events = {
+            g.subject.data
+            for g in given
+            if isinstance(g, Has) and g.trait is Property.EVENT and isinstance(g.subject, Term)
+        }
+        self.letters = {part for part in parts if part.op is Op.SYMBOL}
+        self.defined = {
+            left.data: right
+            for each in given
+            for whole in terms_of(each)[:1]
+            for stated in conjuncts(whole)
+            if stated.op is Op.RELATION and stated.data == "="
+            for left, right in [stated.args]
+            if left.op is Op.SYMBOL
+        }
+
+    def of(self, term: Term) -> Term:
+        if term.op is Op.PROBABILITY:
+            events, conditions = ([*map(self.event, each.args)] for each in term.args)
+            return build.probability(term.data, events, conditions)
+        if term.op is Op.SYMBOL:
+            return self._marked(build.rebuild(term, [*map(self.of, term.args)]))
+        if term.op is Op.CALL:
+            return self._call(term.args[0], [*map(self.of, term.args[1:])])
+        if term.op in MOMENTS and self.events:
+            count = 1 if term.op is Op.EXPECTATION else 2
+            bodies, conditions = term.args[:count], term.args[count:]
+            return build.rebuild(term, [*map(self.of, bodies), *map(self.event, conditions)])
+        return build.rebuild(term, [*map(self.of, term.args)]) if term.args else term
+
+    def event(self, term: Term) -> Term:
+        """An event is 1 where it happens, so its complement is that it equals 0."""
+        if term.op is Op.TUPLE:
+            return relation("and", *map(self.event, term.args))
+        if term.op is Op.CALL and term.args[0].data in _SET_OPERATIONS:
+            return relation(_SET_OPERATIONS[term.args[0].data], *map(self.event, term.args[1:]))
+        if term.op is Op.CALL and term.args[0].data == r"\setminus" and len(term.args) == 3:
+            one, other = map(self.event, term.args[1:])
+            return relation("and", one, relation("=", other, ZERO))
+        if term.op is Op.POWER and term.args[1].op is Op.SYMBOL and term.args[1].data in ("c", "C"):
+            return relation("=", self.event(term.args[0]), ZERO)
+        if term.op is Op.SYMBOL and (found := _COMPLEMENT.fullmatch(term.data)):
+            name = found[found.lastindex or 0]
+            is_event = name in self.events or term.data.startswith(NOT)
+            if is_event or (is_capital(name) and name not in conventions.RANDOM_LETTERS):
+                return relation("=", build.symbol(name, *term.args), ZERO)
+        return self.of(term)
+
+    def _call(self, head: Term, arguments: list[Term]) -> Term:
+        word = _word(head)
+        if head.data in self.totients:
+            return build.call(claim.TOTIENT, *arguments)
+        if word in _STANDARD:
+            return build.call(_STANDARD[word], *arguments)
+        if word in _CORRELATIONS and len(arguments) == 2:
+            spreads = build.multiply(*(build.covariance(each, each) for each in arguments))
+            return build.divide(build.covariance(*arguments), build.sqrt(spreads))
+        if word in _DEVIATIONS and len(arguments) == 1:
+            return build.sqrt(build.covariance(*arguments * 2))
+        name = head.data.removesuffix(_COUNTER)
+        if name != head.data and name in self.functions and len(arguments) == 1:
+            plain = build.symbol(name, *head.args[:-1], shape=head.shape)
+            variable = arguments[0] if arguments[0].op is Op.SYMBOL else _DUMMY
+            found = _derivative(build.call(plain, variable), variable, head.args[-1])
+            return found if variable != _DUMMY else build.bind(Op.AT, found, variable, *arguments)
+        if (dotted := _DOTTED.fullmatch(head.data)) and arguments == [_TIME]:
+            plain = build.symbol(dotted[2], *head.args, shape=head.shape)
+            return _derivative(build.call(plain, _TIME), _TIME, build.number(len(dotted[1])))
+        return build.call(head, *arguments)
+
+    def _marked(self, symbol: Term) -> Term:
+        """A dot is a derivative by time, and a prime one if its letter is a function."""
+        if dotted := _DOTTED.fullmatch(symbol.data):
+            name, order, variable = dotted[2], len(dotted[1]), _TIME
+        elif primed := _PRIMED.fullmatch(symbol.data):
+            name, order = primed[1], primed[2].count("prime")
+            twice = any(s.data.startswith(name + r"^{\prime \prime") for s in self.letters)
+            formula = self.defined.get(name)
+            explicit = formula and {_X, _TIME} & formula.symbols and symbol.data not in self.defined
+            if not (name in self.functions or name in self.variables or twice or explicit):
+                return symbol
+            usual = (
+                _TIME if name == "x" or (_TIME in self.letters and _X not in self.letters) else _X
+            )
+            variable = self.variables.get(name, (usual,))[0]
+        else:
+            return symbol
+        plain = build.symbol(name, *symbol.args, shape=symbol.shape)
+        return _derivative(plain, variable, build.number(order))
+
+
+def _derivative(body: Term, variable: Term, order: Term) -> Term:
+    if order.number is None or order.data > 8:
+        return Term(Op.CALL, (claim.NTH_DERIVATIVE, body, variable, order), shape=body.shape)
+    for _ in range(int(order.data)):
+        body = build.derivative(body, variable)
+    return body
+
+
+def unexplained(goal: Term, given: Sequence[Given], declared: Collection[Term]) -> Iterator[Has]:
+    """x̄, H(X) or erfi(x) means something that no hypothesis has told us."""
+    explained = {each.data for each in declared if each.op is Op.SYMBOL}
+    for each in given:
+        if isinstance(each, Has) and each.trait is Trait.RANDOM:
+            continue
+        for whole in terms_of(each)[:1]:
+            sides = (
+                [side for part in conjuncts(whole) for side in part.args]
+                if whole.op is Op.RELATION
+                else [whole]
+            )
+            explained |= {s.data for side in sides for s in side.symbols if not _is_foreign(s)}
+    whole = build.group(goal, *(term for each in given for term in terms_of(each)))
+    heads = {part.args[0] for part in whole.walk() if part.op is Op.CALL}
+    indices = {
+        s for part in whole.walk() for index in claim.indices_of(part) for s in index.symbols
+    }
+    known = {*claim.STANDARD_FUNCTIONS, BIG_O, LITTLE_O, AND_SO_ON}
+    for symbol in sorted(whole.symbols - known - indices, key=repr):
+        is_odd = symbol in heads and (
+            letter_in(symbol.data) not in _ANY_FUNCTION or "^" in symbol.data
+        )
+        if symbol.data not in explained and (is_odd or _MARKED.match(symbol.data)):
+            yield Has(symbol, Property.UNEXPLAINED)
+
+
+def _is_foreign(symbol: Term) -> bool:
+    """Something that the drafter could not model, or an inverse function."""
+    return objects.NUMBER in symbol.data or "^{-1}" in symbol.data or "!" in symbol.data
+
+
+def by_chance(goal: Term, given: Sequence[Given], constants: Collection[Term]) -> Iterator[Has]:
+    """The symbols that are random, or are events, though no hypothesis says so."""
+    terms = [goal, *(term for each in given for term in terms_of(each))]
+    parts = list(build.group(*terms).walk())
+    random = {each.subject.data for each in given if isinstance(each, Distributed)}
+    apart = {s.data for each in given if isinstance(each, Independent) for s in each.subjects}
+    random |= {
+        each.subject if isinstance(each.subject, str) else each.subject.data
+        for each in given
+        if isinstance(each, Has) and each.trait in (Trait.RANDOM, Property.EVENT)
+    }
+    formulas = {
+        stated.args[0].data: stated.args[1]
+        for each in given
+        for whole in terms_of(each)[:1]
+        for stated in conjuncts(whole)
+        if stated.op is Op.RELATION and stated.data == "=" and stated.args[0].op is Op.SYMBOL
+    }
+    fixed = {each.data for each in constants} | {p.args[1].data for p in parts if p.op in BINDERS}
+    fixed |= {p.args[0].data for p in parts if p.op is Op.CALL}
+    for part in (p for p in parts if p.op is Op.PROBABILITY):
+        for event in _bare_events(build.group(*part.args)):
+            capital = is_capital(letter_in(event.data)) or event.data.startswith(
+                (r"\mathrm", r"\text")
+            )
+            if capital and event.data not in {*random, *fixed, *formulas}:
+                random.add(event.data)
+                yield Has(event, Property.EVENT)
+    random |= apart
+    bodies = [b for p in parts if p.op in MOMENTS[:2] for b in p.args]
+    bodies += [
+        e
+        for p in parts
+        if p.op is Op.PROBABILITY
+        for g in p.args
+        for e in g.args
+        if e.op is Op.RELATION
+    ]
+
+    def letters(body: Term, seen: frozenset[str] = frozenset()) -> Iterator[Term]:
+        inner = {s for p in body.walk() for index in claim.indices_of(p) for s in index.symbols}
+        for symbol in sorted(body.symbols - inner, key=repr):
+            if symbol.data in formulas and symbol.data not in seen:
+                yield from letters(formulas[symbol.data], seen | {symbol.data})
+            elif symbol.data not in fixed:
+                yield symbol
+
+    tests = (
+        lambda s, body: (
+            body == s or (letter_in(s.data) in ("X", "Y", "Z") and not (s.shape and random))
+        ),
+        lambda s, body: (
+            letter_in(s.data) in conventions.RANDOM_LETTERS or is_capital(letter_in(s.data))
+        ),
+        lambda s, body: True,
+    )
+    for number, test in enumerate(tests):
+        for body in bodies:
+            own = list(letters(body))
+            if number and any(symbol.data in random for symbol in own):
+                continue
+            for symbol in own if number < 2 or not random else ():
+                if symbol.data not in random and test(symbol, body):
+                    random.add(symbol.data)
+                    yield Has(symbol.data, Trait.RANDOM)
+
+
+def _bare_events(term: Term) -> Iterator[Term]:
+    if term.op is Op.SYMBOL:
+        yield term
+    elif term.op is Op.TUPLE or (term.op is Op.RELATION and term.data in ("and", "or")):
+        for part in term.args:
+            yield from _bare_events(part)

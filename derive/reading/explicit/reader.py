@@ -1,0 +1,452 @@
+"""Read the text of a claim and of its hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, pairwise
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide import claim
+from derive.maths.decide.claim import (
+    DependsOn,
+    Distributed,
+    ForAll,
+    Given,
+    Has,
+    Here,
+    Independent,
+    Tends,
+    describe,
+)
+from derive.maths.decide.rewording import SIGN_TRAITS, changed, conjuncts, terms_of
+from derive.reading.explicit import meanings
+from derive.reading.explicit.facts import FactReader, Facts
+from derive.reading.explicit.generality import generalised
+from derive.reading.explicit.letters import ClaimDrafter, usage_of
+from derive.reading.explicit.pieces import Formula, Piece, pieces_of
+from derive.reading.explicit.sentences import Clause, Sentence, sentence_of, split
+from derive.reading.model import Edit
+from derive.reading.notation import objects
+from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+from derive.reading.notation.runs import Expression
+from derive.reading.notation.spelling import BOLD
+from derive.reading.repair.edits import edits_of
+from derive.reading.symbols.dimensions import Dimensions
+from derive.reading.symbols.inference import infer
+from derive.reading.symbols.kinds import Key, key_of
+from derive.reading.symbols.shape_clues import Passage
+from derive.reading.symbols.shaping import Misfit, Shaper
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.macros import Macros
+from derive.text.latex.tokens import tokenize
+from derive.text.results import Code
+from derive.text.source import Source
+
+MOST_CHARACTERS = 20_000
+MOST_GIVENS = 100
+
+
+class UnreadableGiven(ValueError):
+    """A hypothesis could not be read. `given` is its text."""
+
+    def __init__(self, given: str, reason: str) -> None:
+        super().__init__(f"the given “{given[:200]}” cannot be read: {reason}")
+        self.given, self.reason = given, reason
+
+    def __reduce__(self) -> tuple[type[UnreadableGiven], tuple[str, str]]:
+        return UnreadableGiven, (self.given, self.reason)
+
+
+class ShapeClash(Exception):
+    """The claim adds, multiplies or equates arrays whose declared shapes do not fit."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """`edits` are its single changes, and `readings` the terms of its other readings."""
+
+    written: Expression
+    term: Term
+    edits: Callable[[], Iterator[Edit]]
+    readings: Callable[[], Iterator[tuple[str, Term]]]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """One relation sign as it is typed, or a whole `relation` that has no two sides."""
+
+    given: tuple[Given, ...]
+    sign: str = ""
+    sides: tuple[Side, ...] = ()
+    modulus: Term | None = None
+    relation: Term | None = None
+
+
+@dataclass(frozen=True)
+class ExplicitClaim:
+    """It holds if all its goals do. `guesses` say what was taken though it was not stated."""
+
+    goals: tuple[Goal, ...]
+    guesses: tuple[str, ...]
+
+
+@dataclass
+class _Stated:
+    """A sentence and what it says. Its `text` is None if it is part of the claim itself."""
+
+    sentence: Sentence
+    text: str | None
+    facts: Facts = field(default_factory=Facts)
+    limits: Facts = field(default_factory=Facts)
+    variables: list[Term] = field(default_factory=list)
+
+
+@contextmanager
+def _naming(text: str | None) -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, Misfit, build.ShapeError) as error:
+        if text is not None:
+            raise UnreadableGiven(text, str(error)) from None
+        if isinstance(error, Misfit) and error.clash and error.stated:
+            raise ShapeClash(str(error)) from None
+        if isinstance(error, Unreadable):
+            raise
+        raise Unreadable(Code.UNSUPPORTED, str(error), 0, 0) from None
+
+
+def read_claim(
+    source: Source,
+    given: Sequence[str],
+    macros: str = "",
+    known: Iterable[Term] = (),
+    inherited: Sequence[Given] = (),
+) -> ExplicitClaim:
+    """The `known` symbols keep their shapes, and the `inherited` givens hold beside the others.
+
+    Raises `UnreadableGiven`, `Unreadable` for the claim itself, and `ShapeClash`.
+    """
+    commands = Macros()
+    commands.expand(tokenize(macros))
+    if len(given) > MOST_GIVENS:
+        raise UnreadableGiven(given[MOST_GIVENS], f"a claim may have {MOST_GIVENS} givens at most")
+    stated: list[_Stated] = []
+    for text in given:
+        with _naming(text):
+            parts = split(_pieces(Source("<given>", text), commands), ";")
+            stated += [_Stated(sentence_of(part), text) for part in parts]
+    directions = [
+        ([_Stated(sentence_of(each), None) for each in premises], sentence_of(conclusion))
+        for premises, conclusion in _directions(_pieces(source, commands))
+    ]
+    read = [
+        _Reader(goal, [*map(replace, stated), *premises], list(known), inherited).read()
+        for premises, goal in directions
+    ]
+    goals = tuple(goal for each in read for goal in each.goals)
+    return ExplicitClaim(goals, tuple(dict.fromkeys(g for each in read for g in each.guesses)))
+
+
+def _pieces(source: Source, macros: Macros) -> list[Piece]:
+    if len(source.text) > MOST_CHARACTERS:
+        raise Unreadable(Code.OVER_LIMIT, f"it is over {MOST_CHARACTERS:,} characters long", 0, 0)
+    return pieces_of(source, macros)
+
+
+def _directions(pieces: list[Piece]) -> Iterator[tuple[list[list[Piece]], list[Piece]]]:
+    """The premises and the conclusion of each implication in a claim."""
+    for word in ("iff", "implies"):
+        parts = split(pieces, word)
+        if parts[1:]:
+            for one, other in pairwise(parts):
+                yield from [([one], other), ([other], one)][: 1 + (word == "iff")]
+            return
+    if pieces[:1] == ["if"] and "then" in pieces:
+        premise, conclusion = split(pieces[1:], "then")[:2]
+        yield [premise], conclusion
+        return
+    conclusion, *premises = split(pieces, "if", "when", "where", "as")
+    yield premises, conclusion
+
+
+class _Reader:
+    def __init__(
+        self, goal: Sentence, stated: list[_Stated], known: list[Term], inherited: Sequence[Given]
+    ) -> None:
+        self.goal, self.known, self.inherited = goal, known, inherited
+        ranges = [c for c in goal.ranges if c.description or c.relation]
+        self.stated = [*stated, *([_Stated(Sentence(ranges), None)] if ranges else [])]
+        self.usage = usage_of([goal], [each.sentence for each in self.stated], known)
+        self.drafter = ClaimDrafter(self.usage)
+        self.guesses: list[str] = []
+
+    def read(self) -> ExplicitClaim:
+        for each in self.stated:
+            with _naming(each.text):
+                self._draft(each)
+        for clause in self.goal.clauses:
+            if clause.description or (clause.subjects and not clause.divides) or clause.listed:
+                message = "a claim has to be an equation, an inequality or a congruence"
+                raise Unreadable(Code.UNSUPPORTED, message, 0, 0)
+        reader = FactReader(self.drafter)
+        formulas = [f for c in self.goal.clauses for f in (c.relation, *c.alternatives) if f]
+        rows = [tuple(reader.term(f, at) for at in range(len(f.sides))) for f in formulas]
+        self.shaper = self._shaper(rows)
+        given = [g for each in self.stated for g in self._typed(each)]
+        with _naming(None):
+            shaped = [self.shaper.term(side) for row in rows for side in row]
+        facts = [each.facts for each in self.stated]
+        functions = [self.shaper.term(f) for each in facts for f in each.functions]
+        self.meanings = meanings.Meanings(
+            [*shaped, *(term for each in given for term in terms_of(each))],
+            [*given, *self.inherited],
+            functions,
+            [self.shaper.term(f) for each in facts for f in each.totients],
+        )
+        whole = build.group(*map(self.meanings.of, shaped))
+        given = self._completed(whole, [changed(g, self.meanings.of) for g in given], functions)
+        with _naming(None):
+            goals = [g for clause in self.goal.clauses for g in self._goals(clause, tuple(given))]
+        return ExplicitClaim(tuple(goals), tuple(self.guesses))
+
+    def _draft(self, stated: _Stated) -> None:
+        body, limits = FactReader(self.drafter), FactReader(self.drafter)
+        for clause in stated.sentence.clauses:
+            body.read(clause)
+        stated.variables = []
+        for clause in stated.sentence.ranges:
+            limits.read(clause)
+            stated.variables += self._quantified(clause, limits, bool(stated.variables))
+        stated.facts, stated.limits = body.facts, limits.facts
+
+    @staticmethod
+    def _quantified(clause: Clause, reader: FactReader, follows: bool) -> list[Term]:
+        """The letters that one part of a "for all" introduces."""
+        named = [*map(reader.term, clause.subjects)]
+        formula = clause.relation
+        if formula and not (
+            follows and not named and not clause.listed and formula.signs[0] != r"\in"
+        ):
+            sides = [
+                reader.term(formula, at)
+                for at in range(1 if r"\in" in formula.signs else len(formula.sides))
+            ]
+            if formula.signs == [r"\ne"] or len(sides) > 3:
+                named += [
+                    side for side in sides[: 2 if len(sides) == 2 else -1] if side.op is Op.SYMBOL
+                ]
+            else:
+                named += sides[1:2] if len(sides) == 3 or sides[0].op is Op.NUMBER else sides[:1]
+        if not all(each.op is Op.SYMBOL for each in named):
+            raise Unreadable(Code.SYNTAX, "“for all” has to be followed by letters", 0, 0)
+        return named
+
+    def _shaper(self, rows: list[tuple[Term, ...]]) -> Shaper:
+        facts = [f for each in self.stated for f in (each.facts, each.limits)]
+        stated = [term for f in facts for g in f.given for term in _drafts_in(g)]
+        passage = Passage(0, rows=[row for term in stated for row in _rows(term)] + rows)
+        forced: dict[Key, int] = {}
+        sizes: list[tuple[Key, Sequence[Term]]] = []
+        used = {
+            key_of(p)
+            for row in passage.rows
+            for t in row
+            for p in t.walk()
+            if p.op in (Op.SYMBOL, Op.CALL)
+        }
+        for symbol in self.known:
+            for key in {key_of(symbol), key_of(symbol)._replace(name=BOLD + symbol.data)} & used:
+                forced[key] = _kind_of(*build.dimensions(symbol))
+                sizes.append((key, build.dimensions(symbol)))
+        for term in stated:
+            for part in conjuncts(term):
+                if part.op is Op.RELATION and part.data in "<≤>≥":
+                    bare = (s for s in part.args if s.op is Op.SYMBOL and BOLD not in s.data)
+                    forced |= {key_of(s): SCALAR for s in bare if key_of(s) not in forced}
+        shapes = [s for f in facts for s in f.shapes if s.subject.op in (Op.SYMBOL, Op.CALL)]
+        squares = []
+        for shape in sorted(shapes, key=lambda shape: shape.kind):
+            own = key_of(shape.subject)
+            kind = _kind_of(*shape.sizes) if len(shape.sizes) == 2 else shape.kind
+            for key in {own, own._replace(called=True)} & (used | {own}):
+                forced[key] = kind
+                sizes.insert(0, (key, shape.sizes))
+                squares += [key] * shape.square
+        (kinds,) = infer([passage], forced, self.usage)
+        for key, kind in list(kinds.kinds.items()):
+            whole = Key(key.name, ())
+            if key.pattern and kind == SCALAR and forced.get(whole, SCALAR) != SCALAR:
+                kinds.kinds.setdefault(key.generic, SCALAR)
+        dimensions = Dimensions(kinds, count(1))
+        for key, own_sizes in sizes:
+            dimensions.declare(key, own_sizes)
+        for key in squares:
+            dimensions.square(key)
+        for row in kinds.rows:
+            dimensions.row(row)
+        dimensions.finish(next((f.identity for f in facts if f.identity), None), None)
+        return Shaper(kinds, dimensions)
+
+    def _term(self, draft: Term) -> Term:
+        term = self.shaper.term(draft)
+        if objects.is_ordered(term):
+            raise Unreadable(
+                Code.UNSUPPORTED, "it has an operator that derive does not model", 0, 0
+            )
+        for part in conjuncts(term) if term.op is Op.RELATION else ():
+            if part.data in ("=", "≠"):
+                build.common_shape(part.args, "set equal to")
+        return term
+
+    def _typed(self, stated: _Stated) -> list[Given]:
+        with _naming(stated.text):
+            given = [self._shaped(each) for each in stated.facts.given]
+            given += [g for subject, make in stated.facts.later for g in make(self._term(subject))]
+            variables = tuple(dict.fromkeys(map(self._term, stated.variables)))
+            where = tuple(t for each in stated.limits.given for t in _as_limits(self._shaped(each)))
+            if stated.sentence.here:
+                return [Here(each) if isinstance(each, Term) else each for each in given]
+            return [q for each in given for q in _quantified(each, variables, where)]
+
+    def _shaped(self, given: Given) -> Given:
+        def each(terms: Sequence[Term]) -> tuple[Term, ...]:
+            return tuple(map(self._term, terms))
+
+        match given:
+            case Has(Term() as subject, trait):
+                return Has(self._term(subject), trait)
+            case Distributed(subject, law):
+                return Distributed(*each((subject, law)))
+            case Independent(subjects):
+                return replace(given, subjects=each(subjects))
+            case DependsOn(subject, variables):
+                return DependsOn(self._term(subject), each(variables))
+            case Tends(variable, point, side):
+                return Tends(self._term(variable), self._term(point), side)
+            case ForAll(variables, stated, where):
+                return ForAll(each(variables), self._term(stated), each(where))
+        return changed(given, self._term)
+
+    def _completed(self, goal: Term, given: list[Given], functions: list[Term]) -> list[Given]:
+        """With what the claim leaves unsaid, each of which is noted as a guess."""
+        done: list[Given] = []
+        for each in given:
+            for part in conjuncts(each) if isinstance(each, Term) else (each,):
+                done.append(generalised(part, goal, given) if isinstance(part, Term) else part)
+                self.guesses += [describe(done[-1])] * (done[-1] is not part)
+        done += self.inherited
+        constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
+        chance = list(meanings.by_chance(goal, done, constants))
+        self.guesses += map(describe, chance)
+        return [*done, *chance, *meanings.unexplained(goal, [*done, *chance], functions)]
+
+    def _goals(self, clause: Clause, given: tuple[Given, ...]) -> Iterator[Goal]:
+        reader, formula = FactReader(self.drafter), clause.relation
+        if formula is None or clause.alternatives:
+            reader.read(clause)
+            for stated in reader.facts.given:
+                assert isinstance(stated, Term)
+                yield Goal(given, relation=self.meanings.of(self._term(stated)))
+            return
+        sides = [self._side(formula, at) for at in range(len(formula.sides))]
+        modulus = formula.modulus and self.meanings.of(self._term(reader.term(formula.modulus)))
+        for at, sign in enumerate(formula.signs):
+            left, right = (side.term for side in sides[at : at + 2])
+            if left.shape != right.shape and build.ZERO not in (left, right):
+                self._check_shapes(left, right)
+            yield Goal(given, sign, tuple(sides[at : at + 2]), modulus)
+
+    def _check_shapes(self, left: Term, right: Term) -> None:
+        """A derivative may be laid out either way."""
+        if left.shape == build.transpose(right).shape and build.group(left, right).has(
+            Op.DERIVATIVE
+        ):
+            return
+        first, second = (build.describe_shape(side.shape) for side in (left, right))
+        message = f"the left side is {first}, but the right side is {second}"
+        declared = {key.name.removeprefix(BOLD) for key in self.shaper.reading.declared}
+        if all(s.data in declared for s in left.symbols | right.symbols if s.shape):
+            raise ShapeClash(message)
+        raise Unreadable(Code.UNSUPPORTED, message, 0, 0)
+
+    def _side(self, formula: Formula, at: int) -> Side:
+        written = formula.sides[at]
+        tree = written.tree
+        assert tree is not None
+        drafter = self.drafter.branch()
+        term = self.meanings.of(self._term(drafter.term(tree)))
+
+        def readings() -> Iterator[tuple[str, Term]]:
+            for choice, description in drafter.open.items():
+                with suppress(Unreadable, Misfit):
+                    other = self.shaper.branch().term(self.drafter.branch(choice).term(tree))
+                    yield description, self.meanings.of(other)
+
+        edits = partial(
+            edits_of, written, formula.sides, self.drafter, self.shaper, self.meanings.of
+        )
+        return Side(written, term, edits, readings)
+
+
+def _kind_of(rows: Term, columns: Term) -> int:
+    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
+
+
+def _drafts_in(given: Given) -> tuple[Term, ...]:
+    if isinstance(given, Distributed):
+        return (build.relation("=", given.subject, given.law),)
+    if isinstance(given, Independent):
+        return given.subjects
+    return terms_of(given)
+
+
+def _rows(term: Term) -> Iterator[tuple[Term, ...]]:
+    if term.op is not Op.RELATION:
+        yield (term,)
+    elif term.data in ("and", "or"):
+        for part in term.args:
+            yield from _rows(part)
+    else:
+        yield term.args[:1] if term.data == "∈" else term.args
+
+
+def _as_limits(given: Given) -> Iterator[Term]:
+    """What a "for all" says of its letters, as relations."""
+    if isinstance(given, Term):
+        yield given
+    elif isinstance(given, Has) and isinstance(given.subject, Term):
+        if given.trait is Trait.INTEGER:
+            yield claim.is_whole(given.subject)
+        elif given.trait in SIGN_TRAITS:
+            for sign, end in SIGN_TRAITS[given.trait]:
+                yield build.relation(sign, given.subject, end)
+        elif given.trait is not Trait.REAL:
+            raise Unreadable(
+                Code.UNSUPPORTED, f"“for all” over what is {given.trait} is not read", 0, 0
+            )
+    else:
+        raise Unreadable(Code.UNSUPPORTED, "this “for all” is not read", 0, 0)
+
+
+def _quantified(
+    given: Given, variables: tuple[Term, ...], where: tuple[Term, ...]
+) -> Iterator[Given]:
+    if not variables:
+        yield given
+    elif isinstance(given, ForAll):
+        own = tuple(dict.fromkeys((*variables, *given.variables)))
+        yield ForAll(own, given.relation, (*where, *given.where))
+    elif isinstance(given, Term):
+        yield ForAll(variables, given, where)
+    elif isinstance(given, Has) and isinstance(given.subject, Term) and given.subject.op is Op.CALL:
+        if given.trait in SIGN_TRAITS:
+            yield from (ForAll(variables, each, where) for each in _as_limits(given))
+        else:
+            yield Has(given.subject.args[0], given.trait)
+    else:
+        yield given

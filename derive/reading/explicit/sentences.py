@@ -1,0 +1,225 @@
+"""The grammar of a hypothesis: relations and descriptions, perhaps under a "for all"."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from derive.reading.explicit.pieces import DOTS, Formula, Piece, phrases
+from derive.text.latex.errors import Unreadable
+from derive.text.results import Code
+
+_VERBS = frozenset({"is", "are", "be", "has", "have", "follows", "follow", "form", "forms"})
+_JOINS = frozenset({",", "and", "with", "where", "such", "that", "satisfying", "as", ":", "when"})
+_OPENINGS = frozenset({"let", "assume", "suppose", "that"})
+_EVERY = frozenset({"all", "every", "each", "any"})
+
+
+@dataclass
+class Description:
+    """The roles that its phrases give, and the formulas that they name."""
+
+    roles: set[str] = field(default_factory=set)
+    formulas: dict[str, list[Formula]] = field(default_factory=lambda: defaultdict(list))
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.roles or bool(self.formulas.get(role))
+
+
+@dataclass
+class Clause:
+    """Some subjects with a description, or with a relation that the last of them begins.
+
+    Subjects that are `listed` had dots among them. A relation may run on `until` a last value,
+    as `i = 1, …, n` does, or have alternatives.
+    """
+
+    subjects: list[Formula]
+    description: Description | None = None
+    relation: Formula | None = None
+    listed: bool = False
+    until: Formula | None = None
+    alternatives: list[Formula] = field(default_factory=list)
+    divides: Formula | None = None
+
+
+@dataclass
+class Sentence:
+    """The `clauses` hold for all values of the subjects of `ranges` that meet those.
+
+    With `here`, they hold at one point only.
+    """
+
+    clauses: list[Clause]
+    ranges: list[Clause] = field(default_factory=list)
+    here: bool = False
+
+
+def _unread(pieces: Sequence[Piece]) -> Unreadable:
+    said = " ".join(p if isinstance(p, str) else p.span.text.strip() for p in pieces[:6])
+    message = f"“{said}” is not understood" if said else "something is missing"
+    return Unreadable(Code.SYNTAX, message, 0, 0)
+
+
+def split(pieces: Sequence[Piece], *words: str) -> list[list[Piece]]:
+    parts: list[list[Piece]] = [[]]
+    for piece in pieces:
+        if piece in words:
+            parts.append([])
+        else:
+            parts[-1].append(piece)
+    return parts
+
+
+def sentence_of(pieces: Sequence[Piece]) -> Sentence:
+    pieces = list(pieces)
+    while pieces and pieces[0] in _OPENINGS:
+        del pieces[0]
+    here = False
+    for at in range(len(pieces) - 1):
+        if pieces[at : at + 2] == ["at", "this"] and len(pieces) <= at + 3:
+            pieces, here = pieces[:at], True
+    body, *quantifiers = split(pieces, "for")
+    if not body and quantifiers:
+        last = quantifiers.pop()
+        cut = _end_of_quantifier(last)
+        quantifiers.append(last[:cut])
+        body = last[cut + 1 :]
+    ranges = [clause for each in quantifiers for clause in _ranges(each)]
+    clauses = _clauses(body)
+    if not clauses or any(not (c.description or c.relation or c.divides) for c in clauses):
+        raise _unread(body)
+    return Sentence(clauses, ranges, here)
+
+
+def _end_of_quantifier(pieces: Sequence[Piece]) -> int:
+    """In "for all x, y: …", the last colon or comma before the last clause."""
+    for mark in (":", ","):
+        if places := [at for at, piece in enumerate(pieces) if piece == mark]:
+            return places[-1]
+    raise _unread(pieces)
+
+
+def _ranges(pieces: Sequence[Piece]) -> list[Clause]:
+    """ "all positive integers n with n > 2", or "i = 1, …, n"."""
+    pieces = list(pieces)
+    while pieces and pieces[0] in _EVERY:
+        del pieces[0]
+    first = next((at for at, piece in enumerate(pieces) if isinstance(piece, Formula)), None)
+    if first is None:
+        raise _unread(["for", *pieces])
+    rest = [p for piece in pieces[first:] for p in (("is", piece) if piece == "in" else (piece,))]
+    clauses = _clauses(rest)
+    if first:
+        head = clauses[0]
+        named = [*head.subjects, *([head.relation] if head.relation else [])]
+        clauses.insert(0, Clause(named, _description(pieces[:first])))
+    return clauses
+
+
+def _clauses(pieces: Sequence[Piece]) -> list[Clause]:
+    clauses: list[Clause] = []
+    current, at = Clause([]), 0
+    while at < len(pieces):
+        piece = pieces[at]
+        at += 1
+        if isinstance(piece, Formula) and not piece.signs:
+            current.subjects.append(piece)
+            continue
+        if piece == DOTS and current.subjects:
+            current.listed = True
+            continue
+        if piece in _JOINS:
+            if piece not in (",", "and", ":") and current.subjects:
+                clauses.append(current)
+                current = Clause([])
+            continue
+        if isinstance(piece, Formula):
+            current.relation = piece
+            at = _continued(current, pieces, at)
+        elif piece == "divides" and current.subjects and _is_term(pieces, at):
+            current.divides, at = pieces[at], at + 1  # type: ignore[assignment]
+        elif current.subjects and (piece in _VERBS or piece in ("depends", "depend", "iid")):
+            end = _end_of_description(pieces, at)
+            words = list(pieces[at - (piece == "iid") : end])
+            if piece in ("depends", "depend") and words[:1] == ["on"]:
+                words[:1] = ["function", "of"]
+            current.description, at = _description(words), end
+        else:
+            raise _unread(pieces[at - 1 :])
+        clauses.append(current)
+        current = Clause([])
+    return [*clauses, current] if current.subjects else clauses
+
+
+def _is_term(pieces: Sequence[Piece], at: int) -> bool:
+    piece = pieces[at] if at < len(pieces) else None
+    return isinstance(piece, Formula) and not piece.signs
+
+
+def _continued(clause: Clause, pieces: Sequence[Piece], at: int) -> int:
+    """Take in the rest of `i = 1, 2, …, n`, or the alternatives after "or"."""
+    end = at
+    while pieces[end : end + 1] == [","] and _is_term(pieces, end + 1):
+        end += 2
+    if pieces[end : end + 2] == [",", DOTS]:
+        clause.listed, end = True, end + 2
+        end += pieces[end : end + 1] == [","]
+        if _is_term(pieces, end):
+            clause.until, end = pieces[end], end + 1  # type: ignore[assignment]
+        return end
+    while pieces[at : at + 1] == ["or"] and at + 1 < len(pieces):
+        other = pieces[at + 1]
+        if not isinstance(other, Formula) or not other.signs:
+            break
+        clause.alternatives.append(other)
+        at += 2
+    return at
+
+
+def _end_of_description(pieces: Sequence[Piece], start: int) -> int:
+    """It runs until a relation, or until the subjects of another verb."""
+    for at in range(start, len(pieces)):
+        piece = pieces[at]
+        if (isinstance(piece, Formula) and piece.signs) or (piece in _VERBS and at > start):
+            if isinstance(piece, str):
+                at -= _is_term(pieces, at - 1)
+            while at > start and pieces[at - 1] in _JOINS:
+                at -= 1
+            return at
+    return len(pieces)
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], list[str]]]:
+    return [
+        (re.compile(f"(?:{key})(?= |$)"), meaning.split())
+        for key, meaning in phrases()["descriptions"].items()
+    ]
+
+
+def _description(pieces: Sequence[Piece]) -> Description:
+    words = [piece if isinstance(piece, str) else "@" for piece in pieces]
+    found, at = Description(), 0
+    if not words:
+        raise _unread(pieces)
+    while at < len(words):
+        matches = (
+            (len(words[at : at + count]), meaning)
+            for pattern, meaning in _patterns()
+            for count in range(min(len(words) - at, 14), 0, -1)
+            if pattern.fullmatch(" ".join(words[at : at + count]))
+        )
+        length, meaning = max(matches, key=lambda match: match[0], default=(0, []))
+        if not length:
+            raise _unread(pieces[at:])
+        named = [role[:-1] for role in meaning if role.endswith("=")]
+        formulas = [piece for piece in pieces[at : at + length] if isinstance(piece, Formula)]
+        for number, formula in enumerate(formulas if named else ()):
+            found.formulas[named[min(number, len(named) - 1)]].append(formula)
+        found.roles.update(role for role in meaning if not role.endswith("="))
+        at += length
+    return found
