@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from derive.version import __version__
 
 if TYPE_CHECKING:
-    from derive.app.api import Report, check, check_text
+    from derive.app.api import Report, check, check_text, verify
     from derive.deriving.catalog import load as load_derivation
     from derive.deriving.compiler.api import compile_formula
     from derive.deriving.derivation.errors import FalseStep, StepError
@@ -33,6 +33,7 @@ __all__ = [
     "compile_formula",
     "load_derivation",
     "read_boundaries",
+    "verify",
 ]
 
 # Imported on first use, so that `derive --help` loads none of them.
@@ -52,6 +53,7 @@ _HOMES = {
     "compile_formula": "deriving.compiler.api.compile_formula",
     "load_derivation": "deriving.catalog.load",
     "read_boundaries": "geometry.api.read_boundaries",
+    "verify": "app.api.verify",
 }
 
 
