@@ -45,13 +45,17 @@ _STYLES = _P, _S, _E, _O, _E, _U, _S, _E, _L, _W, _E, _S, _P, _E, _W, _U, _E, _L
 _STRICT = ("<", ">", "≠")
 
 
-def decide(claim: Claim, budget: Budget | None = None) -> Result:
-    """The same claim always gives the same result. Never raises for a well-formed claim."""
+def decide(claim: Claim, budget: Budget | None = None, *, sampling: bool = True) -> Result:
+    """The same claim always gives the same result. Never raises for a well-formed claim.
+
+    Without `sampling` it only looks for a proof, which is far cheaper for a claim that is expected
+    to hold. It then refutes nothing, and does not notice hypotheses that contradict each other.
+    """
     budget = budget or Budget(WORK_PER_CLAIM)
     results = []
     for goal in conjuncts(claim.goal):
         try:
-            result = _decided(replace(claim, goal=goal), budget)
+            result = (_decided if sampling else _proved)(replace(claim, goal=goal), budget)
         except OverBudget as error:
             result = Open(Obstacle.OVER_BUDGET, str(error))
         except RecursionError:
@@ -71,6 +75,11 @@ def _weakest(results: list[Theorem | Tested | Open]) -> Result:
     conditions = (c for each in results if not isinstance(each, Open) for c in each.conditions)
     points = [each.points for each in results if isinstance(each, Tested)]
     return Tested(min(points, default=POINTS_BEFORE_A_PROOF), tuple(dict.fromkeys(conditions)))
+
+
+def _proved(claim: Claim, budget: Budget) -> Result:
+    theory = Theory(claim)
+    return prove(theory, theory.goal, budget) or Open(Obstacle.UNPROVED, "no proof was found")
 
 
 @precise

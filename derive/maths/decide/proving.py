@@ -9,7 +9,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import NTH_DERIVATIVE
+from derive.maths.decide.claim import NTH_DERIVATIVE, ForAll
 from derive.maths.decide.rewording import ORDERS
 from derive.maths.decide.theory import Theory
 from derive.maths.kernel import inference, solving
@@ -17,7 +17,7 @@ from derive.maths.kernel.inference import Theorem
 from derive.maths.kernel.rewriting import Rule, Script, Working
 
 WORK_PER_ATTEMPT = 25_000
-MOST_ATTEMPTS = 8
+MOST_ATTEMPTS = 12
 
 
 def prove(theory: Theory, goal: Term, budget: Budget) -> Theorem | None:
@@ -51,6 +51,8 @@ def _attempts(theory: Theory, goal: Term, budget: Budget) -> Iterator[Theorem | 
         yield _attempt(theory, goal, (), budget)
     if unfolding:
         yield _attempt(theory, goal, unfolding, budget)
+    if not term.has(Op.DERIVATIVE, Op.LIMIT):
+        yield from _from_equations(theory, goal, unfolding, budget)
     facts = [
         theory.written_out(each.term)
         for each in theory.constraints
@@ -65,6 +67,36 @@ def _attempts(theory: Theory, goal: Term, budget: Budget) -> Iterator[Theorem | 
             sides = fact.args[0], fact.args[1]
             for rule in solving.solved(sides, theory.assumptions, lambda *_: frozenset())[:3]:
                 yield _attempt(theory, goal, [*unfolding, Working.EXPAND, rule], budget)
+
+
+def _from_equations(
+    theory: Theory, goal: Term, script: Script, budget: Budget
+) -> Iterator[Theorem | None]:
+    """A given equation as a rule, for every value of its variables, or as the goal rearranged."""
+    for each in theory.given:
+        stated = (
+            each
+            if isinstance(each, ForAll)
+            else ForAll((), each)
+            if isinstance(each, Term)
+            else None
+        )
+        if stated is None or stated.where or stated.relation.data != "=":
+            continue
+        sides = stated.relation.args[0], stated.relation.args[1]
+        if not stated.variables and goal.data == "=":
+            pair, allowed = (goal.args[0], goal.args[1]), min(WORK_PER_ATTEMPT, budget.left)
+            own = Budget(allowed)
+            theorem = inference.prove_implies(sides, pair, theory.assumptions, (), own)
+            yield theorem or inference.prove_equivalent(
+                sides, pair, theory.assumptions, None, (), own
+            )
+            budget.spend(allowed - max(own.left, 0))
+        if goal.has(Op.INTEGRAL) or sides[0].op is Op.SYMBOL:
+            continue
+        rule = Rule(*sides, frozenset(stated.variables))
+        if rule(goal) is not goal:
+            yield _attempt(theory, goal, [rule, *script], budget)
 
 
 def _from_inequalities(
