@@ -19,14 +19,17 @@ from derive.judging.rivals import Rival, Rivals
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.values import NoValue, real_parts
+from derive.reading.candidates.guesses import guesses_in
 from derive.reading.candidates.roles import Reading, Role
-from derive.reading.evidence import Proposal
+from derive.reading.evidence import Proposal, Topic
 from derive.reading.facts.search import names
 from derive.reading.model import EditKind
+from derive.reading.symbols.randomness import plain_name
 from derive.text.results import Code
 
 USUAL_SIZE, SMALLEST_PART = 12, 3
 NEARLY = 0.012
+_USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
 _ROLES = {
     Role.CHAIN: "later_sign",
     Role.RESTATEMENT: "restatement",
@@ -134,6 +137,8 @@ class Examiner:
         earlier = [failure.source.both_sides] if failure.source else [f.right for f in facts]
         pair = (build.group(*earlier), whole) if failure.source else None
         pair = pair or (build.group(*terms[:-1], *earlier), build.group(*terms[-1:]))
+        guesses, unread = guesses_in(link, self.case.chain), self.case.chain.unread
+        letters = set(map(plain_name, whole.symbols))
         written = link.left.expanded + link.right.expanded
         return {
             "length": min(max(log2(min(t.size for t in pair) / USUAL_SIZE), -2), 2) / 2,
@@ -146,6 +151,10 @@ class Examiner:
             "cites_its_facts": any(fact in setting.cited for fact in facts),
             "no_value": failure.code is Code.UNDEFINED,
             "has_derivative": whole.has(Op.DERIVATIVE) and any(map(_is_implicit, whole.walk())),
+            "guesses_a_constant": any(guess.topic is Topic.CONSTANCY for guess in guesses),
+            "guesses_a_meaning": any(guess.topic not in _USUAL_GUESSES for guess in guesses),
+            "guess_in_doubt": any(g.is_withdrawn_by(phrase) for g in guesses for phrase in unread),
+            "unread_words": any(phrase.name in letters for phrase in unread),
             "has_unknown_function": whole.has(Op.CALL),
             "has_chance": whole.has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
             "has_arrays": any(symbol.shape for symbol in whole.symbols),
