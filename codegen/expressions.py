@@ -92,6 +92,16 @@ class NormalQuantile(_Real):
     """Φ⁻¹(p)."""
 
 
+class Cases(sympy.Expr):
+    """As `Piecewise`, which SymPy would lift out of a sum, counter and all."""
+
+    is_commutative = True
+    is_real = True
+
+    def __new__(cls, *cases: tuple[Expression, Expression]) -> Cases:
+        return super().__new__(cls, *(sympy.Tuple(*case) for case in cases))
+
+
 class Largest(sympy.Expr):
     """The arguments are the body and (index, low, high)."""
 

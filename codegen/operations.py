@@ -132,7 +132,7 @@ OPERATIONS: dict[str, Operation] = {
     "log1p": _call("np.log1p", lambda x: sympy.log(1 + x)),
     "expm1": _call("np.expm1", lambda x: sympy.exp(x) - 1),
     "logaddexp": _call("np.logaddexp", lambda x, y: sympy.log(sympy.exp(x) + sympy.exp(y)), 2),
-    "where": _call("np.where", lambda case, x, y: sympy.Piecewise((x, case), (y, True)), 3),
+    "where": _call("np.where", lambda case, x, y: own.Cases((x, case), (y, True)), 3),
     "transpose": Operation(
         "{0}.mT", sympy.Transpose, "{0}_T", "transpose", operands=(Binding.ATOM,)
     ),

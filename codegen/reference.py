@@ -179,9 +179,11 @@ class _Evaluation:
             return mp.matrix([[self.value(cell, counters) for cell in r] for r in part.tolist()])
         if isinstance(part, sympy.logic.boolalg.BooleanAtom):
             return bool(part)
+        if part in (sympy.oo, -sympy.oo):
+            return mp.mpf(float(part))
         if part.is_Atom:
             return mp.convert(part.evalf(mp.dps + 5)) if part.is_extended_real else mp.nan
-        if isinstance(part, sympy.Piecewise):
+        if isinstance(part, sympy.Piecewise | own.Cases):
             holding = (value for value, case in part.args if self.value(case, counters))
             return self.value(next(holding, sympy.nan), counters)
         if isinstance(part, own.Chosen):

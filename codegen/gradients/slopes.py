@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 
 import sympy
-from sympy import Eq, Ne, Piecewise, exp, log, pi, polygamma, sqrt
+from sympy import Eq, Ne, exp, log, pi, polygamma, sqrt
 
-from codegen.expressions import Expression, LogAbs, Sigmoid
+from codegen.expressions import Cases, Expression, LogAbs, Sigmoid
 
 _HALF = sympy.S.Half
 
 
 def _step(x: Expression, y: Expression) -> Expression:
     """A tie shares the slope."""
-    return Piecewise((1, x > y), (_HALF, Eq(x, y)), (0, True))
+    return Cases((1, x > y), (_HALF, Eq(x, y)), (0, True))
 
 
 def _of_power(x: Expression, p: Expression) -> Expression:
-    return Piecewise((p * x ** (p - 1), Ne(p, 0)), (0, True))
+    return Cases((p * x ** (p - 1), Ne(p, 0)), (0, True))
 
 
 def _of_sign_power(x: Expression, p: Expression) -> Expression:
-    return Piecewise((p * x ** (p - 1), Eq(x, 0) & Ne(p, 0)), (0, True))
+    return Cases((p * x ** (p - 1), Eq(x, 0) & Ne(p, 0)), (0, True))
 
 
 # Each gives the slope in each argument. An operation that is not here is flat or has no number.
@@ -34,9 +34,9 @@ SLOPES: dict[str, Callable[..., tuple[Expression, ...]]] = {
     "divide": lambda v, x, y: (1 / y, -v / y),
     "square": lambda v, x: (2 * x,),
     "sqrt": lambda v, x: (_HALF / v,),
-    "power": lambda v, x, p: (_of_power(x, p), Piecewise((v * log(x), Ne(x, 0)), (0, True))),
+    "power": lambda v, x, p: (_of_power(x, p), Cases((v * log(x), Ne(x, 0)), (0, True))),
     "_root": lambda v, x, n: (
-        1 / (n * Piecewise((x / v, Ne(x, 0)), (0, True))),
+        1 / (n * Cases((x / v, Ne(x, 0)), (0, True))),
         -v * LogAbs(x) / n**2,
     ),
     "np.exp": lambda v, x: (v,),
@@ -46,7 +46,7 @@ SLOPES: dict[str, Callable[..., tuple[Expression, ...]]] = {
     "logaddexp": lambda v, x, y: (Sigmoid(x - y), Sigmoid(y - x)),
     "_softplus": lambda v, x: (Sigmoid(x),),
     "_sigmoid": lambda v, x: (v * Sigmoid(-x),),
-    "_log_size": lambda v, x: (Piecewise((1 / x, Ne(x, 0)), (0, True)),),
+    "_log_size": lambda v, x: (Cases((1 / x, Ne(x, 0)), (0, True)),),
     "_sign_power": lambda v, x, p: (_of_sign_power(x, p), 0),
     "np.abs": lambda v, x: (sympy.sign(x),),
     "np.maximum": lambda v, x, y: (_step(x, y), _step(y, x)),

@@ -11,7 +11,7 @@ from sympy.codegen.cfunctions import expm1, log1p
 from sympy.codegen.numpy_nodes import logaddexp
 
 from codegen.errors import CodegenError
-from codegen.expressions import Expression, PlainExp, is_matrix
+from codegen.expressions import Cases, Expression, PlainExp, is_matrix
 from codegen.facts import Facts
 from codegen.nodes import Graph, Node, unwidened
 from codegen.operations import BY_ENTRY, COMPARISONS, FOLDS, FUNCTIONS
@@ -74,7 +74,7 @@ class ScalarLowering(ABC):
         if kind is sympy.KroneckerDelta:
             same = entrywise("==", *map(self.lower, expression.args[:2]))
             return entrywise("where", same, self.number(1), self.number(0))
-        if kind is sympy.Piecewise:
+        if kind in (sympy.Piecewise, Cases):
             return self._cases(expression.args)
         if expression.is_Atom:
             raise CodegenError(f"{expression} is not a real number")
@@ -185,7 +185,7 @@ class ScalarLowering(ABC):
         for value, condition in reversed(cases):
             if condition == sympy.true:
                 node = self.lower(value)
-            else:
+            elif condition != sympy.false:
                 node = self.chosen(self.lower(condition), self.lower(value), node)
         return node
 

@@ -184,7 +184,7 @@ def _summed(
     count = cut[0][0].shape[cut[0][1]]
     threads, rows = _plan(count, int(width), int(work))
     starts = range(0, max(count, 1), rows)
-    # Each run of blocks has its own total, so rounding is the same whichever thread takes it.
+    # Each run of blocks has its own total, so it rounds alike whichever thread takes it.
     totals: list[Any] = [None] * min(len(starts), _RUNS_PER_THREAD * threads if threads > 1 else 1)
 
     def join(first: list[Any], second: list[Any]) -> list[Any]:

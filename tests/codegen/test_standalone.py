@@ -1,7 +1,9 @@
 import ast
 import pickle
 import re
+from dataclasses import replace
 
+import jax
 import numpy as np
 import pytest
 import sympy as sp
@@ -11,13 +13,14 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 from codegen.errors import CodegenError
-from codegen.expressions import IndexedMatrix, MatrixSum
+from codegen.expressions import IndexedMatrix, MatrixSum, in_our_terms
 from codegen.facts import Facts
 from codegen.generating import generate
 from codegen.inputs import inputs_of
 from codegen.reference import samples
-from codegen.request import Request
+from codegen.request import Gradient, Request
 from codegen.text import identifier
+from tests.codegen.peers import assert_agrees_with_peers
 
 pytestmark = pytest.mark.filterwarnings("error")
 a, b, z = sp.symbols("a b z", real=True)
@@ -42,7 +45,7 @@ def stage(function, name):
 
 def assert_batches_agree(expression):
     """At one point, and with each argument in turn given leading axes."""
-    function = compiled(expression)
+    function, expression = compiled(expression), in_our_terms(expression)
     ((values, exact),) = samples(expression, FACTS, 1)
     single = {name: values[name] for name in function.arguments}
     expected = function(**single)
@@ -119,11 +122,21 @@ def test_any_matrix_formula(matrix, use):
         sp.gamma(a) * sp.beta(s, s + 1) + sp.erf(b) + sp.loggamma(s),
         sp.atan2(a, b) * sp.asinh(z) + sp.tan(sp.pi / 2 - s) * sp.EulerGamma,
         x[0, 0] * A[1, 0] + sp.KroneckerDelta(n, m),
+        sp.Trace(A * S**-1 * B * A**-1) + sp.log(sp.Determinant(A * A.T + S)),
+        sp.Sum(sp.Trace((observed - u).T * S**-1 * (observed - u)), (i, 1, n)) ** 2,
+        sp.Sum((y[i] - sp.Sum(y[j], (j, 1, n)) / n) ** 2, (i, 1, n)),
+        sp.Sum(y[2 * i] * y[2 * n + 1 - i], (i, 1, n)),
+        MatrixSum(MatrixSum(y[j] * observed, (j, 1, i)), (i, 1, n)),
+        sp.BlockMatrix([[A, S], [S, B]]) ** -1,
+        sp.KroneckerProduct(x.T, A),
+        s**a * sp.tanh(b) + sp.cosh(a) / sp.sinh(s) + sp.asin(1 / (1 + s)) * sp.acos(1 / (2 + s)),
+        sp.atan(a) * sp.acosh(1 + s) + sp.atanh(1 / (1 + s)) * sp.Min(a, b) + sp.floor(a) * b,
     ],
     ids=str,
 )
 def test_sums_entries_and_special_functions(expression):
     assert_batches_agree(expression)
+    assert_agrees_with_peers(Request("f", expression, [], FACTS))
 
 
 def test_a_mahalanobis_form_is_factorised_once_outside_the_blocks():
@@ -173,6 +186,12 @@ def test_common_subexpressions_are_shared():
 )
 def test_stable_forms(expression, point, expected):
     assert_allclose(compiled(expression)(z=point), expected, rtol=1e-11)
+    request = Request("f", expression, [], gradients=[Gradient("z")])
+    portable = generate(replace(request, target="array-api"))
+    slope = float(expression.diff(z).doit().evalf(1200, subs={z: sp.Rational(point)}, maxn=2000))
+    by_jax = jax.jit(jax.grad(lambda z: portable(z=z)))(float(point))
+    for found in (generate(request).and_gradient(z=point)[1]["z"], by_jax):
+        assert_allclose(found, slope, rtol=1e-10, atol=1e-13 * (expected == 1))
 
 
 def test_large_batches_of_points_and_of_parameters():

@@ -20,6 +20,7 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import latex, plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
+from derive.maths.kernel.rewriting import Rule
 
 _NEEDS_CLOSED_FORM = (Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
 _MOST_NESTED_DERIVATIVES = 8
@@ -92,7 +93,10 @@ class Formula:
             formula = translation.expression(found, bound)
         except ValueError:
             return Gradient(name)
-        left = build.derivative(self.left or build.symbol("f"), variable)
+        left = self.left.args[0] if self.left and self.left.op is Op.CALL else self.left
+        left = build.derivative(left or build.symbol("f"), variable)
+        for named, part in self.parts.items():
+            found = Rule(part, named, arguments_of(named))(found) if part.size > 2 else found
         stated = latex(build.relation("=", left, found))
         own = tuple(translation.expression(counter, bound) for counter in counters.values())
         return Gradient(name, stated, formula, own)

@@ -104,12 +104,18 @@ class Notes:
                 f"From line {target.span.line} of {Path(self._path).name}.",
                 *conditions,
             ),
-            parts={row.left: unfolding.part(row) for row in used if row.left.op is Op.SYMBOL},
+            parts={row.left: unfolding.part(row) for row in used if _is_sole(row, used)},
             defaults=unfolding.defaults,
             definitions=tuple(_definitions(used, unfolding)),
             guesses=tuple(dict.fromkeys(guesses)),
             expected=target.chain.assumptions,
         )
+
+
+def _is_sole(row: Definition, used: Sequence[Definition]) -> bool:
+    """Whether its name can stand for its value, as no other definition of that is in use."""
+    is_name = row.left.op in (Op.SYMBOL, Op.CALL) and row.rules[0].pattern == row.left
+    return is_name and all(other is row or other.left != row.left for other in used)
 
 
 def _equation(row: Definition) -> str:

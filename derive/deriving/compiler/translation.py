@@ -8,6 +8,7 @@ import sympy
 
 from codegen.expressions import (
     Blocks,
+    Cases,
     Entrywise,
     Expression,
     IndexedMatrix,
@@ -151,6 +152,9 @@ class Translation:
             return Entrywise(sympy.Lambda(entry, body), array)
         if part.op in (Op.KRONECKER, Op.VECTORISE, Op.MATRIX) and part.shape:
             return self._assembled(part, bound)
+        if part.op is Op.CASES and not part.shape:
+            args = [self.expression(each, bound) for each in part.args]
+            return Cases(*zip(args[::2], [*args[1::2], True], strict=False))
         if part.op is Op.POWER and not part.shape:
             return self._odd_root(part, bound)
         weights = part.args[0] if part.op is Op.DIVIDE else part
