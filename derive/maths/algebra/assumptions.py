@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
 
+from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 
 
@@ -19,11 +20,13 @@ class Trait(StrEnum):
     NEGATIVE = "negative"
     NONZERO = "not 0"
     PROBABILITY = "between 0 and 1"
+    BELOW_ONE = "less than 1"  # said outright of a probability, as POSITIVE may be
     INTEGER = "an integer"
     BINARY = "0 or 1"
     SYMMETRIC = "symmetric"
     POSITIVE_DEFINITE = "positive definite"
     INVERTIBLE = "invertible"
+    SINGULAR = "singular"
     DIAGONAL = "diagonal"
     ORTHONORMAL = "made of orthonormal columns"  # or a unit vector
     IDEMPOTENT = "idempotent"
@@ -32,7 +35,7 @@ class Trait(StrEnum):
 
 
 _IMPLIED = {
-    Trait.PROBABILITY: {Trait.POSITIVE, Trait.NONNEGATIVE, Trait.NONZERO},
+    Trait.PROBABILITY: {Trait.POSITIVE, Trait.NONNEGATIVE, Trait.NONZERO, Trait.BELOW_ONE},
     Trait.POSITIVE: {Trait.NONNEGATIVE, Trait.NONZERO},
     Trait.NEGATIVE: {Trait.NONZERO},
     Trait.BINARY: {Trait.INTEGER, Trait.NONNEGATIVE},
@@ -88,6 +91,20 @@ class Assumptions:
             found = self.traits.get(symbol, nothing) | self.traits.get(symbol.data, nothing)
             self._stated[symbol.key] = found
         return found
+
+    def with_ends(self, terms: Term) -> Assumptions:
+        """For these terms, with each probability let be 0 or 1 unless that is ruled out."""
+        traits, bounds = dict(self.traits), []
+        for symbol in sorted(terms.symbols, key=repr):
+            own = self.stated(symbol)
+            if Trait.PROBABILITY in own and not own >= {Trait.POSITIVE, Trait.BELOW_ONE}:
+                traits.pop(symbol.data, None)
+                traits[symbol] = own - {Trait.PROBABILITY, Trait.BELOW_ONE} | {Trait.NONNEGATIVE}
+                sign = "<" if Trait.BELOW_ONE in own else "≤"
+                bounds.append(build.relation(sign, symbol, build.ONE))
+        if not bounds:
+            return self
+        return replace(self, traits=traits, inequalities=(*self.inequalities, *bounds))
 
     @cached_property
     def _has_complex(self) -> bool:

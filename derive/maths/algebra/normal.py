@@ -160,7 +160,8 @@ class Normalizer:
         larger, smaller = inequality.args[::direction]
         if larger.shape is None and smaller.shape is None:
             gap = minus(self.scalar(larger), self.scalar(smaller))
-            self.signs.assume_positive(gap, strict)
+            if strict or not self.signs.has_a_vanishing_weight(gap):
+                self.signs.assume_positive(gap, strict)
             self.signs.bound(gap, strict)
             self._forget()
 

@@ -76,6 +76,14 @@ class Signs:
         self.bound(polynomial, strict)
         return True
 
+    def has_a_vanishing_weight(self, polynomial: Polynomial) -> bool:
+        """Whether a factor of known sign may be 0, so that the product says nothing of the rest."""
+        powers = factor(self.ring, polynomial)[1] if self.ring.is_real(polynomial) else {}
+        return len(powers) > 1 and any(
+            power > 0 and not self.is_nonzero(key) and (power % 2 != 1 or self.of_atom(key))
+            for key, power in powers.items()
+        )
+
     def of_factors(
         self, coefficient: int | Fraction, powers: dict[int, int | Fraction]
     ) -> Polynomial:

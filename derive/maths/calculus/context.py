@@ -96,10 +96,10 @@ class Context:
         if self.is_zero(term):
             if sign == ">":
                 raise Stuck
-        elif (leaning := self.leaning(term)) is None:
-            self.conditions.append(build.relation(sign, self.simplify(term), ZERO))
-        elif leaning < 0:
+        elif (known := self.normalizer.weak_sign(term)) and known.direction < 0:
             raise Stuck
+        elif known is None or (sign == ">" and not known.strict):
+            self.conditions.append(build.relation(sign, self.simplify(term), ZERO))
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

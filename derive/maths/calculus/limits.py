@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
@@ -30,7 +31,7 @@ from derive.maths.calculus.products import addends, factors_of, take_apart
 
 DEEPEST_CANCELLATION = 6
 LARGEST_DIFFERENTIATED = 200
-_JUMPS = frozenset({"sign", "floor", "ceiling", "kronecker_delta", "argument"})
+JUMPS = frozenset({"sign", "floor", "ceiling", "kronecker_delta", "argument"})
 _UNKNOWN = BINDERS | {
     *(Op.CALL, Op.PROBABILITY, Op.DENSITY, Op.DERIVATIVE, Op.CASES, Op.RELATION),
     *(Op.EXPECTATION, Op.COVARIANCE, Op.ENTRY, Op.SYMBOL),
@@ -52,12 +53,8 @@ def limit(
     if body.shape or variable.shape:
         raise Stuck
     t = fresh(body, variable, point)
-    if is_infinite(point):
-        paths = [t if point == INFINITY else times(-1, t)]
-    else:
-        paths = [plus(point, over(k, t)) for k in {"+": (1,), "-": (-1,), "": (1, -1)}[side]]
     values = []
-    for path in paths:
+    for path in _paths(t, point, side):
         try:
             growth = _Asymptotics(t, context.within(t, ONE, INFINITY))
             values.append(growth.limit(put(body, variable, path), converges))
@@ -68,12 +65,34 @@ def limit(
     return values[0]
 
 
+def trend(body: Term, variable: Term, point: Term, context: Context) -> int:
+    """1 if the term grows without bound towards the point, -1 if it vanishes, and 0 if neither.
+
+    It may be 0 or 1 though the term does better for some values of its other symbols.
+    """
+    t = fresh(body, variable, point)
+    trends = []
+    for path in _paths(t, context.end(point), ""):
+        with suppress(Undefined):  # the body has no values on this side
+            growth = _Asymptotics(t, context.within(t, ONE, INFINITY))
+            trends.append(growth.trend_of(put(body, variable, path)))
+    if not trends:
+        raise Stuck
+    return max(trends)
+
+
+def _paths(t: Term, point: Term, side: str) -> list[Term]:
+    if is_infinite(point):
+        return [t if point == INFINITY else times(-1, t)]
+    return [plus(point, over(k, t)) for k in {"+": (1,), "-": (-1,), "": (1, -1)}[side]]
+
+
 def _is_continuous(body: Term, variable: Term) -> bool:
     """Wherever it is defined."""
     for part in body.walk():
         if part == variable or variable not in part.symbols:
             continue
-        if part.op in _UNKNOWN or (part.op is Op.FUNCTION and part.data in _JUMPS):
+        if part.op in _UNKNOWN or (part.op is Op.FUNCTION and part.data in JUMPS):
             return False
         if part.op is Op.POWER and variable in part.args[1].symbols and part.args[0].symbols:
             return False
@@ -121,6 +140,11 @@ class _Asymptotics:
         if trend <= 0:
             return self.context.simplify(growth.size) if trend == 0 else ZERO
         return INFINITY if self._sign(growth.size) > 0 else MINUS_INFINITY
+
+    def trend_of(self, term: Term) -> int:
+        if any(map(self.context.is_zero, factors_of(term))):
+            return -1
+        return self._trend(self.leading(term))
 
     def _sign(self, term: Term) -> int:
         sign = self.context.sign(term)
@@ -272,6 +296,6 @@ class _Asymptotics:
         if trend > 0 and base.data in _PLATEAUS:
             return _Growth(times(self._sign(inner.size), _PLATEAUS[base.data]))
         value = apply(base.data, inner.size if trend == 0 else ZERO)
-        if trend > 0 or base.data in _JUMPS or not self.context.is_defined(value):
+        if trend > 0 or base.data in JUMPS or not self.context.is_defined(value):
             raise Stuck
         return self._vanishing(base) if self.context.is_zero(value) else _Growth(value)

@@ -57,6 +57,13 @@ def _rewrite(term: Term, normalizer: Normalizer, operations: tuple[Op, ...]) -> 
     if not context.is_defined(witnesses):
         return term
     normalizer.assume_defined(witnesses)
+    # That a term which cannot be negative is not 0 either is no news to the signs.
+    strict = (item for item in context.conditions if item.data == ">")
+    normalizer.assumed += [
+        item
+        for item in strict
+        if item not in normalizer.assumed and not normalizer.sign(item.args[0])
+    ]
     return result
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait, strongest
@@ -39,6 +40,8 @@ def stated_conditions(terms: Sequence[Term], assumptions: Assumptions) -> list[s
                 found.append(f"{'the ' * (len(group) == 1)}{listed} are independent")
     if whole.has(Op.INTEGRAL):
         found.append("the integrals converge")
+    if any(part.op is Op.LIMIT and part.has(Op.CALL) for part in whole.walk()):
+        found.append("the limits exist")
     return found
 
 
@@ -52,8 +55,12 @@ def divisors(term: Term) -> Iterator[Term]:
 
 def domain_conditions(terms: Sequence[Term], assumptions: Assumptions) -> list[str]:
     """What must hold for the terms to be defined, beyond what is known already."""
-    known = Normalizer(assumptions)
     whole = build.group(*terms)
+    counters = (part.args[1] for part in whole.walk() if part.op in (Op.SUM, Op.PRODUCT))
+    whole_numbers = {k: assumptions.stated(k) | {Trait.INTEGER} for k in counters}
+    if whole_numbers:
+        assumptions = replace(assumptions, traits={**assumptions.traits, **whole_numbers})
+    known = Normalizer(assumptions)
     found = []
     try:
         for part in whole.walk():

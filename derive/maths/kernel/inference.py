@@ -6,13 +6,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
-from derive.maths.kernel.conditions import domain_conditions, stated_conditions
+from derive.maths.kernel import limit_laws, remainders
+from derive.maths.kernel.conditions import divisors, domain_conditions, stated_conditions
 from derive.maths.kernel.polynomials import is_positive
 from derive.maths.kernel.residuals import (
     Equation,
@@ -37,6 +38,7 @@ __all__ = [
     "prove_greater",
     "prove_implies",
     "prove_proportional",
+    "prove_remainder",
     "prove_same_derivative",
     "prove_same_order",
     "prove_same_ranking",
@@ -60,8 +62,12 @@ class _Attempt:
         statement: Statement,
         argument: _Argument,
         restate: Callable[..., Sequence[Term]] = lambda *terms: terms,
+        cancelled: Collection[Term] = (),
     ) -> Theorem | None:
-        """`restate` turns the rewritten terms into those that the argument is about."""
+        """`restate` turns the rewritten terms into those that the argument is about.
+
+        The argument may fill `cancelled`.
+        """
         written, normalizer = statement.terms, Normalizer(self.assumptions, self.budget)
         try:
             rewritten, used = self._rewrite(written, normalizer)
@@ -74,7 +80,10 @@ class _Attempt:
             normalizer.assume_defined(whole)
             added = argument(normalizer, whole.args)
             if added is None and whole.has(*_CLOSABLE):
-                added = argument(normalizer, close(ready, normalizer).args)
+                closed = close(ready, normalizer).args
+                added = argument(normalizer, closed)
+                if added is None and statement.claim is Predicate.EQUAL:
+                    added = _by_limit_laws(normalizer, (whole.args, closed))
             if added is None:
                 return None
             divided = [term for rule in used for term in rule.nonzero if not normalizer.sign(term)]
@@ -89,9 +98,13 @@ class _Attempt:
             conditions.append("the definitions that it uses have values")
         conditions += (f"{plain(term)} ≠ 0" for term in nonzero)
         hypotheses = tuple(dict.fromkeys(rule.hypothesis for rule in used))
-        return Theorem(
-            statement, hypotheses, nonzero, assumed, tuple(dict.fromkeys(conditions)), SEAL
-        )
+        below = build.group(*divisors(build.group(*written))).symbols
+        unseen = [t for t in divided if not t.symbols & below and not self._is_nonzero(t)]
+        listed, lost = tuple(dict.fromkeys(conditions)), (*sorted(cancelled, key=plain), *unseen)
+        return Theorem(statement, hypotheses, nonzero, assumed, listed, SEAL, lost)
+
+    def _is_nonzero(self, term: Term) -> bool:
+        return self.assumptions.holds(term, Trait.NONZERO)
 
     def _rewrite(
         self, written: Sequence[Term], normalizer: Normalizer
@@ -130,10 +143,22 @@ def _equal(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | 
     )
 
 
+def _by_limit_laws(
+    normalizer: Normalizer, ways: Sequence[Sequence[Term]]
+) -> Collection[Term] | None:
+    for sides in ways:
+        if (inside := limit_laws.bodies(sides)) and _equal(normalizer, inside) is not None:
+            return ()
+    return None
+
+
 def _same_sign(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:
     for one, other in residual_pairs((terms[0], terms[1]), (terms[2], terms[3]), normalizer):
         if not normalizer.is_zero(other) and normalizer.sign(build.divide(one, other)) == 1:
-            return ()
+            # Where the multiplier is 0, so is the second difference.
+            return Residuals((terms[0], terms[1]), (terms[2], terms[3]), normalizer).zeros(
+                build.divide(other, one)
+            )
     return None
 
 
@@ -174,6 +199,7 @@ def prove_equivalent(
     A factor that only one of them has is taken not to be 0, and listed, if it is free of the
     unknown. With no unknown named, it must share no symbol with the factors that they both have.
     """
+    cancelled: set[Term] = set()
 
     def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:
         residuals = Residuals((terms[0], terms[1]), (terms[2], terms[3]), normalizer)
@@ -186,11 +212,12 @@ def prove_equivalent(
             if swapped and all(term.op is Op.SYMBOL for term in shared):
                 continue
             if not unknowns & build.group(*lost, *gained).symbols:
+                cancelled.update(lost)
                 return lost | gained
         return None
 
     statement = Statement(Predicate.SAME_SOLUTIONS, (*first, *second))
-    return _Attempt(assumptions, script, budget).prove(statement, argument)
+    return _Attempt(assumptions, script, budget).prove(statement, argument, cancelled=cancelled)
 
 
 def prove_implies(
@@ -223,7 +250,7 @@ def prove_same_order(
     script: Script = (),
     budget: Budget | None = None,
 ) -> Theorem | None:
-    """That left − right has the same sign in both pairs."""
+    """That left − right has the same sign in both pairs, unless a listed multiplier is 0."""
 
     statement = Statement(Predicate.SAME_SIGN, (*first, *second))
     return _Attempt(assumptions, script, budget).prove(statement, _same_sign)
@@ -245,6 +272,25 @@ def prove_greater(
         return () if is_positive(build.subtract(*terms), strict, normalizer) else None
 
     statement = Statement(Predicate.GREATER if strict else Predicate.AT_LEAST, (larger, smaller))
+    return _Attempt(assumptions, script, budget).prove(statement, argument)
+
+
+def prove_remainder(
+    left: Term,
+    right: Term,
+    variable: Term,
+    point: Term,
+    assumptions: Assumptions,
+    script: Script = (),
+    budget: Budget | None = None,
+) -> Theorem | None:
+    """That the sides differ by no more than the O(…) or o(…) on the right allows."""
+
+    def argument(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:
+        excess = remainders.excess(terms[0], terms[1], variable, point, normalizer)
+        return () if excess is False else None
+
+    statement = Statement(Predicate.REMAINDER, (left, right, point))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, product
 
 from derive.maths.algebra import build
@@ -81,9 +81,19 @@ class Residuals:
             factor in self._divisors
             or self.normalizer.sign(factor)
             or self.normalizer.assumptions.holds(factor, Trait.NONZERO)
+            or factor in self._unequal
         )
 
-    def _zeros(self, term: Term) -> set[Term]:
+    @cached_property
+    def _unequal(self) -> set[Term]:
+        """The factors that a stated `a ≠ b` keeps from 0."""
+        stated = (each for each in self.normalizer.assumptions.inequalities if each.data == "≠")
+        gaps = (
+            build.subtract(*each.args) for each in stated if each.symbols <= self._whole.symbols
+        )
+        return {f for gap in gaps if not gap.shape for f in self.normalizer.factors(gap)[1]}
+
+    def zeros(self, term: Term) -> set[Term]:
         powers = self.normalizer.factors(term)[1]
         return {
             factor for factor, power in powers.items() if power > 0 and self._can_vanish(factor)
@@ -95,7 +105,7 @@ class Residuals:
         if one.shape or other.shape:
             yield from self._matrix_factors(one, other)
             return
-        zeros = cache(self._zeros)
+        zeros = cache(self.zeros)
         for one, other in residual_pairs(self.first, self.second, self.normalizer):
             before, after = zeros(one), zeros(other)
             if before & after:
@@ -108,7 +118,7 @@ class Residuals:
             for candidate in multiples(moved, self._whole, self.normalizer):
                 ratio = scalar_ratio(candidate, target, self.normalizer)
                 if ratio is not None:
-                    extra = self._zeros(ratio), self._zeros(build.inverse(ratio))
+                    extra = self.zeros(ratio), self.zeros(build.inverse(ratio))
                     yield {target}, extra[not forward], extra[forward]
 
 

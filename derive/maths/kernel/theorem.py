@@ -25,6 +25,7 @@ class Predicate(Enum):
     SAME_SIGN = auto()  # a − b has the sign of c − d
     GREATER = auto()  # a > b
     AT_LEAST = auto()  # a ≥ b
+    REMAINDER = auto()  # a = b, where each O(…) of b may be chosen to suit those of a, towards c
     FREE_OF = auto()  # a does not depend on the variables
 
 
@@ -48,6 +49,8 @@ class Hypothesis:
 class Theorem:
     """The statement holds if the `hypotheses` and the `assumed` relations do, and nothing in
     `nonzero` is 0. `conditions` puts the last two in words, with the ranges of the symbols.
+
+    Of `nonzero`, those `cancelled` are factors that a row loses, with the solutions that they had.
     """
 
     statement: Statement
@@ -56,12 +59,19 @@ class Theorem:
     assumed: tuple[Term, ...]
     conditions: tuple[str, ...]
     seal: InitVar[object]
+    cancelled: tuple[Term, ...] = ()
 
     def __post_init__(self, seal: object) -> None:
         if seal is not SEAL:
             raise TypeError("a theorem comes only from the rules of derive.maths.kernel")
 
-    def speaks_of(self, term: Term) -> bool:
-        """Whether the term, in either layout, is a side of the statement or of a hypothesis."""
-        sides = (*self.statement.terms, *(each.right for each in self.hypotheses))
-        return term in sides or build.transpose(term) in sides
+    def is_about(self, left: Term | None, right: Term) -> bool:
+        """Whether these are sides of the statement, or a formula that it shows to fit.
+
+        Either may be in the other layout. `left` is None for a side that could not be read.
+        """
+        pairs = [self.statement.terms, *((each.left, each.right) for each in self.hypotheses)]
+        return any(
+            all(side in terms or build.transpose(side) in terms for side in (left or right, right))
+            for terms in pairs
+        )

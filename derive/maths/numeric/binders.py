@@ -12,10 +12,11 @@ from typing import Any
 
 from flint import fmpq
 
+from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.build import ONE, dimensions, filled, identity
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.numeric import functions, matrices
 from derive.maths.numeric.arithmetic import truth
 from derive.maths.numeric.draws import uniform
@@ -37,6 +38,7 @@ from derive.maths.numeric.values import (
 LONGEST_SUM = 20_000
 LONGEST_DRAWN_SUM = 1000
 NODES = 2
+COUNTERS = frozenset("ijkmnNM")
 # The name under which the values of bound variables are drawn and redrawn.
 BOUND = "#bound"
 
@@ -195,6 +197,8 @@ def _limit(scope: Environment, term: Term) -> Value:
     target = scope.extended(point)
     if type(target) is float:
         node = fmpq(5 + scope.draws.number % 5 + _past_kinks(scope)) * sign(target)
+        if variable.data not in COUNTERS and not _counts(variable, body):
+            node += _weight(scope, "far")  # sin πx is 0 at every integer
     elif term.op is Op.AT:
         node = target
         if point.shape != variable.shape:
@@ -207,6 +211,15 @@ def _limit(scope: Environment, term: Term) -> Value:
         from_left = scope.draws.number % 2 and BOUND not in scope.draws.retries
         node = target - gap if term.data == "-" or (from_left and not term.data) else target + gap
     return scope.bind(variable, node).value(body)
+
+
+def _counts(variable: Term, body: Term) -> bool:
+    """Whether it is a subscript, a size or the end of a sum."""
+    return any(
+        variable in build.group(*(part.args[2:] if part.op in BINDERS else part.args)).symbols
+        for part in body.walk()
+        if part.op in (Op.SYMBOL, Op.SUM, Op.PRODUCT)
+    )
 
 
 def _entrywise(scope: Environment, term: Term) -> Value:

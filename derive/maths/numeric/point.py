@@ -57,7 +57,8 @@ class Point:
     def exact_value(self, term: Term) -> Value:
         """Like `value`, but an `fmpq` or `fmpq_mat` where the value is known to be rational."""
         self._survey(term)
-        return self.scope.value(term)
+        value = self.scope.extended(term)
+        return arb(value) if type(value) is float else value
 
     @precise
     def value(self, term: Term) -> Value:

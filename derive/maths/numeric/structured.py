@@ -23,6 +23,8 @@ def structured(traits: frozenset[Trait], shape: tuple[int, int], source: Source)
         return _orthonormal(rows, columns, source, Trait.SYMMETRIC in traits)
     if rows != columns:
         return _general(rows, columns, source, traits)
+    if Trait.SINGULAR in traits and Trait.IDEMPOTENT not in traits:
+        return _singular(structured(traits - {Trait.SINGULAR}, shape, source))
     if Trait.DIAGONAL in traits:
         if Trait.IDEMPOTENT in traits:
             traits |= {Trait.BINARY}
@@ -40,6 +42,15 @@ def structured(traits: frozenset[Trait], shape: tuple[int, int], source: Source)
     if Trait.INVERTIBLE in traits and matrix.det() == 0:
         raise Undefined("a matrix that should be invertible is singular")
     return matrix
+
+
+def _singular(matrix: Matrix) -> Matrix:
+    """What is left after eliminating with the first pivot, which keeps a symmetry or a diagonal."""
+    if matrix[0, 0] == 0:
+        raise Undefined("the matrix has no first pivot")
+    span = range(matrix.nrows())
+    cells = [matrix[i, j] - matrix[i, 0] * matrix[0, j] / matrix[0, 0] for i in span for j in span]
+    return grid(len(span), len(span), cells)
 
 
 def _general(rows: int, columns: int, source: Source, traits: frozenset[Trait] = _FREE) -> Matrix:

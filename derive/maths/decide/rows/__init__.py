@@ -1,0 +1,1 @@
+"""Rows as a page states them, where not every hypothesis is known."""
