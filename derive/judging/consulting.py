@@ -48,6 +48,7 @@ def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
             message = f"it holds by the known result {law.entry.name}"
             held = replace(held, facts=tuple(each for each in held.facts if each is not fact))
             conditions = (*held.conditions, *law.conditions)
+            held = replace(held, needs=(*held.needs, *law.needs))
             return replace(held, code=Code.KNOWN_RESULT, message=message, conditions=conditions)
     for law, fact, comparison in tried:
         failure = comparison.diagnose((1,)) if law.left == case.terms[0] else None
@@ -75,7 +76,7 @@ def _by_inequality(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | No
         known = tuple(map(simplify, larger_first(law.relation, law.left, law.right)))
         if claimed == known and (law.relation in STRICT or case.link.relation not in STRICT):
             message = f"it is the known result {law.entry.name}"
-            return Holds(Code.KNOWN_RESULT, message, conditions=law.conditions)
+            return Holds(Code.KNOWN_RESULT, message, needs=law.needs, conditions=law.conditions)
         if claimed == known[::-1] and claimed != known:
             return replace(_wrong(law), repair=reversal(case.link))
     return None

@@ -13,7 +13,14 @@ from derive.maths.algebra.terms import Op
 from derive.reading.candidates.roles import Role
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import can_define, is_quantity
-from derive.reading.facts.rows import EQUALITIES, ORDERS, StatedRow, explains, terms_of
+from derive.reading.facts.rows import (
+    EQUALITIES,
+    ORDERS,
+    StatedRow,
+    explains,
+    is_stated_for_all,
+    terms_of,
+)
 from derive.reading.model import Chain, Relation
 from derive.text.results import Code
 
@@ -31,6 +38,7 @@ def as_row(chain: Chain, decisions: list[Decision]) -> StatedRow | None:
         row = replace(row, relation=Relation.EQUAL, left=right, right=zero, implied=True)
         return replace(row, inherits=last.taint, last_good=_before_the_slip(row, last))
     false_identity = first.is_wrong and not first.outcome.source and not is_quantity(left)
+    false_identity |= first.ruling.differs and is_stated_for_all(chain)
     if false_identity or all(each.outcome.is_always_true for each in decisions):
         return None
     source = None if first.ruling.role is Role.SOLUTION else first.outcome.source

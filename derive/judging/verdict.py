@@ -44,7 +44,7 @@ def verdict_of(outcome: Outcome, link: Link) -> Verdict:
         theorem, term = outcome.theorem, link.right.term
         if theorem is None or term is None:
             return Verdict.TESTED
-        fits = theorem.speaks_of(term) or outcome.code is Code.KNOWN_RESULT
+        fits = theorem.is_about(outcome.start or link.left.term, term)
         return Verdict.PROVED if fits else Verdict.TESTED
     if isinstance(outcome, Refuted):
         return Verdict.WRONG
@@ -104,9 +104,8 @@ def _confirmed(held: Holds, reading: Reading, examiner: Examiner) -> Ruling:
         suspect = examiner.suspect(Reading(Role.IDENTITY), failure).with_rival(rival)
         return Ruling(rival.as_open(failure), suspects=(suspect,))
     if reading.start:
-        held = replace(
-            held, message=f"{held.message}, going back to line {reading.start.span.line}"
-        )
+        message = f"{held.message}, going back to line {reading.start.span.line}"
+        held = replace(held, message=message, start=reading.start.term)
     return Ruling(held, reading.role, start=reading.start)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
@@ -14,6 +14,7 @@ from derive.maths.algebra.normal import Normalizer
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
+from derive.maths.kernel.conditions import divisors
 from derive.maths.kernel.residuals import Equation, branches, residual
 from derive.maths.numeric.compare import Agreement, compare
 from derive.maths.numeric.needs import conditions_of
@@ -87,27 +88,45 @@ def _has_true_values(*terms: Term) -> bool:
 
 
 def stand_ins_suffice(terms: Sequence[Term], assumptions: Assumptions) -> bool:
-    """A few nodes stand in for an integral or limit. They can miss a kink, and hide a 0·∞.
+    """A few nodes stand in for an integral or series. They can miss a kink, and cannot tell whether
+    two infinite operations may change places. No samples tell a limit.
 
-    Samples also never meet a condition such as yᵢ = 1 on real numbers, and never show how a
-    condition can tie independent variables together.
+    Samples also never meet a condition such as yᵢ = 1 on real numbers, may all fall on one
+    branch of a complex root, and never show how a condition can tie independent variables together.
     """
     whole = build.group(*terms)
-    if any(_is_never_sampled(part, assumptions) for part in whole.walk()):
+    if whole.has(Op.LIMIT) or any(_is_never_sampled(part, assumptions) for part in whole.walk()):
         return False
-    for part in whole.walk() if whole.has(Op.INTEGRAL, Op.LIMIT) else ():
-        limits = sum(arg.has(Op.LIMIT) for arg in part.args) + (part.op is Op.LIMIT)
-        if limits > 1 and part.op not in (Op.ADD, Op.TUPLE):
-            return False
+    for part in whole.walk() if whole.has(Op.INTEGRAL) else ():
         inside = part.args[0].walk() if part.op is Op.INTEGRAL else ()
         if any(each.op is Op.FUNCTION and each.data in ("min", "max") for each in inside):
             return False
-    return True
+    return len({frozenset(_nestings(term)) for term in terms} - {frozenset()}) < 2
+
+
+def _nestings(term: Term) -> Iterator[tuple[Term, Term]]:
+    """The variables of a series or integral and of one inside it, where their order may matter."""
+    unending = [
+        part
+        for part in term.walk()
+        if part.op is Op.INTEGRAL or (part.op is Op.SUM and build.INFINITY in part.args)
+    ]
+    for outer, inner in product(unending, unending):
+        both = {outer.args[1], inner.args[1]}
+        has_pole = any(
+            both <= divisor.symbols and not divisor.has(Op.CALL, Op.PROBABILITY)
+            for divisor in divisors(inner)
+        )
+        if (has_pole or Op.SUM in (outer.op, inner.op)) and inner in outer.args[0].walk():
+            yield outer.args[1], inner.args[1]
 
 
 def _is_never_sampled(part: Term, assumptions: Assumptions) -> bool:
     if part.op in (Op.EXPECTATION, Op.COVARIANCE):
         return bool(conditions_of(part) and assumptions.independent)
+    is_cut = part.data == "log" or (part.op is Op.POWER and not _is_whole(part.args[1]))
+    if is_cut and part.symbols and assumptions.may_be_complex(part.args[0]):
+        return not part.args[0].has(Op.NORM) and all(p.data != "abs" for p in part.walk())
     if part.op is not Op.RELATION or part.data not in ("=", "≠"):
         return False
     chosen = {known.args[0] for known in assumptions.inequalities if known.data == "∈"}
@@ -116,6 +135,10 @@ def _is_never_sampled(part: Term, assumptions: Assumptions) -> bool:
         for side in part.args
         if side not in chosen
     )
+
+
+def _is_whole(exponent: Term) -> bool:
+    return not exponent.has(Op.DIVIDE) and all((p.number or 0) % 1 == 0 for p in exponent.walk())
 
 
 def is_certifiable(*terms: Term) -> bool:

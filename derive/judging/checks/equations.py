@@ -6,16 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
-from derive.judging.checks.counterexamples import is_certifiable
-from derive.judging.checks.outcomes import Holds
+from derive.judging.checks.counterexamples import agreement, is_certifiable
+from derive.judging.checks.outcomes import Holds, Open
 from derive.judging.checks.solution_sets import FEW_POINTS, Solutions, carry_over
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import Theorem, prove_equivalent, prove_implies
-from derive.maths.kernel.residuals import Equation
+from derive.maths.kernel.polynomials import as_polynomial, real_roots
+from derive.maths.kernel.residuals import Equation, branches
 from derive.maths.kernel.rewriting import Working
+from derive.maths.numeric.compare import Agreement
 from derive.reading.facts.rows import undecorated
 from derive.reading.facts.search import Variant, Worked
 from derive.reading.facts.setting import Setting
@@ -106,8 +108,22 @@ class Deduction:
         return self._by_proof(partial(self.prove, self.after), message)
 
     def picks_one_root(self) -> Holds | None:
+        if self._omits_a_root:
+            return None
         message = f"it is one of the solutions of line {self.line}"
         return self._by_proof(partial(self._prove_implies, self.after, self.before), message)
+
+    @cached_property
+    def _omits_a_root(self) -> bool:
+        """Answers that are listed together claim to be all that a polynomial has."""
+        answers, gap = set(self.setting.answers), build.subtract(*self.before)
+        if len(answers) < 2 or (polynomial := as_polynomial(gap)) is None or not self.unknown:
+            return False
+        listed = [value for answer in answers for value in branches(answer)]
+        return len(listed) < len(real_roots(polynomial)) and any(
+            all(agreement(root, self.unknown, value) is Agreement.DIFFERENT for value in listed)
+            for root in self.forward.lost
+        )
 
     def gained_root(self) -> Holds | None:
         if self.closest is None or self.closest.distance or self.forward.lost:
@@ -116,7 +132,7 @@ class Deduction:
         outcome = self._by_proof(partial(self._prove_implies, self.before, self.after), message)
         return self._with_warning(outcome) if outcome and self.solutions(-1).lost else outcome
 
-    def tested(self) -> Holds | None:
+    def tested(self) -> Holds | Open | None:
         if self.closest is None or self.forward.lost or not self.forward.kept:
             return None
         forward, backward = (self.solutions(way, POINTS_WITHOUT_A_PROOF) for way in (1, -1))
@@ -130,6 +146,9 @@ class Deduction:
         rows = [self.closest.left, self.closest.right]
         if self._may_be_singular(build.group(*rows)):
             return None
+        if forward.set_aside:
+            message = f"it gives only some solutions of line {self.line}; say which range is meant"
+            return Open(Code.UNSTATED_CONDITION, message)
         conditions = tuple(stated_conditions(rows, self.setting.assumptions))
         message = (
             f"{len(forward.kept)} solutions of line {self.line} solve it, but no proof was found"

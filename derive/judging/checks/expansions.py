@@ -12,13 +12,15 @@ from derive.judging.checks.counterexamples import Counterexample
 from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
-from derive.maths.algebra.growth import LITTLE_O, orders_in
+from derive.maths.algebra.growth import BIG_O, LITTLE_O, orders_in
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.kernel.inference import prove_remainder
 from derive.maths.kernel.polynomials import as_polynomial
+from derive.maths.kernel.remainders import excess
 from derive.maths.numeric.values import NoValue
 from derive.reading.facts.search import Variant, names
-from derive.reading.facts.setting import Setting
+from derive.reading.facts.setting import Setting, Towards
 from derive.reading.model import Side
 from derive.reading.repair import search as repair
 from derive.text.results import Code
@@ -40,14 +42,14 @@ class _Approach:
         return build.add(self.limit, build.number(distance))
 
 
-def _approach(size: Term, to_infinity: bool) -> _Approach | None:
+def _approach(size: Term, towards: Towards | None) -> _Approach | None:
     base = size.args[0] if size.op is Op.POWER else size
     if base.op is Op.ADD and len(base.args) == 2 and base.args[0].op is Op.SYMBOL:
         return _Approach(base.args[0], build.negate(base.args[1]))
-    if len(size.symbols) != 1:
+    if len(size.symbols) != 1 or towards is Towards.ANOTHER:
         return None
     (variable,) = size.symbols
-    grows = to_infinity or variable.data in _COUNTS
+    grows = towards is Towards.INFINITY if towards else variable.data in _COUNTS
     return _Approach(variable, build.INFINITY if grows else build.ZERO)
 
 
@@ -84,22 +86,36 @@ def _growth(left: Term, right: Term, way: _Approach, setting: Setting) -> float 
     return 0 if near < 1e-12 else near / max(far, 1e-12) * (GROWING * 2 if vanishes else 1)
 
 
-def decide_expansion(left: Side, right: Side, setting: Setting, to_infinity: bool) -> Outcome:
+def _is_too_large(variant: Variant, way: _Approach, setting: Setting) -> bool:
+    """A logarithm grows too slowly to show between two points."""
+    if (_growth(variant.left, variant.right, way, setting) or 0) >= GROWING:
+        return True
+    sides, alone = (variant.left, variant.right), {way.variable}
+    is_explicit = build.group(*sides).symbols - {BIG_O, LITTLE_O} == alone
+    return is_explicit and bool(excess(*sides, way.variable, way.limit, setting.normalizer))
+
+
+def decide_expansion(left: Side, right: Side, setting: Setting) -> Outcome:
     assert left.term is not None and right.term is not None
     first, orders = left.term, orders_in(right.term)
-    way = _approach(orders[0].args[1], to_infinity) if orders and not first.shape else None
+    size = orders[0].args[1] if orders else build.ONE
+    if not size.symbols:  # O(1) does not name its variable
+        size = build.group(*(build.group(first, right.term).symbols - {BIG_O, LITTLE_O}))
+    way = _approach(size, setting.towards) if orders and not first.shape else None
     if way is None:
         message = "it is not clear what tends to what; put the order of the remainder on the right"
         return Open(Code.OUTSIDE_FACT, message)
     tends = f"as {plain(way.variable)} → {plain(way.limit)}"
     variant = setting.search.unfolded(first, right.term) or Variant(first, right.term)
-    growth = _growth(variant.left, variant.right, way, setting)
-    if growth is not None and growth < STEADY:
-        message = f"the remainder shrinks as stated {tends}, at the points tried"
-        return Holds(Code.IDENTITY, message, variant.facts)
-    known = _filled(build.group(variant.left, variant.right), lambda order: order.args[1])
-    is_closed = not known.has(*OPAQUE) and names(known.args[0]) == names(known.args[1])
-    if growth is None or growth < GROWING or not is_closed:
+    known, budget = setting.assumptions, setting.budget
+    for each in dict.fromkeys((variant, Variant(first, right.term))):
+        claim = first, right.term, way.variable, way.limit
+        if theorem := prove_remainder(*claim, known, each.script, budget):
+            message = f"the remainder is as small as stated {tends}"
+            return Holds(Code.IDENTITY, message, each.facts, theorem)
+    whole = _filled(build.group(variant.left, variant.right), lambda order: order.args[1])
+    is_closed = not whole.has(*OPAQUE) and names(whole.args[0]) == names(whole.args[1])
+    if not is_closed or not _is_too_large(variant, way, setting):
         return Open(Code.OUTSIDE_FACT, f"the size of the remainder {tends} could not be told")
 
     def mends(one: Term, other: Term, ready: Variant) -> bool:
@@ -122,8 +138,11 @@ def leading_terms(left: Term, right: Term, setting: Setting) -> Holds | None:
         return None
     (variable,) = right.symbols
     order = build.call(LITTLE_O, build.power(variable, build.number(polynomial.degree())))
-    growth = _growth(left, build.add(right, order), _Approach(variable, build.ZERO), setting)
-    if growth is None or growth >= STEADY or left.has(*OPAQUE):
+    claim = left, build.add(right, order), variable, build.ZERO
+    if setting.towards not in (None, Towards.ZERO) or not prove_remainder(
+        *claim, setting.assumptions, (), setting.budget
+    ):
         return None
-    message = f"it is right to order {polynomial.degree()} as {plain(variable)} → 0"
-    return Holds(Code.ROUNDED, f"{message}, at the points tried")
+    return Holds(
+        Code.ROUNDED, f"it is right to order {polynomial.degree()} as {plain(variable)} → 0"
+    )

@@ -12,13 +12,17 @@ from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.counterexamples import (
     agreement,
+    is_certifiable,
     stand_ins_suffice,
 )
 from derive.judging.checks.outcomes import Holds
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
+from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.edges import differ_at_an_edge
+from derive.maths.decide.rows.needs import to_converge
 from derive.maths.kernel.conditions import domain_conditions, stated_conditions
 from derive.maths.kernel.inference import Theorem, hides_a_variable, prove_equal
 from derive.maths.numeric.compare import Agreement
@@ -156,6 +160,12 @@ class Identity:
             *attempt.sides, self.setting
         ):
             return None
+        known, is_exact = (
+            self.setting.assumptions,
+            self.goal is EXACTLY and is_certifiable(*attempt.sides),
+        )
+        if is_exact and differ_at_an_edge(*attempt.sides, known, self.setting.budget):
+            return None
         if proof := self.goal.prove(left, right, attempt.variant, self.setting):
             return Holds(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
         if explanations.surely_differ(*attempt.sides, self.setting):
@@ -174,7 +184,10 @@ class Identity:
         conditions = stated_conditions([*self.terms, *attempt.sides], assumptions)
         conditions += domain_conditions(self.terms, assumptions)
         message = f"{self.goal.claim} {how}, but no proof was found"
-        return Holds(self.goal.code, message, attempt.variant.facts, conditions=tuple(conditions))
+        rewritten = attempt.variant.left, attempt.variant.right
+        needs = to_converge(rewritten, assumptions, self.setting.budget)
+        listed = (*conditions, *map(plain, needs))
+        return Holds(self.goal.code, message, attempt.variant.facts, needs=needs, conditions=listed)
 
     def by_quadrature(self, attempt: Attempt) -> Agreement:
         whole = build.group(*attempt.sides)

@@ -21,6 +21,7 @@ from derive.judging.checks.probes import probes
 from derive.judging.checks.solution_sets import carry_over
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.edges import may_fail_at_large_sizes
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import prove_greater, prove_same_order
 from derive.maths.kernel.residuals import Equation
@@ -102,6 +103,9 @@ class Bound:
         self.link = link
         self.pair = larger_first(link.relation, link.left.term, link.right.term)
         self.strict, self.setting = link.relation in STRICT, _without(self.pair, setting)
+        if self.strict:
+            known = self.setting.assumptions.with_ends(build.group(*self.pair))
+            self.setting = replace(self.setting, assumptions=known)
         self._failed: list[Attempt] = []
 
     def holds(self) -> Holds | None:
@@ -113,10 +117,16 @@ class Bound:
                 script = attempt.variant.script
                 if theorem := prove_greater(*self.pair, self.strict, known, script, budget):
                     return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, theorem)
-                if _can_be_sampled(attempt) and self._survives(attempt):
+                if self._sampling_tells(attempt) and self._survives(attempt):
                     return _tested(Code.IDENTITY, "it holds", attempt.ready, self.setting)
             self._failed.append(attempt)
         return None
+
+    def _sampling_tells(self, attempt: Attempt) -> bool:
+        """No number of points shows that two sides never touch."""
+        if self.strict and build.group(*attempt.sides).symbols:
+            return False
+        return _can_be_sampled(attempt) and not may_fail_at_large_sizes(*attempt.sides)
 
     def _fails(self, sign: int | None) -> bool:
         return sign == -1 or (self.strict and sign == 0)
@@ -180,7 +190,9 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
 
     def proved(pair: Equation, variant: Variant) -> Holds | None:
         proof = prove_same_order(before, pair, setting.assumptions, variant.script, setting.budget)
-        return Holds(Code.FOLLOWS, message, variant.facts, proof) if proof else None
+        if proof is None or (link.relation in STRICT and proof.nonzero):
+            return None
+        return Holds(Code.FOLLOWS, message, variant.facts, proof)
 
     for variant in variants:
         if outcome := proved(after, variant):
@@ -195,7 +207,8 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
 
     def failures(points: Iterable[Point]) -> list[Point]:
         inside = {1} if row.relation in STRICT else {0, 1}
-        return [p for p in points if order(p, first) in inside and order(p, second) == -1]
+        outside = {0, -1} if link.relation in STRICT else {-1}
+        return [p for p in points if order(p, first) in inside and order(p, second) in outside]
 
     found = many_points((*first, *second), setting)
     # A bound that has moved only a little shows at the edge of the one before.

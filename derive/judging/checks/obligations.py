@@ -63,7 +63,7 @@ class Obligation:
         """A proof, or an exact finding that a proof by other means would hide."""
         return None
 
-    def test(self) -> Holds | None:
+    def test(self) -> Outcome | None:
         return None
 
     def examine(self) -> Outcome | None:
@@ -160,8 +160,7 @@ class _Expansion(_DecidedAtOnce):
     def decide(self) -> Outcome:
         if any(map(trails_off, self.case.terms)):
             return decide_series(self.link.left, self.link.right, self.setting)
-        to_infinity = r"\infty" in self.case.chain.lead_in
-        return decide_expansion(self.link.left, self.link.right, self.setting, to_infinity)
+        return decide_expansion(self.link.left, self.link.right, self.setting)
 
 
 class _Density(_DecidedAtOnce):
@@ -230,7 +229,7 @@ class _Consequence(Obligation):
             return Met(Code.PREMISE, f"it restates line {self.source.span.line}")
         return self.deduction.proved()
 
-    def test(self) -> Holds | None:
+    def test(self) -> Outcome | None:
         return self.deduction.tested() or rounded(self.deduction)
 
     def glance(self) -> Outcome | None:
@@ -260,7 +259,7 @@ class _Solutions(_Consequence):
     def settle(self) -> Outcome | None:
         return lost_root(self.deduction) or self.deduction.gained_root()
 
-    def test(self) -> Holds | None:
+    def test(self) -> Outcome | None:
         return None
 
     def examine(self) -> Outcome | None:

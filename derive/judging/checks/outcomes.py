@@ -41,6 +41,8 @@ class Holds(Outcome):
 
     theorem: Theorem | None = None
     warning: str | None = None
+    needs: tuple[Term, ...] = ()  # relations that it rests on, beyond those of its theorem
+    start: Term | None = None  # an earlier side that it has in place of the row's left
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from derive.maths.numeric.values import NoValue, real_parts
 
 MOST_SYMBOLS = 2
 _SIZES = (*range(13), 16, 20, 30, 50, 100, 1000, 10_000)
+_EXTREMES = tuple(fmpq(10) ** (digits * way) for digits in (12, 60, 1000) for way in (1, -1))
 _FRACTIONS = (fmpq(1, 100), fmpq(1, 10), fmpq(1, 2), fmpq(9, 10), fmpq(3, 2), fmpq(5, 2))
 _STEPS = (fmpq(1), fmpq(1, 10), fmpq(1, 1000))
 _GRAIN = 10_000
@@ -40,7 +41,7 @@ def probes(point: Point, sides: Equation) -> Iterator[Point]:
 
 
 def _values(point: Point, sides: Equation, symbol: Term) -> Iterator[fmpq]:
-    for size in (*map(fmpq, _SIZES), *_FRACTIONS):
+    for size in (*map(fmpq, _SIZES), *_FRACTIONS, *_EXTREMES):
         yield from (size, -size)
     for meeting in _meetings(point, sides, symbol):
         near = fmpq(round(meeting * _GRAIN), _GRAIN)

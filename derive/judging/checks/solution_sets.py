@@ -25,6 +25,7 @@ class Solutions:
 
     kept: list[Point]
     lost: list[Point]
+    set_aside: int = 0  # those lost in another symbol than the unknown, where that is not 0
 
 
 def carry_over(
@@ -44,7 +45,8 @@ def carry_over(
         if each.lost and not each.kept and not thorough:
             break
     kept = [root for each in found for root in each.kept]
-    return Solutions(kept, [root for each in found for root in each.lost])
+    lost = [root for each in found for root in each.lost]
+    return Solutions(kept, lost, sum(each.set_aside for each in found))
 
 
 def _at(
@@ -59,6 +61,8 @@ def _at(
             for root in solutions_of(true, variable, point, setting.budget):
                 by_result[satisfies(root, other)].append(root)
         kept, lost = by_result[Agreement.EQUAL], by_result[Agreement.DIFFERENT]
+        if kept and variable != unknown:
+            return Solutions(kept, [], sum(root.value(variable) != 0 for root in lost))
         if kept or lost:
-            return Solutions(kept, lost if variable == unknown or not kept else [])
+            return Solutions(kept, lost)
     return Solutions([], [])

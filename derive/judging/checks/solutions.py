@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.counterexamples import agreement, counterexample_to_equal
 from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
+from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.families import has_free_constants, order_in
 from derive.maths.kernel.inference import Theorem, prove_equal
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement
-from derive.reading.facts.corollaries import meanings
+from derive.reading.facts.corollaries import as_function, meanings
 from derive.reading.facts.rows import StatedRow
 from derive.reading.facts.search import Variant, names
 from derive.reading.facts.setting import Setting
@@ -30,6 +33,16 @@ class Solution:
         self.link, self.equation = link, equation
         self.name, self.formula = link.left.term, link.right.term
         self.setting = replace(setting, facts=(), cited=())
+        self.function = as_function(self.name, self.formula, equation.both_sides) or as_function(
+            self.name, self.formula, self.formula
+        )
+        self._conditions = [
+            fact
+            for fact in setting.facts
+            if fact.left.op is Op.CALL and len(fact.left.args) == 2 and not fact.is_corollary
+            if not fact.left.args[1].symbols and not fact.right.has(*OPAQUE)
+            if fact.chain and fact.chain.sentence >= equation.chain.sentence
+        ]
 
     def _rules(self, formula: Term) -> list[Rule]:
         pairs = [*meanings(self.name, formula, self.equation.both_sides), (self.name, formula)]
@@ -55,10 +68,47 @@ class Solution:
     def holds(self) -> Holds | None:
         theorem = self._proof(self.formula)
         message = f"put into line {self.equation.span.line}, it solves it"
-        return Holds(Code.FOLLOWS, message, theorem=theorem) if theorem else None
+        return (
+            Holds(Code.FOLLOWS, message, theorem=theorem)
+            if theorem and not self._shortfall
+            else None
+        )
+
+    @cached_property
+    def _shortfall(self) -> Refuted | None:
+        """What is asked of a solution beyond solving the equation."""
+        if self.function is None:
+            return None
+        letter, variable = self.function
+        constants = self.formula.symbols - self.equation.both_sides.symbols - {variable}
+        known, budget = self.setting.assumptions, self.setting.budget
+        if self.setting.asks_for_all and not self.formula.has(*OPAQUE) and not self.formula.shape:
+            order = order_in(self.equation.both_sides, letter)
+            if not has_free_constants(self.formula, variable, constants, order, known, budget):
+                message = f"a general solution of line {self.equation.span.line} needs {order}"
+                return Refuted(Code.LOST_ROOT, f"{message} independent constant{'s' * (order > 1)}")
+        given = build.group(*(fact.right for fact in self._conditions)).symbols
+        fixed = [fact for fact in self._conditions if fact.right.symbols <= self.formula.symbols]
+        for fact in fixed if constants <= given else ():
+            base, order = derivative_order(fact.left.args[0])
+            value = self.formula
+            for _ in range(order):
+                value = build.derivative(value, variable)
+            value = build.bind(Op.AT, value, variable, fact.left.args[1])
+            is_exact = not (
+                self.link.right.last_digit or (fact.link and fact.link.right.last_digit)
+            )
+            if base != letter or not is_exact or value.shape != fact.right.shape:
+                continue
+            if example := counterexample_to_equal(value, fact.right, known, budget):
+                message = f"it does not meet the condition on line {fact.span.line}"
+                return Refuted(Code.DOES_NOT_FOLLOW, message, (fact,), example)
+        return None
 
     def diagnose(self) -> Refuted | None:
         """Only with a repair: the formula may as well be a guess, or solve some other equation."""
+        if self._proof(self.formula):
+            return self._shortfall
         sides = self._put_in(self.formula)
         if sides is None or build.group(*sides).has(*OPAQUE) or not names(self.formula):
             return None

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
+from derive.judging.checks.needs import unmet_need
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
@@ -28,7 +29,7 @@ class Suppositions:
 
     def unstated(self, held: Holds) -> Open | None:
         """What a confirmation rests on, though the page does not say it."""
-        if foreign := self._foreign() or self._denied(held):
+        if foreign := self._foreign() or unmet_need(held, self.case):
             return foreign
         if (mean := self.mean_of_nothing_random(held)) and mean.has(Op.CALL):
             message = f"nothing in {plain(mean)} is known to be random; say what is"
@@ -91,14 +92,6 @@ class Suppositions:
         fixed = any(not build.group(*shape).symbols for shape in sizes)
         values = any(not fact.right.symbols and fact.left.op is Op.SYMBOL for fact in held.facts)
         return values or (fixed and not self.whole.has(Op.MATRIX))
-
-    def _denied(self, held: Holds) -> Open | None:
-        """A range that the proof needs, of symbols that the page lets be any real number."""
-        for needed in held.theorem.assumed if held.theorem else ():
-            if needed.symbols and all(Trait.REAL in self.known.stated(s) for s in needed.symbols):
-                message = f"it needs {plain(needed)}, but the page lets its symbols be any reals"
-                return Open(Code.UNSTATED_CONDITION, f"{message}; narrow the range")
-        return None
 
     def taken_for_constant(self, outcome: Outcome) -> tuple[Term, Term] | None:
         """A symbol that an integral or limit would move outside, and what it changes with."""

@@ -13,6 +13,17 @@ from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 
 _TWINS = {r"\alpha": "a", r"\beta": "b", r"\mu": "m", r"\sigma": "s", r"\varepsilon": r"\epsilon"}
+# The measures that are taken for one another.
+_RIVALS = (
+    {"radius", "diameter", "circumference"},
+    {"height", "slant height"},
+    {"variance", "standard deviation", "precision"},
+    {"rate", "scale"},
+)
+
+
+def _rivals(role: str) -> set[str]:
+    return set().union(*(group for group in _RIVALS if role in group))
 
 
 @dataclass(frozen=True)
@@ -105,8 +116,10 @@ class Casting:
             return True
         if self.words.calls(name, role, power="^2"):
             return False
-        said = {each for each in self.roles.values() if self.words.calls(name, each)}
-        return not said or role in said
+        said = {
+            each for each in {*self.roles.values(), *_rivals(role)} if self.words.calls(name, each)
+        }
+        return not said or max(said, key=lambda each: role in each and len(each)) == role
 
     def _is_typecast(self, letter: Term, part: Term) -> bool:
         name, role = name_of(letter), self.roles.get(name_of(part))

@@ -18,7 +18,7 @@ from derive.text.wording import unknown_name
 
 MOST_OPTIONAL_PARTS = 4
 _OPTIONAL = re.compile(r"\[\[(.*?)\]\](?!\])")
-_LISTS = ("formula", "called", "about", "unless", "loose")
+_LISTS = ("formula", "called", "about", "unless", "loose", "picked_by")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_LISTS, list),
     **dict.fromkeys(("where", "provided", "left"), str),
@@ -43,6 +43,7 @@ class Entry:
     letters: tuple[tuple[str, str], ...] = ()
     left: str = ""
     loose: tuple[str, ...] = ()
+    picked_by: tuple[str, ...] = ()
     scalable: bool = False
     law: bool = False
 

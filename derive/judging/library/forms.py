@@ -29,6 +29,7 @@ class Form:
     right: Term
     assumptions: Assumptions
     loose: bool = False
+    place: int = 0  # of its formula among the entry's
 
     @cached_property
     def letters(self) -> tuple[Term, ...]:
@@ -47,21 +48,23 @@ class Form:
     def unlimited(self) -> Form:
         """As a note writes it that gives its sums no limits."""
         right = without_limits(self.right)
-        return Form(self.entry, self.relation, self.left, right, self.assumptions, self.loose)
+        return Form(
+            self.entry, self.relation, self.left, right, self.assumptions, self.loose, self.place
+        )
 
 
 @cache
 def forms_of(entry: Entry) -> tuple[Form, ...]:
     """Raises ValueError if one cannot be read."""
     return tuple(
-        _read(entry, latex, loose)
+        _read(entry, latex, loose, place)
         for loose, formulas in ((False, entry.formula), (True, entry.loose))
-        for formula in formulas
+        for place, formula in enumerate(formulas)
         for latex in spelled_out(formula)
     )
 
 
-def _read(entry: Entry, latex: str, loose: bool) -> Form:
+def _read(entry: Entry, latex: str, loose: bool, place: int) -> Form:
     terms, assumptions = read_formula(latex, [entry.where] if entry.where else ())
     relation = Relation.EQUAL
     if terms[0].op is Op.RELATION and terms[0].data != "and":
@@ -69,4 +72,4 @@ def _read(entry: Entry, latex: str, loose: bool) -> Form:
     if len(terms) != 2:
         raise ValueError(f"`{latex[:80]}` must have two sides")
     left, right = terms if entry.law else standard(build.group(*terms)).args
-    return Form(entry, relation, left, right, assumptions, loose)
+    return Form(entry, relation, left, right, assumptions, loose, place)

@@ -27,6 +27,11 @@ _MARKS = re.compile(r"\\(?!frac|cdot|times|[lr]angle)[a-z]{3,}|Var|Cov|E(?=[\[(]
 _LETTERS = re.compile(r"\\(alpha|beta|lambda|sigma|theta|omega|mu|top)")
 _SPELLINGS = {"var": "Var", "cov": "Cov", r"\ln": r"\log", r"\Pr": "P", "p(": "P(", "Pr": "P"}
 _SIGNS = {Trait.POSITIVE: "> 0", Trait.NONNEGATIVE: "≥ 0", Trait.PROBABILITY: "is between 0 and 1"}
+_ENDS = {
+    Trait.POSITIVE: (">", build.ZERO),
+    Trait.NONNEGATIVE: ("≥", build.ZERO),
+    Trait.BELOW_ONE: ("<", build.ONE),
+}
 
 _ANY_FUNCTION = ("f", "g")
 _RANGE = build.symbol("#range")
@@ -43,6 +48,7 @@ class Instance:
     left: Term
     right: Term
     conditions: tuple[str, ...]
+    needs: tuple[Term, ...] = ()  # the ranges among them
 
 
 def _marks(latex: str) -> frozenset[str]:
@@ -88,8 +94,18 @@ def _instances(form: Form, part: Term, step: Term, known: Assumptions) -> Iterat
                 if conditions is not None and not (bound - set(bindings)) & used:
                     right = _spelled_like(part, renamed(form.right, complete))
                     right = _over(right, bindings[_RANGE]) if _RANGE in bindings else right
-                    needs = (*conditions, *filter(None, [form.entry.provided]))
-                    yield Instance(form.entry, form.relation, part, right, needs)
+                    listed = (*conditions, *filter(None, [form.entry.provided]))
+                    needs = tuple(_ranges(form, complete))
+                    yield Instance(form.entry, form.relation, part, right, listed, needs)
+
+
+def _ranges(form: Form, bindings: Bindings) -> Iterator[Term]:
+    for variable in _variables(build.group(form.left, form.right)):
+        if (value := bindings.get(variable)) is not None and value.symbols and not value.shape:
+            for trait, (sign, end) in _ENDS.items():
+                if form.assumptions.holds(variable, trait):
+                    yield build.relation(sign, value, end)
+    yield from (renamed(inequality, bindings) for inequality in form.assumptions.inequalities)
 
 
 def _over(term: Term, limits: Term) -> Term:
@@ -175,7 +191,9 @@ def _conditions(form: Form, bindings: Bindings, known: Assumptions) -> tuple[str
                 if not value.symbols and (value.number is None or value.data.denominator != 1):
                     return None
                 conditions += [f"{plain(value)} is {trait}"] * bool(value.symbols)
-            elif trait not in (Trait.RANDOM, Trait.REAL) and not known.holds(value, trait):
+            elif trait not in (Trait.RANDOM, Trait.REAL, Trait.BELOW_ONE) and not known.holds(
+                value, trait
+            ):
                 return None
         is_constant = value is not None and Trait.RANDOM not in form.assumptions.stated(variable)
         if is_constant and form.left.has(Op.EXPECTATION, Op.COVARIANCE):

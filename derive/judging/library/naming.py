@@ -64,6 +64,11 @@ class Surroundings:
     def allows(self, entry: Entry) -> bool:
         return not self.says(entry.unless) and (not entry.about or self.says(entry.about))
 
+    def picks_another(self, entry: Entry, place: int) -> bool:
+        """Whether the words choose among the entry's conventions, and not this one."""
+        said = [self.says(phrases.split("|")) for phrases in entry.picked_by]
+        return len(said) == len(entry.formula) and any(said) and not said[place]
+
     def naming(self, entry: Entry) -> Naming:
         if not self.says(entry.called, closely=False):
             return Naming.NONE

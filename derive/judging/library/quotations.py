@@ -24,10 +24,12 @@ from derive.judging.library.letters import (
 )
 from derive.judging.library.naming import Naming, Surroundings
 from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.kernel.inference import prove_equal
+from derive.maths.kernel.inference import Theorem, prove_equal, prove_up_to_constant
+from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement
 from derive.reading.model import Edit, EditKind, Link
 from derive.reading.repair.repair import Repair
@@ -143,7 +145,9 @@ class Comparison:
         cast = next(filter(self._is_telling, self._matches), None)
         if cast is None or self.form.loose or self._casting.borrows_from_a_rival(cast):
             return None
-        theorem = prove_equal(*self._sides(self.formula, cast), self.form.assumptions)
+        if self.quotation.words.picks_another(self.form.entry, self.form.place):
+            return None
+        theorem = self._theorem(cast)
         roles = dict(self.form.entry.letters)
         conditions = tuple(
             f"{plain(letter)} is the {roles[name_of(part)]}"
@@ -152,6 +156,22 @@ class Comparison:
         )
         message = f"it is the known result {self.form.entry.name}"
         return Holds(Code.KNOWN_RESULT, message, theorem=theorem, conditions=conditions)
+
+    def _theorem(self, cast: Cast) -> Theorem | None:
+        """The row as it stands, from the entry in the row's letters."""
+        rows = [(link.left.term, link.right.term) for link in self.quotation.links]
+        (left, right), *parts = [(name, value) for name, value in rows if name and value]
+        entry = self.form.assumptions
+        letters = {part: letter for letter, part in cast.parts.items()}
+        traits = {name_of(e) or e: entry.stated(part) for part, e in letters.items()}
+        with suppress(build.ShapeError):
+            bounds = tuple(renamed(each, letters) for each in entry.inequalities)
+            script = [Rule(left, self._ours(cast)), *(Rule(*part) for part in parts)]
+            known, variable = Assumptions(traits, bounds), argument_of(left)
+            if self.quotation.has_constant and variable:
+                return prove_up_to_constant(left, right, [variable], False, known, script)
+            return prove_equal(left, right, known, script)
+        return None
 
     def is_legitimate(self) -> bool:
         if self._matches:

@@ -15,7 +15,7 @@ from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import differential_of, differentiated
 from derive.reading.facts.fact import Fact, can_define, is_name
 from derive.reading.facts.notebook import Notebook
-from derive.reading.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains
+from derive.reading.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains, is_stated_for_all
 from derive.reading.facts.search import dimensions_in, names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation
@@ -199,7 +199,9 @@ class FirstSign:
         found = cues(
             {
                 Cue.WORKS_OUT: self._works_out,
-                Cue.CLAIMED: self.says.hints(Proposal.IDENTITY) or len(self.chain.links) > 1,
+                Cue.CLAIMED: self.says.hints(Proposal.IDENTITY)
+                or len(self.chain.links) > 1
+                or is_stated_for_all(self.chain),
                 Cue.SAME_LETTERS: self._is_alike and len(self.left.symbols) > 1,
             }
         ) or cues({Cue.SHARES_TERMS: self._is_akin})
@@ -210,6 +212,8 @@ class FirstSign:
             presented=bool(found or self.right.symbols or self.known),
             announced=announced or self._is_in_run(),
         )
+        if is_stated_for_all(self.chain) and not self._has_source:
+            return  # so it is no equation to solve, and later rows cannot lean on it as one
         yield Reading(Role.CONSTRAINT, self._constraint_cues(bool(found)))
         if self.left.op is Op.SYMBOL and any(
             not fact.right.symbols for fact in self.setting.facts if fact.left == self.left

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Assumptions, Trait, with_implied
 from derive.maths.algebra.budget import Budget
-from derive.maths.algebra.terms import Op
+from derive.maths.algebra.printing.layout import split_sign
+from derive.maths.algebra.terms import Op, Term
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import (
     corollaries,
     differentiated,
     inverted,
     means,
+    slopes_of,
     unknown_functions,
 )
 from derive.reading.facts.fact import Fact, is_name
@@ -22,13 +26,15 @@ from derive.reading.facts.problems import Problems
 from derive.reading.facts.reach import FORMULA_STAYS_NEAR, Reach, is_left_behind, reach
 from derive.reading.facts.rows import EQUALITIES, ORDERS, StatedRow, StatedRows, terms_of
 from derive.reading.facts.search import name_of, names
-from derive.reading.facts.setting import Setting
+from derive.reading.facts.setting import Setting, Towards
 from derive.reading.model import Chain, Link, Page, Relation
+from derive.reading.prose import lexicon
 from derive.text.source import Span
 
 # The letter of a substitution is taken up again in the very next example.
 JUST_SAID = 2
 SOURCES_PUT_INTO = 2
+ANSWERS_APART = 4
 
 
 class Notebook:
@@ -68,6 +74,10 @@ class Notebook:
         terms = [term for term in (link.left.term, link.right.term, subject) if term]
         step = build.group(*terms)
         terms += [differentiated(symbol) for symbol in step.symbols]
+        letter = subject and (subject.args[0] if subject.op is Op.CALL else subject)
+        is_named = letter is not None and letter.op is Op.SYMBOL
+        equation = self.differential_equations.get(letter.data) if letter and is_named else None
+        terms += slopes_of(letter) if letter and equation else ()  # for its initial values
         terms += filter(None, map(inverted, terms[:1]))
         terms += [part.args[1] for part in step.walk() if part.op is Op.INTEGRAL]
         terms += [fact.right for fact in (*pending, *worded, *cited)]
@@ -93,7 +103,7 @@ class Notebook:
         # "Try y = …" is put into the equation before it.
         posed = [row.both_sides for row in self.equations.sources(chain)[:SOURCES_PUT_INTO]]
         return Setting(
-            chain.assumptions,
+            _heeding_values(chain.assumptions, [fact for fact in near if fact.is_supposed]),
             Budget(self.work),
             facts=[
                 *corollaries(near, build.group(*step.args, *posed)),
@@ -111,7 +121,29 @@ class Notebook:
             indices=self.page.indices,
             subject=subject,
             unknown=chain.unknown or self._lookahead.unknown(position, before),
+            towards=_towards(chain.lead_in),
+            asks_for_all=self._asks_for_all(chain, equation),
+            answers=self._answers(position, link),
         )
+
+    def _asks_for_all(self, chain: Chain, equation: StatedRow | None) -> bool:
+        if equation is None:
+            return False
+        together = [equation.chain] * (equation.chain.sentence == chain.sentence)
+        return any(lexicon.GENERAL_SOLUTION.search(each.lead_in) for each in (chain, *together))
+
+    def _answers(self, position: int, link: Link) -> list[Term]:
+        name = link.left.term
+        if (
+            name is None
+            or name.op is not Op.SYMBOL
+            or not link.right.term
+            or link.right.term.symbols
+        ):
+            return []
+        chains = self.page.chains[max(0, position - ANSWERS_APART) : position + ANSWERS_APART + 1]
+        ends = ((chain.links[0].left.term, chain.links[-1].right.term) for chain in chains)
+        return [value for left, value in ends if left and value and left.data == name.data]
 
     def begin(self, chain: Chain) -> None:
         for letter in chain.fixed:
@@ -192,6 +224,34 @@ class Notebook:
             return with_goals and fact.left != chain.links[0].left.term and is_name(fact.left)
         supposed = fact.is_special_case and stated.evidence.hints(Proposal.CONSTRAINT)
         return not supposed or stated.section == chain.section
+
+
+def _towards(words: str) -> Towards | None:
+    """The last that they say."""
+    phrases = lexicon.TOWARDS_ZERO, lexicon.TOWARDS_INFINITY, lexicon.TOWARDS_ANOTHER
+    said = {
+        found.start(): way
+        for way, phrase in zip(Towards, phrases, strict=True)
+        for found in phrase.finditer(words)
+    }
+    return said[max(said)] if said else None
+
+
+def _heeding_values(known: Assumptions, supposed: Sequence[Fact]) -> Assumptions:
+    """After "let σ = −2", σ is not positive, whatever its letter suggests."""
+    traits = {}
+    for fact in supposed:
+        if fact.left.op is Op.SYMBOL and not fact.left.args and split_sign(fact.right)[0]:
+            own, size = known.stated(fact.left), split_sign(fact.right)[1].number
+            if size and with_implied(own) & {Trait.NONNEGATIVE}:
+                traits[fact.left] = own & {Trait.INTEGER, Trait.RANDOM}
+    names = {symbol.data for symbol in traits}
+    kept = (
+        {subject: own for subject, own in known.traits.items() if subject not in names}
+        if traits
+        else {}
+    )
+    return replace(known, traits={**kept, **traits}) if traits else known
 
 
 def _has_the_same_letters(link: Link) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from derive.maths.algebra import build
@@ -11,6 +12,7 @@ from derive.reading.facts.fact import Fact, can_define
 from derive.reading.facts.reach import is_left_behind
 from derive.reading.model import Chain, Relation
 from derive.reading.notation.conventions import ESTIMATE_FORMS
+from derive.reading.prose import lexicon
 from derive.text.source import Span
 
 EQUALITIES = frozenset({Relation.EQUAL, Relation.DEFINED})
@@ -19,6 +21,8 @@ STRICT = frozenset({Relation.LESS, Relation.GREATER})
 ORDERS = RISING | STRICT | {Relation.AT_LEAST}
 ROWS_BACK = 3
 FRESH_START = Proposal.DEFINITION, Proposal.EXPLANATION, Proposal.NEW_CASE
+_LETTER = re.compile(r"\\[a-zA-Z]+|[a-zA-Z]")
+_UNKNOWN = Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE, Op.DERIVATIVE
 
 
 def terms_of(chain: Chain) -> list[Term]:
@@ -41,6 +45,27 @@ def explains(chain: Chain) -> bool:
     link = chain.links[0]
     said = chain.evidence.hints(Proposal.EXPLANATION)
     return said and can_define(link.left.term, link.right.term)
+
+
+def quantified(lead_in: str, terms: Term) -> frozenset[Term]:
+    """The symbols of the terms that follow a "for all" in the words."""
+    subjects = " ".join(found["subject"] for found in lexicon.FOR_ALL.finditer(lead_in))
+    letters = set(_LETTER.findall(" ".join(subjects.split("$")[1::2])))
+    return frozenset(symbol for symbol in terms.symbols if symbol.data in letters)
+
+
+def is_stated_for_all(chain: Chain) -> bool:
+    """Whether the words claim that it holds whatever its letters stand for."""
+    left, right = chain.links[0].left.term, chain.links[0].right.term
+    if not (left and right and right.symbols and chain.display) or left.symbols != right.symbols:
+        return False
+    whole = build.group(left, right)
+    if whole.has(*_UNKNOWN) or any(symbol.args or symbol.shape for symbol in whole.symbols):
+        return False
+    if chain.evidence.hints(Proposal.CONSTRAINT, Proposal.MENTION, Proposal.CONDITION):
+        return False
+    is_law = lexicon.AS_A_LAW.search(chain.lead_in) is not None
+    return is_law or quantified(chain.lead_in, whole) == whole.symbols
 
 
 @dataclass(frozen=True, eq=False)

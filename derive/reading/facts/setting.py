@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 
 from derive.maths.algebra.assumptions import Assumptions
@@ -13,6 +14,14 @@ from derive.maths.algebra.terms import Op, Term
 from derive.reading.evidence import Testimony
 from derive.reading.facts.fact import Fact, is_name
 from derive.reading.facts.search import Search
+
+
+class Towards(Enum):
+    """Where the words before a row send its variable."""
+
+    ZERO = auto()
+    INFINITY = auto()
+    ANOTHER = auto()
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,9 @@ class Setting:
     subject: Term | None = None
     unknown: Term | None = None
     variables: Sequence[Term] = ()
+    towards: Towards | None = None
+    asks_for_all: bool = False  # the words ask for the general solution
+    answers: Sequence[Term] = ()  # all the values that rows round this one give its left side
 
     def facts_about(self, term: Term) -> list[Fact]:
         """Those that gave a value to this name or quantity before."""

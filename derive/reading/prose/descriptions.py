@@ -131,6 +131,8 @@ def describe_set(space: Node) -> Description:
             description.roles.add("choice" if listed_numbers(base) and not upper else "unread")
         elif ends == ["0", "1"]:
             description.traits.add(Trait.PROBABILITY)
+            description.traits.update([Trait.POSITIVE] * base.text.startswith("("))
+            description.traits.update([Trait.BELOW_ONE] * (base.text in ("(", "[)")))
         elif ends == ["0", r"\infty"]:
             description.traits.add(Trait.POSITIVE if base.text[0] == "(" else Trait.NONNEGATIVE)
         else:

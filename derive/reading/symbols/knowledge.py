@@ -17,9 +17,11 @@ from derive.reading.symbols.statements import SymbolFact
 
 SQUARE_TRAITS = frozenset(
     {Trait.SYMMETRIC, Trait.POSITIVE_DEFINITE, Trait.INVERTIBLE, Trait.DIAGONAL, Trait.IDEMPOTENT}
+    | {Trait.SINGULAR}
 )
 _ABOVE_ZERO = frozenset({Trait.POSITIVE, Trait.NONNEGATIVE, Trait.PROBABILITY, Trait.BINARY})
 _SIGNS = _ABOVE_ZERO | {Trait.NEGATIVE}
+_REGULAR = frozenset({Trait.INVERTIBLE, Trait.POSITIVE_DEFINITE, Trait.ORTHONORMAL})
 
 Subject = Term | str
 
@@ -225,6 +227,12 @@ def _combined(facts: list[SymbolFact]) -> frozenset[Trait]:
             traits -= {Trait.POSITIVE_DEFINITE, Trait.DIAGONAL}
         if Trait.POSITIVE in fact.denied:
             traits -= _ABOVE_ZERO
+        if Trait.SINGULAR in fact.traits:
+            traits -= _REGULAR
+        elif fact.traits & _REGULAR:
+            traits -= {Trait.SINGULAR}
+        if Trait.INVERTIBLE in fact.denied:
+            traits.add(Trait.SINGULAR)
         traits = traits - fact.denied | fact.traits
         previous = fact
     return frozenset(traits - {Trait.REAL} if traits & _SIGNS else traits)

@@ -182,7 +182,8 @@ def comparisons(
             and subject.op in (Op.SYMBOL, Op.CALL)
             and not (subject.op is Op.CALL and trait is Trait.NONZERO)
         ):
-            yield SymbolFact(subject, scope, span, frozenset({trait}))
+            below = [Trait.BELOW_ONE] * (trait is Trait.PROBABILITY and relation == "<")
+            yield SymbolFact(subject, scope, span, frozenset({trait, *below}))
             if build.ZERO in (low, high) or trait is Trait.PROBABILITY:
                 continue
         if low.symbols or high.symbols:
