@@ -66,7 +66,7 @@ def _reach_of(sentence: Sentence, contexts: Contexts) -> Stretch:
         leading |= condition[0] == "case"
         last = contexts.case_end(sentence) if leading else contexts.passage_end(sentence)
         return Stretch(sentence.first, last)
-    if re.search(r"\b(let|suppos|assum|now|hence|thus|therefore|so|instead|take|consider)", words):
+    if lexicon.SUPPOSES_OR_CONCLUDES.search(words):
         return Stretch(sentence.first)
     return Stretch(min(sentence.first, contexts.section_start(sentence)))
 
@@ -74,6 +74,8 @@ def _reach_of(sentence: Sentence, contexts: Contexts) -> Stretch:
 def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
     """Where a relation holds as a supposition: None if it is a claim."""
     context, own, formula = contexts.of(run.formula), own_evidence(run), run.formula
+    if context.evidence.hints(Proposal.MENTION) and not formula.display:
+        return None
     if own.hints(Proposal.QUALIFIER) or (
         formula.display and (run.is_aside or own.hints(Proposal.EXPLANATION))
     ):
@@ -81,9 +83,9 @@ def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
         return Stretch(
             formula.first, formula.last if local else contexts.case_end(context.sentence)
         )
-    supposed = context.evidence.hints(Proposal.DEFINITION, Proposal.EXPLANATION) or re.search(
-        "assum|suppos", context.words
-    )
+    supposed = context.evidence.hints(
+        Proposal.DEFINITION, Proposal.EXPLANATION
+    ) or lexicon.ASSUMES.search(context.words)
     opens = context.opening is formula and run is formula.runs[0]
     listed = context.evidence.hints(Proposal.EXPLANATION) or not _shares_letters(
         run, context.opening
@@ -103,7 +105,7 @@ def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
     if (
         context.evidence.hints(Proposal.CONSEQUENCE)
         and not (supposed or context.evidence.hints(Proposal.QUALIFIER))
-        and not re.search(r"(since|because|as|for|with|where)( @| and|,)*$", context.words)
+        and not lexicon.GIVES_A_REASON.search(context.words)
     ):
         return Stretch(run.position + 1, scope.last)
     if formula.display and not plain and not context.evidence.hints(Proposal.EXPLANATION):

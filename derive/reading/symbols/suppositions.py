@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
@@ -176,13 +175,7 @@ class SupposedRanges:
         found = lexicon.NORMAL_LAW.search(words) if "variance" in words else None
         before = words[: found.start()].count("@") if found else 0
         scope = statements.scope_of(sentence, self.reading.contexts) if before else None
-        if (
-            not found
-            or not scope
-            or not re.search(
-                r"@ (is|are|be|follows?|has|have)\b[^@]{0,60}$", words[: found.start()]
-            )
-        ):
+        if not found or not scope or not lexicon.HAS_A_LAW.search(words[: found.start()]):
             return
         formulas = sentence.formulas[before - 1 : before + found[0].count("@")]
         trees = [run.sides[0].tree for formula in formulas[1:] for run in formula.runs[:1]]
