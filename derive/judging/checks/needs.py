@@ -47,7 +47,12 @@ def _objections(held: Holds, case: Case) -> Iterator[Open]:
         assumed += needs.to_converge(case.terms, closed, budget) if closed is not known else ()
     ranges = [(need, case.terms) for need in assumed]
     for need, terms in (*ranges, *((need, ()) for need in needs.of_odd_roots(case.terms))):
-        if need.symbols and names(need) <= general and needs.narrows(need, terms, known, budget):
+        if (
+            need.symbols
+            and need.symbols <= whole.symbols
+            and names(need) <= general
+            and needs.narrows(need, terms, known, budget)
+        ):
             yield _open(f"it needs {plain(need)}, but is stated for more; narrow the range")
     for need in divided:
         if build.substitute(need, values).symbols and not _is_a_size(need.args[0], case):

@@ -99,12 +99,15 @@ class _Attempt:
         conditions += (f"{plain(term)} ≠ 0" for term in nonzero)
         hypotheses = tuple(dict.fromkeys(rule.hypothesis for rule in used))
         below = build.group(*divisors(build.group(*written))).symbols
-        unseen = [t for t in divided if not t.symbols & below and not self._is_nonzero(t)]
+        unseen = [
+            factor
+            for term in divided
+            for factor, power in normalizer.factors(term)[1].items()
+            if power > 0 and factor.symbols and not factor.symbols & below and factor.data != "sign"
+            if not (normalizer.sign(factor) or self.assumptions.holds(factor, Trait.NONZERO))
+        ]
         listed, lost = tuple(dict.fromkeys(conditions)), (*sorted(cancelled, key=plain), *unseen)
         return Theorem(statement, hypotheses, nonzero, assumed, listed, SEAL, lost)
-
-    def _is_nonzero(self, term: Term) -> bool:
-        return self.assumptions.holds(term, Trait.NONZERO)
 
     def _rewrite(
         self, written: Sequence[Term], normalizer: Normalizer
