@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.judging.comments import with_comments
 from derive.judging.library.entries import Entry
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.lint.page import typos_in
 from derive.judging.memory import Memory
+from derive.judging.model_readings import PlacedReading, with_readings
 from derive.judging.page import decide_page
+from derive.judging.required_rows import with_required_rows
 from derive.judging.withdrawals import with_guesses_weighed
 from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.reading.candidates.isolation import read_around_failures
@@ -26,10 +29,12 @@ def check_document(
     work: int = WORK_PER_STEP,
     results: Sequence[Entry] = (),
     rulings: dict[bytes, bytes] | None = None,
+    readings: Sequence[PlacedReading] = (),
 ) -> FileReport:
     """`macros` and `declarations` hold for the whole page, as if it began with them.
 
     `rulings` are those of an earlier check with the same settings, and are brought up to date.
+    `readings` are a language model's.
     """
 
     def read(document: Document) -> Page:
@@ -41,9 +46,14 @@ def check_document(
     page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
     memory = None if rulings is None else Memory(rulings)
     judgement = decide_page(page, work, LibraryMatcher(page, results), memory)
-    return FileReport(
-        document.path,
-        tuple(with_guesses_weighed(page, judgement.steps)),
-        judgement.warnings,
-        (*page.symbols, *judgement.definitions),
+    steps = with_guesses_weighed(page, judgement.steps)
+    steps, warnings = with_required_rows(page, steps, judgement.warnings)
+    symbols = *page.symbols, *judgement.definitions
+    report = FileReport(document.path, tuple(steps), tuple(warnings), symbols)
+    if readings:
+        report = with_readings(report, readings, page)
+    return replace(
+        report,
+        steps=with_comments(page, report.steps, document.format),
+        warnings=with_comments(page, report.warnings, document.format),
     )
