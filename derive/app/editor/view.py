@@ -22,6 +22,7 @@ from derive.app.report.findings import (
 )
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
+from derive.text.documents.comments import comment_after
 from derive.text.documents.formats import CONVERTED
 from derive.text.results import Code, FileReport
 from derive.text.source import Span
@@ -33,7 +34,6 @@ _SEVERITIES = {
 }
 _DOUBTS = Code.POSSIBLE_SLIP, Code.POSSIBLE_TYPO
 _START = lsp.Range(lsp.Position(0, 0), lsp.Position(0, 0))
-_CLOSES_MATHS = re.compile(r"\$|\\[\])]|</math>|\\end\{(?:equation|align)|`")
 _LETTER = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 
 
@@ -89,8 +89,11 @@ class View:
                 changes = [lsp.TextEdit(self._range(edit.span), edit.text) for edit in edits]
                 yield self._action(f"Change to {correction(finding)}", finding, changes)
             is_exemptable = kind(finding) != "warning" or finding.code in _DOUBTS
-            if is_exemptable and (exemption := self._exemption(finding.span)):
-                yield self._action("Ignore this row", finding, [exemption])
+            ignoring = comment_after(finding.span, "ignore", self.format) if is_exemptable else None
+            offers = {finding.comment: f"Add {finding.comment}", ignoring: "Ignore this row"}
+            for comment, title in offers.items():
+                if comment:
+                    yield self._action(title, finding, [self._pasting(finding.span, comment)])
 
     def _action(self, title: str, finding: Finding, edits: list[lsp.TextEdit]) -> lsp.CodeAction:
         return lsp.CodeAction(
@@ -100,17 +103,17 @@ class View:
             edit=lsp.WorkspaceEdit(changes={self.uri: edits}),
         )
 
-    def _exemption(self, row: Span) -> lsp.TextEdit | None:
-        """A comment at the end of the row's line, in TeX's way if the maths goes on."""
-        rest = row.source.text[row.end :].partition("\n")[0]
-        if self.format == "latex" or not _CLOSES_MATHS.search(rest):
-            comment = " % derive: ignore"
-        elif self.format == "rst":
-            return None  # it has no comment within a line
+    def _pasting(self, row: Span, comment: str) -> lsp.TextEdit:
+        """At the end of the row's line, or where the format cannot, before its paragraph."""
+        text = row.source.text
+        if comment.startswith(".."):
+            start = text.rfind("\n\n", 0, row.start) + 2 if "\n\n" in text[: row.start] else 0
+            indent = " " * (len(text[start : row.start]) - len(text[start : row.start].lstrip(" ")))
+            at, pasted = start, f"{indent}{comment}\n\n"
         else:
-            comment = " <!-- derive: ignore -->"
-        end = self._position(row, row.end + len(rest))
-        return lsp.TextEdit(lsp.Range(end, end), comment)
+            at, pasted = row.end + len(text[row.end :].partition("\n")[0]), f" {comment}"
+        place = self._position(row, at)
+        return lsp.TextEdit(lsp.Range(place, place), pasted)
 
     def hover(self, at: lsp.Position) -> lsp.Hover | None:
         for finding in self._findings():

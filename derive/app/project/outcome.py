@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.app.project.notes import Note
 from derive.app.project.settings import Settings
+from derive.app.readings.store import FILE_NAME
 from derive.text.backstop import OUT_OF_MEMORY, OUT_OF_TIME, limited
 from derive.text.documents import Document, DocumentError, read
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE
@@ -61,7 +62,8 @@ def digest(path: str) -> str:
 
 def check_note(note: Note) -> RunOutcome:
     path = str(note.path)
-    digests = {path: digest(path)}
+    readings_file = str(note.settings.root / FILE_NAME)
+    digests = {path: digest(path), readings_file: digest(readings_file)}
     parts: list[str] = []
 
     def document() -> Document:
@@ -71,7 +73,7 @@ def check_note(note: Note) -> RunOutcome:
         return result
 
     rulings = None if note.rulings is None else dict(note.rulings)
-    report = check_guarded(path, document, note.settings, rulings)
+    report = check_guarded(path, document, note.settings, rulings, digests[readings_file])
     return RunOutcome(report, digests, tuple(parts), rulings or {})
 
 
@@ -80,14 +82,24 @@ def check_guarded(
     document: Callable[[], Document],
     settings: Settings,
     rulings: dict[bytes, bytes] | None = None,
+    reviewed: str = "",
 ) -> FileReport:
+    """`reviewed` is the digest of the project's readings, if it has any."""
     # Imported here so that a run served from the cache never loads the checker.
+    from derive.app.readings.placing import readings_of
     from derive.judging.checker import check_document
 
     def check() -> tuple[Document, FileReport]:
         note = document()
+        readings = list(readings_of(note, settings.root, reviewed)) if reviewed else []
         report = check_document(
-            note, settings.macros, settings.declarations, settings.work, settings.results, rulings
+            note,
+            settings.macros,
+            settings.declarations,
+            settings.work,
+            settings.results,
+            rulings,
+            readings,
         )
         return note, as_written(report, note, settings.macros)
 

@@ -66,6 +66,7 @@ def _rows_of(report: FileReport, path: str, parts: Sequence[str]) -> FileReport:
         report,
         steps=tuple(step for step in report.steps if home(step.span.source.path) == path),
         warnings=tuple(note for note in report.warnings if home(note.span.source.path) == path),
+        objections=tuple(x for x in report.objections if home(x.span.source.path) == path),
         symbols=report.symbols if path == report.path else (),
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
@@ -15,6 +15,7 @@ from derive.app.project.outcome import RunOutcome, check_guarded
 from derive.app.project.parts import by_file, left_out, units_of
 from derive.app.project.settings import Settings, SettingsError
 from derive.app.project.workers import check_all
+from derive.app.readings.store import FILE_NAME, ReadingsError, read_readings
 from derive.text.documents import read_text
 from derive.text.results import FileReport
 
@@ -64,12 +65,21 @@ def check_paths(paths: Iterable[Path], options: Options) -> list[FileReport]:
         for index, report in zip(members, group, strict=True):
             reports[index] = report
         reports += [unused] if unused.warnings else []
+    reports += _unreadable_readings({note.settings.root for note in notes})
     return reports + packed + [entry for entry in entries if isinstance(entry, FileReport)]
 
 
 def check_string(text: str, format: str, path: str, settings: Settings) -> FileReport:
     report = check_guarded(path, lambda: read_text(text, format, path), settings)
     return without_ignored(report, settings)
+
+
+def _unreadable_readings(roots: Iterable[Path]) -> Iterator[FileReport]:
+    for root in sorted(roots):
+        try:
+            read_readings(root)
+        except ReadingsError as error:
+            yield FileReport(str(root / FILE_NAME), error=str(error))
 
 
 def _baseline(note: Note, options: Options) -> Path | None:

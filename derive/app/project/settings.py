@@ -14,6 +14,7 @@ from typing import Any
 from pathspec import GitIgnoreSpec
 
 from derive.app.project.ignoring import is_pattern
+from derive.app.readings.store import FILE_NAME
 from derive.judging.library.entries import Entry, EntryError, entries_in
 from derive.maths.algebra.budget import WORK_PER_STEP
 from derive.text.documents.loading import load
@@ -77,7 +78,10 @@ class SettingsFinder:
         self._known: dict[Path, Settings | None] = {}
 
     def find(self, folder: Path, default_root: Path) -> Settings:
-        return self._nearest(Path(os.path.abspath(folder))) or Settings(default_root)
+        """Where nothing else marks a project, the readings of a review do."""
+        here = Path(os.path.abspath(folder))
+        reviewed = (_shown(x) for x in (here, *here.parents) if os.path.isfile(x / FILE_NAME))
+        return self._nearest(here) or Settings(next(reviewed, default_root))
 
     def _nearest(self, folder: Path) -> Settings | None:
         if folder not in self._known:

@@ -9,6 +9,7 @@ from pathlib import Path
 from watchfiles import Change, DefaultFilter, watch
 
 from derive.app.project.settings import project_of
+from derive.app.readings.store import FILE_NAME
 from derive.text.documents import SUFFIXES
 
 _WATCHED = {*SUFFIXES, ".sty", ".cls", ".toml"}
@@ -18,6 +19,7 @@ def saves(paths: Sequence[Path], baseline: Path | None) -> Iterator[None]:
     """Yields once as soon as the watch is set, so that no save is missed, then after each save."""
     named = {os.path.abspath(path) for path in [*paths, baseline] if path}
     roots = {project_of(path).resolve() for path in paths}
+    named |= {str(root / FILE_NAME) for root in roots}
     ordinary = DefaultFilter()
 
     def matters(change: Change, path: str) -> bool:

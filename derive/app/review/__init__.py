@@ -1,0 +1,1 @@
+"""Asking a language model how a note is to be read."""
