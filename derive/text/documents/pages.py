@@ -13,6 +13,7 @@ from derive.text.documents.definitions import DEFINITIONS
 from derive.text.documents.delimiters import ENVIRONMENT, HOSTED_MATHS, stands_alone
 from derive.text.documents.formulas import emit_formula
 from derive.text.documents.html import HTML
+from derive.text.documents.macro_tables import read_script
 from derive.text.documents.model import DocumentError
 from derive.text.documents.scanner import Match, Rules, Scanner
 from derive.text.source import Source
@@ -76,7 +77,8 @@ def _unread(scan: Scanner, remark: Match) -> int:
 
 
 def _linked_script(scan: Scanner, tag: Match) -> int:
-    """The renderer's settings are often in a script beside the page."""
+    """The renderer's settings are often in a script beside the page, or in the tag's `onload`."""
+    read_script(scan.span(*tag.span()), scan.reading)
     if "://" not in tag[1] and not tag[1].endswith(".min.js"):
         with suppress(DocumentError):
             path = scan.reading.locate([tag[1].lstrip("/")])
@@ -93,7 +95,7 @@ _RULES: Rules = (
     ("[⟦⟪]", _formula),
     (r"<unread: ([^<>\n]*+)>", _unread),
     (r"<script\s[^<>]*?\bsrc=[\"']?([^\s\"'<>?#\0]+\.m?js)\b[^<>]*+>", _linked_script),
-    scanner.hide(r"<(title|textarea|noscript|nav)\b[^<>]*+>", r"</\1>"),
+    scanner.hide(r"<(title|textarea|noscript|nav|template|del)\b[^<>]*+>", r"</\1>"),
     *DEFINITIONS,
     *HOSTED_MATHS,
     *HTML,

@@ -34,7 +34,7 @@ from derive.text.documents.typst.values import (
 )
 
 MAX_DEPTH = 200
-MAX_WORK = 1_000_000  # values and pieces made for one paragraph-level item of a file
+MAX_WORK = 500_000  # values and pieces made for one item of a file, beyond those for its length
 _PIECES = {"words", "comment", "error", "link", "reference", "label"}
 _SHOWN_IN_PLACE = {"name", "field", "maths_call", "embedded"}
 _CHANGES_ITS_TARGET = {"push", "pop", "insert", "remove"}
@@ -60,13 +60,14 @@ class Evaluator:
         self._depth = 0
         self._work = 4 * MAX_WORK
         self._uncertain = False  # in a branch that may not run
+        self._shorthands: dict[str, str] = {}
         self._settings: dict[str, dict[str, object]] = {}
 
     def file(self, tree: Node) -> Iterator[Piece]:
         spare = self._work
         for node in tree.children:
             spare += 200 * (node.end - node.start)
-            self._work = allowed = min(spare, MAX_WORK)
+            self._work = allowed = min(spare, MAX_WORK + 20 * (node.end - node.start))
             try:
                 yield from self._placed(markup(self.value(node)), node, only_foreign=True).pieces
             except (_TooMuch, _Jump, RecursionError):
@@ -146,8 +147,8 @@ class Evaluator:
         labels = [
             self._piece("label", x.text, replace(x, start=body.end, end=body.end)) for x in label
         ]
-        kind = node.text or "inline"
-        pieces = (self._piece(kind, "", node), *self._shown(body).pieces, *labels, Piece("end"))
+        kind, shown = node.text or "inline", self._with_shorthands(self._shown(body).pieces)
+        pieces = (self._piece(kind, "", node), *shown, *labels, Piece("end"))
         return Content(pieces)
 
     # Maths
@@ -416,7 +417,22 @@ class Evaluator:
             self._settings = self._settings | {function.name: named}
 
     def _show(self, node: Node) -> None:
-        """A show rule changes only the look."""
+        """A show rule changes only the look, but for the quick-maths package's shorthands."""
+        rule = node.children[-1]
+        if rule.kind == "call" and rule.children[0].text == "with":
+            match self.value(rule):
+                case Partial(Unknown("shorthands"), Arguments(pairs)):
+                    listed = (pair for pair in pairs if isinstance(pair, list) and len(pair) == 2)
+                    self._shorthands |= {maths(x).text: maths(meant).text for x, meant in listed}
+
+    def _with_shorthands(self, pieces: Sequence[Piece]) -> Iterator[Piece]:
+        at = 0
+        while at < len(pieces):
+            runs = (pieces[at : at + count] for count in range(4, 0, -1) if self._shorthands)
+            run = next((x for x in runs if "".join(p.text for p in x) in self._shorthands), ())
+            meant = self._shorthands.get("".join(piece.text for piece in run)) if run else None
+            yield replace(pieces[at], text=meant) if meant else pieces[at]
+            at += len(run) if meant else 1
 
     def _include(self, node: Node) -> Content:
         name = self.value(node.children[0]) if node.children else None
