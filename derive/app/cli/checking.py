@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from derive.app.cli import Failure
+from derive.app.cli.progress import progress_bar
 from derive.app.project.fixes import Change, Safety, plan_changes
 from derive.app.project.run import Options, check_paths, check_string
 from derive.app.project.settings import SettingsError, SettingsFinder, project_of
@@ -89,7 +90,7 @@ class Request:
         return exit_status([*reports, *problems], self.strict)
 
     def _reports(self) -> list[FileReport]:
-        with _progress_bar() as progress:
+        with progress_bar("Checking") as progress:
             options = Options(
                 cache=not self.no_cache,
                 jobs=self.jobs,
@@ -169,28 +170,3 @@ def _check_stdin(format: str | None) -> FileReport:
     elif format is None:
         format = "latex" if re.search(r"^\\documentclass", text, re.M) else "markdown"
     return check_string(text, format, str(_STDIN), SettingsFinder().find(Path(), Path()))
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """On a terminal only, and only once there is more to wait for."""
-    bar = None
-
-    def show(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is None and done < total:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
-            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            bar = Progress(*columns, console=Console(stderr=True), transient=True)
-            bar.add_task("Checking", total=total)
-            bar.start()
-        if bar:
-            bar.update(bar.task_ids[0], completed=done)
-
-    try:
-        yield show if sys.stderr.isatty() else None
-    finally:
-        if bar:
-            bar.stop()

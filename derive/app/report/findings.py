@@ -15,6 +15,8 @@ from derive.text.wording import counted
 
 Finding = Step | Notice
 FEW_FILES = 3  # a report on more files than this is one on a course, and leads with a summary
+# Neither a page without maths nor a cleared alarm leaves anything to mend.
+_HARMLESS = (Code.NO_MATHS, Code.SET_ASIDE)
 _UNPRINTABLE = re.compile("[\0-\x08\n-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -220,7 +222,6 @@ def exit_status(reports: Sequence[FileReport], strict: bool = False) -> int:
         finding
         for report in reports
         for finding in findings(report)
-        # Nearly every course has a page without maths, and there is nothing to mend on it.
-        if is_error(finding) or (strict and finding.code is not Code.NO_MATHS)
+        if is_error(finding) or (strict and finding.code not in _HARMLESS)
     )
     return int(any(failing))
