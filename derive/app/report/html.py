@@ -36,14 +36,16 @@ _ABOUT_SOURCE = {
 
 def render(reports: Sequence[FileReport], only_untested: bool = False) -> str:
     """`only_untested` opens the page with that filter on."""
-    return _render("page.html.jinja", reports, only_untested)
+    return from_template("page.html.jinja", reports, only_untested)
 
 
 def fragment(reports: Sequence[FileReport]) -> str:
-    return _render("fragment.html.jinja", reports)
+    return from_template("fragment.html.jinja", reports)
 
 
-def _render(template: str, reports: Sequence[FileReport], only_untested: bool = False) -> str:
+def from_template(
+    template: str, reports: Sequence[FileReport], only_untested: bool = False, **more: object
+) -> str:
     shared = {"folder": findings.common_folder(reports)}
     body = _environment().get_template("parts.html.jinja").make_module(shared)
     text = (
@@ -51,6 +53,7 @@ def _render(template: str, reports: Sequence[FileReport], only_untested: bool = 
         .get_template(template)
         .render(
             **shared,
+            **more,
             parts=body,
             reports=reports,
             numbers={report.path: number for number, report in enumerate(reports, start=1)},

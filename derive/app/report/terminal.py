@@ -52,7 +52,7 @@ def render(
     """Always coloured; `click.echo` strips the colours where they are not wanted."""
     course = len(reports) > FEW_FILES
     brief = course and not (verbose or strict or list_untested)
-    lines = [line for report in reports for line in _file(report, verbose, brief, list_untested)]
+    lines = [line for each in reports for line in file_lines(each, verbose, brief, list_untested)]
     lines += [""] if lines and lines[-1] else []
     lines += overview(reports, brief) if course else []
     # A run that fails is not taken for a clean one.
@@ -61,7 +61,9 @@ def render(
     return "\n".join([*lines, style(summary(reports), bold=True), ""])
 
 
-def _file(report: FileReport, verbose: bool, brief: bool, list_untested: bool) -> Iterator[str]:
+def file_lines(
+    report: FileReport, verbose: bool, brief: bool = False, list_untested: bool = False
+) -> Iterator[str]:
     path = printable(report.path)
     if report.error is not None:
         yield _headline(path, "error", "", report.error)
