@@ -10,8 +10,15 @@ _LOOK = re.compile(
     r"|[lr]bra(?:ck|ce))"
 )
 _SYNONYMS = {
-    **{r"\leq": "le", r"\geq": "ge", r"\neq": "ne", r"\rightarrow": "to", r"\ldots": "dots"},
-    **{r"\overline": "bar", r"\Rightarrow": "implies", r"\ast": "", r"\dfrac": "frac"},
+    r"\leq": "le",
+    r"\geq": "ge",
+    r"\neq": "ne",
+    r"\rightarrow": "to",
+    r"\ldots": "dots",
+    r"\overline": "bar",
+    r"\Rightarrow": "implies",
+    r"\ast": "",
+    r"\dfrac": "frac",
 }
 _SYNONYM = re.compile("|".join(map(re.escape, _SYNONYMS)))
 

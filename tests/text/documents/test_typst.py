@@ -34,6 +34,7 @@ from tests.text.documents.test_reader_fuzz import assert_sound
         ('#import "@preview/physica:0.9.5": *\n$dv(f, x, 2)$', r"\frac{d^{2}f}{dx^{2}}"),
         ('#show: a.with(b: "$")\n`$` \\$ /* $ /* $ */ $ */ https://a.b//c $x$', "x"),
         ("#show: shorthands.with(($+-$, $plus.minus$))\n$a +- b + -c$", r"a\pmb+-c"),
+        ("$a #pause + #uncover(2)[$b$] #linebreak() c$", r"a+b\\c"),
         ("#hide[$1$] #if false [$2$] else [$3$]", "3"),
         ("#let twice(b) = [#b #b]\n#twice[$1$]", "1"),
     ],

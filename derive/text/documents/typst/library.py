@@ -251,6 +251,7 @@ def code_names() -> Mapping[str, object]:
         **dict.fromkeys(["enum", "list"], partial(_each_in, "item")),
         **dict.fromkeys(["table", "grid"], partial(_each_in, "cell")),
         "h": lambda arguments: Content((Piece("latex", _space(_last(arguments))),)),
+        "linebreak": lambda arguments: latex("\\\\\n"),
         "heading": _heading,
         "range": _range,
         "str": _last,
@@ -260,6 +261,7 @@ def code_names() -> Mapping[str, object]:
     }
     symbols = {name: symbol(name) for name in _variants()}
     return {
+        **dict.fromkeys(["pause", "meanwhile"]),  # slides are read with every step shown
         "none": None,
         "true": True,
         "false": False,
