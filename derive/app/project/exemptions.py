@@ -10,8 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive.app.project.settings import Settings, SettingsError
+from derive.text.documents.formats import CONVERTED, format_of
 from derive.text.documents.loading import MAX_NOTEBOOK_SIZE, load
 from derive.text.documents.model import DocumentError
+from derive.text.documents.spellings import unspelled
 from derive.text.files import relative, replace_file
 from derive.text.results import Code, FileReport, Notice, Step, Verdict
 from derive.text.source import Source, Span
@@ -34,7 +36,7 @@ def apply_baseline(
     left = Counter(entries)
     on_row: dict[tuple[str, str], list[_Entry]] = {}
     for entry in left:
-        on_row.setdefault((entry[0], entry[2]), []).append(entry)
+        on_row.setdefault(_row_of(entry), []).append(entry)
 
     def without_old(report: FileReport) -> FileReport:
         """A later version may give a row another code, or a doubt beside its step."""
@@ -42,7 +44,7 @@ def apply_baseline(
         old: set[int] = set()
         for exactly in (True, False):
             for finding, own in findings:
-                fitting = [own] if exactly else on_row.get((own[0], own[2]), [])
+                fitting = [own] if exactly else on_row.get(_row_of(own), [])
                 unspent = next((entry for entry in fitting if left[entry]), None)
                 if unspent and id(finding) not in old:
                     left[unspent] -= 1
@@ -59,6 +61,12 @@ def apply_baseline(
         if count > 0 and (entry[0] in checked or not os.path.exists(file.parent / entry[0]))
     ]
     return kept, FileReport(str(file), warnings=tuple(unused))
+
+
+def _row_of(entry: _Entry) -> tuple[str, str]:
+    """A converted row's LaTeX is ours, and a later version may spell it another way."""
+    path, _, row = entry
+    return path, unspelled(row) if format_of(Path(path)) in CONVERTED else row
 
 
 def write_baseline(file: Path, reports: Sequence[FileReport]) -> None:
