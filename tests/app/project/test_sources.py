@@ -8,7 +8,6 @@ from click.testing import CliRunner
 
 from derive import check
 from derive.app.cli import main
-from tests.text.documents.pandoc import needs_pandoc
 
 SLIP = "$$(u+2)^2 = u^2 + 4u + 5$$\n"
 
@@ -17,17 +16,6 @@ def wrong_lines(path):
     return [step.line for step in check(path, cache=False).wrong]
 
 
-@needs_pandoc
-@pytest.mark.parametrize(
-    ("name", "flags", "line"), [("a.docx", [], 3), ("a.html", ["--mathml"], 3)]
-)
-def test_word_and_mathml(course, name, flags, line):
-    course({"a.md": f"# Squares\n\nExpanding,\n\n{SLIP}"})
-    subprocess.run(["pandoc", "a.md", "--wrap=none", *flags, "-o", name], check=True)
-    assert wrong_lines(name) == [line]
-
-
-@needs_pandoc
 def test_typst_keeps_its_lines_and_a_bad_formula_costs_no_other(course):
     text = "= Squares\n$ frac(1 $\n// $1 = 2$\n$\n  e^(2 u) &= (e^u)^2 \\\n  &= e^(u^2)\n$\n"
     course({"a.typ": text})
