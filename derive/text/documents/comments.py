@@ -6,7 +6,7 @@ import re
 
 from derive.text.source import Span
 
-_CLOSES_MATHS = re.compile(r"\$|\\[\])]|</(?:math|latex)>|\\end\{(?:equation|align)|`")
+_CLOSES_MATHS = re.compile(r"[$⟧⟫]|\\[\])]|</(?:math|latex)>|\\end\{(?:equation|align)|`")
 _FORMS = {
     "dokuwiki": "/* derive: {} */",
     "latex": "% derive: {}",

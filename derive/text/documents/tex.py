@@ -12,6 +12,7 @@ from derive.text.documents.definitions import DEFINITIONS, arguments, inside, us
 from derive.text.documents.delimiters import TEX_MATHS
 from derive.text.documents.formulas import emit_formula
 from derive.text.documents.scanner import Match, Rule, Rules, Scanner, comment, hide, replace
+from derive.text.documents.tex_tables import read_maths_columns
 from derive.text.documents.theorems import opening_words, scope_kind
 from derive.text.latex.tokens import render, tokenize
 from derive.text.source import Source
@@ -157,6 +158,8 @@ def _begin(scan: Scanner, match: Match) -> int:
     scan.open("frame" if name == "frame" else scope_kind(title) or scope_kind(name), match, name)
     if _TABLE.fullmatch(name):
         scan.open("cell", match, "\\\\")
+        if (end := read_maths_columns(scan, match)) is not None:
+            return end
     if name == "frame" and scan.at(rf"{_OPTIONS}[ \t]*+\{{", match.end()):
         return _titled(scan, _LEVELS["frametitle"], match.end())
     words = opening_words(title)
