@@ -31,7 +31,8 @@ def within_caveats(decision: Decision, chain: Chain) -> Decision:
     is_explained = link.left.problem or link.right.problem or problem.code is Code.AMBIGUOUS
     if isinstance(outcome, Open) and is_explained and not (link.caveat and suspects):
         return decision
-    if not isinstance(outcome, Met):
+    claims_a_law = not caveat.states and problem.code is Code.UNSUPPORTED
+    if claims_a_law or not isinstance(outcome, Met):
         return Decision(link, unread)
     if isinstance(quoted, Holds) and caveat.confirms:
         return decision

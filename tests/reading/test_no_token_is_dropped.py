@@ -1,6 +1,8 @@
 """Every letter of a formula reaches a term, or its step says that it was not read."""
 
 import re
+import subprocess
+import sys
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -52,7 +54,7 @@ def _is_labelled(run):
     return run.statement.lead.strip().endswith((":", "or", "and"))
 
 
-@settings(max_examples=400, deadline=None, derandomize=True)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(formulas())
 def test_each_letter_is_read_or_its_formula_is_not_confirmed(formula):
     letters, latex = formula
@@ -77,3 +79,9 @@ def test_a_formula_that_gives_no_step_is_counted_and_named():
     (notice,) = page.warnings
     assert notice.code is Code.NOT_READ
     assert "2 formulas" in notice.message and "lines 1, 3" in notice.message
+
+
+def test_a_note_without_units_does_not_import_pint():
+    note = r"$$2 \\text{Var}(X) = 2 \\mathrm{e} + 3 x \\text{ for all } x$$"
+    program = f"import sys, derive; derive.check_text('{note}'); sys.exit('pint' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

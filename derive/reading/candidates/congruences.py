@@ -7,6 +7,7 @@ from dataclasses import replace
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.model import Link, Problem, Relation, no_edits, no_readings
+from derive.reading.notation.objects import particular
 from derive.reading.notation.remainders import remainder
 from derive.reading.notation.runs import Run
 from derive.reading.symbols.drafted import DraftedPage
@@ -34,11 +35,12 @@ def reduced(link: Link, run: Run, at: int, reading: DraftedPage, shaper: Shaper)
     said = rf" \pmod{{{render(written).strip('{}')}}}"
     shown = replace(link.right, latex=link.right.latex + said, expanded=link.right.expanded + said)
     link = replace(link, right=shown)
-    if sign.token.text == "=" and left.op is Op.SYMBOL and not at:  # `r = a \pmod n` names r
-        return replace(link, right=link.right.through(lambda term: remainder(term, modulus)))
 
     def left_over(term: Term) -> Term:
-        return remainder(term, modulus, exact=not build.group(left, right).symbols)
+        return particular(remainder(term, modulus, exact=not build.group(left, right).symbols))
+
+    if sign.token.text == "=" and left.op is Op.SYMBOL and not at:  # `r = a \pmod n` names r
+        return replace(link, right=link.right.through(left_over))
 
     return replace(
         link,

@@ -250,7 +250,9 @@ def _is_a_unit_here(letter: Node) -> bool:
     text = text.replace(r"\pm", "+")
     text = re.sub(r"\\(?!sum|prod)[a-zA-Z]+", "~", text)
     counts = re.search(r"_(i|\{[^}]*i)|\\sum|\\prod|\^i", text)
-    return not counts and re.search(r"\d[+-]\d*i|e\^\{[^}]*i|iS", text) is not None
+    return (
+        not counts and re.search(r"\d[+-]\d*i|[+-]([a-z]i|i[a-z])|e\^\{[^}]*i|iS", text) is not None
+    )
 
 
 def _unit_vector(usage: Usage, spelled: Spelling) -> Term | None:

@@ -49,3 +49,18 @@ def unmodelled_in(term: Term) -> str | None:
     """The name of the first such unknown in the term."""
     names = (part.data for part in term.walk() if part.op is Op.SYMBOL)
     return next((name for name in names if ORDERED in name or NUMBER in name), None)
+
+
+def particular(term: Term) -> Term:
+    """Each unknown function takes the letters that it is applied to into its name.
+
+    Otherwise `∇·B = 0` would define the divergence of every field, as `f(x) = 0` defines f.
+    """
+    if term.op is Op.SYMBOL or not unmodelled_in(term):
+        return term
+    args = [particular(arg) for arg in term.args]
+    if term.op is Op.CALL and unmodelled_in(head := args[0]):
+        letters = build.group(*(arg for arg in args[1:] if arg.op is Op.SYMBOL))
+        name = rf"{head.data}\vphantom{{{letters.key}}}"
+        args[0] = build.symbol(name, *head.args, shape=head.shape)
+    return Term(term.op, tuple(args), term.data, term.shape)

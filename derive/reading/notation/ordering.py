@@ -29,7 +29,7 @@ _TRANSPOSE = build.symbol(ORDERED + "transpose}")
 
 def in_order(draft: Term, prefixes: frozenset[str]) -> Term:
     """`prefixes` are undefined macros that may act on what is beside them in any way."""
-    return _Orderer(prefixes).term(draft) if unmodelled_in(draft) else draft
+    return objects.particular(_Orderer(prefixes).term(draft))
 
 
 class _Orderer:

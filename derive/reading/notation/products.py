@@ -92,8 +92,14 @@ class Product(Factors):
         if base.kind is NodeKind.MARK:
             return base.text in vocabulary.OPERATORS or base.text in (r"\nabla", r"\partial")
         return derivatives.is_derivative(base) or (
-            base.text == "E" and (bool(base.font) or self._has_bare_means())
+            base.text == "E"
+            and (bool(base.font) or self._has_bare_means() or self._is_nested_mean(at))
         )
+
+    def _is_nested_mean(self, at: int) -> bool:
+        """The first E of `E_x E_y[…]`."""
+        both = [base.text for base in self.bases[at : at + 2]] == ["E", "E"]
+        return both and bracket_of(self.get(at + 2, len(self.items)), ("(", "[")) is not None
 
     def _has_bare_means(self) -> bool:
         usage = self.drafter.usage
@@ -257,6 +263,10 @@ class Product(Factors):
                 return self._marked(following, r"\mathrm{d}"), at + 2
             if letter_of(item) == r"\Delta" and spell(following) and not is_spaced(following):
                 return self._marked(following, r"\Delta"), at + 2
+        if at and (item.core.text, item.core.font) == ("0", "bold"):  # as in `A \mathbf{0}`
+            return drafts.times(
+                build.ZERO, drafts.sized(Op.FILLED, drafter.occurrence(item))
+            ), at + 1
         if at and letter_of(item) == r"\pi" and self.items[at - 1].text == "2":
             return build.PI, at + 1
         return drafter.term(item), at + 1

@@ -19,7 +19,7 @@ _PREFIXES = "yocto|zepto|atto|femto|pico|nano|micro|milli|centi|deci|deca|hecto|
 _RESPELLINGS = (
     (re.escape(UNIT_MARK) + r"|\\(?:text[a-z]*|mathrm|mbox|rm|operatorname)\b", " "),
     (r"\^ *\{? *\\circ *\}?|\\degree *(?=Celsius)|º", "°"),
-    (r"\\[,;: !]|~|\\cdot\b|\\times\b|[·⋅]|(?<=[a-zA-Z])[.-](?=[a-zA-Z])", " "),
+    (r"\\[,;: !]|~|\\cdot\b|\\times\b|[·⋅]|(?<=[a-zA-Z])-(?=[a-zA-Z])|\.(?=[a-zA-Z])", " "),
     (r"\^ *\{ *([-+]?\d+) *\}|\\tothe *\{(-?\d+)\}", r"^\1\2"),
     (r"\\frac *\{((?:[^{}]|\{[^{}]*\})*)\} *\{((?:[^{}]|\{[^{}]*\})*)\}", r"(\1)/(\2)"),
     (r"[{}]", " "),

@@ -185,6 +185,7 @@ class Runs:
                 formula.first = min(formula.first, run.position)
                 is_adrift = self._in_new_example or (self._after_words and not formula.display)
                 is_adrift |= statement.lead.endswith(":")
+                is_adrift |= self._after_words and run.sides[-1].expanded == "0"
             for token, tokens in zip(statement.signs, statement.sides[1:], strict=True):
                 opens = token is statement.signs[0]
                 run.signs.append(RelationSign(token, statement, formula, is_adrift and opens))

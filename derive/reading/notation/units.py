@@ -76,14 +76,13 @@ def units_in(usage: Usage, items: Sequence[Node]) -> Iterator[tuple[int, int, Un
         if names & usage.named_values:
             continue
         tokens = first.tokens[first.first : items[end - 1].last]
-        is_apart = is_spaced(first) or any(t.note[:1] in (" ", "\\", "~") for t in tokens[:1])
-        is_apart |= any(token.spaced for token in tokens[:3])
+        is_apart = tokens[0].is_text_apart or any(token.spaced for token in tokens[:3])
         is_worked = _is_worked(first)
         if not (is_apart or is_worked):
             continue
         in_degrees = (upper := unscripted(items[start - 1])[2]) and upper.is_mark(r"\circ")
         unit = unit_named("°" * bool(in_degrees) + render(tokens))
-        if unit.dimension is not None or _is_label(first, is_apart, is_worked):
+        if unit.dimension is not None or _is_label(first, is_worked):
             yield start, end, unit
 
 
@@ -102,15 +101,18 @@ def _is_worked(node: Node) -> bool:
     return True
 
 
-def _is_label(first: Node, is_apart: bool, is_worked: bool) -> bool:
+def _is_label(first: Node, is_worked: bool) -> bool:
     """As in `3 \\text{ apples}`. The word of `1 + 0.5\\text{age}` is a variable."""
     token = first.tokens[first.first]
     if token.text != r"\text":
         return False
-    if token.note.startswith(" ") or " " in token.note.strip() or _is_set_as_unit(first):
+    if " " in token.note.strip() or _is_set_as_unit(first):
         return True
     is_sum = any(each.text in ("+", "-") for each in first.tokens[1:])
-    return is_worked and (is_apart or token.note.islower()) and not is_sum
+    if token.is_text_apart and not token.spaced:
+        said = {each.note.rstrip("s") for each in first.tokens if each.text == r"\text"}
+        return len(said) == 1 or not is_sum
+    return is_worked and token.note.islower() and not is_sum
 
 
 def with_units_read(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:

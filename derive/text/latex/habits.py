@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -9,6 +10,7 @@ from derive.text.latex import vocabulary as words
 from derive.text.latex.tokens import NEW_LINE, Token, extent, render
 
 LONGEST_PAIR = 40
+_EQUATION_NUMBER = re.compile(r"\(\d{1,2}\)")
 _UPRIGHT = words.commands("mathrm rm operatorname text")
 _OPENS = {*words.RELATIONS, *words.SIGNS, *words.JOINS, *words.CLOSERS, "&", "\\\\", "{", ""}
 _CLOSES = {*words.CLOSING, *words.RELATIONS, *words.JOINS, *"+&}^.,", "\\\\", r"\end", ""}
@@ -105,7 +107,7 @@ def with_upright_words_as_text(tokens: list[Token]) -> list[Token]:
     while at < len(tokens):
         token = tokens[at]
         switched = token.text == "{" and at + 1 < len(tokens) and tokens[at + 1].text == r"\rm"
-        inside = tokens[at + 2 : at + 16] if switched or token.text in _UPRIGHT else []
+        inside = tokens[at + 2 : at + 24] if switched or token.text in _UPRIGHT else []
         end = next((n for n, each in enumerate(inside) if each.text == "}"), 0)
         said = "".join(each.text for each in inside[:end] if each.text not in words.SPACES)
         if at and tokens[at - 1].text in ("^", "_"):
@@ -115,10 +117,12 @@ def with_upright_words_as_text(tokens: list[Token]) -> list[Token]:
             output.append(replace(token, text=r"\mod", raw=r"\mod", end=inside[end].end))
             at += end + 3
             continue
-        if said in words.JOINING_WORDS and token.text != r"\text":
+        is_number = _EQUATION_NUMBER.fullmatch(said)
+        if (said in words.JOINING_WORDS or is_number) and token.text != r"\text":
             tokens[at + 1].text = tokens[at + 1].raw = "{"
             token.text = token.raw = r"\text"
-        output.append(token)
+        if not (token.text == r"\rm" and _EQUATION_NUMBER.match(render(tokens[at + 1 : at + 6]))):
+            output.append(token)
         at += 1
     return output
 

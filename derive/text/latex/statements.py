@@ -237,9 +237,9 @@ def _is_factor_or_unit(tokens: list[Token], position: int) -> bool:
     if before.text in _PADDING or "$" in said:
         return False
     if before.text.isdigit() or before.text in (r"\pi", r"\circ"):
-        scripted = position > 1 and tokens[position - 2].text == "_"
-        return not scripted or token.note == said
-    return said.isalpha() and (token.note == said or _ends_a_number(tokens[:position]))
+        scripted = position > 1 and tokens[position - 2].text in ("^", "_")
+        return not (scripted and token.is_text_apart) or _ends_a_number(tokens[:position])
+    return said.isalpha() and (not token.is_text_apart or _ends_a_number(tokens[:position]))
 
 
 def _ends_a_number(tokens: list[Token]) -> bool:

@@ -50,6 +50,11 @@ class Token:
     def spaced(self) -> bool:
         return self.spaces > 0
 
+    @property
+    def is_text_apart(self) -> bool:
+        """Whether it is a `\\text` with a space before its first word, inside or out."""
+        return self.spaced or self.raw.partition("{")[2].startswith((" ", "~", "\\"))
+
 
 def tokenize(latex: str, offset: int = 0) -> list[Token]:
     tokens = []
