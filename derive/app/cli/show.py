@@ -14,12 +14,13 @@ from derive.deriving.catalog import SUMMARIES, load
     "show",
     short_help="Print a derivation.",
     epilog="\b\nExamples:\n  derive show\n  derive show univariate --format dokuwiki\n"
-    "  derive show quadratic --notation textbook --standalone > quadratic.tex",
+    "  derive show quadratic --notation textbook --standalone > quadratic.tex\n"
+    "  derive show elbo --format beamer --detail brief --reveal --standalone > elbo.tex",
 )
 @click.argument("name", type=click.Choice(list(SUMMARIES)), required=False, metavar="[NAME]")
 @click.option(
     "--format",
-    type=click.Choice(["latex", "markdown", "dokuwiki", "mediawiki"]),
+    type=click.Choice(["latex", "beamer", "markdown", "dokuwiki", "mediawiki"]),
     default="latex",
     show_default=True,
 )
@@ -36,6 +37,14 @@ from derive.deriving.catalog import SUMMARIES, load
 @click.option(
     "--no-heading", "heading", flag_value=False, default=True, help="Leave out the title."
 )
+@click.option(
+    "--detail",
+    type=click.Choice(["full", "brief"]),
+    default="full",
+    show_default=True,
+    help="Brief leaves out the working between results.",
+)
+@click.option("--reveal", is_flag=True, help="On slides, uncover one row at a time.")
 def command(name: str | None, format: str, notation: str, **layout: Any) -> None:
     """Print a derivation, or with no NAME list them."""
     if name is None:

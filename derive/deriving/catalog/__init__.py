@@ -20,7 +20,18 @@ SUMMARIES = {
     "least-squares": "Least squares and ridge regression",
     "logistic-regression": "The gradient and the Hessian of logistic regression",
     "kalman": "Conditioning a Gaussian, and the Kalman update",
-    "mixture-em": "The M step of EM for a mixture of Gaussians",
+    "mixture-em": "EM for a mixture of Gaussians",
+    "fisher": "Fisher's linear discriminant",
+    "pca": "Principal component analysis",
+    "softmax": "The Jacobian of the softmax, and the gradient of its cross-entropy",
+    "svm-dual": "The dual of the support vector machine",
+    "beta-bernoulli": "The beta posterior of Bernoulli trials",
+    "gaussian-kl": "The Kullback–Leibler divergence between two Gaussians",
+    "elbo": "The evidence lower bound",
+    "bias-variance": "The bias–variance decomposition",
+    "minimum-risk": "Decisions of minimum risk",
+    "chernoff-bound": "Chernoff bounds on a tail and on the Bayes error",
+    "backpropagation": "Backpropagation through one hidden layer",
 }
 
 

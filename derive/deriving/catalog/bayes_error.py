@@ -36,9 +36,9 @@ def derivation(density: Density = univariate_density) -> Derivation:
             " error is the mass of each class where the other wins. Define it as",
             *(label(FIRST), low, high),
         )
-        .substitute().because("Substitute the densities")
-        .integrate().because("Integrate, in terms of the standard normal distribution function")
-        .label("two points")
+        .substitute().because("substitute the densities")
+        .integrate().label("two points")
+        .note("Here {} is the standard normal distribution function.", r"\Phi")
         .heading("One boundary point")
         .start(tails, name=threshold_error)
         .because(
@@ -46,12 +46,12 @@ def derivation(density: Density = univariate_density) -> Derivation:
             " Define the error as",
             *(label(FIRST), threshold, label(SECOND)),
         )
-        .substitute().because("Substitute the densities")
+        .substitute().because("substitute the densities")
         .integrate().label("one point")
         .suppose(classes.EQUAL_VARIANCES)
         .suppose(EQUAL_PRIORS)
         .note("The Bayes threshold then lies midway between the means.")
         .suppose({threshold: best.last.right})
-        .simplify().label("equal classes")
+        .simplify().box("equal classes")
         .note("The error then depends only on how many standard deviations separate the means.")
     )  # fmt: skip

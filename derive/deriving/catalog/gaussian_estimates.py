@@ -18,8 +18,8 @@ def derivation() -> Derivation:
         .because("The log-likelihood of independent samples is")
         .split_logs()
         .heading("The mean")
-        .differentiate(mean).set_to_zero().solve(rf"\hat{{{mean}}}").label("mean")
+        .differentiate(mean).set_to_zero().solve(rf"\hat{{{mean}}}").box("mean")
         .heading("The covariance")
-        .differentiate(covariance).set_to_zero().solve(rf"\hat{{{covariance}}}").label("covariance")
+        .differentiate(covariance).set_to_zero().solve(rf"\hat{{{covariance}}}").box("covariance")
         .note("Both derivatives vanish together, so the mean in this is its estimate.")
     )  # fmt: skip

@@ -14,9 +14,9 @@ def derivation() -> Derivation:
     return (
         Derivation("Least squares and ridge regression", assume=sizes)
         .start(error, name="E").because("The squared error is")
-        .differentiate(w).set_to_zero().solve(w).label("least-squares")
+        .differentiate(w).set_to_zero().solve(w).box("least-squares")
         .heading("Ridge regression")
         .start(rf"{error} + \lambda \|{w}\|^2", name="J").because("With a penalty it is")
-        .differentiate(w).set_to_zero().solve(w).label("ridge")
+        .differentiate(w).set_to_zero().solve(w).box("ridge")
         .note("The penalty makes the matrix positive definite, so the inverse always exists.")
     )  # fmt: skip

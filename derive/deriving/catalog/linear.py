@@ -31,11 +31,11 @@ def to_weights(density: Density) -> Derivation:
     return (
         classes.log_joint(page)
         .split_logs()
-        .expand().because("Expand the quadratic term")
+        .expand().because("expand the quadratic term")
         .simplify()
-        .because("The two cross terms are equal, because {} is symmetric", shared_covariance)
+        .because("since {} is symmetric", shared_covariance)
         .drop_constants(i, score(i)).label("discriminant")
-        .collect(weight(i), bias(i)).because("This is linear in {}", x).label("weights")
+        .collect(weight(i), bias(i)).because("linear in {}", x).box("weights")
     )  # fmt: skip
 
 
@@ -48,11 +48,11 @@ def derivation(density: Density = multivariate_density) -> Derivation:
         .heading("The hyperplane")
         .start(build.relation("=", score(i), score(j)))
         .because("The boundary between two classes is where")
-        .substitute().because("Substitute both discriminants")
+        .substitute().because("substitute both discriminants")
         .collect()
-        .substitute().because("Substitute the weights")
+        .substitute().because("substitute the weights")
         .combine_logs()
-        .collect(normal, offset).because("So the boundary is the hyperplane").label("hyperplane")
+        .collect(normal, offset).because("So the boundary is the hyperplane").box("hyperplane")
         .start(build.add(at_midpoint, offset))
         .because("To locate it, evaluate the left side midway between the means")
         .substitute()

@@ -9,17 +9,20 @@ from derive.deriving.typeset.derivation import Derivation
 
 @cache
 def derivation() -> Derivation:
-    score, w = r"\mathbf{w}^T \mathbf{x}_i", r"\mathbf{w}"
+    w, x = r"\mathbf{w}", r"\mathbf{x}_i"
+    samples = {r"\mathbf{X}": f"{x}^T", r"\mathbf{p}": "p_i", r"\mathbf{y}": "y_i"}
     return (
         Derivation("Logistic regression", indices=["i"])
-        .define("p_i", rf"\frac{{1}}{{1 + \exp(-{score})}}")
-        .because("The model's probability for sample {} is", "i")
-        .start(rf"\sum_{{i=1}}^N (\ln(1 + \exp({score})) - y_i {score})", name="E")
-        .because("The cross-entropy is")
+        .start(rf"\frac{{1}}{{1 + e^{{-{w}^T {x}}}}}", name="p_i")
+        .because("The model's probability that sample {} has the label {} is", x, "y_i = 1")
         .differentiate(w)
-        .then(r"\sum_{i=1}^N (p_i - y_i) \mathbf{x}_i").because("The gradient is").label("gradient")
-        .differentiate(w).because("Differentiate again, for the Hessian").label("hessian")
-        .start("p_i (1 - p_i)").because("Each sample's weight in it is")
-        .substitute()
-        .then(rf"\frac{{\exp(-{score})}}{{(1 + \exp(-{score}))^2}}")
+        .heading("The gradient")
+        .start(r"-\sum_{i=1}^N (y_i \ln p_i + (1 - y_i) \ln(1 - p_i))", name="E")
+        .because("The cross-entropy is")
+        .differentiate(w).label("gradient sum")
+        .in_matrix_form(samples).box("gradient")
+        .heading("The Hessian")
+        .differentiate(w, of="gradient sum").because("differentiate again")
+        .in_matrix_form(diagonals={r"\mathbf{R}": "p_i (1 - p_i)"}).box("hessian")
+        .note("The weights in {} are positive, so the cross-entropy is convex.", r"\mathbf{R}")
     )  # fmt: skip

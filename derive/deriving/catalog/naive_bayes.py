@@ -26,8 +26,8 @@ def derivation(density: Density = univariate_density) -> Derivation:
     )
     return (
         classes.log_joint(page)
-        .split_logs().because("The logarithm of a product is a sum")
+        .split_logs().because("the logarithm of a product is a sum")
         .split_sums()
-        .drop_constants(i, score(i)).label("discriminant")
+        .drop_constants(i, score(i)).box("discriminant")
         .note("Each feature adds a term of its own, and no two features interact.")
     )  # fmt: skip

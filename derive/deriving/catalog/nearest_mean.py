@@ -23,13 +23,13 @@ def derivation(density: Density = multivariate_density) -> Derivation:
     )
     return (
         classes.log_joint(page)
-        .simplify().because("Work out the inverse and the determinant")
+        .simplify().because("work out the inverse and the determinant")
         .split_logs()
         .drop_constants(i, score(i)).label("discriminant")
         .note("Among classes with the same prior, the one whose mean is nearest to {} wins.", x)
         .heading("The linear form")
-        .expand().because("Expand the squared distance")
-        .simplify().because("The two cross terms are equal")
+        .expand().because("expand the squared distance")
+        .simplify().because("the two cross terms are equal")
         .drop_constants(i, build.call(build.symbol("h", i), x))
-        .collect(weight(i), bias(i)).because("This is linear in {}", x).label("weights")
+        .collect(weight(i), bias(i)).because("linear in {}", x).box("weights")
     )  # fmt: skip

@@ -37,9 +37,9 @@ def to_weights(density: Density) -> Derivation:
         .split_logs().label("log joint")
         .drop_constants(i, score(i)).label("discriminant")
         .heading("The weights")
-        .expand().because("Expand the quadratic term")
-        .simplify().because("The two cross terms are equal, because {} is symmetric", covariance(i))
-        .collect(*WEIGHTS).label("weights")
+        .expand().because("expand the quadratic term")
+        .simplify().because("since {} is symmetric", covariance(i))
+        .collect(*WEIGHTS).box("weights")
     )  # fmt: skip
 
 
@@ -50,7 +50,7 @@ def derivation(density: Density = multivariate_density) -> Derivation:
         .heading("The decision boundary")
         .start(build.subtract(score(i), score(j)))
         .because("Two classes tie where the difference of their discriminants vanishes")
-        .substitute().because("Substitute both")
+        .substitute().because("substitute both")
         .collect().label("difference")
         .start(build.subtract(quadratic_weight(i), quadratic_weight(j)))
         .because("The matrix of the quadratic term depends on the covariances alone")

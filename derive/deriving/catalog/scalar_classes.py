@@ -41,7 +41,8 @@ def two_classes(title: str, density: Density) -> Derivation:
         Derivation(title, ASSUMPTIONS, indices=[k])
         .define(likelihood(k), density(x, mean(k), sigma(k)))
         .because(
-            "Each class {} has a prior {}, a mean {} and a standard deviation {}. Its density is",
-            *(label(k), prior(k), mean(k), sigma(k)),
+            "Each class {} has a prior {}, and parameters {} that are its mean {} and its standard"
+            " deviation {}. Its density is",
+            *(label(k), prior(k), build.symbol(r"\theta", k), mean(k), sigma(k)),
         )
     )

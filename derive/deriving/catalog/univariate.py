@@ -36,7 +36,7 @@ def to_roots(density: Density) -> Derivation:
         .order().label("ordered")
         .collect().label("collected")
         .collect(a, b, c).because("This is the quadratic equation").label("coefficients")
-        .solve().because("The quadratic formula gives the boundary points").label("roots")
+        .solve().because("The quadratic formula gives the boundary points").box("roots")
     )  # fmt: skip
 
 
@@ -51,8 +51,8 @@ def derivation(density: Density = univariate_density) -> Derivation:
     return (
         solved.heading("Two, one or no boundary points")
         .start(radicand, name=delta).because("Define the quantity under the root")
-        .substitute().because("Substitute the coefficients")
-        .factor().because("Multiply out and factor").label("discriminant")
+        .substitute().because("substitute the coefficients")
+        .factor().because("multiply out and factor").label("discriminant")
         .note(
             "Where the variances differ, there are two boundary points if {} is positive. If it is"
             " zero there is one, at which the weighted densities touch without crossing. If it is"
@@ -66,7 +66,7 @@ def derivation(density: Density = univariate_density) -> Derivation:
         .simplify()
         .cancel()
         .expand().because("Multiply out; the squares of {} cancel", x)
-        .solve().label("threshold")
+        .solve().box("threshold")
         .note(
             "This single threshold lies midway between the means for equal priors, and otherwise"
             " moves towards the less likely class. Classes with the same mean and variance have no"

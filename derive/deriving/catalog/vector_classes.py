@@ -67,9 +67,8 @@ def introduction(title: str, density: Term, model: str, *formulas: Term) -> Deri
 def log_joint(page: Derivation) -> Derivation:
     return (
         page.start(build.function("log", joint(i)), variable=x)
-        .because("The Bayes classifier picks the class for which density times prior is largest")
-        .split_logs()
-        .because("Its logarithm is")
+        .because("The Bayes classifier picks the class with the largest value of")
+        .split_logs().because("")
         .substitute()
-        .because("Substitute the density")
-    )
+        .because("substitute the density")
+    )  # fmt: skip

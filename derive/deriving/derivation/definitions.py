@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 
@@ -16,7 +17,7 @@ def depends_on(term: Term, x: Term) -> bool:
     return any((part.data, len(part.args)) == (x.data, len(x.args)) for part in term.symbols)
 
 
-def _matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term, Term]) -> bool:
+def matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term, Term]) -> bool:
     if pattern.shape != term.shape:
         return False
     if pattern in free:
@@ -27,16 +28,24 @@ def _matches(pattern: Term, term: Term, free: Collection[Term], found: dict[Term
         len(term.args),
     )
     return same_head and all(
-        _matches(*pair, free, found) for pair in zip(pattern.args, term.args, strict=True)
+        matches(*pair, free, found) for pair in zip(pattern.args, term.args, strict=True)
     )
 
 
 @dataclass(frozen=True)
 class Definitions:
-    """To define `g_i(x)` is to define `g_i(y)`, and `g_j(y)` if `i` is among the `indices`."""
+    """To define `g_i(x)` is to define `g_i(y)`, and `g_j(y)` if `i` is among the `indices`.
+
+    `supposed` are the names that only a special case gives a value, and `constraints` the
+    relations that the unknowns have been made subject to. `traits` are what a name takes from its
+    value.
+    """
 
     pairs: tuple[tuple[Term, Term], ...] = ()
     indices: frozenset[Term] = frozenset()
+    supposed: frozenset[Term] = frozenset()
+    constraints: tuple[Term, ...] = ()
+    traits: tuple[tuple[Term, Trait], ...] = ()
 
     def adding(self, name: Term, value: Term) -> Definitions:
         build.common_shape((name, value), "defined as")
@@ -57,12 +66,17 @@ class Definitions:
         except StepError:
             return self
 
+    def without(self, name: Term) -> Definitions:
+        """With the name, and the rest of its family, free to vary."""
+        kept = (pair for pair in self.pairs if replace(self, pairs=(pair,)).meaning(name) is None)
+        return replace(self, pairs=tuple(kept))
+
     def meaning(self, term: Term) -> Term | None:
         for name, value in self.pairs:
             found: dict[Term, Term] = {}
             parameters = name.args[1:] if name.op is Op.CALL else ()
             free = self.indices | {symbol for symbol in parameters if symbol.op is Op.SYMBOL}
-            if _matches(name, term, free, found):
+            if matches(name, term, free, found):
                 return build.substitute(value, found)
         return None
 
@@ -74,6 +88,10 @@ class Definitions:
         """One level of names replaced. A name may hold a bound index, as `p(x_k)` in a product."""
         if (not only or term in only) and (value := self.meaning(term)) is not None:
             return value
+        if term.op in (Op.DERIVATIVE, Op.AT) and self.meaning(term.args[1]) is not None:
+            body, variable, *point = term.args
+            inside = self.without(variable).substituted(body, only)
+            return build.rebuild(term, [inside, variable, *(self.substituted(p) for p in point)])
         return build.rebuild(term, [self.substituted(arg, only) for arg in term.args])
 
     def hiding(self, term: Term, variable: Term) -> dict[Term, Term]:
@@ -90,8 +108,19 @@ class Definitions:
         return term
 
     def written_out(self, term: Term) -> Term:
+        """A derivative by a name is taken first, and the name's value put in afterwards."""
+        return self._without_names(self._at_values(term))
+
+    def _at_values(self, term: Term) -> Term:
+        if not term.has(Op.DERIVATIVE) or term.op is Op.AT:
+            return term
+        if term.op is Op.DERIVATIVE and (value := self.meaning(term.args[1])) is not None:
+            return build.bind(Op.AT, term, term.args[1], value)
+        return build.rebuild(term, [*map(self._at_values, term.args)])
+
+    def _without_names(self, term: Term) -> Term:
         for _ in range(len(self.pairs) + 1):
-            term, before = self.substituted(term), term
+            term, before = self._at_values(self.substituted(term)), term
             if term is before:
                 return term
         raise StepError("the definitions refer to each other in a circle")

@@ -10,6 +10,7 @@ from derive.deriving.derivation.factoring import simplify
 from derive.deriving.derivation.layout import base_of
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.solving import provisos
+from derive.deriving.derivation.workspace import is_count
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.printing import plain
@@ -25,11 +26,12 @@ _RANGES = {
 
 def _unsure(term: Term, setting: Premises) -> list[Term]:
     """The factors on which its sign depends. A density is taken on its support."""
-    counts = term.op is Op.FUNCTION and term.data in ("factorial", "binomial", "exp")
-    if counts or term.op is Op.DENSITY or setting.sign(term) == 1:
+    if is_count(term) or term.op is Op.DENSITY or setting.sign(term) == 1:
         return []
     if term.op in (Op.MULTIPLY, Op.DIVIDE) and not any(arg.shape for arg in term.args):
         return [factor for arg in term.args for factor in _unsure(arg, setting)]
+    if term.op is Op.SUM and not _unsure(term.args[0], setting):
+        return []
     if term.op is Op.PRODUCT or (term.op is Op.POWER and term.args[1].number is None):
         return _unsure(term.args[0], setting)
     return [term]

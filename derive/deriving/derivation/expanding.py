@@ -133,7 +133,7 @@ def ending_in(
 
 
 def summed(space: Workspace, product: Expr, like: Term, vector: Term | None = None) -> Expr:
-    """The sum of a product over the range of the sum `like`, with what is constant outside it."""
+    """The sum or integral of a product over the range of `like`, with its constants outside."""
     index, *limits = like.args[1:]
     scalar, word = ending_in(space, product, vector)
     free, bound = scalar.as_independent(*space.holding(scalar, index), as_Add=False)
@@ -142,8 +142,8 @@ def summed(space: Workspace, product: Expr, like: Term, vector: Term | None = No
     varying = [place for place, factor in enumerate(word) if index in factor.symbols]
     start, end = (varying[0], varying[-1] + 1) if varying else (0, 0)
     body = space.term(bound * space.chained(word[start:end]))
-    total = build.bind(Op.SUM, body, index, *limits)
-    if body == build.ONE and len(limits) == 2:
+    total = build.bind(like.op, body, index, *limits)
+    if like.op is Op.SUM and body == build.ONE and len(limits) == 2:
         total = expand(build.add(limits[1], build.negate(limits[0]), build.ONE), space.setting)
     return free * space.chained(word[:start]) * space.product(total) * space.chained(word[end:])
 
@@ -161,15 +161,3 @@ def replacing_factors(
             partial = distributed(partial, [factor] if opened is None else opened)
         result += map(space.contracted, partial)
     return gathered(result)
-
-
-def split_sums(term: Term, setting: Premises) -> Term:
-    """Sum term by term, with the factors that are free of the index outside."""
-    space = Workspace(setting)
-
-    def rule(base: Term) -> list[Expr] | None:
-        if base.op is not Op.SUM:
-            return None
-        return [summed(space, part, base) for part in replacing_factors(space, base.args[0], rule)]
-
-    return space.sum(replacing_factors(space, term, rule), term.shape)

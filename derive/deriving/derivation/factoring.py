@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from derive.deriving.derivation.expanding import bottom_up, expanded, summed
+from derive.deriving.derivation.expanding import bottom_up, expanded, is_function, summed
 from derive.deriving.derivation.layout import is_inner_product
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
@@ -33,6 +33,16 @@ def positive_first(space: Workspace, products: Sequence[Expr]) -> list[Expr]:
     swap = len(products) == 2 and is_negative(products[0]) and not is_negative(products[1])
     swap = swap and not any(space.meaning(x).has(Op.FUNCTION) for x in space.letters(products[1]))
     return list(reversed(products) if swap else products)
+
+
+def in_reading_order(space: Workspace, products: Sequence[Expr]) -> list[Expr]:
+    """For terms that have no order of their own: numbers and minus signs last, short ones first."""
+
+    def place(product: Expr) -> tuple[bool, bool, int, str]:
+        text = plain(space.term(product))
+        return is_negative(product), product.is_number, len(text), text.lower()
+
+    return sorted(products, key=place)
 
 
 def bracketed(space: Workspace, products: Sequence[Expr], shape: Shape | None = None) -> Expr:
@@ -158,7 +168,7 @@ def factor(term: Term, setting: Premises) -> Term:
     products = with_mirrors_joined(space, expanded(space, term))
     letters = [space.meaning(letter) for letter in space.letters(*products)]
     if products and not any(x.has(Op.FUNCTION) or is_inner_product(x) for x in letters):
-        return space.term(_without_minus(space, irreducible_factors(space, products)), term.shape)
+        return space.term(without_minus(space, irreducible_factors(space, products)), term.shape)
     return factored(space, products, term.shape)
 
 
@@ -179,7 +189,7 @@ def square_and_rest(space: Workspace, term: Term) -> tuple[Expr, Term]:
     above, below = (sympy.sqrt(abs(part)).as_coeff_Mul()[0] for part in sympy.fraction(number))
     halves = (base ** int(power / 2) for base, power in rest.as_powers_dict().items())
     root = above / below * sympy.Mul(*halves)
-    return root, term if root == 1 else space.term(_without_minus(space, product / root**2))
+    return root, term if root == 1 else space.term(without_minus(space, product / root**2))
 
 
 def quotient(space: Workspace, above: Term, below: Term) -> Term:
@@ -187,7 +197,7 @@ def quotient(space: Workspace, above: Term, below: Term) -> Term:
     divisor = irreducible_factors(space, _expanded_outside_sums(space, below))
     groups = _by_functions(space, _expanded_outside_sums(space, above))
     parts = (irreducible_factors(space, group) / divisor * rest for rest, group in groups.items())
-    return space.sum(_without_minus(space, part) for part in parts)
+    return space.sum(without_minus(space, part) for part in parts)
 
 
 def _expanded_outside_sums(space: Workspace, term: Term) -> list[Expr]:
@@ -198,7 +208,7 @@ def _expanded_outside_sums(space: Workspace, term: Term) -> list[Expr]:
     return [space.product(build.substitute(space.term(product), shown)) for product in products]
 
 
-def _without_minus(space: Workspace, product: Expr) -> Expr:
+def without_minus(space: Workspace, product: Expr) -> Expr:
     """`(b − a)/c` for `−(a − b)/c`."""
     for letter in space.letters(product) if is_negative(product) else ():
         bracket = space.meaning(letter)
@@ -253,6 +263,14 @@ def simplify(term: Term, setting: Premises) -> Term:
             power = (space.letter(base) ** space.product(first)) ** space.product(second)
             if setting.sign(base) == 1:
                 return space.term(space.closed(power))
+        if part.op is Op.SUM and part.args[3:] and part.args[1] not in part.args[0].symbols:
+            return space.term(summed(space, space.product(part.args[0]), part), part.shape)
+        if is_function(part, "exp") and any(is_function(each, "log") for each in part.walk()):
+            power = sympy.exp(space.opened(part.args[0]))
+            if not power.has(sympy.exp, sympy.log):
+                return space.term(space.closed(power))
+        if is_function(part, "log") and is_function(part.args[0], "exp"):
+            return part.args[0].args[0]
         if part.op is Op.FUNCTION and len(part.args) == 1:
             inside = min(part.args[0], factor(part.args[0], setting), key=lambda t: len(plain(t)))
             part = build.function(part.data, inside)

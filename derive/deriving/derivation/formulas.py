@@ -10,25 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.algebra.printing import latex, plain
+from derive.maths.algebra.terms import BINDERS, Op, Term
 
 if TYPE_CHECKING:
     import sympy
 
 Formula: TypeAlias = "str | float | Fraction | Term | sympy.Basic"
 
-
-_IN_A_FONT = re.compile(
-    r"\\(mathbf|boldsymbol|bm|mathsf|vec)(?![A-Za-z])[\s{]*"
-    r"(?:\\(?:wide)?(?:hat|bar|tilde)[\s{]*)?(\\[A-Za-z]+|[A-Za-z])(?![A-Za-z])"
-)
-
-
-def fonts_in(latex: str) -> dict[str, str]:
-    """The font command of each letter that has one. The reader keeps only whether it is bold."""
-    found = reversed(_IN_A_FONT.findall(latex))
-    return {letter: "\\" + ("boldsymbol" if font == "bm" else font) for font, letter in found}
+_NESTED = re.compile(r"[_^]\{[^{}]*\}|[pP]\([^()]*\)|[<>!]=")
+_RANGE = re.compile(r"(\S+?) *= *([^,.]+?) *(?:\.{2,3}|, *(?:\\l?dots|\.{3}) *,) *(.+)")
 
 
 def read_sides(
@@ -43,6 +34,7 @@ def read_sides(
 
         symbols = [part for part in known if part.op is Op.SYMBOL]
         sides, found = _in_known_sizes(*read_formula(formula, declarations, symbols), symbols)
+        sides = tuple(_in_known_symbols(side, known) for side in sides)
         return tuple(_in_known_letters(side, formula, known) for side in sides), found
     if isinstance(formula, int | float | Fraction):
         return (build.number(Fraction(str(formula))),), Assumptions()
@@ -57,13 +49,71 @@ def read_sides(
     return (term,), assumptions
 
 
+def equations_in(sentence: str) -> list[str]:
+    """The formulas of a sentence that are equations. One with no dollars may be a formula."""
+    formulas = sentence.split("$")[1::2] if "$" in sentence else sentence.split(";")
+    return [each for each in formulas if "=" in _NESTED.sub("", each)]
+
+
+def as_sum_over(indices: str, body: str = "1") -> str:
+    """`n = 1..N` as the LaTeX of a sum over that range."""
+    if re.fullmatch(r"[A-Za-z]|\\[a-z]+", indices):
+        return rf"\sum_{{{indices}}} {body}"
+    if (found := _RANGE.fullmatch(indices.strip("$ "))) is None:
+        raise StepError(f'cannot read the range `{indices}`; write it as "n = 1..N"')
+    return rf"\sum_{{{found[1]}={found[2]}}}^{{{found[3]}}} {body}"
+
+
+def event_letter(probability: Term) -> object:
+    """What decides between p and P: the letter of the first event."""
+    event = probability.args[0].args[0]
+    return event.op if event.op is Op.RELATION else event.data
+
+
 def _in_known_letters(term: Term, typed: str, known: Collection[Term]) -> Term:
     """The reader takes `p(a)` and `P(a)` for the same thing. Keep the spelling in use."""
-    ours = {part.args: part for part in known if part.op is Op.PROBABILITY}
-    theirs = (part for part in term.walk() if part.op is Op.PROBABILITY)
-    letter = "P" if "P(" in typed and "p(" not in typed else None
-    respelled = {part: Term(part.op, part.args, letter or part.data) for part in theirs}
-    return build.substitute(term, {old: ours.get(old.args, new) for old, new in respelled.items()})
+    ours = {
+        event_letter(part): part.data
+        for part in known
+        if part.op is Op.PROBABILITY and part.data in "pP"
+    }
+    letters = set(re.findall(r"(?<![A-Za-z])([pP])(?:\\left)?\(", typed))
+
+    def visit(part: Term) -> Term:
+        if not part.has(Op.PROBABILITY):
+            return part
+        data = part.data
+        if part.op is Op.PROBABILITY and data == "p":
+            name = re.escape(str(part.args[0].args[0].data))
+            capital = re.search(rf"P(\\left)?\( *(\\[a-z]+\{{)?{name}", typed)
+            data = ours.get(event_letter(part), "P" if capital or letters == {"P"} else "p")
+        return Term(part.op, tuple(map(visit, part.args)), data, part.shape)
+
+    return visit(term)
+
+
+def _in_known_symbols(term: Term, known: Collection[Term]) -> Term:
+    """A symbol that is written as an earlier one is that one, whatever this formula suggests."""
+
+    def spelling(part: Term) -> tuple[str, bool]:
+        return re.sub(r"[{},]", "", latex(part)), part.shape is None
+
+    bound = {part.args[1] for part in term.walk() if part.op in BINDERS}
+    ours = {spelling(part): part for part in known if part.op in (Op.SYMBOL, Op.ENTRY)}
+
+    def visit(part: Term) -> Term:
+        old = ours.get(spelling(part)) if part.op in (Op.SYMBOL, Op.ENTRY) else None
+        if old is None or old == part or old.shape != part.shape:
+            return build.rebuild(part, [*map(visit, part.args)])
+        if lost := (part.symbols - old.symbols) & bound:
+            index = plain(min(lost, key=plain))
+            raise StepError(
+                f"{index} was only a label of {plain(old)} in an earlier row, and is summed over"
+                f" here; list it, as in Derivation(indices=['{index}'])"
+            )
+        return old
+
+    return visit(term)
 
 
 def _in_known_sizes(

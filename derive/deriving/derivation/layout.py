@@ -43,9 +43,13 @@ def _rank(base: Term, variable: Term | None) -> _Rank:
         return _Rank.VARIABLE if base == variable else _Rank.LETTER
     if base.op in _OPERATORS:
         return _Rank.OPERATOR
-    if is_inner_product(base):
+    if is_inner_product(base) or base.op is Op.NORM:
         return _Rank.INNER_PRODUCT
-    return _Rank.LONG_BRACKET if variable in base.symbols else _Rank.BRACKET
+    return (
+        _Rank.LONG_BRACKET
+        if variable in base.symbols or (base.op is Op.ADD and base.has(Op.DIVIDE))
+        else _Rank.BRACKET
+    )
 
 
 def raised(base: Term, exponent: Fraction | int) -> Term:

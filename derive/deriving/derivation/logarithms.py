@@ -55,8 +55,8 @@ def split_logs(term: Term, setting: Premises) -> Term:
     space = Workspace(setting)
 
     def rule(base: Term) -> list[Expr] | None:
-        if base.op is Op.SUM and base.has(Op.FUNCTION):
-            body = split_logs(base.args[0], setting)
+        if base.op in (Op.SUM, Op.INTEGRAL, Op.EXPECTATION) and base.has(Op.FUNCTION):
+            body = _in_brackets(base.args[0], setting)
             return [space.letter(build.rebuild(base, [body, *base.args[1:]]))]
         if base.op is Op.ADD and (split := split_logs(base, setting)) != base:
             return [space.product(split)]
@@ -67,6 +67,16 @@ def split_logs(term: Term, setting: Premises) -> Term:
     if not any(is_function(part, "log") for part in term.walk()):
         return term
     return space.sum(replacing_factors(space, term, rule), term.shape)
+
+
+def _in_brackets(body: Term, setting: Premises) -> Term:
+    """Under a weight such as q(z), the split logarithm stays together."""
+    weighted = body.op is Op.MULTIPLY and any(
+        f.op in (Op.PROBABILITY, Op.DENSITY) for f in body.args
+    )
+    if not weighted:
+        return split_logs(body, setting)
+    return build.multiply(*(split_logs(factor, setting) for factor in body.args))
 
 
 def with_densities_written(term: Term, setting: Premises) -> Term:

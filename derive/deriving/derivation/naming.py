@@ -1,49 +1,186 @@
-"""Putting a name in the place of its value."""
+"""Putting a name in the place of its value, or one side of an equation for the other."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice, permutations
 
 import sympy
 
+from derive.deriving.derivation.expanding import summed
+from derive.deriving.derivation.factoring import positive_first
 from derive.deriving.derivation.setting import Premises
-from derive.deriving.derivation.workspace import Expr, Workspace
+from derive.deriving.derivation.workspace import Expr, Workspace, scalar_part
 from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.algebra.shorthand import is_zero
+from derive.maths.algebra.terms import BINDERS, Op, Term
 
 _DECORATED = re.compile(
     r"\\(?:hat|widehat|tilde)\{(.+)\}(?:_\{.+\})?|(.+)\^\{?(?:\*|\\star|\\ast)\}?"
 )
+_MOST_INSTANCES = 24
+_SEALED = (Op.SYMBOL, Op.PROBABILITY, Op.DERIVATIVE)
 
 
-def abbreviated(term: Term, name: Term, value: Term, setting: Premises) -> Term:
+def abbreviated(
+    term: Term, name: Term, value: Term, setting: Premises, general: Collection[Term] = ()
+) -> Term:
     """With the name for the value, its negative and their exponentials, and for the value as a
-    factor of a longer product.
+    part of a longer product or sum. The `general` letters stand for any index.
     """
-    space, forms = Workspace(setting), [name, build.negate(name)]
-    forms += [build.function("exp", form) for form in forms if form.shape is None]
-    meanings = [(form, build.substitute(form, {name: value})) for form in forms]
-    factor = space.product(value)
+    return _Replacer(value, name, Workspace(setting), general, exponentials=True).visit(term)
 
-    def shortened(part: Term) -> Term:
-        for form, meaning in meanings if part.args else ():
-            if part.op is not Op.TUPLE and setting.equal(part, meaning):
-                return form
-        if part.op in (Op.MULTIPLY, Op.DIVIDE) and value.shape is None and factor.is_Mul:
-            product, times = space.product(part), 0
-            while _divides(factor, product):
+
+def replaced(
+    term: Term, old: Term, new: Term, setting: Premises, general: Collection[Term] = ()
+) -> Term:
+    return _Replacer(old, new, Workspace(setting), general).visit(term)
+
+
+def instances(pattern: Term, term: Term, general: Collection[Term]) -> Iterator[dict[Term, Term]]:
+    """The ways to read the pattern's general letters as indices that are free in the term."""
+    letters = sorted(pattern.symbols.intersection(general), key=hash)
+    indices = {index for symbol in term.symbols for index in symbol.args}
+    indices |= {part.args[-1] for part in term.walk() if part.op is Op.ENTRY}
+    found = sorted((i for i in indices if i.symbols <= term.symbols), key=hash)
+    yield {}
+    for choice in islice(permutations(found, len(letters)), _MOST_INSTANCES):
+        if list(choice) != letters:
+            yield dict(zip(letters, choice, strict=True))
+
+
+def _families(term: Term) -> set[object]:
+    indices = {index for symbol in term.symbols for index in symbol.args}
+    return {symbol.data for symbol in term.symbols - indices}
+
+
+@dataclass(frozen=True)
+class _Replacer:
+    old: Term
+    new: Term
+    space: Workspace
+    general: Collection[Term]
+    exponentials: bool = False
+
+    def visit(self, part: Term) -> Term:
+        if not _families(self.old) <= _families(part) or not self.old.symbols:
+            return part
+        for choice in instances(self.old, part, self.general):
+            old, new = (build.substitute(side, choice) for side in (self.old, self.new))
+            if (whole := self._whole(part, old, new)) is not None:
+                return whole
+            if (shorter := self._within(part, old, new)) is not None:
+                return self._below(shorter)
+        return self._below(part)
+
+    def _below(self, part: Term) -> Term:
+        pinned = part.op in BINDERS and part.args[1] in self.old.symbols.difference(self.general)
+        if part.op in _SEALED or pinned:
+            return part
+        head = part.args[: part.op is Op.CALL]
+        args = [*head, *map(self.visit, part.args[len(head) :])]
+        if args == list(part.args):
+            return self._in_other_order(part)
+        result, space = build.rebuild(part, args), self.space
+        numbers = any(
+            new != old and not new.symbols for new, old in zip(args, part.args, strict=True)
+        )
+        if not numbers and not (part.op is Op.MULTIPLY and args[0].op is Op.DIVIDE):
+            return result
+        if part.op is Op.SUM:
+            return space.term(summed(space, space.product(args[0]), part), part.shape)
+        tidy = part.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER)
+        return (
+            space.sum(positive_first(space, space.summands(result)), part.shape) if tidy else result
+        )
+
+    def _in_other_order(self, part: Term) -> Term:
+        """The inner of two sums may be the one that the equation is about."""
+        if not part.op is self.old.op is Op.SUM or (inner := part.args[0]).op is not Op.SUM:
+            return part
+        if part.args[1] in build.group(*inner.args[2:]).symbols:
+            return part
+        turned = build.bind(Op.SUM, inner.args[0], *part.args[1:])
+        if (body := self.visit(turned)) == turned:
+            return part
+        return self.space.term(summed(self.space, self.space.product(body), inner), part.shape)
+
+    def _whole(self, part: Term, old: Term, new: Term) -> Term | None:
+        new = build.filled(0, old.shape) if is_zero(new) else new
+        if part == old:
+            return new
+        if not part.args or old.op is Op.SYMBOL or part.op in (Op.TUPLE, Op.RELATION, Op.SYMBOL):
+            return None
+        pairs = [(old, new), (build.negate(old), build.negate(new))]
+        if old.shape:
+            pairs.append((build.transpose(old), build.transpose(new)))
+        if old.shape and not part.shape:
+            for v in sorted(part.symbols - old.symbols, key=hash):
+                if v.shape == (old.shape[0], build.ONE) and old.shape[0] == old.shape[1]:
+                    pairs.append((_form(old, v), _form(new, v)))
+        elif self.exponentials and not old.shape:
+            pairs += [(build.function("exp", a), build.function("exp", b)) for a, b in pairs]
+        return next((b for a, b in pairs if self.space.setting.equal(part, a)), None)
+
+    def _within(self, part: Term, old: Term, new: Term) -> Term | None:
+        space = self.space
+        if part.op is old.op is Op.ADD and part.shape == old.shape:
+            terms, wanted = space.summands(part), space.summands(old)
+            alike = (term for term in terms if space.word(term) == space.word(wanted[0]))
+            for ratio in (scalar_part(term) / scalar_part(wanted[0]) for term in alike):
+                if all(ratio * each in terms for each in wanted):
+                    terms[terms.index(ratio * wanted[0])] = ratio * space.product(new)
+                    gone = [0, *(ratio * each for each in wanted[1:])]
+                    return space.sum((term for term in terms if term not in gone), part.shape)
+        if part.op not in (Op.MULTIPLY, Op.DIVIDE) or old.op not in (Op.MULTIPLY, Op.DIVIDE):
+            return None
+        product, factor = space.product(part), space.product(old)
+        if old.shape is None:
+            times = 0
+            while not factor.is_number and _divides(factor, product):
                 product, times = product / factor, times + 1
-            if times:
-                return shortened(space.term(space.letter(name) ** times * product, part.shape))
-        return build.rebuild(part, [shortened(arg) for arg in part.args])
+            value = space.product(new) ** times * product
+            return space.term(value, part.shape) if times else None
+        return self._in_word(part, factor, new)
 
-    return shortened(term)
+    def _in_word(self, part: Term, factor: Expr, new: Term) -> Term | None:
+        space = self.space
+        word, value = space.word(factor), space.product(new) / scalar_part(factor)
+        arrays = tuple(arg for arg in part.args if arg.shape)
+        scalars = space.chained(arg for arg in part.args if not arg.shape)
+        if part.op is Op.DIVIDE or len(word) < 2:
+            return None
+        for run, put in ((word, value), (space.setting.mirrored(word), space.transposed(value))):
+            for start in range(len(arrays)):
+                if arrays[start : start + len(run)] == run:
+                    before, after = arrays[:start], arrays[start + len(run) :]
+                    whole = scalars * space.chained(before) * put * space.chained(after)
+                    return space.term(space.contracted(whole), part.shape)
+        return None
+
+
+def _form(matrix: Term, vector: Term) -> Term:
+    """vᵀMv, with the vector inside any sum, as it stands in Σ (vᵀx)²."""
+    arrays = [part for part in matrix.args if part.shape]
+    if matrix.op in (Op.SUM, Op.EXPECTATION, Op.MULTIPLY, Op.DIVIDE) and len(arrays) == 1:
+        parts = tuple(_form(part, vector) if part.shape else part for part in matrix.args)
+        return Term(matrix.op, parts, matrix.data)
+    return build.multiply(build.transpose(vector), matrix, vector)
 
 
 def _divides(factor: Expr, product: Expr) -> bool:
     powers = sympy.Mul(*product.args_cnc()[0]).as_powers_dict()
     wanted = factor.as_coeff_Mul()[1].as_powers_dict()
     return all(powers.get(base, 0) / exponent >= 1 for base, exponent in wanted.items())
+
+
+def with_part(term: Term, part: Term, value: Term) -> Term:
+    """Unlike a substitution, this also replaces a part that holds a bound variable."""
+    if term == part:
+        return value
+    return build.rebuild(term, [with_part(arg, part, value) for arg in term.args])
 
 
 def is_answer_for(name: Term, unknown: Term) -> bool:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
 
 from derive.deriving.derivation.errors import StepError
-from derive.deriving.derivation.expanding import ending_in, expanded
+from derive.deriving.derivation.expanding import ending_in, expanded, is_function
 from derive.deriving.derivation.factoring import (
     bracketed,
     common_factor,
@@ -16,13 +17,18 @@ from derive.deriving.derivation.factoring import (
     quotient,
     simplify,
     square_and_rest,
+    without_minus,
 )
+from derive.deriving.derivation.logarithms import combine_logs
+from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.polynomials import by_degree
 from derive.deriving.derivation.setting import Premises
+from derive.deriving.derivation.sums import split_sums
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.printing import plain
+from derive.maths.algebra.shorthand import fresh
 from derive.maths.algebra.terms import Op, Term
 
 Word = tuple[Term, ...]
@@ -41,6 +47,15 @@ class Solution:
 
 def solution(residual: Term, target: Term, setting: Premises) -> Solution:
     """Where the residual is 0. The target is the variable, or a power of it such as σ²."""
+    found = _solution(residual, target, setting)
+    if found.value.has(Op.SUM) and target.shape is None:  # its sums may cancel in part
+        with suppress(StepError):
+            other = _solution(split_sums(residual, setting), target, setting)
+            return min(found, other, key=lambda each: each.value.size)
+    return found
+
+
+def _solution(residual: Term, target: Term, setting: Premises) -> Solution:
     space, x = Workspace(setting), setting.unknown
     if x not in residual.symbols:
         raise StepError(f"{plain(x)} does not occur in the equation")
@@ -65,11 +80,35 @@ def solution(residual: Term, target: Term, setting: Premises) -> Solution:
         and target == x
     ):
         return _inverted(space, products, holding[0])
+    if len(holding) > 1 and all(is_function(space.meaning(each), "exp") for each in holding):
+        return _balanced(space, products)
     step = 1 if target == x else int(target.args[1].data)
     groups = by_degree(space, products)
     if max(groups, default=0) not in (step, 2 * step) or any(degree % step for degree in groups):
         raise StepError(f"the equation is not linear or quadratic in {plain(target)}")
     return _roots(space, {n // step: factored(space, group) for n, group in groups.items()})
+
+
+def isolated(residual: Term, target: Term, setting: Premises) -> tuple[Term, Term]:
+    """a and b such that the residual is a (target − b). The target may be any part, or a ratio."""
+    t = fresh(residual)
+    changed = with_part(residual, target, t)
+    if changed == residual and target.op is Op.DIVIDE:
+        changed = with_part(residual, target.args[0], build.multiply(t, target.args[1]))
+    space = Workspace(Premises(setting.assumptions, t))
+    space.summands(residual)
+    groups = by_degree(space, expanded(space, changed, t)) if changed.shape is None else {}
+    if max(groups, default=0) != 1:
+        raise StepError(f"the row is not linear in {plain(target)}")
+    slope, rest = (factored(space, groups.get(degree, [])) for degree in (1, 0))
+    value = quotient(space, build.negate(rest), slope)
+    if any(
+        part in value.walk()
+        for part in (target.args if target.op is Op.DIVIDE else [target])
+        if part.symbols
+    ):
+        raise StepError(f"the row depends on more than the ratio {plain(target)}")
+    return slope, value
 
 
 def _roots(space: Workspace, coefficients: dict[int, Term]) -> Solution:
@@ -111,6 +150,24 @@ def _inverted(space: Workspace, products: Sequence[Expr], letter: Expr) -> Solut
     if len(found) != 1:
         raise StepError(f"{plain(space.meaning(letter))} cannot be undone to give {plain(x)}")
     return Solution(space.term(space.closed(found[0])))
+
+
+def _balanced(space: Workspace, products: Sequence[Expr]) -> Solution:
+    """Of `a exp(kx) = b exp(mx)`, by way of its logarithm."""
+    x, groups = space.setting.unknown, dict[Expr, list[Expr]]()
+    for product in products:
+        weight, growth = product.as_independent(*space.holding(product, x), as_Add=False)
+        groups.setdefault(growth, []).append(weight)
+    weights = [bracketed(space, group) for group in groups.values()]
+    if len(groups) != 2 or 1 in groups:
+        raise StepError(f"the exponentials cannot be undone to give {plain(x)}")
+    first, second = (sympy.expand_log(sympy.log(space.opened(space.term(g)))) for g in groups)
+    ratio = without_minus(space, -weights[0] / weights[1])
+    log = space.product(build.function("log", space.term(ratio)))
+    found = sympy.solve(first - second + log, space.letter(x))
+    if len(found) != 1 or ratio.is_negative:
+        raise StepError(f"the exponentials cannot be undone to give {plain(x)}")
+    return Solution(combine_logs(space.term(space.closed(found[0])), space.setting))
 
 
 def _matrix_solution(space: Workspace, products: list[Expr], residual: Term) -> Solution:

@@ -42,6 +42,10 @@ def is_negative(product: Expr) -> bool:
     return bool(product.as_coeff_Mul()[0] < 0)
 
 
+def is_count(term: Term) -> bool:
+    return term.op is Op.FUNCTION and term.data in ("factorial", "binomial")
+
+
 def scalar_part(product: Expr) -> Expr:
     return sympy.Mul(*product.args_cnc()[0])
 
@@ -62,7 +66,8 @@ class Workspace:
                 letter = sympy.Symbol(name, commutative=False)
             else:
                 sign = {1: "positive", -1: "negative", None: "real"}[self.setting.sign(term)]
-                letter = sympy.Symbol(name, **{sign: True})
+                sign = "nonzero" if sign == "real" and self.setting.is_nonzero(term) else sign
+                letter = sympy.Symbol(name, **{"positive" if is_count(term) else sign: True})
             self._letters[term], self._terms[letter] = letter, term
             self._places.setdefault(_family(term), len(self._places))
         return self._letters[term]
@@ -158,12 +163,16 @@ class Workspace:
             return build.filled(0, shape)
         return build.add(*(self.term(product, shape) for product in products))
 
-    def opened(self, term: Term, brackets: bool = True) -> Expr:
+    def opened(self, term: Term, brackets: bool = True, functions: bool = True) -> Expr:
         """A scalar with its functions and powers in SymPy's hands. Unless `brackets` are opened
-        too, a constant such as 2π stays whole.
+        too, a constant such as 2π stays whole. Without `functions`, each of those is a letter.
         """
-        if term.op is Op.FUNCTION and term.data in FUNCTIONS:
-            return FUNCTIONS[term.data](*(self.opened(arg, brackets) for arg in term.args))
+        if is_count(term) and not brackets:
+            return self.letter(term)
+        if functions and term.op is Op.FUNCTION and term.data in FUNCTIONS:
+            return FUNCTIONS[term.data](
+                *(self.opened(arg, brackets, functions) for arg in term.args)
+            )
         if term.op is Op.NUMBER:
             return self.product(term)
         if not brackets and (term.op is Op.ADD or not (term.symbols or term.op is Op.POWER)):
@@ -174,15 +183,17 @@ class Workspace:
             constants = [arg for arg in term.args if arg.op in (Op.NUMBER, Op.CONSTANT)]
             factors = [arg for arg in term.args if arg not in constants]
             factors = [build.multiply(*constants), *factors] if factors else constants
-            return sympy.Mul(*(self.opened(factor, brackets) for factor in factors))
+            return sympy.Mul(*(self.opened(factor, brackets, functions) for factor in factors))
         if term.op in (Op.ADD, Op.DIVIDE, Op.POWER):
-            first, *others = (self.opened(arg, brackets) for arg in term.args)
+            first, *others = (self.opened(arg, brackets, functions) for arg in term.args)
             if term.op is Op.ADD:
                 return sympy.Add(first, *others)
             return first / others[0] if term.op is Op.DIVIDE else first ** others[0]
         if term.op is Op.MULTIPLY and not is_inner_product(term):
             product = self.product(term)
-            insides = {x: self.opened(self._terms[x], brackets) for x in self.letters(product)}
+            insides = {
+                x: self.opened(self._terms[x], brackets, functions) for x in self.letters(product)
+            }
             return product.xreplace(insides)
         return self.letter(term)
 

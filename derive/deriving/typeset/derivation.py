@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from derive.deriving.derivation.optimising import Optimising
+from derive.deriving.derivation.operations.probability import Probability
 from derive.maths.algebra import build
 
 
-class Derivation(Optimising):
+class Derivation(Probability):
     """Rows of mathematics, each proved from the one before when it was made.
 
     Begin with `start`, then apply operations such as `expand` and `solve`, or state a row with
@@ -27,18 +27,24 @@ class Derivation(Optimising):
         width: str | None = None,
         numbered: bool = False,
         heading: bool = True,
+        detail: str = "full",
+        reveal: bool = False,
     ) -> str:
-        """The text in "latex", "markdown", "dokuwiki" or "mediawiki".
+        """The text in "latex", "beamer", "markdown", "dokuwiki" or "mediawiki".
 
         `notation` is "lecture", "textbook" or a TOML file. LaTeX is a fragment for `\\input`
         unless it is `standalone`. Displays are broken to fit a `width` such as "240pt". If they are
         `numbered`, a labelled row gets a `\\label`. `heading=False` leaves out the title.
+        `detail="brief"` leaves out the working, and slides may `reveal` their rows one by one.
         """
         from derive.deriving.typeset.formats import PageLayout, render
         from derive.deriving.typeset.lines import line_of
         from derive.deriving.typeset.notation import load_notation
 
-        layout = PageLayout(standalone, numbered, heading, line_of(width))
+        if detail not in ("full", "brief"):
+            raise ValueError(f"the detail must be 'full' or 'brief', and not {detail!r}")
+        room = None if width is None else line_of(width)
+        layout = PageLayout(standalone, numbered, heading, room, detail == "brief", reveal)
         return render(self, format, load_notation(notation), layout)
 
     def to_sympy(self, label: str | None = None) -> Any:
@@ -48,7 +54,7 @@ class Derivation(Optimising):
         from derive.maths.algebra.bridge import to_sympy
 
         row = self.last if label is None else self[label]
-        term = row.value(build.relation("=", row.left, row.right) if row.is_equation else row.right)
+        term = row.value(row.relation if row.is_equation and row.sign != "∝" else row.right)
         if build.PLUS_MINUS not in term.walk():
             return to_sympy(term, self.assumptions)
         both = ({build.PLUS_MINUS: sign} for sign in (build.MINUS_ONE, build.ONE))

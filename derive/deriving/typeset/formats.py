@@ -4,30 +4,31 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import jinja2
 
-from derive.deriving.derivation.entries import Entry, Row, RowKind, SectionTitle, Words, symbols_of
+from derive.deriving.derivation.entries import Words, symbols_of
 from derive.deriving.derivation.record import Record
-from derive.deriving.typeset import lines
+from derive.deriving.typeset import lines, slides
+from derive.deriving.typeset.displays import Block, Format, Part, Writer, label_name
 from derive.deriving.typeset.notation import GREEK, Notation
+from derive.deriving.typeset.outline import cited_in, outline
 from derive.deriving.typeset.preamble import preamble
+from derive.deriving.typeset.spelling import in_authors_style
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
 
 _LATEX_ESCAPES = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"}
     | {plain(build.symbol("\\" + name)): rf"\ensuremath{{\{name}}}" for name in reversed(GREEK)}
 )
-_BESIDE_A_FRACTION = 7  # ems, for an indent, a sign and a factor
-# A reason that ends in one of these words runs on into its display, with no colon.
-_RUNS_ON = re.compile(r"(\b(is|as|to|from|where|Define|Then)|[.:,])$")
+_LINES_KEPT_TOGETHER = 8
+_NEEDS = {"amssymb": r"\\mathbb"}
 
 
 def _dokuwiki_text(text: str) -> str:
@@ -40,29 +41,19 @@ def _mediawiki_text(text: str) -> str:
     return re.sub(r"[\[\]{}'~=_$\\]|^[*#]", lambda match: f"&#{ord(match[0])};", escaped)
 
 
-@dataclass(frozen=True)
-class Format:
-    escape: Callable[[str], str]
-    inline: str = "${}$"
+def _latex_text(text: str) -> str:
+    return text.translate(_LATEX_ESCAPES)
 
 
 FORMATS = {
-    "latex": Format(lambda text: text.translate(_LATEX_ESCAPES)),
+    "latex": Format(_latex_text, typeset=True),
+    "beamer": Format(_latex_text, typeset=True),
     "markdown": Format(lambda text: re.sub(r"[\\`*_\[\]<>$#&|~]", r"\\\g<0>", text)),
     "dokuwiki": Format(_dokuwiki_text),
-    "mediawiki": Format(_mediawiki_text, "<math>{}</math>"),
+    "mediawiki": Format(
+        _mediawiki_text, "<math>{}</math>", tag=r"\qquad \text{{({})}}", boxes=False
+    ),
 }
-
-
-@dataclass(frozen=True)
-class Block:
-    """A heading, or words and the display that they lead into. `runs_on` continues a sentence."""
-
-    text: str
-    lines: Sequence[str] = ()
-    is_heading: bool = False
-    runs_on: bool = False
-    labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +63,22 @@ class PageLayout:
     standalone: bool = False
     numbered: bool = False
     heading: bool = True
-    room: float = lines.LINE
+    room: float | None = None
+    brief: bool = False
+    reveal: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """A block as its template lays it out: `body` is what stands inside `environment`."""
+
+    text: str
+    environment: str = ""
+    body: str = ""
+    tag: str = ""
+    is_heading: bool = False
+    runs_on: bool = False
+    overlay: int = 1
 
 
 @cache
@@ -91,104 +97,76 @@ def templates() -> jinja2.Environment:
 def render(derivation: Record, format: str, notation: Notation, layout: PageLayout) -> str:
     if format not in FORMATS:
         raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
-    style = replace(notation.style, fonts=tuple(derivation.fonts.items()))
-    room = layout.room - lines.NUMBER * layout.numbered
-    writer = _Writer(FORMATS[format], replace(notation, style=style), room)
-    opening = preamble(derivation.rows, derivation.assumptions)
+    notation = replace(notation, style=in_authors_style(notation.style, derivation.typed))
+    opening = preamble(derivation)
     for renamed, other in notation.lookalikes(symbols_of(derivation.rows)):
         opening += Words.of(" Note that {} and {} are different symbols.", renamed, other)
-    blocks = [block for group in _grouped(derivation.entries) for block in writer.blocks(group)]
-    text = (
-        templates()
-        .get_template(f"{format}.jinja")
-        .render(
-            title=writer.text(Words.of(derivation.title * layout.heading)),
-            blocks=[Block(writer.text(opening))] * bool(opening) + blocks,
-            standalone=layout.standalone,
-            numbered=layout.numbered,
-        )
-    )
+    items = [opening] * bool(opening) + outline(derivation.entries, layout.brief)
+    cited = cited_in(items)
+    labels = (label for row in derivation.rows for label in row.labels if label in cited)
+    numbers = {label: number for number, label in enumerate(labels, 1)}
+    room = layout.room or (slides.LINE if format == "beamer" else lines.LINE)
+    numbered = layout.numbered and FORMATS[format].typeset
+    writer = Writer(FORMATS[format], notation, room, numbers, numbered)
+    title = writer.text(Words.of(derivation.title * layout.heading))
+    if format == "beamer":
+        frames = slides.frames(items, writer, title)
+        pages = [(frame.title, list(_in_tex(frame.blocks, layout.reveal))) for frame in frames]
+    else:
+        blocks = [block for item in items for block in writer.blocks(item)]
+        laid = _in_tex(blocks) if writer.format.typeset else _split(blocks, writer)
+        pages = [(title, list(laid))]
+    written = " ".join(each.text + each.body for _, page in pages for each in page)
+    packages = ["amsmath", *(name for name, sign in _NEEDS.items() if re.search(sign, written))]
+    long = any(each.body.count("\n") > _LINES_KEPT_TOGETHER for _, page in pages for each in page)
+    template = templates().get_template(f"{format}.jinja")
+    text = template.render(pages=pages, standalone=layout.standalone, packages=packages, long=long)
     return text.strip() + "\n"
 
 
-def _grouped(entries: Sequence[Entry]) -> list[list[Entry]]:
-    """An expression shares a display with its first step, as does a step with no reason."""
-    groups: list[list[Entry]] = []
-    for entry in entries:
-        before = groups[-1][-1] if groups else None
-        continues = (
-            isinstance(entry, Row)
-            and isinstance(before, Row)
-            and entry.kind is RowKind.EQUAL
-            and entry.left == before.left
-            and not before.where
-            and (before.kind is RowKind.EXPRESSION or not entry.reason)
+def _is_aligned(parts: Sequence[Part]) -> bool:
+    first = re.sub(r"\\begin.*\\end", "", parts[0].lines[0])
+    return len(parts) > 1 or "&" in first
+
+
+def _in_tex(blocks: Sequence[Block], reveal: bool = False) -> Iterator[Paragraph]:
+    overlay = 0
+    for block in blocks:
+        overlay += not block.runs_on if reveal else not overlay
+        paragraph = Paragraph(
+            block.text, is_heading=block.is_heading, runs_on=block.runs_on, overlay=overlay
         )
-        if continues:
-            groups[-1].append(entry)
-        else:
-            groups.append([entry])
-    return groups
+        if not block.parts:
+            yield paragraph
+            continue
+        numbered, rows = any(part.numbered for part in block.parts), []
+        for place, part in enumerate(block.parts):
+            own, words = [*part.lines, *filter(None, [part.below])], part.words
+            if place and reveal:
+                overlay += 1
+                own = [rf"\uncover<{overlay}->{{{line}}}" for line in own]
+                words = words and rf"\uncover<{overlay}->{{{words}}}"
+            endings = [r" \notag" * numbered] * len(own)
+            if part.numbered:
+                endings[len(part.lines) - 1] = rf" \label{{{label_name(part.label)}}}" * bool(
+                    part.label
+                )
+            own[0] = rf"\intertext{{{words}}}" + "\n" + own[0] if words else own[0]
+            rows += map(str.__add__, own, endings)
+        environment = ("align" if _is_aligned(block.parts) else "equation") + "*" * (not numbered)
+        yield replace(paragraph, environment=environment, body=" \\\\\n".join(rows))
 
 
-@dataclass(frozen=True)
-class _Writer:
-    format: Format
-    notation: Notation
-    room: float
-
-    def text(self, words: Words) -> str:
-        parts = (
-            self.format.escape(re.sub(r"\s+", " ", part))
-            if isinstance(part, str)
-            else self.format.inline.format(self.notation.latex(part))
-            for part in words.parts
-        )
-        return "".join(parts).strip()
-
-    def side(self, term: Term) -> str:
-        """A part too long for a line comes out of its fraction, so that it can break."""
-
-        def lowered(part: Term) -> Term:
-            part = build.rebuild(part, [lowered(arg) for arg in part.args])
-            if part.op is Op.DIVIDE:
-                above, below = part.args
-                if is_long(below) and below.op is not Op.POWER:
-                    inverse = build.power(below, build.MINUS_ONE)
-                    return inverse if above == build.ONE else build.multiply(above, inverse)
-                if is_long(above):
-                    return build.multiply(build.divide(build.ONE, below), above)
-            return part
-
-        def is_long(part: Term) -> bool:
-            return lines.width(self.notation.latex(part)) > self.room - _BESIDE_A_FRACTION
-
-        return self.notation.latex(lowered(term))
-
-    def blocks(self, group: Sequence[Entry]) -> Iterator[Block]:
-        first = group[0]
-        if isinstance(first, SectionTitle):
-            yield Block(self.text(Words.of(first.text)), is_heading=True)
-        elif isinstance(first, Words):
-            yield Block(self.text(first))
-        else:
-            yield from self.displays([row for row in group if isinstance(row, Row)])
-
-    def displays(self, rows: Sequence[Row]) -> Iterator[Block]:
-        reasons = [row.reason for row in rows if row.reason]
-        if len(reasons) > 1 and _RUNS_ON.search(str(reasons[0])):
-            reasons[0] += Words.of(" {}", rows[0].left)
-        lead = ". ".join(map(self.text, reasons))
-        lead += ":" if lead and not _RUNS_ON.search(lead) else ""
-        left = self.side(rows[0].left)
-        rights = [self.side(row.right) for row in rows if row.kind is not RowKind.EXPRESSION]
-        equations = [("" if place else left, right) for place, right in enumerate(rights)]
-        shown = lines.aligned(equations, self.room) if equations else lines.alone(left, self.room)
-        labels = [re.sub(r"[^A-Za-z0-9:._-]", "-", label) for row in rows for label in row.labels]
-        yield Block(lead, shown, labels=labels)
-        if rows[-1].where:
-            pairs = [(self.side(name), self.side(value)) for name, value in rows[-1].where]
-            yield Block("where", lines.aligned(pairs, self.room), runs_on=True)
-        if provided := [condition for row in rows for condition in row.provided]:
-            words = Words.of("provided that ") + Words.listing(provided) + "."
-            yield Block(self.text(words), runs_on=True)
+def _split(blocks: Sequence[Block], writer: Writer) -> Iterator[Paragraph]:
+    """Without `\\intertext` and a number for each row, a display ends at words and at a number."""
+    for block in blocks:
+        if not block.parts:
+            yield Paragraph(block.text, is_heading=block.is_heading)
+        text, rows = block.text, []
+        for part, after in zip(block.parts, (*block.parts[1:], None), strict=False):
+            rows += filter(None, [*part.lines, part.below])
+            if after is None or after.words or part.label:
+                tag = writer.format.tag.format(writer.numbers[part.label]) if part.label else ""
+                environment = "aligned" * _is_aligned(block.parts)
+                yield Paragraph(text, environment, " \\\\\n".join(rows), tag)
+                text, rows = after.words if after else "", []

@@ -11,6 +11,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
+from derive.deriving.typeset.textbook import TextbookPrinter
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
 
@@ -46,7 +47,8 @@ class Notation:
     symbols: Mapping[str, str]
 
     def latex(self, term: Term) -> str:
-        return latex(self._renamed(term), self.style)
+        renamed = self._renamed(term)
+        return TextbookPrinter(renamed, self.style).text(renamed)
 
     def _letter(self, term: Term) -> Any:
         keys = []

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from derive.deriving.derivation.entries import Row, Words, symbols_of
+from derive.deriving.derivation.entries import Row, Words, parts_of, symbols_of
+from derive.deriving.derivation.naming import is_answer_for
+from derive.deriving.derivation.record import Record
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions, Trait
-from derive.maths.algebra.terms import Term
+from derive.maths.algebra.assumptions import Assumptions, Trait, strongest
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 
 _ADJECTIVES = {
     Trait.POSITIVE_DEFINITE: "symmetric positive definite",
@@ -15,53 +18,108 @@ _ADJECTIVES = {
     Trait.REAL: "real",
     Trait.NONNEGATIVE: "non-negative",
     Trait.NONZERO: "nonzero",
-    Trait.INTEGER: "integer",
-    Trait.BINARY: "binary",
+    Trait.BINARY: "either 0 or 1",
 }
 
 
 def _description(symbol: Term, assumptions: Assumptions, plural: bool) -> Words:
-    traits = assumptions.stated(symbol)
-    if Trait.POSITIVE_DEFINITE in traits:
-        traits -= {Trait.SYMMETRIC, Trait.INVERTIBLE}
-    adjectives = [_ADJECTIVES.get(trait, trait.value) for trait in Trait if trait in traits]
-    if symbol.shape is None:
+    traits = strongest(assumptions.stated(symbol))
+    if symbol in assumptions.laws or any(symbol.data in pair for pair in assumptions.independent):
+        traits -= {Trait.RANDOM}
+    adjectives = [_ADJECTIVES.get(t, t.value) for t in Trait if t in traits - {Trait.INTEGER}]
+    sizes = [size for size in symbol.shape or () if size != build.ONE]
+    if not sizes and Trait.INTEGER not in traits:
         return Words((" and ".join(adjectives),))
-    sizes = [size for size in symbol.shape if size != build.ONE]
+    named = sizes and not any(part.data.startswith("#") for part in build.group(*sizes).symbols)
     if len(sizes) == 2:
-        noun, size = "matrices" if plural else "matrix", " of size {} by {}"
+        noun = "matrices" if plural else "matrix"
     else:
-        noun = ("column" if symbol.shape[1] == build.ONE else "row") + " vector" + "s" * plural
-        size = " of length {}"
+        noun = "row vector" if sizes and symbol.shape != (sizes[0], build.ONE) else "vector"
+        noun = (noun if sizes else "integer") + "s" * plural
     phrase = " ".join([*adjectives, noun])
+    if len(sizes) == 2 and named:
+        article = "an " if str(sizes[0].data)[0] in "aefhilmnorsxAEFHILMNORSX8" else "a "
+        return Words.of(f"{article * (not plural)}{{}} {phrase}", build.relation(r"\times", *sizes))
     words = Words.of(phrase if plural else f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}")
-    named = not any(part.data.startswith("#") for part in build.group(*sizes).symbols)
-    return words + Words.of(size, *sizes) if named else words
+    return words + Words.of(" of length {}", *sizes) if named else words
 
 
-def preamble(rows: Sequence[Row], assumptions: Assumptions) -> Words:
+def _introduced(rows: Sequence[Row], assumptions: Assumptions) -> Iterator[Term]:
+    """The symbols that nothing else explains: no index, count, defined name or estimate, and one
+    member of each family.
+    """
+    symbols, parts = symbols_of(rows), parts_of(rows)
+    sums = [part for part in parts if part.op in (Op.SUM, Op.PRODUCT)]
+    counters = {index for symbol in symbols for index in symbol.args}
+    counters |= {limit for part in sums for limit in part.args[3:]}
+    counters |= {size for symbol in symbols for size in symbol.shape or ()}
+    heads = {part.args[0] for part in parts if part.op is Op.CALL}
+    named = {name for row in rows for name, _ in row.definitions.pairs} - rows[
+        -1
+    ].definitions.supposed
+    named -= {name for row in rows for name in row.definitions.supposed}
+    solved = {row.left for row in rows if row.is_equation}
+    families = set()
+    for symbol in symbols:
+        family = (symbol.data, len(symbol.args), symbol.shape, assumptions.stated(symbol))
+        defined = any((name.data, len(name.args)) == family[:2] for name in named - solved)
+        estimate = any(is_answer_for(symbol, other) for other in symbols)
+        if not (
+            symbol in counters | heads
+            or defined
+            or estimate
+            or (symbol.args and family in families)
+        ):
+            yield symbol
+        if any(index.symbols for index in symbol.args):
+            families.add(family)
+
+
+def preamble(derivation: Record) -> Words:
+    rows, known = derivation.rows, derivation.assumptions
     if not rows:
         return Words()
-    symbols, indices = symbols_of(rows), rows[0].definitions.indices
-    general = {(s.data, len(s.args)) for s in symbols if indices & set(s.args)}
-    defined = {name for row in rows for name, _ in row.where}
     groups: dict[Words, list[Term]] = {}
-    for symbol in symbols:
-        covered = (symbol.data, len(symbol.args)) in general and not indices & set(symbol.args)
-        derived = any((name.data, name.shape) == (symbol.data, symbol.shape) for name in defined)
-        description = _description(symbol, assumptions, plural=False)
-        if description and not covered and not derived:
+    for symbol in _introduced(rows, known):
+        if description := _description(symbol, known, plural=False):
             groups.setdefault(description, []).append(symbol)
-    facts: list[Term | Words] = [
-        Words.listing(group)
+    clauses: list[Term | Words] = [
+        Words.listing(sorted(group, key=plain))
         + (" are " if len(group) > 1 else " is ")
-        + _description(group[0], assumptions, len(group) > 1)
+        + _description(group[0], known, len(group) > 1)
         for group in groups.values()
     ]
-    facts += assumptions.inequalities
-    facts += [build.relation("∼", *pair) for pair in assumptions.laws.items()]
-    sentences = Words()
-    for place, fact in enumerate(facts):
-        lead = "Throughout, " if not place else ", and " if place == len(facts) - 1 else ", "
-        sentences = sentences + lead + Words.listing([fact])
-    return sentences + "." if facts else sentences
+    parts = parts_of(rows)
+    present = {part.data: part for part in reversed(parts) if part.op is Op.SYMBOL}
+    shapes = {(part.data, part.shape) for part in parts if part.op is Op.SYMBOL}
+    relations = [*known.inequalities, *derivation.assumed_equations]
+    relations += [build.relation("∼", *pair) for pair in known.laws.items()]
+    stated = [
+        relation
+        for relation in relations
+        if not any(s.data in present and (s.data, s.shape) not in shapes for s in relation.symbols)
+    ]
+    independent = [
+        Words.listing([present[name] for name in sorted(names)]) + " are independent"
+        for names in sorted(known.independent, key=sorted)
+        if names <= present.keys()
+    ]
+    independent = [
+        Words.of("the ") + words if len(words.parts) == 2 else words for words in independent
+    ]
+    sentences = [
+        Words.of(lead) + _joined(items) + "."
+        for lead, items in (("Throughout, ", clauses), ("Assume that ", [*stated, *independent]))
+        if items
+    ]
+    return sentences[0] + " " + sentences[1] if sentences[1:] else next(iter(sentences), Words())
+
+
+def _joined(clauses: Sequence[Term | Words]) -> Words:
+    if all(isinstance(clause, Term) for clause in clauses):
+        return Words.listing(clauses)
+    words = Words()
+    for place, clause in enumerate(clauses):
+        words += "" if not place else ", and " if place == len(clauses) - 1 else ", "
+        words += Words.listing([clause])
+    return words

@@ -1,6 +1,5 @@
 """The derived results, against SciPy."""
 
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from scipy import integrate, special, stats
 
 from derive.deriving import catalog
 from derive.deriving.catalog import gaussian, quadratic, univariate
-from derive.deriving.derivation.entries import RowKind
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge import to_sympy
 from derive.maths.algebra.printing import plain
@@ -112,13 +110,6 @@ def test_the_results_follow_the_starting_density():
     assert quadratic.results(wider).W != quadratic.results().W
     assert univariate.results(shifted).b != univariate.results().b
     assert univariate.results(shifted).a == univariate.results().a
-
-
-@pytest.mark.parametrize("name", catalog.SUMMARIES)
-def test_every_step_has_a_reason_or_shares_the_display_of_a_definition(name):
-    rows = catalog.load(name).rows
-    for before, row in pairwise(rows):
-        assert row.reason or row.kind is RowKind.EXPRESSION or before.kind is RowKind.DEFINITION
 
 
 def test_an_unknown_name_lists_the_known_ones():

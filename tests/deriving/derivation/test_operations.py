@@ -168,7 +168,7 @@ def test_a_special_case_ends_at_resume():
     [
         (lambda: Derivation().expand(), "no row yet"),
         (lambda: start("x + 1").solve("x"), "needs an equation"),
-        (lambda: start("x > 1"), "not inequalities"),
+        (lambda: start("0 < x < 1"), "one inequality"),
         (lambda: start("x = 1").collect(), "no variable"),
         (lambda: start("x^3 = 1").solve("x"), "not linear or quadratic"),
         (lambda: start("e^x = x").solve("x"), "not a power of x"),

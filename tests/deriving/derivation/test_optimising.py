@@ -23,7 +23,9 @@ def test_the_kalman_gain_is_the_information_forms():
     H, P, R = random.normal(size=(2, 3)), np.diag([1.0, 2, 3]), np.diag([4.0, 5])
     weighted = H.T @ np.linalg.inv(R)
     expected = np.linalg.solve(np.linalg.inv(P) + weighted @ H, weighted)
-    np.testing.assert_allclose(compile_formula(load_derivation("kalman"))(H=H, P=P, R=R), expected)
+    np.testing.assert_allclose(
+        compile_formula(load_derivation("kalman"), "gain")(H=H, P=P, R=R), expected
+    )
 
 
 def test_a_multiplier_is_eliminated():
@@ -35,7 +37,7 @@ def test_a_multiplier_is_eliminated():
 
 def test_an_unknown_inside_a_sum_is_solved_for_and_named():
     page = Derivation().start(r"\sum_{i=1}^n (x_i - \mu)^2").differentiate(r"\mu").set_to_zero()
-    assert r"\hat{\mu} &= \frac{1}{n} \sum_{i=1}^n x_i" in page.solve(r"\hat\mu").export()
+    assert r"\hat{\mu} = \frac{1}{n} \sum_{i=1}^n x_i" in page.solve(r"\hat\mu").export()
 
 
 def test_a_singular_system_is_named_as_a_condition():

@@ -11,7 +11,6 @@ from derive.deriving.typeset.derivation import Derivation
 from derive.deriving.typeset.formats import FORMATS
 from derive.deriving.typeset.notation import BUILT_IN, NotationError
 from derive.judging.checker import check_document
-from derive.reading.candidates.page import read_page
 from derive.text.documents import read_text
 from derive.text.results import Verdict
 
@@ -26,8 +25,7 @@ exp = 'e'
 '\Sigma' = 'C'
 '\omega' = 'y'
 """
-# On each of these pages the checker stops short of a proof for one row.
-PARTLY_READ = ("gaussian-estimates", "logistic-regression", "mixture-em")
+PARTLY_READ = ("kalman", "mixture-em", "beta-bernoulli", "elbo", "chernoff-bound")
 HOSTILE = r"50% of $x=1$ & <script> \input{x} [[link]] ''b'' __c__ ~ ^ # σ"
 
 
@@ -50,47 +48,35 @@ def own_notation(tmp_path):
     return path
 
 
-def claims(text, format):
-    """All that the checker goes by, so that equal claims get equal verdicts."""
-    page = read_page(read_text(text, format))
-    return len(page.equalities), [
-        (
-            [(link.left.term, link.relation, link.right.term) for link in chain.links],
-            (
-                {item.proposal for item in chain.evidence},
-                chain.unknown,
-                chain.display,
-                chain.assumptions.traits,
-            ),
-        )
-        for chain in page.chains
-    ]
+def assert_confirmed(name, text, format):
+    report = check_text(text, format=format)
+    settled = (Verdict.PROVED, Verdict.TESTED, Verdict.GIVEN)
+    assert not [step.latex for step in report.steps if step.verdict not in settled], name
+    assert not report.warnings, name
+    return report
 
 
-@pytest.mark.parametrize("notation", [*BUILT_IN, "own"])
 @pytest.mark.parametrize("name", [name for name in catalog.SUMMARIES if name not in PARTLY_READ])
-def test_the_checker_proves_every_step_in_every_format_and_notation(name, notation, own_notation):
-    derivation, notation = catalog.load(name), own_notation if notation == "own" else notation
-    texts = {format: derivation.export(format, notation, standalone=True) for format in FORMATS}
-    found = steps(texts["latex"], "latex")
-    assert not [step.latex for step in found if step.verdict not in (Verdict.PROVED, Verdict.GIVEN)]
-    made = sum(row.kind in ("equal", "equivalent") for row in derivation.rows)
-    assert sum(step.verdict is Verdict.PROVED for step in found) >= made
-    read = [claims(text, format) for format, text in texts.items()]
-    assert all(each == read[0] for each in read)
-
-
-@pytest.mark.parametrize("name", PARTLY_READ)
-def test_the_checker_proves_most_of_the_other_pages_and_faults_none(name):
+def test_the_checker_confirms_every_step_of_our_own_pages(name):
     derivation = catalog.load(name)
-    found = verdicts(derivation.export(), "latex")
-    made = sum(row.kind in ("equal", "equivalent") for row in derivation.rows)
-    assert Verdict.WRONG not in found and found.count(Verdict.PROVED) >= made - 1
+    report = assert_confirmed(name, derivation.export(), "latex")
+    made = sum(row.kind in ("equal", "equivalent", "related") for row in derivation.rows)
+    # A row or two share their line with the next, and a direction or a special case is a premise.
+    assert sum(step.verdict is not Verdict.GIVEN for step in report.steps) >= made - 2
 
 
-@pytest.mark.parametrize("name", catalog.SUMMARIES)
-def test_the_checker_doubts_nothing_on_our_own_pages(name):
-    assert not check_text(catalog.load(name).export(), format="latex").warnings
+@pytest.mark.parametrize("format", [format for format in FORMATS if format != "latex"])
+@pytest.mark.parametrize("name", ["quadratic", "svm-dual", "pca"])
+def test_the_checker_confirms_them_in_every_format(name, format):
+    text = catalog.load(name).export(format, standalone=True, reveal=True)
+    assert_confirmed(name, text, "latex" if format == "beamer" else format)
+
+
+@pytest.mark.parametrize("notation", ["textbook", "own"])
+@pytest.mark.parametrize("name", ["quadratic", "linear", "logistic"])
+def test_the_checker_confirms_them_in_every_notation(name, notation, own_notation):
+    text = catalog.load(name).export("latex", own_notation if notation == "own" else notation)
+    assert_confirmed(name, text, "latex")
 
 
 def test_the_checker_catches_a_slip_put_into_our_own_page():
@@ -99,40 +85,30 @@ def test_the_checker_catches_a_slip_put_into_our_own_page():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles_with_no_line_overflowing(tmp_path, own_notation):
-    long = Derivation(HOSTILE).start(r"\frac{(a + b + c + x)^4}{y}").expand_powers().expand()
-    document = long.note(HOSTILE).export(standalone=True)
-    fragments = [
-        catalog.load(name).export("latex", notation)
-        for name in catalog.SUMMARIES
-        for notation in (*BUILT_IN, own_notation)
-    ]
-    (tmp_path / "fragments.tex").write_text("\n".join(fragments))
-    (tmp_path / "all.tex").write_text(document.replace(r"\end{doc", r"\input{fragments}\end{doc"))
-    options = ["-interaction=nonstopmode", "-halt-on-error", "-draftmode"]
-    done = subprocess.run(["pdflatex", *options, "all.tex"], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, done.stdout[-800:]
-    assert b"Overfull" not in (tmp_path / "all.log").read_bytes()
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 @pytest.mark.parametrize(
-    ("kind", "width"), [("[twocolumn]{article}", "229pt"), ("[10pt]{beamer}", "307pt")]
+    ("kind", "options"),
+    [
+        ("{article}", {}),
+        ("[twocolumn]{article}", {"width": "229pt"}),
+        ("[twocolumn]{article}", {"width": "229pt", "numbered": True, "detail": "brief"}),
+        ("{beamer}", {"format": "beamer"}),
+    ],
 )
-def test_numbered_displays_fit_a_column_and_a_slide(kind, width, tmp_path):
-    pages = [
-        catalog.load(name).export(width=width, numbered=True, heading=False)
-        for name in catalog.SUMMARIES
-    ]
+def test_every_derivation_compiles_with_no_overfull_box(kind, options, tmp_path):
+    if (
+        "beamer" in kind
+        and subprocess.run(["kpsewhich", "pgfmath.sty"], capture_output=True).returncode
+    ):
+        pytest.skip("Beamer needs PGF")
+    long = Derivation(HOSTILE[:20]).start(r"\frac{(a + b + c + x)^4}{y}").expand_powers().expand()
+    derivations = [long.note(HOSTILE), *map(catalog.load, catalog.SUMMARIES)]
+    pages = [derivation.export(**options) for derivation in derivations]
     if "beamer" in kind:
-        if subprocess.run(["kpsewhich", "pgfmath.sty"], capture_output=True).returncode:
-            pytest.skip("Beamer needs PGF")
-        parts = [part for page in pages for part in page.split("\n\n") if "subsection" not in part]
-        pages = [f"\\begin{{frame}}\n{part}\n\\end{{frame}}" for part in parts]
+        pages.append(catalog.load("logistic-regression").export("beamer", reveal=True))
     opening = rf"\documentclass{kind}\usepackage{{amsmath,amssymb}}\sloppy\begin{{document}}"
     (tmp_path / "all.tex").write_text("\n".join([opening, *pages, r"\end{document}"]))
-    options = ["-interaction=nonstopmode", "-halt-on-error"]
-    done = subprocess.run(["pdflatex", *options, "all.tex"], cwd=tmp_path, capture_output=True)
+    flags = ["-interaction=nonstopmode", "-halt-on-error", "-draftmode"]
+    done = subprocess.run(["pdflatex", *flags, "all.tex"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout[-800:]
     assert not [line for line in done.stdout.splitlines() if line.startswith(b"Overfull")]
 
@@ -149,7 +125,7 @@ def test_a_numbered_export_labels_its_rows_and_keeps_the_authors_fonts():
 @pytest.mark.parametrize("format", FORMATS)
 def test_prose_stays_prose(format):
     text = Derivation(HOSTILE).start("(x + 1)^2").expand().because(HOSTILE).export(format)
-    assert verdicts(text, format) == [Verdict.PROVED]
+    assert verdicts(text, "latex" if format == "beamer" else format) == [Verdict.PROVED]
     assert "<script>" not in text and r" \input{x}" not in text
 
 

@@ -80,4 +80,6 @@ def test_breaking_a_line_does_not_change_what_it_says(terms):
 
     text = latex(b.multiply(b.TWO, b.add(*terms)), Style(bold=True))
     whole = parsed(f"z &= {text}")
-    assert parsed(r" \\ ".join(lines.aligned([("z", text)]))) == whole != [None]
+    assert (
+        parsed(r" \\ ".join(lines.aligned([lines.Equation("z", "=", text)])[0])) == whole != [None]
+    )

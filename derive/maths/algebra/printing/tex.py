@@ -15,6 +15,10 @@ from derive.maths.algebra.terms import Op, Term
 class Style:
     """`bold` sets vectors and matrices in bold; `exp` is `\\exp` or `e`. `fonts` pairs a letter
     with the command that its author set it in.
+
+    The rest follow an author too: the letter of an `expectation`, what stands before a density's
+    `parameters`, the functions that are `conditional` on their last argument, and whether
+    `short_powers` of e are raised.
     """
 
     bold: bool = False
@@ -22,6 +26,10 @@ class Style:
     log: str = r"\ln"
     exp: str = r"\exp"
     fonts: tuple[tuple[str, str], ...] = ()
+    expectation: str = r"\mathbb{E}"
+    parameters: str = "; "
+    conditional: frozenset[str] = frozenset()
+    short_powers: bool = False
 
 
 _MARKS = {
@@ -46,7 +54,6 @@ _MARKS = {
     "integral": r"\int",
     "kronecker": r"\otimes",
     "hadamard": r"\odot",
-    "E": r"\mathbb{E}",
     "normal": r"\mathcal{N}",
     "⋮": r"\vdots",
     "differential": r"\mathrm{d}",
@@ -74,7 +81,7 @@ class LatexPrinter(Printer):
     def __init__(self, whole: Term, style: Style) -> None:
         super().__init__(whole)
         self.style = style
-        self.marks = {**_MARKS, "T": style.transpose, "log": style.log}
+        self.marks = {**_MARKS, "T": style.transpose, "log": style.log, "E": style.expectation}
 
     def bracket(self, text: str, kind: str = "()") -> str:
         left, right = _BRACKETS[kind]
