@@ -47,6 +47,7 @@ _ACCENTS = {
 }
 _LETTERS = {"ell": "ℓ", "star": "*", "ast": "*", "prime": "'", "Re": "ℜ"}
 _LETTERS |= {"cup": "∪", "cap": "∩", "setminus": "∖", "bullet": "•", "in": "∈", "notin": "∉"}
+_LETTERS |= {"nabla": "∇", "cdot": "·", "times": "×", "dagger": "†", "langle": "⟨", "rangle": "⟩"}
 _COMMAND = re.compile(r"\\([A-Za-z]+)\s*(?:\{([^{}]*)\})?")
 
 
@@ -61,6 +62,8 @@ def _character(command: str) -> str:
 
 def _unicode(spelling: str) -> str:
     def replace(match: re.Match[str]) -> str:
+        if match[1] == "vphantom":
+            return ""
         if match[2] is not None:
             letter = _character(match[1])  # as in \Delta{x}; a font or an accent is no letter
             return letter * (letter != match[1]) + _unicode(match[2]) + _ACCENTS.get(match[1], "")
