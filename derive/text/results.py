@@ -26,6 +26,7 @@ class Code(StrEnum):
     UP_TO_CONSTANT = "up-to-constant"
     ROUNDED = "rounded"
     KNOWN_RESULT = "known-result"
+    AGREES = "agrees"
     # wrong
     NOT_EQUAL = "not-equal"
     DOES_NOT_FOLLOW = "does-not-follow"
@@ -35,6 +36,7 @@ class Code(StrEnum):
     UNDEFINED = "undefined"
     WRONG_DEFINITION = "wrong-definition"
     WRONG_FORMULA = "wrong-formula"
+    DIFFERS = "differs"
     # given
     DEFINITION = "definition"
     PREMISE = "premise"
@@ -49,6 +51,8 @@ class Code(StrEnum):
     APPROXIMATION = "approximation"
     OVER_LIMIT = "over-limit"
     INTERNAL_ERROR = "internal-error"
+    MISSING = "missing"
+    UNDECIDED = "undecided"
     # warnings
     ROUND_BRACKETS = "round-brackets"
     GAINED_ROOT = "gained-root"
