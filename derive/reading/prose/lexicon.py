@@ -52,7 +52,6 @@ def _words(name: str) -> frozenset[str]:
 
 NOUNS, ADJECTIVES = _senses("nouns", "s?$"), _senses("adjectives", r"\b")
 PROPERTY_ROLES = {role: pattern(text) for role, text in _DATA["property_roles"].items()}
-USUAL_LETTERS = {letter: pattern(text) for letter, text in _DATA["usual_letters"].items()}
 EQUAL_ROLES = {role: pattern(text) for role, text in _DATA["equal_roles"].items()}
 OTHER_MEANINGS = {
     Topic[topic.upper()]: pattern(text) for topic, text in _DATA["other_meanings"].items()
