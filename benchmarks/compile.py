@@ -8,10 +8,11 @@ from __future__ import annotations
 import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from kernels_timing import against, duration, limit_threads, print_table, race
+from kernels_timing import against, duration, limit_threads, print_table, race, single_calls
 
 limit_threads()
 
@@ -50,6 +51,16 @@ SCALAR_FORMULAS = {
     "quartic loss": ("f(w)", r"\frac14 (w^2 - c)^2", "w"),
     "beta posterior": (r"f(\theta)", r"20\theta^3(1-\theta)", "theta"),
 }
+SPECIAL_DENSITIES = {
+    "gamma density": r"\frac{b^a x^{a-1} e^{-b x}}{\Gamma(a)}",
+    "Student's density": (
+        r"\frac{\Gamma((v+1)/2)}{\sqrt{v\pi}\,\Gamma(v/2)} \left(1 + x^2/v\right)^{-(v+1)/2}"
+    ),
+    "Poisson mass": r"\frac{a^x e^{-a}}{\Gamma(x+1)}",
+    "skew normal density": (
+        r"\frac{1}{\sqrt{2\pi}} e^{-x^2/2} \left(1 + \operatorname{erf}(a x/\sqrt2)\right)"
+    ),
+}
 SCORE = r"""Here $\mathbf{C}$ is a symmetric positive definite matrix.
 $$f(\mathbf{x}) = \log\pi_k - \frac12\log\det\mathbf{C}
 - \frac12 (\mathbf{x}-\mathbf{m})^T \mathbf{C}^{-1} (\mathbf{x}-\mathbf{m})$$"""
@@ -63,22 +74,36 @@ def compiled(text: str) -> Standalone:
         return compile_formula(path, "f")
 
 
+def beside_lambdify(left: str, right: str, varying: str) -> dict[str, Callable[[], object]]:
+    ours = compiled(f"$${left} = {right}$$")
+    (term,), assumptions = read_formula(right)
+    expression = to_sympy(term, assumptions)
+    symbols = sorted(expression.free_symbols, key=str)
+    theirs = sympy.lambdify(symbols, expression, ["scipy", "numpy"], cse=True)
+    values = {
+        argument: random.uniform(0.1, 3, POINTS if argument in varying.split() else None)
+        for argument in ours.arguments
+    }
+    np.testing.assert_allclose(ours(**values), theirs(**values), rtol=1e-7, atol=1e-12)
+    return {"ours": partial(ours, **values), "theirs": partial(theirs, **values)}
+
+
 def scalar_rows() -> list[list[str]]:
     rows, ratios = [], []
-    for name, (left, right, varying) in SCALAR_FORMULAS.items():
-        ours = compiled(f"$${left} = {right}$$")
-        (term,), assumptions = read_formula(right)
-        expression = to_sympy(term, assumptions)
-        theirs = sympy.lambdify(sorted(expression.free_symbols, key=str), expression, cse=True)
-        values = {
-            argument: random.uniform(0.1, 3, POINTS if argument in varying.split() else None)
-            for argument in ours.arguments
-        }
-        np.testing.assert_allclose(ours(**values), theirs(**values), rtol=1e-7, atol=1e-12)
-        times = race({"ours": partial(ours, **values), "theirs": partial(theirs, **values)})
+    for name, formula in SCALAR_FORMULAS.items():
+        times = race(beside_lambdify(*formula))
         ratios.append(times["theirs"] / times["ours"])
         rows.append([name, f"`lambdify`, {duration(times['theirs'])}", against(ratios[-1], 1)])
     return [*rows, ["geometric mean", "", against(statistics.geometric_mean(ratios), 2)]]
+
+
+def special_rows() -> list[list[str]]:
+    rows = []
+    for name, right in SPECIAL_DENSITIES.items():
+        times = single_calls(beside_lambdify("f(x)", right, "x"))
+        ratio = against(times["theirs"] / times["ours"], 1.5)
+        rows.append([name, f"`lambdify`, {duration(times['theirs'])}", ratio])
+    return rows
 
 
 def mahalanobis_rows() -> list[list[str]]:
@@ -98,6 +123,6 @@ def mahalanobis_rows() -> list[list[str]]:
 
 
 if __name__ == "__main__":
-    table = scalar_rows() + mahalanobis_rows()
+    table = scalar_rows() + special_rows() + mahalanobis_rows()
     print_table(["Formula, at 1e6 points", "Peer", "Compiled"], table)
     sys.exit(any("MISSED" in row[-1] for row in table))

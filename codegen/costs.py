@@ -15,7 +15,7 @@ _COSTS = {
 }
 _SPECIAL_FUNCTION = 30
 # These gain nothing from our threads, as they have BLAS's.
-UNTHREADED = frozenset({"matvec", "matmul", "solve", "solve_vector", "contract"})
+UNTHREADED = frozenset({"matvec", "matmul", "solve", "solve_vector"})
 
 
 def floats(node: Node, each: Index | None = None) -> Expression:

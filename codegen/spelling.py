@@ -72,6 +72,9 @@ class NumPySpelling:
                 return Code(f"_at({texts[0]}, {texts[1]}, {axis}, {_number(outside).text})")
             case "contract":
                 return Code(f'_contract("{subscripts(node)}", {texts[0]}, {texts[1]})')
+            case "sum" if node.data[1] == -2:
+                # Several times faster than `sum` where the last axis is short.
+                return Code(f'np.einsum("...ia->...a", {texts[0]})')
             case op if op in _REDUCTIONS:
                 start = ", initial=-np.inf" * (op == "largest")
                 return Code(f"{_REDUCTIONS[op]}({texts[0]}, axis={node.data[1]}{start})")
@@ -107,8 +110,10 @@ class PortableSpelling(NumPySpelling):
             args[0] = Code(str(node.args[0].data))
         if node.op == "contract":
             return Code(super().spell(node, args).text.replace("_contract", "_as_matrices", 1))
-        if node.op == "largest":
-            return Code(f"xp.max({args[0].text}, axis={node.data[1]})")
+        if node.op in ("sum", "largest"):
+            return Code(
+                f"xp.{'sum' if node.op == 'sum' else 'max'}({args[0].text}, axis={node.data[1]})"
+            )
         if node.op == "count":
             ends = f"{_whole(args[0])}, {_whole(args[1])} + 1"
             return Code(f"xp.arange({ends}, **like)")

@@ -37,7 +37,9 @@ class Product:
             args[1].shape,
         ):
             return self.times(args[0], power).times(args[1], power)
-        return self._with([*self.factors, (node, power)])
+        factors = [*self.factors, (node, power)]
+        kept = [own for own in factors if (own[0].op, own[0].data) != ("filled", 1)]
+        return self._with(kept if any(own.shape for own, _ in kept) else factors)
 
     def _with(self, factors: Iterable[Factor]) -> Product:
         """The factors with the fewest entries go first."""

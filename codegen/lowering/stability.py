@@ -60,7 +60,10 @@ class Stabiliser:
             ):
                 return log1p(argument - 1, evaluate=False)
         split = self._magnitudes.split(argument, sums=True)
-        return split and split.exponent + log(split.rest)
+        if split is None:
+            return None
+        base, power = split.rest.as_base_exp()
+        return split.exponent + (-log(base) if power == -1 else log(split.rest))
 
     def _product(self, factors: tuple[Expression, ...]) -> Expression | None:
         split = self._magnitudes.split

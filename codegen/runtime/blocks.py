@@ -21,6 +21,10 @@ _MOST_ROWS = 125_000
 # Starting a thread costs about as much as this many operations on floats.
 _WORK_PER_THREAD = 400_000
 _RUNS_PER_THREAD = 4
+# BLAS has threads of its own for a product with a matrix of more entries than this.
+_LARGEST_SHARED = 4096
+# NumPy's loops are slow along a last axis as short as this.
+_NARROW = 12
 
 
 def _cores() -> int:
@@ -182,7 +186,8 @@ def _summed(
 ) -> list[Any]:
     """Add up what `terms` gives for each block of the arrays that are `cut`, each along its axis."""
     count = cut[0][0].shape[cut[0][1]]
-    threads, rows = _plan(count, int(width), int(work))
+    is_for_blas = any(np.size(own) > _LARGEST_SHARED for own in whole)
+    threads, rows = _plan(count, int(width), 0 if is_for_blas else int(work))
     starts = range(0, max(count, 1), rows)
     # Each run of blocks has its own total, so it rounds alike whichever thread takes it.
     totals: list[Any] = [None] * min(len(starts), _RUNS_PER_THREAD * threads if threads > 1 else 1)
@@ -191,10 +196,14 @@ def _summed(
         pairs = zip(joins or [np.add] * len(first), first, second, strict=True)
         return [own(one, other) for own, one, other in pairs]
 
+    def piece(array: Array, axis: int, start: int) -> Array:
+        part = array[(..., slice(start, start + rows)) + (slice(None),) * (-1 - axis)]
+        if axis == -2 and array.shape[-1] <= _NARROW:
+            return np.ascontiguousarray(part.mT, np.float64).mT
+        return np.asarray(part, np.float64)
+
     def block(start: int) -> list[Any]:
-        along = ..., slice(start, start + rows)
-        pieces = (array[along + (slice(None),) * (-1 - axis)] for array, axis in cut)
-        return terms(*(np.asarray(piece, np.float64) for piece in pieces), *whole)
+        return terms(*(piece(array, axis, start) for array, axis in cut), *whole)
 
     def task(runs: Iterable[int]) -> None:
         for run in runs:

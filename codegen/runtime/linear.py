@@ -9,6 +9,10 @@ import numpy as np
 
 from codegen.runtime.arguments import Array
 
+# BLAS makes a product of up to so many multiplications on the thread that asks for it.
+_ONE_THREAD = 260_000
+_SHORTEST_PANEL = 64
+
 
 def _dot(left: Array, right: Array) -> Array:
     return np.einsum("...i,...i->...", left, right)
@@ -120,5 +124,26 @@ def _as_matrices(labels: str, left: Array, right: Array) -> Array:
         # What follows runs several times faster with the longer axis contiguous.
         left, right, rows, columns = right.mT, left.mT, columns, rows
     order = [*shared, *rows, *columns]
-    product = _reshaped(left @ right, 3, tuple(sizes[axis] for axis in order))
+    product = _reshaped(_in_panels(left, right), 3, tuple(sizes[axis] for axis in order))
     return _permuted(product, tuple(map(order.index, result)))
+
+
+def _in_panels(left: Array, right: Array) -> Array:
+    """left @ right. A long, thin product is cut up, so that BLAS's threads do not fight ours."""
+    (rows, inner), columns = left.shape[-2:], right.shape[-1]
+    longest = max(inner, columns)
+    length = _ONE_THREAD // max(1, rows * min(inner, columns))
+    if not _SHORTEST_PANEL <= length < longest:
+        return left @ right
+    end = longest - longest % length
+
+    def panels(array: Array) -> Array:
+        return _reshaped(array[..., :end], 1, (end // length, length)).swapaxes(-2, -3)
+
+    if inner >= columns:
+        rest = left[..., end:] @ right[..., end:, :]
+        return np.sum(panels(left) @ panels(right.mT).mT, axis=-3) + rest
+    out = np.empty((*np.broadcast_shapes(left.shape[:-2], right.shape[:-2]), rows, columns))
+    np.matmul(left[..., None, :, :], panels(right), out=panels(out))
+    np.matmul(left, right[..., end:], out=out[..., end:])
+    return out

@@ -216,3 +216,7 @@ def _at(array: Array, position: Array, axis: int, outside: float) -> Array:
     places = xp.astype(xp.where(inside, position, xp.zeros_like(position)), xp.asarray(0).dtype)
     found = xp.take_along_axis(array, places, axis=axis)
     return xp.squeeze(xp.where(inside, found, xp.full_like(found, outside)), axis=axis)
+
+
+def _in_panels(left: Array, right: Array) -> Array:
+    return left @ right

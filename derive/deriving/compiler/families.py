@@ -20,6 +20,12 @@ class Families:
             if index.op is not Op.SYMBOL and index.symbols & self.counters:
                 self._shifted.setdefault(axis, set()).update(index.symbols)
 
+    @property
+    def is_regular(self) -> bool:
+        """Whether each sum over an array runs over all of it."""
+        ends = (build.group(*total.args[2:]).symbols for total in self._sums)
+        return not self._shifted and all(own.isdisjoint(self.counters) for own in ends)
+
     def axes(self, member: Term, bound: frozenset[Term]) -> list[Term]:
         """Its indices that pick from an array. The 1 of x_1 does so beside x_{t-1}."""
 

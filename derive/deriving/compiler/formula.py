@@ -17,7 +17,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
-from derive.maths.algebra.printing import latex, plain
+from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
 from derive.maths.kernel.rewriting import Rule
@@ -62,7 +62,7 @@ class Formula:
         domain = translation.domain(self.expected or self.assumptions)
         names = {typed_name(own).replace("_", ""): own for own in translation.symbols}
         wanted = (names.get(typed_name(text).replace("_", ""), text) for text in gradients)
-        slopes = [self.gradient(value, own, translation) for own in dict.fromkeys(wanted)]
+        slopes = [_gradient(self, value, own, translation) for own in dict.fromkeys(wanted)]
         hints = {}
         for symbol, part in self.parts.items():
             with suppress(ValueError):
@@ -73,33 +73,38 @@ class Formula:
         lists = {"Definitions": self.definitions, "Guesses": self.guesses}
         return Request(name, expression, description, facts, defaults, hints, lists, domain, slopes)
 
-    def gradient(self, value: Term, name: str, translation: Translation) -> Gradient:
-        """With no formula if none is proved. That by a family is stated for any one member."""
-        if value.shape or name not in translation.symbols:
-            return Gradient(name)
-        symbol, axes = translation.symbols[name]
-        taken = {part.data for part in value.walk() if part.op is Op.SYMBOL}
-        letters = (build.symbol(letter) for letter in _SPARE_INDICES if letter not in taken)
-        counters = dict(zip(range(len(axes)), letters, strict=False))
-        if len(counters) < len(axes) or symbol.op is not Op.SYMBOL:
-            return Gradient(name)
-        spare = iter(counters.values())
-        variable = build.rebuild(symbol, [next(spare) if i in axes else i for i in symbol.args])
-        found = proved_gradient(value, variable, self.assumptions)
-        if found is None:
-            return Gradient(name)
-        bound = frozenset(counters.values())
-        try:
-            formula = translation.expression(found, bound)
-        except ValueError:
-            return Gradient(name)
-        left = self.left.args[0] if self.left and self.left.op is Op.CALL else self.left
-        left = build.derivative(left or build.symbol("f"), variable)
-        for named, part in self.parts.items():
-            found = Rule(part, named, arguments_of(named))(found) if part.size > 2 else found
-        stated = latex(build.relation("=", left, found))
-        own = tuple(translation.expression(counter, bound) for counter in counters.values())
-        return Gradient(name, stated, formula, own)
+
+def _gradient(formula: Formula, value: Term, name: str, translation: Translation) -> Gradient:
+    """With no formula if none is proved. That by a family is stated for any one member."""
+    if value.shape or name not in translation.symbols:
+        return Gradient(name)
+    symbol, axes = translation.symbols[name]
+    taken = {part.data for part in value.walk() if part.op is Op.SYMBOL}
+    counters = [build.symbol(own) for own in _SPARE_INDICES if own not in taken][: len(axes)]
+    if len(counters) < len(axes) or symbol.op is not Op.SYMBOL:
+        return Gradient(name)
+    # The calculus takes Σᵢ δᵢⱼ f(i) to be f(j) for a plain j, which a partial range may not reach.
+    is_plain = translation.families.is_regular
+    indices = {own if is_plain else build.add(own, build.ZERO): own for own in counters}
+    spare = iter(indices)
+    variable = build.rebuild(symbol, [next(spare) if own in axes else own for own in symbol.args])
+    found = proved_gradient(value, variable, formula.assumptions)
+    if found is None:
+        return Gradient(name)
+    variable, found = (build.substitute(own, indices) for own in (variable, found))
+    bound = frozenset(counters)
+    try:
+        expression = translation.expression(found, bound)
+    except ValueError:
+        return Gradient(name)
+    for named, part in formula.parts.items():
+        found = Rule(part, named, arguments_of(named))(found) if part.size > 2 else found
+    left = formula.left or build.symbol("f")
+    left = build.derivative(left.args[0] if left.op is Op.CALL else left, variable)
+    stated = latex(build.relation("=", left, found), Style(bold=True))
+    return Gradient(
+        name, stated, expression, tuple(translation.expression(c, bound) for c in counters)
+    )
 
 
 def arguments_of(left: Term | None) -> frozenset[Term]:

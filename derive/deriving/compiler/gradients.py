@@ -18,7 +18,9 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.shorthand import is_zero, plus, times
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
-from derive.maths.kernel.inference import prove_equal
+from derive.maths.decide.claim import Claim, stated
+from derive.maths.decide.engine import decide
+from derive.maths.kernel.inference import Theorem
 
 _LARGEST_TIDIED = 150
 _GIVES_UP = (OverBudget, Undefined, ValueError)
@@ -30,10 +32,15 @@ def proved_gradient(value: Term, variable: Term, known: Assumptions) -> Term | N
     return min(filter(None, forms), key=lambda form: form.size, default=None)
 
 
+def _is_proved(left: Term, right: Term, known: Assumptions) -> bool:
+    claim = Claim(build.relation("=", left, right), stated(known))
+    return isinstance(decide(claim, sampling=False), Theorem)
+
+
 def _whole(value: Term, variable: Term, known: Assumptions) -> Term | None:
     derivative = build.derivative(value, variable)
     candidates = sorted(_candidates(derivative, known), key=lambda term: term.size)
-    return next((own for own in candidates if prove_equal(derivative, own, known)), None)
+    return next((own for own in candidates if _is_proved(derivative, own, known)), None)
 
 
 def _term_by_term(value: Term, variable: Term, known: Assumptions) -> Term | None:
@@ -55,7 +62,7 @@ def _term_by_term(value: Term, variable: Term, known: Assumptions) -> Term | Non
 
     if variable.args or not value.has(Op.SUM):
         return None
-    if not prove_equal(build.derivative(value, variable), inward(value, 1, False), known):
+    if not _is_proved(build.derivative(value, variable), inward(value, 1, False), known):
         return None
     result = inward(value, 1, True)
     return None if None in slopes.values() else result

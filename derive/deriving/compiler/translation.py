@@ -74,7 +74,7 @@ class Translation:
         if _bits(whole) > _MOST_BITS:
             raise CompileError("a number in it is far outside the range of floating point")
         self._assumptions = assumptions
-        self._families = Families(whole)
+        self.families = Families(whole)
         self._plain_names = {spelled(symbol) for symbol in whole.symbols if not symbol.args}
         self._names: dict[Term, str] = {}
         self._matrices: dict[str, Term] = {}
@@ -192,14 +192,14 @@ class Translation:
         body, counter, *limits = term.args
         if len(limits) == 1 or (term.op is Op.PRODUCT and term.shape):
             raise CompileError(f"{plain(term)} must run over a range, and multiply only scalars")
-        ends = self._families.limits(term)
+        ends = self.families.limits(term)
         kind = sympy.Product if term.op is Op.PRODUCT else MatrixSum if term.shape else sympy.Sum
         counted = sympy.Tuple(*(self.expression(part, bound) for part in (counter, *ends)))
         return kind(self.expression(body, bound | {counter}), counted)
 
     def _symbol(self, term: Term, bound: frozenset[Term]) -> Expression:
         """Under a sum over i, x_i is the array `x`, or `x_i` if there is a plain x too."""
-        name, indices = spelled(term), self._families.axes(term, bound)
+        name, indices = spelled(term), self.families.axes(term, bound)
         if term.op is Op.PROBABILITY:
             indices = sorted(term.symbols & bound, key=spelled)
             if any(event in bound for part in term.args for event in part.args):
@@ -225,7 +225,7 @@ class Translation:
         return IndexedMatrix(name, places, *shape) if places else sympy.MatrixSymbol(name, *shape)
 
     def _traits(self, term: Term) -> dict[str, bool]:
-        if term in self._families.counters:
+        if term in self.families.counters:
             return {"integer": True}
         return dict(to_sympy(term, self._assumptions).assumptions0)
 

@@ -20,7 +20,8 @@ SQUARE = r"Let $\mathbf A \in \mathbb R^{n \times n}$ and $\mathbf b \in \mathbb
 
 CASES = {
     "entrywise product": (
-        r"Let $\mathbf h = \tanh(\mathbf z)$. $$\mathbf f = \mathbf v \odot (1 - \mathbf h \odot \mathbf h)$$",
+        r"Let $\mathbf h = \tanh(\mathbf z)$."
+        r" $$\mathbf f = \mathbf v \odot (1 - \mathbf h \odot \mathbf h)$$",
         {"z": u, "v": v},
         v / np.cosh(u) ** 2,
     ),
@@ -70,12 +71,14 @@ CASES = {
         sum(500 * u[i] - special.logsumexp(500 * u[i:]) for i in range(4)),
     ),
     "neighbouring entries": (
-        r"Let $\mathbf w \in \mathbb R^d$. $$f = \|\mathbf w\|_1 + \sum_{j=1}^{d-1} (w_{j+1} - w_j)^2$$",
+        r"Let $\mathbf w \in \mathbb R^d$."
+        r" $$f = \|\mathbf w\|_1 + \sum_{j=1}^{d-1} (w_{j+1} - w_j)^2$$",
         {"w": w - 1},
         np.abs(w - 1).sum() + (np.diff(w) ** 2).sum(),
     ),
     "labels": (
-        r"$$f = \sum_{i=1}^n \left(-\mathbf w_{y_i}^T \mathbf x_i + \ln\sum_{k=1}^K e^{\mathbf w_k^T \mathbf x_i}\right)$$",
+        r"$$f = \sum_{i=1}^n \left(-\mathbf w_{y_i}^T \mathbf x_i"
+        r" + \ln\sum_{k=1}^K e^{\mathbf w_k^T \mathbf x_i}\right)$$",
         {"w": W, "x": X, "y": labels},
         LOSS,
     ),
@@ -118,12 +121,14 @@ CASES = {
         1 + 2 * special.ndtri(1e-30),
     ),
     "Huber's loss": (
-        r"$$f = \begin{cases} r^2/2 & |r| \le c \\ c\sqrt{r^2} - c^2/2 & \text{otherwise} \end{cases}$$",
+        r"$$f = \begin{cases} r^2/2 & |r| \le c \\"
+        r" c\sqrt{r^2} - c^2/2 & \text{otherwise} \end{cases}$$",
         {"r": 3 * u - 3, "c": 1},
         special.huber(1, 3 * u - 3),
     ),
     "mixture": (
-        r"$$f = \sum_{i=1}^n \ln\sum_{k=1}^K \frac{\pi_k}{\sigma_k} e^{-(x_i - \mu_k)^2/(2\sigma_k^2)}$$",
+        r"$$f = \sum_{i=1}^n \ln\sum_{k=1}^K \frac{\pi_k}{\sigma_k}"
+        r" e^{-(x_i - \mu_k)^2/(2\sigma_k^2)}$$",
         {"x": 100 * u[:3], "pi": u, "mu": v, "sigma": w},
         special.logsumexp(-((100 * u[:3, None] - v) ** 2) / 2 / w**2, 1, u / w).sum(),
     ),
