@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle
@@ -32,7 +32,7 @@ __all__ = ["Result", "decide"]
 
 Result = Theorem | Tested | Refuted | Open
 
-WORK_PER_CLAIM = 2_000_000
+WORK_PER_CLAIM = 1_000_000
 # `Tested` needs the fewest points, some of them generic. More are tried while they are cheap.
 FEWEST_POINTS, FEWEST_GENERIC, USUAL_POINTS = 8, 4, 40
 POINTS_BEFORE_A_PROOF, POINTS_AFTER_A_PROOF = 3, 10
@@ -43,6 +43,7 @@ SEARCH_STEPS = 200
 _P, _O, _S, _U, _E, _W, _L = Style
 _STYLES = _P, _S, _E, _O, _E, _U, _S, _E, _L, _W, _E, _S, _P, _E, _W, _U, _E, _L
 _STRICT = ("<", ">", "≠")
+_UNEVEN = (Op.CASES, Op.RELATION, Op.CALL, Op.LIMIT)
 
 
 def decide(claim: Claim, budget: Budget | None = None, *, sampling: bool = True) -> Result:
@@ -83,7 +84,7 @@ def _proved(claim: Claim, budget: Budget) -> Result:
 
 
 @precise
-def _decided(claim: Claim, budget: Budget) -> Result:
+def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
     trial = _Trial(Theory(claim), budget)
     if trial.ambiguity:
         return Open(Obstacle.UNSTATED, trial.ambiguity)
@@ -103,7 +104,29 @@ def _decided(claim: Claim, budget: Budget) -> Result:
     if refuted:
         return refuted
     is_defined = trial.held or not trial.problems[Undefined]
-    return theorem if theorem and is_defined and not trial.failure else trial.conclusion()
+    if theorem and is_defined and not trial.failure:
+        return theorem
+    return trial.conclusion(lambda: _is_never_equal(trial.theory, claim, budget, depth))
+
+
+def _is_never_equal(theory: Theory, claim: Claim, budget: Budget, depth: int) -> bool:
+    """Where one side is never below the other, it cannot touch it either if the gap between them
+    rises or falls with a variable that is free to move both ways.
+    """
+    goal = theory.goal
+    if goal.data not in ("<", ">") or len(goal.args) != 2 or goal.args[0].shape or depth > 1:
+        return False
+    gap = theory.written_out(build.subtract(*goal.args))
+    for variable in sorted(filter(theory.is_open, gap.symbols), key=repr)[:3]:
+        slope = build.derivative(gap, variable)
+        if domain_conditions([gap], theory.assumptions) or gap.has(*_UNEVEN):
+            return False
+        for sign in "><":
+            monotone = replace(claim, goal=build.relation(sign, slope, build.ZERO))
+            result = _decided(monotone, budget, depth + 1)
+            if isinstance(result, (Theorem, Tested)) and "it is defined" not in result.conditions:
+                return True
+    return False
 
 
 class _Trial:
@@ -159,7 +182,11 @@ class _Trial:
 
     def run(self, wanted: int, *, hurried: bool = False) -> Refuted | None:
         failures = 0
-        while self.held < wanted and not self.is_exhausted and failures < MOST_FAILURES:
+        while (
+            (self.held < wanted or (wanted > FEWEST_POINTS * 2 and not self.has_enough))
+            and not self.is_exhausted
+            and failures < MOST_FAILURES
+        ):
             is_dear = self._started - self.budget.left > WORK_FOR_MORE_POINTS
             if is_dear and (hurried or self.has_enough):
                 break
@@ -169,6 +196,8 @@ class _Trial:
             if refuted := self._try(unknowns):
                 return refuted
             failures = 0 if self.held > before else failures + 1
+            if not self.satisfied and self._started - self.budget.left > self._started // 3:
+                break
             if self.problems[NotEvaluable] > 1 and not self.held:
                 break
         return None
@@ -193,7 +222,7 @@ class _Trial:
         if self._is_sound(point):
             self.special = self.special or point.special
             self.held += 1
-            self.generic += unknowns.style.is_generic
+            self.generic += self.sampler.is_generic(point)
             self.closest.append((found.slack, len(self.closest), point.unknowns))
         return None
 
@@ -219,8 +248,8 @@ class _Trial:
     def _refuted(self, point: Point, found: goals.Outcome) -> Refuted | None:
         if not self._is_sound(point):
             return None
-        if point.doubtful:
-            self.failure = point.doubtful
+        if doubt := self.theory.unexplained or point.doubtful:
+            self.failure = doubt
             self.is_exhausted = True
             return None
         if point.estimated:
@@ -309,7 +338,7 @@ class _Trial:
             message += f"; {describe(source)} may contradict the others"
         return Open(Obstacle.UNSATISFIED, message)
 
-    def conclusion(self) -> Tested | Open:
+    def conclusion(self, is_never_equal: Callable[[], bool]) -> Tested | Open:
         if self.failure:
             return Open(Obstacle.UNSTATED, self.failure)
         is_complete = self.is_exhausted and self.held
@@ -324,10 +353,14 @@ class _Trial:
             return Open(Obstacle.UNSUPPORTED, str(self.problem))
         if self.special:
             return Open(Obstacle.UNSTATED, self.special)
-        if not is_complete and any(part.data in _STRICT for part in _relations(self.goal)):
+        is_strict = any(part.data in _STRICT for part in _relations(self.goal))
+        if is_strict and not is_complete and not is_never_equal():
             message = f"it holds at {self.held} points, but that cannot confirm a strict inequality"
             return Open(Obstacle.UNPROVED, message)
-        conditions = list(self._taken())
+        conditions = [
+            *self._taken(),
+            *["its sums and integrals converge"] * bool(self.theory.endless),
+        ]
         if self.problems[Undefined]:
             sides = [side for side in self.goal.args if side.op is not Op.RELATION]
             conditions += domain_conditions(sides, self.theory.assumptions) or ["it is defined"]

@@ -158,7 +158,9 @@ def instances(point: Point, constraint: Constraint) -> list[Instance]:
         values = tuple(map(point.scope.value, constraint.variables))
         applies = all(holds(point.scope, limit) for limit in constraint.where)
         return [Instance(constraint, values)] * applies
-    real = point.theory.real_variables(constraint)
+    real = [
+        v for v in point.theory.real_variables(constraint) if family(v) not in point.theory.labels
+    ]
     if real and (constraint.term.data != "=" or point.theory.unknown_functions(constraint.term)):
         if constraint.term.data == "=":
             point.special = "only very simple functions were found that meet its hypotheses"
@@ -187,8 +189,10 @@ def _uses(constraint: Constraint, variable: Term) -> Iterator[tuple[Term, int, T
             yield from ((part, at, p) for at, p in enumerate(places) if variable in p.symbols)
 
 
-def _indices(point: Point, constraint: Constraint, variable: Term) -> Sequence[int]:
+def _indices(point: Point, constraint: Constraint, variable: Term) -> Sequence[int | fmpq]:
     """All in a stated range. Otherwise those that tie together members which are in use."""
+    if family(variable) in point.theory.labels:
+        return point.theory.label_values(family(variable))
     stated = _range(point.scope, constraint, variable)
     if (
         stated.low is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,16 +14,18 @@ from derive.maths.algebra.terms import Op
 from derive.maths.decide.claim import Given, describe
 from derive.maths.decide.evaluation.rules import RULES
 from derive.maths.decide.evaluation.scope import Point
+from derive.maths.decide.evaluation.taylor import is_nil
 from derive.maths.decide.evaluation.unknowns import EmptyRange, Style, Unknowns, rounded
 from derive.maths.decide.instances import Instance, instances
 from derive.maths.decide.theory import Constraint, Theory
 from derive.maths.numeric.draws import uniform
-from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Undefined
+from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Scalar, Undefined
 
 MOST_ROUNDS = 14
 REDRAWS_BEFORE_SOLVING = 4
 MOST_FAILED_SOLVES = 4
 WIDEST_SCAN = 40
+WORK_TO_SETTLE = 120_000
 
 
 class Sampler:
@@ -32,6 +34,8 @@ class Sampler:
     def __init__(self, theory: Theory, budget: Budget) -> None:
         self.theory, self.budget = theory, budget
         self.broken: Counter[Given] = Counter()
+        self._successes: Counter[bool] = Counter()
+        self._stop, self._is_solved = 0, False
         numbers = {
             p.data for p in theory.parts if p.op is Op.NUMBER and abs(p.data) not in (0, 1, 2)
         }
@@ -39,7 +43,7 @@ class Sampler:
         heavy = any(p.shape or p.op in (Op.EXPECTATION, Op.COVARIANCE) for p in theory.parts)
         nested = any(p.op in (Op.SUM, Op.PRODUCT) and p.args[0].has(Op.SUM) for p in theory.parts)
         solved = any(each.term.data == "=" for each in theory.constraints)
-        self.longest = 3 if heavy else 8 if nested or solved or theory.random else 200
+        self.longest = 4 - solved if heavy else 8 if nested or solved or theory.random else 200
 
     def start(self, style: Style, seed: int) -> Unknowns:
         return Unknowns(style, seed, self.constants, self.longest)
@@ -48,10 +52,13 @@ class Sampler:
         self, unknowns: Unknowns, use: Callable[[Point], object], extra: Sequence[Constraint] = ()
     ) -> Point | None:
         """A point near these unknowns that meets every hypothesis on what `use` evaluates."""
+        self._stop = self.budget.left - WORK_TO_SETTLE // (1 if unknowns.style.is_generic else 3)
         margins: dict[Instance, Instance] = {}
         failures = 0
         for turn in range(MOST_ROUNDS):
-            point = Point(self.theory, unknowns, self.budget, RULES)
+            if self.budget.left < self._stop and not self._is_solved:
+                return None
+            point, self._is_solved = Point(self.theory, unknowns, self.budget, RULES), False
             try:
                 met, broken = self._checked(point, use, extra)
             except (Undefined, Indeterminate):
@@ -88,7 +95,11 @@ class Sampler:
                     margins[each] = replace(each, margin=margin)
             equations = [each for each in (*met, *broken) if each.is_equation]
             equations += [margins[each] for each in (*met, *broken) if each in margins]
-            slide = unknowns.style.is_generic and uniform(unknowns.seed, "slide") < 0.6
+            # Sliding keeps a point generic, and is the surer way where equations are not linear.
+            is_surer = self._successes[True] > self._successes[False] + 1
+            slide = is_surer or (
+                unknowns.style.is_generic and uniform(unknowns.seed, "slide") < 0.6
+            )
             moved = self._solved(point, equations, slide=slide) or self._solved(
                 point, equations, slide=not slide
             )
@@ -102,11 +113,33 @@ class Sampler:
             unknowns = moved
         return None
 
-    @staticmethod
-    def _solved(point: Point, equations: Sequence[Instance], *, slide: bool) -> Unknowns | None:
+    def _solved(
+        self, point: Point, equations: Sequence[Instance], *, slide: bool
+    ) -> Unknowns | None:
         from derive.maths.decide.solver import solve  # NumPy takes long to import
 
-        return solve(point, equations, slide=slide) if equations else None
+        attempts = (solve(point, equations, slide=slide) for _ in range(bool(equations)))
+        found = next(self.budget.within(max(self.budget.left - self._stop, 0), attempts), None)
+        self._successes[slide] += 1 if found else -1
+        self._is_solved = found is not None
+        if found and not slide:
+            zeroed = (
+                k for k, v in found.values.items() if v == 0 != point.unknowns.values.get(k, 0)
+            )
+            found.is_cornered |= any(True for _ in zeroed)
+        return found
+
+    def is_generic(self, point: Point) -> bool:
+        """A few outcomes leave so little room that equations can force a variable to be constant,
+        where more outcomes would not.
+        """
+        taken: dict[object, list[Scalar]] = defaultdict(list)
+        for key in point.touched:
+            match key:
+                case ((name, _), (int(), *_), *_) if name in self.theory.random:
+                    taken[key[0], key[2:]].append(point.unknowns.values[key])  # type: ignore[index]
+        is_flat = any(own[1:] and all(is_nil(v - own[0]) for v in own) for own in taken.values())
+        return point.unknowns.style.is_generic and not (point.unknowns.is_cornered or is_flat)
 
     def _checked(
         self, point: Point, use: Callable[[Point], object], extra: Sequence[Constraint]

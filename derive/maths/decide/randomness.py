@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import NamedTuple
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
@@ -17,8 +18,7 @@ Unit = tuple[str, tuple[int, ...]]
 Address = tuple[Family, tuple[int, ...]]
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """The symbols that are independent of just those in `apart`, and of each other's other
     members if `by_member`.
     """
@@ -59,7 +59,7 @@ class Independence:
             if each.members or len(units) == 1:
                 self._by_member.update(name for name, _ in units)
             if each.identical:
-                self.identical |= {name: f"#like {units[0][0]}" for name, _ in units}
+                self.identical |= {name: units[0][0] for name, _ in units}
         units = sorted({*self._apart, *((name, ()) for name in self._by_member)})
         self._blocks = {
             unit: Block(tuple(sorted(self._apart[unit])), unit[0] in self._by_member)
@@ -80,7 +80,7 @@ class Independence:
             return first[0] in self._by_member
         return second in self._apart.get(first, ())
 
-    @property
+    @cached_property
     def is_tangled(self) -> bool:
         """Whether drawing the blocks independently assumes more than is stated."""
         for one, other in combinations(self._blocks, 2):

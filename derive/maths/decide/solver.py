@@ -189,8 +189,8 @@ class _System:
             at = self._residuals(values)
             size = max(abs(arb(each).mid()) for each in at)
             if last is not None and not size < last / 1000:
-                stalls += not size < last
-                if stalls > 3:
+                stalls += 1 if size < last / 3 else 3
+                if stalls > 12:
                     raise _Failed
                 if not all(arb(each).contains(0) for each in at):
                     undo = np.linalg.pinv(self._jacobian(values, at, pivots), 1e-13)
@@ -202,7 +202,7 @@ class _System:
             if (np.abs(step) * float(size) <= CONVERGED * scales + noise).all():
                 if (errors > WIDEST_SOLUTION * scales).any():
                     raise _Failed
-                radii = 64 * errors + CONVERGED * scales
+                radii = 4 * errors + CONVERGED * scales
                 return self._settled(kept, {key: values[key] for key in pivots}, radii)
             for key, change in zip(pivots, step.tolist(), strict=True):
                 values[key] = (values[key] - size * change).mid()

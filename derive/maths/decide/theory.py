@@ -18,6 +18,8 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.build import ONE, ZERO, relation
 from derive.maths.algebra.growth import BIG_O, LITTLE_O
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.shorthand import is_infinite
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import family_of
 from derive.maths.decide import rewording
@@ -52,10 +54,13 @@ Traits = frozenset[Trait | Property]
 # A symbol with one of these gets its value by construction, so no equation defines it.
 _BUILT = frozenset(
     {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.BINARY}
-    | set(Property) - {Property.SEMIDEFINITE, Property.SMOOTH, Property.CONTINUOUS}
+    | set(Property)
+    - {Property.SEMIDEFINITE, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
 )
 _SIGN_NAMES = {">": Trait.POSITIVE, "≥": Trait.NONNEGATIVE, "<": Trait.NEGATIVE}
-_UNCHECKED = frozenset({Trait.RANDOM, Trait.COMPLEX, Property.SMOOTH, Property.CONTINUOUS})
+_UNCHECKED = frozenset(
+    {Trait.RANDOM, Trait.COMPLEX, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
+)
 
 
 @dataclass(frozen=True)
@@ -175,7 +180,13 @@ class Theory:
 
     def _random(self) -> frozenset[Family]:
         """The families that are drawn by chance, rather than defined by others that are."""
-        return frozenset(name for name in self._chancy if not self.definitions.get(name))
+        defined = {name for name, own in self.definitions.items() if own}
+        listed = {
+            name
+            for name in defined
+            if name[1] and not any(p.variables for p in self.definitions[name])
+        }
+        return frozenset(self._chancy - (defined - listed))
 
     def _note_labels(self) -> None:
         """A variable that is asked to equal something must be able to, so its values are listed."""
@@ -188,6 +199,9 @@ class Theory:
                     self.labels |= chancy - self.laws.keys()
                     self.labels |= {family(side) for side in sides if side.op is Op.SYMBOL}
                     numbers |= {_rational(s) for s in sides if s.op is Op.NUMBER}
+        for name in self.random - self.laws.keys():
+            if any(bound.sign == "∈" for bound in self.bounds.get(name, ())):
+                self.labels.add(name)
         self._label_values = tuple(sorted(numbers))
 
     def label_values(self, name: Family) -> tuple[fmpq, ...]:
@@ -205,6 +219,51 @@ class Theory:
         reach = self.dependence.reach
         related = one[0] in reach.get(other[0], ()) or other[0] in reach.get(one[0], ())
         return related or self.independence.are_apart(one, other)
+
+    @property
+    def unexplained(self) -> str:
+        said = (g for g in self.given if isinstance(g, Has) and g.trait is Property.UNEXPLAINED)
+        names = (build.symbol(g.subject) if isinstance(g.subject, str) else g.subject for g in said)
+        return next((f"it does not say what {plain(name)} is" for name in names), "")
+
+    @cached_property
+    def endless(self) -> dict[Family, bool]:
+        """The unknown functions and sequences that are integrated or summed out to infinity, and
+        whether each has to die out for that to converge.
+        """
+        found: dict[Family, bool] = {}
+        for part in self.parts:
+            if part.op in (Op.SUM, Op.INTEGRAL) and any(map(is_infinite, part.args[2:])):
+                inside = list(self.dependence.unfolded(part.args[:1]))
+                is_damped = part.op is Op.INTEGRAL and any(
+                    each.data == "exp" or each.op is Op.DERIVATIVE for each in inside
+                )
+                for each in inside:
+                    is_member = each.op is Op.SYMBOL and each.args and part.op is Op.SUM
+                    name = family(each) if is_member or each.op is Op.CALL else None
+                    if name is None or self.definitions.get(name) or name in self.flows:
+                        continue
+                    if (is_member or name in self.calls) and (
+                        family(part.args[1]) in self.dependence.families(each)
+                    ):
+                        found[name] = found.get(name, False) or not is_damped
+        return found
+
+    def is_open(self, symbol: Term) -> bool:
+        """Whether it is a real number that the hypotheses leave free to move a little."""
+        name = family(symbol)
+        closed = self.traits_of(symbol) - {Trait.REAL, *SIGN_TRAITS.keys() - {Trait.NONNEGATIVE}}
+        if (
+            symbol.shape
+            or symbol.args
+            or closed
+            or name in {*self.random, *self.calls, *self.labels}
+        ):
+            return False
+        ties = (each.term for each in self.constraints if each.term.op is not Op.TUPLE)
+        return not self.definitions.get(name) and all(
+            tie.data in ("<", ">", "≠") for tie in ties if name in self.dependence.families(tie)
+        )
 
     def usual_limits(self, variable: Term) -> tuple[Term, ...]:
         """Those of the sums over this letter that have any, if they agree."""
@@ -298,7 +357,8 @@ class Theory:
             return False
         name = family(head)
         symbol = head if head.op is Op.SYMBOL else head.args[0]
-        if name in self.laws or symbol.data in self._apart or self.traits_of(symbol) & _BUILT:
+        built = _BUILT - {Property.EVENT} if value.op is Op.RELATION else _BUILT
+        if name in self.laws or symbol.data in self._apart or self.traits_of(symbol) & built:
             return False
         if head.op is not Op.SYMBOL and (not stated.variables or symbol in STANDARD_FUNCTIONS):
             return False
@@ -432,9 +492,19 @@ class Theory:
         )
         moments = [part for part in self.parts if part.op in MOMENTS]
         self.conditions_on_chance = any(map(conditions_of, moments))
+        self.weights_vary = (
+            self.conditions_on_chance
+            or not any(each.term.data == "=" for each in self.constraints)
+            or any(part.op is Op.PROBABILITY for part in moments)
+        )
         self.measures = {part.data for part in moments if part.op is not Op.PROBABILITY} - {""}
         self.chance_members = members_by_family(
-            [s for s in self._chance_symbols if family(s) in self.random - self.laws.keys()]
+            [
+                symbol
+                for symbol in self._chance_symbols
+                if family(symbol) in self.random - self.laws.keys()
+                and all(symbol != each.head for each in self.definitions.get(family(symbol), ()))
+            ]
         )
         self.continuous = frozenset(
             name
@@ -443,6 +513,8 @@ class Theory:
         )
         ends = [p.args[2:] for p in self.parts if p.op in (Op.SUM, Op.PRODUCT, Op.STACK)]
         sizes = [size for own in (*ends, *(p.shape or () for p in self.parts)) for size in own]
+        sizes += [index for part in self.parts for index in part.args if part.op is Op.SYMBOL]
+        sizes += [p.args[-1] for p in self.parts if p.op is Op.POWER and p.shape]
         self.counts = frozenset(family(symbol) for size in sizes for symbol in size.symbols)
         self.sequences = frozenset(
             family(part)
@@ -466,7 +538,7 @@ class Theory:
 
     def _trait_constraints(self, given: Given) -> Iterator[Constraint]:
         """A symbol that is drawn has its traits by construction. Anything else is checked."""
-        if not isinstance(given, Has) or given.trait in _UNCHECKED:
+        if not isinstance(given, Has) or given.trait in {*_UNCHECKED, Property.EVENT}:
             return
         if given.trait is Trait.REAL and not self.is_complex:
             return
@@ -515,9 +587,9 @@ class Theory:
             return False
         unknown = self.unknown_functions(constraint.term)
         calls = {p for p in constraint.term.walk() if p.op is Op.CALL and family(p) in unknown}
-        plain = not any(v.shape for v in variables) and not constraint.term.has(Op.INTEGRAL)
+        is_plain = not any(v.shape for v in variables) and not constraint.term.has(Op.INTEGRAL)
         once = len({*map(family, calls)}) == len(calls)
-        return bool(unknown) and plain and once and self.flows.keys().isdisjoint(unknown)
+        return bool(unknown) and is_plain and once and self.flows.keys().isdisjoint(unknown)
 
 
 def _rational(number: Term) -> fmpq:
@@ -562,7 +634,7 @@ def _comes_earlier(definition: Pattern, use: Term | None) -> bool:
     """Whether a recurrence that makes this use of its own family can come to an end."""
     if not definition.variables:
         return False
-    counted = definition.head.op is Op.SYMBOL or any(w.data == "∈" for w in definition.where)
+    counted = definition.head.op is Op.SYMBOL or bool(definition.where)
     if use is None or not counted or use.op is not definition.head.op:
         return counted and use is None
     far = dict.fromkeys(definition.variables, build.number(1000))
@@ -575,8 +647,10 @@ def _figure(term: Term) -> float | None:
     if term.op is Op.NUMBER:
         return float(term.data)
     parts = [figure for part in term.args if (figure := _figure(part)) is not None]
-    if len(parts) < len(term.args) or term.op not in (Op.ADD, Op.MULTIPLY):
+    if len(parts) < len(term.args) or term.op not in (Op.ADD, Op.MULTIPLY, Op.DIVIDE):
         return None
+    if term.op is Op.DIVIDE:
+        return parts[0] / parts[1] if parts[1] else None
     result = float(term.op is Op.MULTIPLY)
     for part in parts:
         result = result + part if term.op is Op.ADD else result * part

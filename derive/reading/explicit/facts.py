@@ -88,6 +88,8 @@ class FactReader:
 
     def read(self, clause: Clause) -> None:
         if clause.description is not None:
+            if "imaginary" in clause.description and clause.subjects[0].signs:
+                return
             subjects = [*map(self.term, clause.subjects)]
             self._described(_as_family(subjects) if clause.listed else subjects, clause)
         elif clause.divides:
@@ -145,7 +147,7 @@ class FactReader:
         elif sign == r"\perp":
             other = self.term(formula, 1)
             self.facts.later += [(s, lambda typed: _perpendicular(typed, other)) for s in subjects]
-        elif sign == r"\to" and subjects[-1].op is Op.SYMBOL and _number_set(self._tree(formula)):
+        elif sign == r"\to" and subjects[1:]:
             for function in subjects[:-1]:
                 self.facts.functions.append(function)
                 self._member(function, right)
@@ -315,10 +317,8 @@ class FactReader:
             )
             yield relation("=", subject, build.divide(total, count))
         for each in self._named(said, "complement"):
-            yield from (
-                Has(each, Property.EVENT),
-                relation("=", subject, relation("=", each, ZERO)),
-            )
+            yield from (Has(event, Property.EVENT) for event in (each, subject))
+            yield relation("=", subject, relation("=", each, ZERO))
 
     def _of_chance(self, subject: Term, said: Description, place: Formula) -> None:
         given = self.facts.given
@@ -370,18 +370,18 @@ class FactReader:
                 self.facts.shapes += [Shape(each, COLUMN) for each in subjects]
             if "uncorrelated" in said:
                 stated.append(relation("=", build.covariance(one, other), ZERO))
-            if "disjoint" in said:
+            if "disjoint" in said and len(subjects) == 1:
                 stated.append(relation("=", build.probability("p", [one, other]), ZERO))
             for condition in self._named(said, "independent_given"):
                 both, *each = (
                     build.probability("p", e, [condition]) for e in ([one, other], [one], [other])
                 )
                 stated.append(relation("=", both, drafts.times(*each)))
-        if "exhaustive" in said:
-            chances = [build.probability("p", [each]) for each in subjects]
-            if _OTHER in pairs[0][1].symbols:
-                chances = [build.bind(Op.SUM, chances[0], index_letters(subjects[0])[-1])]
-            stated.append(relation("=", build.add(*chances), ONE))
+        if "disjoint" in said and subjects[1:]:
+            yield from _cases_of_one_variable(subjects, "exhaustive" in said)
+        elif "exhaustive" in said and pairs:
+            chance = build.probability("p", subjects)
+            stated.append(relation("=", build.bind(Op.SUM, chance, index_letters(chance)[-1]), ONE))
         for each in stated:
             letters = index_letters(each)
             apart = (
@@ -408,6 +408,15 @@ def _as_family(subjects: list[Term]) -> list[Term]:
             for each in subjects
         )
     )
+
+
+def _cases_of_one_variable(events: Sequence[Term], exhaustive: bool) -> Iterator[Given]:
+    """Disjoint events are the values of a variable that says which of them happens."""
+    which = build.symbol(f"#which{build.group(*events).key}")
+    values = [*map(build.number, range(1, len(events) + 2 - exhaustive))]
+    yield from (Has(which, Trait.RANDOM), relation("∈", which, build.group(*values)))
+    for event, value in zip(events, values, strict=False):
+        yield relation("=", event, relation("=", which, value))
 
 
 def _for_each(given: Given, *, every_index: bool = False) -> Given:

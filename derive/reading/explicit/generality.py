@@ -59,7 +59,7 @@ def _arguments(stated: Term) -> tuple[Term, ...]:
     if stated.data != "=":
         return ()
     left, right = stated.args
-    if left.op is Op.CALL and _are_letters(left.args[1:]) and "{" not in left.args[0].data[:8]:
+    if left.op is Op.CALL and _are_letters(left.args[1:]):
         mirrored = right.op is Op.CALL and right.args[0] == left.args[0]
         is_fixed_point = right in left.args[1:] and right.data not in ("x", "t")
         if right.symbols & {*left.args[1:]} and not mirrored and not is_fixed_point:

@@ -86,6 +86,9 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     if "i" not in declared and any(letter_of(part) == "i" for e in exponents for part in e.walk()):
         usage.prose += "; imaginary"
         usage = _afresh(usage)
+    usage.assigned -= _imaginary_letters(stated)
+    for clause in stated:
+        _note_complex(usage, clause)
     if usage.says("imaginary") and "j" not in _imaginary_letters(stated):
         usage.assigned.add("j")
     elif usage.says("imaginary"):
@@ -158,7 +161,7 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
 
 
 def _note_definition(usage: Usage, clause: Clause) -> None:
-    """`P(u, v) = u + v` makes P a function, and `z = 1 + i` makes z complex."""
+    """`P(u, v) = u + v` makes P a function."""
     formula = clause.relation
     if formula is None or formula.signs[0] not in ("=", ":=") or not (name := _named(formula)):
         return
@@ -169,10 +172,15 @@ def _note_definition(usage: Usage, clause: Clause) -> None:
         if plain and not any(part.text in ("p", "P", "Pr") for part in right.walk()):
             usage.ordinary[name.label] = True
             usage.functions.add(name.label)
-    if usage.says("imaginary") and any(
-        letter_of(part) in ("i", *usage.complex) for part in right.walk()
-    ):
-        usage.complex.add(name.letter)
+
+
+def _note_complex(usage: Usage, clause: Clause) -> None:
+    """`z = x + iy` makes z complex, so that its bar is a conjugate."""
+    formula = clause.relation
+    if formula and formula.signs[0] in ("=", ":=") and (name := _named(formula)):
+        units = {"i", "j"} - usage.indices if usage.says("imaginary") else set()
+        if any(letter_of(part) in units | usage.complex for part in formula.run.trees[1].walk()):
+            usage.complex.add(name.letter)
 
 
 def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:

@@ -66,18 +66,28 @@ class Meanings:
             if isinstance(g, Has) and g.trait is Property.EVENT and isinstance(g.subject, Term)
         }
         self.letters = {part for part in parts if part.op is Op.SYMBOL}
-        self.defined = {
-            left.data: right
+        equations = [
+            stated.args
             for each in given
             for whole in terms_of(each)[:1]
             for stated in conjuncts(whole)
             if stated.op is Op.RELATION and stated.data == "="
-            for left, right in [stated.args]
-            if left.op is Op.SYMBOL
+        ]
+        self.defined = {left.data: right for left, right in equations if left.op is Op.SYMBOL}
+        self.formulas = {
+            found.args[0]
+            for left, right in equations
+            if (found := _as_function(left)) and not right.has(Op.PROBABILITY)
+            if right.symbols & {*found.args[1:]}
         }
+        # Other uses of these variables would have to follow from the formula, and here do not.
+        others = [p for p in parts if p.op in MOMENTS and self.formulas]
+        self.is_partial = any(self.of(part).op in MOMENTS for part in others)
 
     def of(self, term: Term) -> Term:
         if term.op is Op.PROBABILITY:
+            if (found := _as_function(term)) and found.args[0] in self.formulas:
+                return build.call(found.args[0], *map(self.of, found.args[1:]))
             events, conditions = ([*map(self.event, each.args)] for each in term.args)
             return build.probability(term.data, events, conditions)
         if term.op is Op.SYMBOL:
@@ -149,6 +159,24 @@ class Meanings:
             return symbol
         plain = build.symbol(name, *symbol.args, shape=symbol.shape)
         return _derivative(plain, variable, build.number(order))
+
+
+def _as_function(term: Term) -> Term | None:
+    """`p(x | θ)` as a function of x and θ, and `P(X = k)` as one of k."""
+    if term.op is not Op.PROBABILITY:
+        return None
+    names, arguments = [], []
+    for group in term.args:
+        for part in group.args:
+            is_value = part.op is Op.RELATION and part.data == "=" and part.args[0].op is Op.SYMBOL
+            if part.op is not Op.SYMBOL and not is_value:
+                return None
+            variable = part.args[0] if is_value else part
+            names.append(variable.data)
+            arguments.append(part.args[1] if is_value else part)
+        names.append("|")
+    subscript = " ".join(names).strip(" |")
+    return build.call(build.symbol(f"{term.data}_{{{subscript}}}"), *arguments)
 
 
 def _derivative(body: Term, variable: Term, order: Term) -> Term:

@@ -53,12 +53,10 @@ def _is_prose(word: str) -> bool:
 
 @cache
 def _known_words() -> re.Pattern[str]:
-    keys = " ".join(phrases()["descriptions"]).replace(" ?", "? ").replace("( ", " (")
-    stems = set(re.findall("[a-z]{2,}", keys))
-    stems |= {*phrases()["grammar"]["words"].split(), "matrix", "matrices", "probability", "index"}
-    stems |= {"probabilities", "indices", "centred", "centered", "quantity", "i", "d", "s"}
-    stems -= {"an", "ces", "ex", "ies", "ly", "re", "er", "ices", "ind", "matri", "phi"}
-    return re.compile(rf"an|(non|semi|anti|skew)?({'|'.join(sorted(stems))})(s|ly)?")
+    table = phrases()
+    found = re.findall(r"[a-z]{2,}\??", " ".join(table["descriptions"]))
+    words = {*found, *table["grammar"]["words"].split()} - {*table["grammar"]["endings"].split()}
+    return re.compile(rf"(non|semi|anti|skew)?({'|'.join(sorted(words))})(ly)?")
 
 
 @dataclass(eq=False)
@@ -89,6 +87,8 @@ def pieces_of(source: Source, macros: Macros) -> list[Piece]:
     text, found = source.text, []
     is_bare = not _DELIMITED.search(text)
     at = 0
+    # A tilde is a space to LaTeX, but nobody pads a space.
+    text = re.sub(r"(?<= )~(?= )", "∼", text) if "\\" in text else text.replace("~", "∼")
     for start, end, after, before in _bare_maths(text) if is_bare else _delimited_maths(text):
         found += _prose(source, at, before, macros)
         tokens = tokens_of(text[start:end], start, macros)
@@ -174,8 +174,6 @@ def _plainly_typed(tokens: list[Token]) -> list[Token]:
         elif word == "!" and following == "=" and first.gap:
             end += 1
             found.append(replace(first, text=r"\ne", raw="!=", end=tokens[at + 1].end))
-        elif word == "~":
-            found.append(replace(first, text=r"\sim"))
         else:
             found += tokens[at:end]
         at = end
@@ -212,6 +210,8 @@ def _maths(source: Source, tokens: list[Token]) -> list[Piece]:
 
 def _as_words(tokens: list[Token], at: int) -> list[str] | None:
     token = tokens[at]
+    if token.text in ("|", r"\mid") and _is_divisibility(tokens):
+        return ["divides"]
     if token.text == r"\text":
         said = re.findall(r"[a-z]+|[,;:]", token.note.lower())
         joins = said and (
@@ -226,6 +226,12 @@ def _as_words(tokens: list[Token], at: int) -> list[str] | None:
     if token.text not in _AS_WORDS or (token.text == "," and is_grouped):
         return None
     return _AS_WORDS[token.text].split()
+
+
+def _is_divisibility(tokens: list[Token]) -> bool:
+    """One bar, in a formula with no relation."""
+    texts = [token.text for token in tokens]
+    return texts.count("|") + texts.count(r"\mid") == 1 and vocabulary.RELATIONS.isdisjoint(texts)
 
 
 def _formulas(source: Source, tokens: list[Token]) -> list[Formula]:

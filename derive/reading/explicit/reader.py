@@ -49,6 +49,8 @@ from derive.text.source import Source
 
 MOST_CHARACTERS = 20_000
 MOST_GIVENS = 100
+# A page may leave open how far a Σ reaches and the base of a log. A claim has the usual ones.
+_SETTLED = ("sum", "log")
 
 
 class UnreadableGiven(ValueError):
@@ -343,6 +345,8 @@ class _Reader:
         constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
         chance = list(meanings.by_chance(goal, done, constants))
         self.guesses += map(describe, chance)
+        if self.meanings.is_partial:
+            done += [Has(each, claim.Property.UNEXPLAINED) for each in self.meanings.formulas]
         return [*done, *chance, *meanings.unexplained(goal, [*done, *chance], functions)]
 
     def _goals(self, clause: Clause, given: tuple[Given, ...]) -> Iterator[Goal]:
@@ -383,6 +387,8 @@ class _Reader:
 
         def readings() -> Iterator[tuple[str, Term]]:
             for choice, description in drafter.open.items():
+                if isinstance(choice, tuple) and choice[0] in _SETTLED:
+                    continue
                 with suppress(Unreadable, Misfit):
                     other = self.shaper.branch().term(self.drafter.branch(choice).term(tree))
                     yield description, self.meanings.of(other)

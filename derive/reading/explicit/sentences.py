@@ -15,6 +15,9 @@ from derive.text.results import Code
 _VERBS = frozenset({"is", "are", "be", "has", "have", "follows", "follow", "form", "forms"})
 _JOINS = frozenset({",", "and", "with", "where", "such", "that", "satisfying", "as", ":", "when"})
 _OPENINGS = frozenset({"let", "assume", "suppose", "that"})
+_SIZED = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
+_BY = re.compile(r"\\times|×|\sx\s")
+_UNIT = re.compile(r"[ij]((\^\{?2\}?|²|\*\*2)=[-−]1|:?=(\\sqrt|sqrt|√)[{(][-−]1[})])")
 _EVERY = frozenset({"all", "every", "each", "any"})
 
 
@@ -137,11 +140,18 @@ def _clauses(pieces: Sequence[Piece]) -> list[Clause]:
                 clauses.append(current)
                 current = Clause([])
             continue
-        if isinstance(piece, Formula):
+        if isinstance(piece, Formula) and _UNIT.fullmatch("".join(piece.span.text.split())):
+            current.subjects, current.description = [piece], Description({"imaginary"})
+        elif isinstance(piece, Formula):
             current.relation = piece
             at = _continued(current, pieces, at)
         elif piece == "divides" and current.subjects and _is_term(pieces, at):
             current.divides, at = pieces[at], at + 1  # type: ignore[assignment]
+        elif piece in _VERBS and clauses and not current.subjects:
+            # In "X ∈ S has full rank", the verb's subject is the relation's.
+            last, end = clauses[-1], _end_of_description(pieces, at)
+            current.subjects = [*last.subjects, *filter(None, [last.relation])]
+            current.listed, current.description, at = last.listed, _description(pieces[at:end]), end
         elif current.subjects and (piece in _VERBS or piece in ("depends", "depend", "iid")):
             end = _end_of_description(pieces, at)
             words = list(pieces[at - (piece == "iid") : end])
@@ -185,7 +195,7 @@ def _end_of_description(pieces: Sequence[Piece], start: int) -> int:
     for at in range(start, len(pieces)):
         piece = pieces[at]
         if (isinstance(piece, Formula) and piece.signs) or (piece in _VERBS and at > start):
-            if isinstance(piece, str):
+            if isinstance(piece, str) and pieces[at - 2] in _JOINS:
                 at -= _is_term(pieces, at - 1)
             while at > start and pieces[at - 1] in _JOINS:
                 at -= 1
@@ -222,4 +232,11 @@ def _description(pieces: Sequence[Piece]) -> Description:
             found.formulas[named[min(number, len(named) - 1)]].append(formula)
         found.roles.update(role for role in meaning if not role.endswith("="))
         at += length
+    takes_sizes = found.roles & _SIZED or any(role.startswith("law:") for role in found.roles)
+    for size in found.formulas.get("size", ()):
+        is_word = re.search(r"(?<![\\A-Za-z])[A-Za-z]{3}", size.span.text)
+        if is_word or not (
+            takes_sizes or {"dimensional", "by"} & {*words} or _BY.search(size.span.text)
+        ):
+            raise _unread([size])
     return found

@@ -19,6 +19,7 @@ from derive.maths.decide.claim import Property
 from derive.maths.decide.dependence import family
 from derive.maths.decide.evaluation import kinks, quadrature, taylor
 from derive.maths.decide.evaluation.operations import place_of
+from derive.maths.decide.evaluation.parameters import LAST_FREE_MEMBER
 from derive.maths.decide.evaluation.quadrature import Diverges
 from derive.maths.decide.evaluation.relations import holds, order
 from derive.maths.decide.evaluation.scope import Rule, Scope
@@ -87,15 +88,16 @@ def _series(scope: Scope, body: Term, variable: Term, first: Term, last: Term) -
     theory = scope.point.theory
     parts = list(theory.dependence.unfolded([body]))
     varying = [p for p in parts if family(variable) in theory.dependence.families(p)]
-    if any(p.op is Op.SYMBOL and p.args and not theory.definitions.get(family(p)) for p in varying):
-        raise NotEvaluable("it has an infinite sum of unknown terms")
-    if any(p.op is Op.CALL and theory.unknown_functions(p) for p in varying):
-        raise NotEvaluable("it has an infinite sum of an unknown function")
+    unknown = [family(p) for p in {*varying} if p.op in (Op.SYMBOL, Op.CALL) and p.args]
+    if any(unknown.count(name) > 1 for name in theory.endless) and body.op is Op.ADD:
+        scope.point.special = "its sum may telescope, and the terms are drawn only to die out"
+    if not theory.random.isdisjoint(unknown):
+        raise NotEvaluable("it has an infinite sum of random terms")
     is_cheap = not any(
         p.op in (*BINDERS, Op.PROBABILITY) or (p.op is Op.SYMBOL and p.args) or p.shape
         for p in varying
     )
-    settled = 0
+    settled = LAST_FREE_MEMBER if theory.endless else 0
     for part in varying:
         if part.op is Op.RELATION or part.data in (
             "max",
@@ -151,10 +153,10 @@ def _integral(scope: Scope, term: Term) -> Value:
     if len(limits) != 2 or variable.shape:
         raise NotEvaluable("it has an integral that is not over an interval")
     low, high = map(scope.value, limits)
-    if type(low) is float or type(high) is float:
-        for name in theory.unknown_functions(body):
-            if name not in theory.flows:
-                raise NotEvaluable("it integrates an unknown function out to infinity")
+    if (
+        type(low) is float or type(high) is float
+    ) and theory.flows.keys() & theory.unknown_functions(body):
+        raise NotEvaluable("it follows a differential equation out to infinity")
     direction = order(taylor.centre(high), taylor.centre(low))
     if not direction:
         spans = [(low, high)] if Series in (type(low), type(high)) else []

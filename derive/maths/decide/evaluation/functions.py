@@ -33,8 +33,6 @@ def unknown_function(scope: Scope, call: Term, places: Sequence[Value], outcome:
     point, head = scope.point, call.args[0]
     address = scope.address(head)
     traits = point.theory.traits_of(head, address[1])
-    if Property.UNEXPLAINED in traits:
-        point.doubt(head)
     if any(type(place) is float for place in places):
         raise NotEvaluable("it takes an unknown function at infinity")
     inputs = [cell for place in places[len(head.args) :] for cell in taylor.cells(place)]
@@ -45,12 +43,17 @@ def unknown_function(scope: Scope, call: Term, places: Sequence[Value], outcome:
         return point.unknown((*key, *map(fingerprint, inputs)), range_of(traits))
     if traits & _OF_MATRICES and head.shape:
         raise NotEvaluable("a function whose values are matrices of this kind is not drawn")
+    point.budget.spend(20 * taylor.depth(inputs[0]) if inputs else 1)
     ends = _ends(scope, call, places, traits)
     rows, columns = scope.size(call)
     parts = []
     for place in ((i, j) for i in range(rows) for j in range(columns)):
         own = (*key, tuple(sorted(place)) if Trait.SYMMETRIC in traits else place)
-        value = _within(_Function(scope, own, traits).at(inputs), *ends)
+        function = _Function(scope, own, traits)
+        if family(head) in point.theory.endless:
+            value = function.fading(inputs, ends, to_zero=point.theory.endless[family(head)])
+        else:
+            value = _within(function.at(inputs), *ends)
         if Trait.COMPLEX in traits:
             value = add(value, multiply(acb(0, 1), _Function(scope, (*own, 1), traits).at(inputs)))
         parts.append(value)
@@ -108,6 +111,19 @@ class _Function:
             mirrored = self._general([*map(taylor.negative, inputs)])
             return (add if Property.EVEN in self.traits else taylor.subtract)(value, mirrored)
         return value
+
+    def fading(
+        self, inputs: Sequence[Value], ends: tuple[Value | None, Value | None], *, to_zero: bool
+    ) -> Value:
+        """One that settles far out, so that it can be integrated to infinity."""
+        if self.traits & _SHAPES:
+            raise NotEvaluable("it integrates a function of a stated shape out to infinity")
+        bell = taylor.exp(multiply(fmpq(-1, 2), total([multiply(x, x) for x in inputs])))
+        if to_zero and ends[1] is None and (ends[0] is None or taylor.is_nil(ends[0])):
+            level = self.at(inputs)
+            return multiply(bell, level if ends[0] is None else multiply(level, level))
+        far = self._unknown("far") if Property.ODD not in self.traits else taylor.ZERO
+        return _within(add(far, multiply(bell, self.at(inputs))), *ends)
 
     def _general(self, inputs: Sequence[Value]) -> Value:
         theory = self.point.theory

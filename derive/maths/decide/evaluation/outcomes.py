@@ -24,8 +24,10 @@ from derive.maths.decide.evaluation.unknowns import NONNEGATIVE, Range
 from derive.maths.decide.theory import Theory
 from derive.maths.numeric.values import Undefined, Value
 
-SHARED_OUTCOMES = 5
+SHARED_OUTCOMES = 6
 OWN_OUTCOMES = 3
+# Stated moments are met by moving the values alone, which takes far fewer steps.
+_KEPT_WEIGHT = Range(fmpq(0), fixed=True)
 # Evaluates a body in a scope, branching further as it needs to.
 Average = Callable[[Scope, Term], Value]
 
@@ -40,19 +42,23 @@ class _Cause:
 
 
 def outcome_value(scope: Scope, symbol: Term, address: Address, measure: str = "") -> Value:
-    theory = scope.point.theory
-    name = address[0]
-    shared = theory.independence.identical.get(name[0])
-    alike: Address = ((shared, 0), ()) if shared else address
+    theory, memo, name = scope.point.theory, scope.point.scope.memo, address[0]
+    scope.point.budget.spend()
     if not theory.conditions_on_chance and not theory.events and not theory.labels:
-        states = tuple(_state(scope, cause) for cause in _shared_causes(scope, address))
-        return parameter(scope, symbol, alike, states)
-    state = _own_state(scope, address, measure)
-    if name in theory.events:
-        return fmpq(state)
-    if name in theory.labels:
-        return theory.label_values(name)[state]
-    return parameter(scope, symbol, alike, (state,))
+        if ("causes", address) not in memo:
+            memo["causes", address] = list(_shared_causes(scope, address))
+        states = tuple([_state(scope, cause) for cause in memo["causes", address]])
+    else:
+        states = (_own_state(scope, address, measure),)
+        if name in theory.events:
+            return fmpq(*states)
+        if name in theory.labels:
+            return theory.label_values(name)[states[0]]
+    if (address, states) not in memo:
+        shared = theory.independence.identical.get(name[0])
+        alike = ((shared, name[1]), (1,) * name[1]) if shared else address
+        memo[address, states] = parameter(scope, symbol, alike, states)
+    return memo[address, states]
 
 
 def _shared_causes(scope: Scope, address: Address) -> Iterator[_Cause]:
@@ -96,7 +102,11 @@ def _own_state(scope: Scope, address: Address, measure: str) -> int:
     found = scope.lookup(("cause", address, measure), by_chance=True)
     if type(found) is int:
         return found
-    earlier = tuple(_own_state(scope, other, measure) for other in _parents(theory, scope, address))
+    memo = scope.point.scope.memo
+    if ("parents", address) not in memo:
+        memo["parents", address] = _parents(theory, scope, address)
+    scope.point.budget.spend(1 + len(memo["parents", address]))
+    earlier = tuple(_own_state(scope, other, measure) for other in memo["parents", address])
     alike = theory.independence.identical.get(name[0]) or address
     return _state(
         scope, _Cause((address, measure), count, (alike, measure, earlier)), (address, measure)
@@ -134,7 +144,7 @@ def _addresses(theory: Theory, scope: Scope, asked: Address) -> set[Address]:
 
 def _state(scope: Scope, cause: _Cause, key: tuple[Hashable, ...] = ()) -> int:
     """Outside any expectation, it is one outcome, which is drawn with the point."""
-    slot = ("cause", *(key or (cause.key,)))
+    slot = ("cause", *key) if key else ("cause", cause.key)
     found = scope.lookup(slot, by_chance=True)
     if type(found) is int:
         return found
@@ -150,7 +160,8 @@ def _state(scope: Scope, cause: _Cause, key: tuple[Hashable, ...] = ()) -> int:
 def _weights(scope: Scope, cause: _Cause) -> list[Value]:
     memo, key = scope.point.scope.memo, ("weights", cause.alike)
     if key not in memo:
-        sizes = [scope.point.unknown((*key, k), NONNEGATIVE) for k in range(cause.count)]
+        within = NONNEGATIVE if scope.point.theory.weights_vary else _KEPT_WEIGHT
+        sizes = [scope.point.unknown((*key, k), within) for k in range(cause.count)]
         scale = taylor.inverse(sum(sizes))
         memo[key] = [size * scale for size in sizes]
     return memo[key]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,7 @@ from derive.maths.numeric import matrices
 from derive.maths.numeric.structured import structured
 from derive.maths.numeric.values import NoValue, Scalar, Value, complex_ball, grid, integer
 
+LAST_FREE_MEMBER = 6
 _BINARY = fmpq(0), fmpq(1)
 _TRIANGULAR = {Property.LOWER_TRIANGULAR: 1, Property.UPPER_TRIANGULAR: -1}
 
@@ -105,9 +107,16 @@ def _ranges(scope: Scope, address: Address, traits: Traits) -> tuple[Range, Rang
 def parameter(scope: Scope, symbol: Term, address: Address, outcome: Hashable = ()) -> Value:
     """`outcome` tells apart the values that one random symbol takes."""
     point = scope.point
-    traits = point.theory.traits_of(symbol, address[1])
-    if Property.UNEXPLAINED in traits:
-        point.doubt(symbol)
+    name, indices = address
+    if (
+        name in point.theory.endless
+        and (beyond := max(map(abs, indices), default=0) - LAST_FREE_MEMBER) > 0
+    ):
+        # The rest of a sequence that is summed for ever repeats its end, and dies out.
+        near = tuple(max(min(k, LAST_FREE_MEMBER - k % 2), -LAST_FREE_MEMBER) for k in indices)
+        fading = fmpq(1, math.factorial(min(beyond, 500) + 1) ** 2)
+        return taylor.multiply(fading, parameter(scope, symbol, (name, near), outcome))
+    traits = point.theory.traits_of(symbol, indices)
     if Trait.COMPLEX in traits:
         if traits & {Trait.ORTHONORMAL, Trait.IDEMPOTENT, Trait.POSITIVE_DEFINITE}:
             point.special = "a complex matrix of this kind is drawn only with real entries"

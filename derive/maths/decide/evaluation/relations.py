@@ -16,7 +16,7 @@ from derive.maths.numeric.values import Indeterminate, NotEvaluable, Value, is_m
 # The signs of left − right for which each relation holds.
 SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
 # Values agree if their balls overlap and are this narrow for their size.
-AGREEMENT = 1e-10
+AGREEMENT = 1e-9
 # Where both are balls round 0 there is no size, and this is the width allowed.
 AGREEMENT_AT_ZERO = 1e-14
 

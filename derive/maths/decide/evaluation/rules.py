@@ -28,6 +28,7 @@ from derive.maths.numeric.values import (
 # A recurrence is run in strides, so that it does not recurse once for each member.
 STRIDE = 12
 FURTHEST_MEMBER = 2000
+DEEPEST_DEFINITION = 40
 MOST_ARGUMENTS_NOTED = 40
 
 
@@ -40,10 +41,10 @@ def _symbol(scope: Scope, symbol: Term) -> Value:
         return found
     places = tuple(map(fmpq, indices))
     point.members[name][indices] = places
-    if by_chance:
-        return chance.random_value(scope, symbol, address, averaging=found is not None)
     is_defined = point.theory.definitions.get(name)
     value = _defined(scope, symbol, name, indices, places) if is_defined else None
+    if value is None and by_chance:
+        return chance.random_value(scope, symbol, address, averaging=found is not None)
     return parameter(scope, symbol, address) if value is None else value
 
 
@@ -55,11 +56,14 @@ def _defined(
     slot = name, key
     if key is not None and slot in home.memo:
         return home.memo[slot]
-    guard = slot, id(home)
+    guard: tuple[Hashable, ...] = slot, id(home)
     if key is not None and guard in point.pending:
         raise NotEvaluable(f"{plain(term)} is defined by way of itself")
     if name in point.theory.dependence.reach[name] and len(places) == 1 and key is not None:
         _run_up_to(home, term, name, places[0])
+    if len(point.pending) > DEEPEST_DEFINITION:
+        raise Indeterminate("its definitions go too deep")
+    guard = (*guard, len(point.pending)) if key is None else guard
     point.pending.add(guard)
     try:
         value = _by_definition(home, term, name, places)

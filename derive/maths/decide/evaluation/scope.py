@@ -10,7 +10,6 @@ from typing import Any
 from flint import acb, arb, fmpq, fmpq_mat
 
 from derive.maths.algebra.budget import Budget
-from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.dependence import Family, family
 from derive.maths.decide.evaluation.taylor import Series, collapsed
@@ -68,10 +67,8 @@ class Point:
         self.scope = Scope(self)
 
     def at(self, unknowns: Unknowns, refinement: int = 0) -> Point:
+        self.budget.spend(6 + len(unknowns.values) // 20)
         return Point(self.theory, unknowns, self.budget, self.rules, refinement)
-
-    def doubt(self, symbol: Term) -> None:
-        self.doubtful = f"it does not say what {plain(symbol)} is"
 
     def unknown(self, key: Hashable, ranges: Range | Callable[[], tuple[Range, Range]]) -> Scalar:
         value = self.unknowns.values.get(key)

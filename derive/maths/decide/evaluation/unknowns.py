@@ -98,6 +98,7 @@ class Unknowns:
     values: dict[Hashable, Scalar] = field(default_factory=dict)
     ranges: dict[Hashable, Range] = field(default_factory=dict)
     redraws: Mapping[Hashable, int] = field(default_factory=dict)
+    is_cornered: bool = False  # an equation was met by setting something to 0, not by sliding
 
     def with_values(self, values: Mapping[Hashable, Scalar]) -> Unknowns:
         return replace(self, values={**self.values, **values})
@@ -150,13 +151,13 @@ class Unknowns:
         if style is Style.EDGE:
             step = _pick((0, 0, 1, 2), share)
         elif style in (Style.WIDE, Style.LARGE):
-            step = int(self.longest ** (0.4 + 0.6 * share))
-            if not bounds.count and self.longest > 12 and self.constants and chance("near") < 0.5:
+            step = round((self.longest if bounds.count else 200) ** (0.4 + 0.6 * share))
+            if not bounds.count and self.constants and chance("near") < 0.5:
                 step = int(abs(_pick(self.constants, share)).floor()) + _pick(
                     (0, 1, 2), chance("by")
                 )
         else:
-            step = 1 + int(share * (3 if bounds.count else 7))
+            step = 1 + int(share * (min(self.longest - 1, 3) if bounds.count else 7))
         is_negative = style not in (Style.PLAIN, Style.POSITIVE) and chance("sign") < 0.4
         if low is not None and (low >= 0 or not is_negative or high is not None):
             return fmpq((low if style is Style.EDGE or low >= 0 else 0) + step)
