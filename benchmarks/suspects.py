@@ -47,7 +47,7 @@ FAILURES = {
     "shape-clash",
     "false-inequality",
 }
-FEWEST_STEPS, MOST_STEPS = 30, 400
+FEWEST_STEPS, MOST_STEPS = 30, 150
 
 
 class Log(logging.Handler):

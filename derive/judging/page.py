@@ -11,7 +11,6 @@ from derive.judging.checks.obligations import Case, definition_of
 from derive.judging.checks.outcomes import Holds, Met, Open, Refuted
 from derive.judging.decision import Decision
 from derive.judging.library.matcher import LibraryMatcher
-from derive.judging.lint.recollections import MISQUOTED
 from derive.judging.memory import Memory
 from derive.judging.runs import as_row
 from derive.judging.steps import as_doubt, as_step
@@ -27,6 +26,8 @@ from derive.reading.evidence import Proposal
 from derive.reading.facts.notebook import Notebook
 from derive.reading.model import Chain, Link, Page
 from derive.text.results import Code, Notice, Step, SymbolNote, Verdict
+
+_UNDECIDED = Verdict.GIVEN, Verdict.UNCHECKED
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class _PageJudge:
                 notice
                 for notice in self.page.warnings
                 if not any(
-                    link.exempt or link in warned or _settles(steps[link], notice)
+                    link.exempt or link in warned or steps[link].verdict not in _UNDECIDED
                     for link in typos.get(notice, ())
                 )
             ]
@@ -160,13 +161,6 @@ class _PageJudge:
             for link, decision in self.decisions.items()
             if decision.outcome.code is Code.DEFINITION and link.left.term and link.right.term
         ]
-
-
-def _settles(step: Step, doubt: Notice) -> bool:
-    """A bound that is quoted wrongly may still be true."""
-    if doubt.evidence == MISQUOTED:
-        return step.verdict is Verdict.WRONG
-    return step.verdict not in (Verdict.GIVEN, Verdict.UNCHECKED)
 
 
 def _warning(decision: Decision) -> Notice | None:

@@ -46,14 +46,12 @@ class Rival:
 
 
 _IN_WORDS = {
-    Proposal.MENTION: Rival(
-        "called_false", Code.AMBIGUOUS, "it is only quoted, as the prose hints"
-    ),
+    Proposal.MENTION: Rival("not_a_claim", Code.AMBIGUOUS, "it is only quoted, as the prose hints"),
     Proposal.OTHER_ARITHMETIC: Rival(
-        "other_arithmetic", Code.AMBIGUOUS, "it is in the other arithmetic that the prose names"
+        "not_a_claim", Code.AMBIGUOUS, "it is in the other arithmetic that the prose names"
     ),
     Proposal.STRUCTURE: Rival(
-        "not_numbers", Code.UNSUPPORTED, "its symbols are neither numbers nor matrices"
+        "not_a_claim", Code.UNSUPPORTED, "its symbols are neither numbers nor matrices"
     ),
 }
 
@@ -75,7 +73,9 @@ class Rivals:
         says = self.says
         yield from (rival for proposal, rival in _IN_WORDS.items() if says.hints(proposal))
         if mean := self.suppositions.mean_of_nothing_random(failure):
-            yield Rival("nothing_random", Code.AMBIGUOUS, f"something in {plain(mean)} is random")
+            yield Rival(
+                "hidden_dependence", Code.AMBIGUOUS, f"something in {plain(mean)} is random"
+            )
         if pair := self.suppositions.taken_for_constant(failure):
             unless = f"the way that {plain(pair[0])} changes with {plain(pair[1])} explains it"
             yield Rival("hidden_dependence", Code.OUTSIDE_FACT, unless)
@@ -103,21 +103,21 @@ class Rivals:
         left, right = self.link.left, self.link.right
         for description, first, second in islice(self.link.other_readings(), OTHER_READINGS_TRIED):
             if self.holds(replace(left, term=first), replace(right, term=second)):
-                yield Rival("other_notation", Code.AMBIGUOUS, f"it means {description}")
+                yield Rival("holds_otherwise", Code.AMBIGUOUS, f"it means {description}")
         for unit in map(build.symbol, "ij"):
             is_there = unit in self.whole.symbols - subscripts(self.whole)
             if is_there and self._holds_with({unit: build.IMAGINARY}):
                 unless = f"{plain(unit)} is the imaginary unit"
-                yield Rival("other_notation", Code.AMBIGUOUS, unless, unless)
+                yield Rival("holds_otherwise", Code.AMBIGUOUS, unless, unless)
         if factor := self._unit_factor(failure):
-            yield Rival("other_unit", Code.AMBIGUOUS, f"its unit stands for a factor {factor}")
+            yield Rival("holds_otherwise", Code.AMBIGUOUS, f"its unit stands for a factor {factor}")
         square, known = self._supposing(Trait.POSITIVE_DEFINITE)
         if failure.repair is None and square and self.holds(left, right, known):
             verb = "are" if square[1:] else "is"
             stated = " and ".join(f"${latex(each)}$" for each in square)
             unless = f"{' and '.join(map(plain, square))} {verb} symmetric"
             yield Rival(
-                "if_symmetric", Code.UNSTATED_CONDITION, unless, f"{stated} {verb} symmetric"
+                "holds_otherwise", Code.UNSTATED_CONDITION, unless, f"{stated} {verb} symmetric"
             )
         if failure.repair is None or failure.repair.kind is EditKind.LETTER:
             pairs = permutations(_scalars(failure), 2)

@@ -20,14 +20,15 @@ from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.values import NoValue, real_parts
 from derive.reading.candidates.guesses import guesses_in
-from derive.reading.candidates.roles import Reading, Role
+from derive.reading.candidates.roles import Cue, Reading, Role
 from derive.reading.evidence import Proposal, Topic
+from derive.reading.facts.rows import StatedRow
 from derive.reading.facts.search import names
 from derive.reading.model import EditKind
 from derive.reading.symbols.randomness import plain_name
 from derive.text.results import Code
 
-USUAL_SIZE, SMALLEST_PART = 12, 3
+USUAL_SIZE, SMALLEST_PART, SHORT_ROW, LONG_SIDE = 12, 3, 9, 16
 NEARLY = 0.012
 _USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
 _ROLES = {
@@ -48,7 +49,6 @@ _WORDS = {
     Proposal.DEFINITION: "says_let",
     Proposal.CONSTRAINT: "says_suppose",
     Proposal.NEW_CASE: "says_new_case",
-    Proposal.SYSTEM: "in_a_system",
 }
 
 
@@ -98,7 +98,7 @@ class Examiner:
         if failure.repair:
             neighbours = Neighbours(self.case, failure)
             failure = replace(failure, repair=neighbours.likeliest(failure.repair))
-            features |= _of_repair(failure, neighbours)
+            features |= _of_repair(failure, neighbours, self.case)
         features |= dict.fromkeys(failure.gaps, True)
         rivals = list(self._rivals.suggested(failure))
         features |= {rival.feature: True for rival in rivals}
@@ -113,12 +113,14 @@ class Examiner:
 
     def _of_role(self, reading: Reading, statements: Sequence[Reading]) -> dict[str, float]:
         chain, source = self.case.chain, reading.source
+        posed = frozenset().union(*(each.cues for each in statements))
         words = (name for said, name in _WORDS.items() if chain.evidence.hints(said))
         return {
             _ROLES.get(reading.role, "special_claim"): True,
             **dict.fromkeys(reading.cues, True),
             **dict.fromkeys(words if self.case.opens else (), True),
-            **{cue: True for each in statements for cue in each.cues},
+            "posed": bool(posed - {Cue.SOLVED_NEXT}),
+            "solved_next": Cue.SOLVED_NEXT in posed,
             "may_be_stated": bool(statements),
             "not_presented": not reading.presented,
             "not_announced": not reading.announced,
@@ -126,6 +128,8 @@ class Examiner:
             "heads_a_chain": self.case.opens and len(chain.links) > 1,
             "previous_held": self.previous_held,
             "source_defines": bool(source and source.defines),
+            "in_a_system": _may_be_a_system(source, self.case)
+            or (self.case.opens and chain.evidence.hints(Proposal.SYSTEM)),
             "source_is_far": bool(source and chain.sentence - source.chain.sentence > 1),
             "source_beside": bool(source and source.chain.block == chain.block),
         }
@@ -142,6 +146,7 @@ class Examiner:
         written = link.left.expanded + link.right.expanded
         return {
             "length": min(max(log2(min(t.size for t in pair) / USUAL_SIZE), -2), 2) / 2,
+            "very_short": whole.size <= SHORT_ROW,
             "shared_parts": _overlap(*pair),
             "arithmetic": not whole.symbols and not failure.source,
             "two_numbers": all(_is_a_number(term) for term in terms),
@@ -166,20 +171,28 @@ class Examiner:
         }
 
 
-def _of_repair(failure: Refuted, neighbours: Neighbours) -> dict[str, float]:
+def _of_repair(failure: Refuted, neighbours: Neighbours, case: Case) -> dict[str, float]:
     repair = failure.repair
     assert repair is not None
     restored, by_letter = neighbours.restored(repair), repair.kind is EditKind.LETTER
+    (side, edit), link = repair.edits[0], case.link
+    written, mended = side.term, edit.term()
+    other = link.right if neighbours.edits_the_left(repair) else link.left
+    source = failure.source and {failure.source.left, failure.source.right}
+    is_copy = repair.copies or mended == other.term or source == {link.left.term, link.right.term}
+    telling = repair.telling and not (by_letter or is_copy)
     return {
         "mended": True,
-        "mended_tellingly": repair.telling and not by_letter,
+        "mended_tellingly": telling,
+        "long_row_mended": not is_copy and written is not None and written.size >= LONG_SIDE,
+        "mended_by_dropping": bool(written and mended and names(mended) < names(written)),
         "mended_by_a_letter": by_letter,
         "mended_by_a_sign": repair.kind is EditKind.SIGN,
         "mended_by_a_number": repair.kind is EditKind.NUMBER,
         "mended_by_an_index": repair.kind is EditKind.INDEX,
         "mended_by_reordering": repair.kind in (EditKind.ORDER, EditKind.TRANSPOSE),
         "mended_twice": sum(len(edit.replacements) for _, edit in repair.edits) > 1,
-        "mended_into_a_copy": repair.copies or (by_letter and not repair.telling),
+        "mended_into_a_copy": is_copy or (by_letter and not repair.telling),
         "mended_in_one_way": repair.unique,
         "mended_in_a_name": edits_a_name(repair),
         "mended_on_the_left": neighbours.edits_the_left(repair),
@@ -200,6 +213,22 @@ def _of_values(failure: Refuted) -> dict[str, float]:
                 "far_apart": abs(tens) > 1.5,
             }
     return {}
+
+
+def _may_be_a_system(source: StatedRow | None, case: Case) -> bool:
+    """Two rows of one display each set a sum of several unknowns to a number."""
+    if source is None or source.derived or source.chain.block != case.chain.block:
+        return False
+    rows = (source.left, source.right), (case.link.left.term, case.link.right.term)
+    return all(
+        left
+        and right
+        and Op.ADD in (left.op, right.op)
+        and not (left.symbols and right.symbols)
+        and len(left.symbols | right.symbols) > 1
+        and not build.group(left, right).has(Op.POWER)
+        for left, right in rows
+    )
 
 
 def _overlap(first: Term, second: Term) -> float:

@@ -64,6 +64,7 @@ class Gap(StrEnum):
     UNKNOWN_FUNCTION = auto()
     WEIGHTS = auto()
     HOLDS_SOMEWHERE = auto()
+    ROUNDED_INPUTS = auto()
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.counterexamples import Counterexample, is_certifiable, sides_at
 from derive.judging.checks.explanations import OPAQUE
-from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
+from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.point import Point
@@ -26,6 +27,8 @@ ROUNDING_POINTS = 3
 LOOSE_SHARE = 0.05
 CARRIED_SHARE = 0.01
 SHORT_DECIMAL = 6
+# The last digits that a program prints are noise.
+FLOAT_PRECISION = 1e-14
 
 
 def _place(value: Fraction) -> Fraction | None:
@@ -112,6 +115,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     # Two printed numbers that are called close, and inputs that were themselves rounded.
     loose |= approximate and exact.op is Op.NUMBER and error < LOOSE_SHARE * size
     loose |= error <= slack / 2 + carried and error < CARRIED_SHARE * size
+    loose |= error < FLOAT_PRECISION * size and slack < FLOAT_PRECISION * size
     if (
         loose
         or error < min(slack * (1 - 1e-9), LOOSE_SHARE * size)
@@ -121,7 +125,10 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     message = "the numbers differ by more than rounding"
     example = Counterexample({}, summary)
     mend = as_printed(right, _values(point, exact)[0]) if right.term == rounded else None
-    return Refuted(Code.NOT_EQUAL, message, facts, example, mend, sides=attempt.sides, point=point)
+    inputs = _slack(point, exact, coarsest=Fraction(1, 100))
+    gaps = frozenset({Gap.ROUNDED_INPUTS} if error <= (slack + inputs) / 2 and inputs else ())
+    failure = Refuted(Code.NOT_EQUAL, message, facts, example, mend, gaps=gaps)
+    return replace(failure, sides=attempt.sides, point=point)
 
 
 def _in_decimals(point: Point, sides: tuple[Term, Term], right: Side) -> str | None:

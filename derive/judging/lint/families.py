@@ -82,33 +82,3 @@ def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[LintForm, LintF
             if sorted(counts.values()) == [1, len(column) - 1]:
                 odd, usual = (f(column, key=lambda form: counts[form.key]) for f in (min, max))
                 yield odd, usual
-
-
-def centred_on_another(sheet: Sheet) -> Iterator[Finding]:
-    """`y_i - \\bar{x}` in a display that also centres x on that mean, and y on its own."""
-    for _, group in groupby(sheet.rows, key=lambda row: row.run.formula):
-        found = [(side, *pair) for row in group for side in row.sides for pair in _centred(side)]
-        own = {
-            member.base.key: mean for _, member, mean in found if member.base.key == mean.base.key
-        }
-        for side, member, mean in found:
-            if member.base.key != mean.base.key and {member.base.key, mean.base.key} <= set(own):
-                meant = own[member.base.key]
-                message = f"{quoted(member)} is centred on {quoted(mean)}; is it {quoted(meant)}?"
-                yield Finding("broken-pattern", side, mean, message, meant.node.latex)
-
-
-def _centred(side: LintSide) -> Iterator[tuple[LintForm, LintForm]]:
-    for form in side.form.walk():
-        if form.kind is NodeKind.SUM and [term.children[0].text for term in form.children] == [
-            "+",
-            "-",
-        ]:
-            member, mean = (term.children[1] for term in form.children)
-            is_mean = mean.kind is NodeKind.ACCENT and mean.text == r"\bar" and mean.is_symbol
-            if (
-                is_mean
-                and member.kind is NodeKind.SCRIPT
-                and member.children[0].kind is NodeKind.LETTER
-            ):
-                yield member, mean

@@ -4,16 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.judging.lint import (
-    balance,
-    captions,
-    families,
-    indices,
-    recollections,
-    repeats,
-    strays,
-    variables,
-)
+from derive.judging.lint import families, indices, repeats, variables
 from derive.judging.lint.findings import Finding
 from derive.judging.lint.sheet import LintRow, Sheet
 from derive.reading.prose.sentences import Text
@@ -29,12 +20,6 @@ _CHECKS = (
     repeats.defined_twice,
     repeats.against_itself,
     families.broken_pattern,
-    families.centred_on_another,
-    balance.unbalanced,
-    strays.misplaced_script,
-    strays.stray_symbol,
-    recollections.misquoted,
-    captions.miscalled,
 )
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from derive.judging.lint.binders import Binder, BoundIndex, binders_in
 from derive.judging.lint.forms import LintForm, form_of
-from derive.reading.notation.runs import Expression, ParsedFormula, Run
+from derive.reading.notation.runs import Expression, Run
 from derive.reading.prose.sentences import Sentence, Text
 from derive.text.latex.tree import NodeKind
 
@@ -123,13 +123,6 @@ class Sheet:
             if binder.is_series and variable.kind is NodeKind.LETTER
         }
         return summed | _USUAL_INDICES
-
-    @cached_property
-    def displays(self) -> dict[ParsedFormula, list[LintRow]]:
-        found = defaultdict(list)
-        for row in self.rows:
-            found[row.run.formula].append(row)
-        return found
 
     @cached_property
     def copies(self) -> dict[int, list[LintSide]]:

@@ -89,8 +89,6 @@ def _dangling(sheet: Sheet, side: LintSide, binder: Binder) -> Iterator[LintForm
             )
         elif binder.binding is BoundIndex.INTEGRAL:
             fits = letter.text not in accounted and _is_argument(letter)
-        elif binder.binding is BoundIndex.DERIVATIVE:
-            fits = _is_argument(letter) and letter.text in _VARIABLES
         else:
             fits = False
         if fits:

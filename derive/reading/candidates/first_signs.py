@@ -204,7 +204,7 @@ class FirstSign:
                 or is_stated_for_all(self.chain),
                 Cue.SAME_LETTERS: self._is_alike and len(self.left.symbols) > 1,
             }
-        ) or cues({Cue.SHARES_TERMS: self._is_akin})
+        ) or cues({Cue.SAME_LETTERS: self._is_akin})
         yield Reading(
             Role.IDENTITY,
             frozenset() if self._has_source and not self._works_out else found,

@@ -39,16 +39,14 @@ class Role(StrEnum):
 
 
 class Cue(StrEnum):
-    """A reason to take a row in one role. `judging/features.toml` says what each one means."""
+    """A reason to take a row in one role. `judging/features.toml` describes those for a step."""
 
     # For a step.
     WORKS_OUT = auto()
     CLAIMED = auto()
     SAME_LETTERS = auto()
-    SHARES_TERMS = auto()
     REWORKS = auto()
     IN_A_RUN = auto()
-    ONE_UNKNOWN = auto()
     CONCLUDED = auto()
     NAMED = auto()
     # For a definition or a constraint.

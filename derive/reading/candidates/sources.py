@@ -122,8 +122,7 @@ class Sources:
         alone = len(row.both_sides.symbols - subscripts(row.both_sides)) == 1
         return cues(
             {
-                Cue.IN_A_RUN: row.derived,
-                Cue.ONE_UNKNOWN: together and alone,
+                Cue.IN_A_RUN: row.derived or (together and alone),
                 Cue.CONCLUDED: any(item.proposal is Proposal.CONSEQUENCE for item in between),
             }
         )
@@ -150,8 +149,12 @@ class Sources:
         zeros = [function.right] if self.evidence.hints(Proposal.CONSTRAINT) else []
         if self.evidence.hints(Proposal.STATIONARY):
             present = build.group(self.left, self.right).symbols
-            meant = {undecorated(symbol, function.both_sides.symbols) or symbol for symbol in present}
-            shown = function.left.symbols if function.left.has(Op.CALL) else self._parameters(function)
+            meant = {
+                undecorated(symbol, function.both_sides.symbols) or symbol for symbol in present
+            }
+            shown = (
+                function.left.symbols if function.left.has(Op.CALL) else self._parameters(function)
+            )
             variables = sorted(meant & shown & function.right.symbols, key=repr)
             slopes = (build.derivative(function.right, variable) for variable in variables)
             zeros = [normalizer.simplify(resolve(slope, normalizer)) for slope in slopes]

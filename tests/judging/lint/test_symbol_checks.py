@@ -4,14 +4,6 @@ from derive import check_text
 
 # Each slip, its kind, and the row as it was meant.
 SLIPS = [
-    (
-        r"r = \frac{\sum_i (u_i - \bar u)(v_i - \bar v)}{\sum_i (v_i - \bar u)^2}",
-        "broken-pattern",
-        r"r = \frac{\sum_i (u_i - \bar u)(v_i - \bar v)}{\sum_i (v_i - \bar v)^2}",
-    ),
-    (r"r = u_k + \frac{1}{u^k}", "stray-symbol", r"r = u_k + \frac{1}{u_k}"),
-    (r"r = c_1 + c_2 - c1", "stray-symbol", r"r = c_1 + c_2 - c_1"),
-    (r"g(a_s + m_s) = h(n_s + a_s) n_t", "stray-symbol", r"g(a_s + n_s) = h(n_s + a_s) n_t"),
     (r"m = \sum_{a} \sum_{a} g(a, b)", "bound-twice", r"m = \sum_{a} \sum_{b} g(a, b)"),
     (r"s = \sum_{k=\infty}^\infty c_k", "empty-range", r"s = \sum_{k=-\infty}^\infty c_k"),
     (r"s = \sum_{i=1}^n g(w_j)", "unused-variable", r"s = \sum_{i=1}^n g(w_i)"),
@@ -27,11 +19,6 @@ SLIPS = [
         r"\begin{aligned} u_n &= u_0 + k \bar x \\ u_n &= v_0 + k \bar y \end{aligned}",
         "defined-twice",
         r"\begin{aligned} u_n &= u_0 + k \bar x \\ v_n &= v_0 + k \bar y \end{aligned}",
-    ),
-    (
-        r"\frac{p(a, b | c) p(c)}{p(a, b)} = \frac{p(a | c) p(b | c)}{p(a, b)}",
-        "unbalanced-probability",
-        r"\frac{p(a, b | c) p(c)}{p(a, b)} = \frac{p(a | c) p(b | c) p(c)}{p(a, b)}",
     ),
 ]
 
@@ -64,22 +51,3 @@ def test_a_set_binds_the_letter_of_its_condition():
     page = r"Consider $$\sum_n s_n$$ Put $$t_n = \max \{ s_k : %s \le n \}$$"
     assert not typos(page % "k")
     assert typos(page % "j")
-
-
-def test_a_recalled_formula_is_held_to_the_earlier_one():
-    row = r"$$\frac{a}{b} > \frac{2 %s}{u v w z}$$"
-
-    def page(words, power):
-        return f"We need {row % 'c^2'}\n\n# Later\n\n{words} {row % power}"
-
-    assert [each.evidence for each in typos(page("Recall that", "c"))] == ["misquoted"]
-    assert not typos(page("Recall that", "c^2"))
-    assert not typos(page("In another case", "c"))
-
-
-def test_a_distribution_function_is_not_written_as_a_density():
-    page = "The %s of $X$ is $$%s_X(x) = g(x)$$"
-    assert typos(page % ("cumulative distribution function", "f"))
-    assert typos(page % ("density", "F"))
-    assert not typos(page % ("cumulative distribution function", "F"))
-    assert not typos("The density gives $$F_X(x) = g(x)$$")
