@@ -22,7 +22,6 @@ from derive.maths.numeric.values import NoValue, real_parts
 from derive.reading.candidates.guesses import guesses_in
 from derive.reading.candidates.roles import Cue, Reading, Role
 from derive.reading.evidence import Proposal, Topic
-from derive.reading.facts.rows import StatedRow
 from derive.reading.facts.search import names
 from derive.reading.model import EditKind
 from derive.reading.symbols.randomness import plain_name
@@ -49,6 +48,7 @@ _WORDS = {
     Proposal.DEFINITION: "says_let",
     Proposal.CONSTRAINT: "says_suppose",
     Proposal.NEW_CASE: "says_new_case",
+    Proposal.SYSTEM: "in_a_system",
 }
 
 
@@ -128,8 +128,6 @@ class Examiner:
             "heads_a_chain": self.case.opens and len(chain.links) > 1,
             "previous_held": self.previous_held,
             "source_defines": bool(source and source.defines),
-            "in_a_system": _may_be_a_system(source, self.case)
-            or (self.case.opens and chain.evidence.hints(Proposal.SYSTEM)),
             "source_is_far": bool(source and chain.sentence - source.chain.sentence > 1),
             "source_beside": bool(source and source.chain.block == chain.block),
         }
@@ -213,22 +211,6 @@ def _of_values(failure: Refuted) -> dict[str, float]:
                 "far_apart": abs(tens) > 1.5,
             }
     return {}
-
-
-def _may_be_a_system(source: StatedRow | None, case: Case) -> bool:
-    """Two rows of one display each set a sum of several unknowns to a number."""
-    if source is None or source.derived or source.chain.block != case.chain.block:
-        return False
-    rows = (source.left, source.right), (case.link.left.term, case.link.right.term)
-    return all(
-        left
-        and right
-        and Op.ADD in (left.op, right.op)
-        and not (left.symbols and right.symbols)
-        and len(left.symbols | right.symbols) > 1
-        and not build.group(left, right).has(Op.POWER)
-        for left, right in rows
-    )
 
 
 def _overlap(first: Term, second: Term) -> float:

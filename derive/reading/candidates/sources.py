@@ -108,7 +108,9 @@ class Sources:
     def _is_presented(self, row: StatedRow) -> bool:
         """Rows that merely stand together may be a system. A run in progress is not."""
         together, says = row.chain.block == self.chain.block, self.evidence
-        if says.hints(Proposal.SYSTEM) and together and not row.derived:
+        alike = _is_linear(row.left, row.right) and _is_linear(self.left, self.right)
+        is_system = says.hints(Proposal.SYSTEM) or (alike and not says.hints(Proposal.CONSEQUENCE))
+        if is_system and together and not row.derived:
             return False
         posed = says.hints(Proposal.CONSTRAINT) and not says.hints(Proposal.CONSEQUENCE)
         return not posed or together or row.implied or is_name(self.left)
@@ -225,6 +227,12 @@ class Sources:
         is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
         found = cues({Cue.IN_A_RUN: presented and is_run})
         return Reading(Role.ORDER, found, row, presented=presented)
+
+
+def _is_linear(left: Term, right: Term) -> bool:
+    """Whether it sets a sum of several unknowns to a number, as the rows of a system do."""
+    is_plain = left.op is Op.ADD and not (right.symbols or left.has(Op.POWER, Op.FUNCTION))
+    return is_plain and len(left.symbols) > 1 and all(len(t.symbols) == 1 for t in left.args)
 
 
 def _are_alternatives(first: Chain, second: Chain) -> bool:
