@@ -33,10 +33,11 @@ from derive.judging.model import described
 WEIGHTS = runs.PROJECT / "derive" / "judging" / "weights.toml"
 FOLDS, SEED, ROUNDS = 10, 0, 3
 # The pull of each weight towards its prior, and the say of a planted slip and of a labelled case.
-PULL, PLANTED, REQUIRED, MARGIN = 1.5, 0.1, 3.0, 0.25
+PULL, PLANTED, REQUIRED, MARGIN = 1.5, 0.1, 12.0, 0.25
 # The share of real ones among alarms, doubts and fixes that the thresholds aim for.
 AIMS = {"wrong": 0.8, "doubt": 0.4, "fix": 0.8}
 NAMES = ["intercept", *described()]
+GAPS = {name for name, own in described().items() if own["group"] == "gaps"}
 PRIORS = np.array([-2.0, *(own["prior"] for own in described().values())])
 FIX_PRIORS = np.array([1.0, *(own.get("fix", 0.0) for own in described().values())])
 
@@ -138,12 +139,23 @@ def logistic(
 
 def fit_slips(rows: Sequence[Row], upper: float) -> np.ndarray:
     truth = np.array([row.is_real for row in rows])
-    say = np.array([{"planted": PLANTED, "case": REQUIRED}.get(row.kind, 1.0) for row in rows])
+    say = np.array([_say(row) for row in rows])
     required, weights = np.array([row.kind == "case" for row in rows]), PRIORS
     for _ in range(ROUNDS):
         matrix = np.array([row.vector(weights) for row in rows])
         weights = logistic(matrix, truth, say, PRIORS, required, logit(upper))
     return weights
+
+
+def _say(row: Row) -> float:
+    """A labelled slip that has a gap and no telling repair need not be `wrong`."""
+    if row.kind != "case":
+        return PLANTED if row.kind == "planted" else 1.0
+    shown = (
+        "mended_tellingly" in each["features"] or GAPS.isdisjoint(each["features"])
+        for each in row.suspects
+    )
+    return REQUIRED if any(shown) or not row.is_real else 1.0
 
 
 def fit_fixes(rows: Sequence[Row], slips: np.ndarray) -> np.ndarray:
@@ -270,7 +282,7 @@ def main() -> None:
     parser.add_argument("--list", choices=("unlabelled", "false", "real", "cases", "features"))
     options = parser.parse_args()
     rows = read_rows(options.run, options.results, options.corpus)
-    thresholds = {"wrong": 0.6, "doubt": 0.42, "fix": 0.5}
+    thresholds = {"wrong": 0.6, "doubt": 0.35, "fix": 0.5}
     trials = left_out(rows, thresholds["wrong"])
     report(trials, thresholds, len(runs.corrections_in(options.corpus)))
     slips = fit_slips(rows, thresholds["wrong"])
