@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op
 from derive.reading.model import Caveat, Link, Problem
 from derive.reading.notation.objects import unmodelled_in
 from derive.reading.notation.runs import Expression, Run
@@ -39,6 +40,9 @@ def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
         message = "it opens with a sign, and may not continue the formula before it"
         return Caveat(Problem(Code.AMBIGUOUS, message, link.sign))
     terms = [side.term for side in (link.left, link.right) if side.term]
+    if len({term.shape for term in terms}) > 1 and any(term.op is Op.DIAGONAL for term in terms):
+        message = "`diag` of a matrix may be a vector, or the matrix with only its diagonal"
+        return Caveat(Problem(Code.AMBIGUOUS, message, link.span))
     if link.caveat is None and unmodelled_in(build.group(*terms)):
         # With the same letters on both sides it claims a law, and is no premise.
         left, right = map(_letters, (sides[0], sides[-1]))

@@ -240,6 +240,8 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
         )
     if label in usage.not_functions or (head.stem == "e" and head.uppers):
         return False
+    if _picks_an_eigenvalue(usage, head, inside):
+        return True
     known = label in usage.functions or (
         _is_famous(usage, head, inside) and label not in usage.values
     )
@@ -271,6 +273,15 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
             likely &= len(signed_terms(inside)) == 1
     other = "a factor" if likely else "a function"
     return likely != drafter.otherwise(("call", label), f"`{head.stem}` as {other}")
+
+
+def _picks_an_eigenvalue(usage: Usage, head: Spelling, inside: Node) -> bool:
+    """`\\lambda_i(A^T A)` and `\\sigma_{\\max}(A)`."""
+    if head.stem not in (r"\lambda", r"\sigma") or not head.lowers or head.uppers:
+        return False
+    factors = [spell(factor) for factor in inside.factors]
+    are_matrices = all(each and each.letter.isupper() for each in factors)
+    return are_matrices and usage.says("eigenvalue|singular value")
 
 
 def _is_famous(usage: Usage, head: Spelling, inside: Node) -> bool:

@@ -9,7 +9,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import drafts, integrals, objects, probability, tables
 from derive.reading.notation.conjugates import is_complex
 from derive.reading.notation.drafter import Drafter
-from derive.reading.notation.spelling import is_capital, letter_in, letter_of, spell
+from derive.reading.notation.spelling import is_capital, letter_in, letter_of, spell, unscripted
 from derive.reading.notation.usage import differential, is_transpose_mark
 from derive.text.latex import vocabulary
 from derive.text.latex.tree import Node, NodeKind
@@ -74,6 +74,10 @@ def _are_components(drafter: Drafter, pair: Node) -> bool:
     if any(part.font == "bold" for part in pair.walk()) or usage.says("inner product|hilbert"):
         return False
     numeric = not any(part.kind is NodeKind.LETTER for part in pair.walk())
+    numbered = [unscripted(item)[1] for item in pair.items]
+    numeric |= [lower and lower.core.text for lower in numbered] == ["1", "2"] and usage.says(
+        "dot prod"
+    )
     return numeric or bool(usage.signs["angled triple"])
 
 
@@ -192,7 +196,10 @@ def layered(drafter: Drafter, term: Term, layers: Sequence[Node]) -> Term:
             term = build.function("factorial", term)
         elif layer.text == r"\%":
             plain = term.op is Op.NUMBER  # one number, so that it is rounded as a decimal is
-            term = build.number(term.data / 100) if plain else build.divide(term, build.number(100))
+            is_large = plain and term.data > 1  # so the other side is no fraction of 1
+            if not (is_large and drafter.otherwise("percent", "`%` as a label, and no factor")):
+                hundredth = build.divide(term, build.number(100))
+                term = build.number(term.data / 100) if plain else hundredth
         elif layer.text[0] == "'":
             term = drafter.raised(term, [layer])
         else:

@@ -21,7 +21,7 @@ def is_complex(usage: Usage, term: Term) -> bool:
 
 def marked(drafter: Drafter, spelled: Spelling) -> Term | None:
     """`\\bar z`, `z^*` or `A^\\dagger`, of a letter that is complex."""
-    if spelled.letter not in drafter.usage.complex:
+    if spelled.letter not in drafter.usage.complex or drafter.usage.has_operators:
         return None
     barred = spelled.stem == f"\\bar{{{spelled.letter}}}"
     plain = replace(spelled, stem=spelled.letter if barred else spelled.stem, uppers=[])
@@ -32,8 +32,8 @@ def marked(drafter: Drafter, spelled: Spelling) -> Term | None:
 
 
 def raised(usage: Usage, base: Term, upper: Node) -> Term | None:
-    """A star on an array transposes it too."""
-    if _conjugates(upper) and is_complex(usage, base):
+    """A star on an array transposes it too. Beside operators, any letter may be complex."""
+    if _conjugates(upper) and is_complex(usage, base) and not usage.has_operators:
         return drafts.transposed(build.function("conjugate", base), drafts.ADJOINT)
     return None
 

@@ -121,7 +121,7 @@ FAMILIES_AFTER_TILDE = {
 }
 
 SPEAKS_OF_OPERATORS = r"commutator|ladder operator|quantum (mech|state|system)|wave ?function"
-SPEAKS_OF_CONJUGATES = r"complex conj|hermitian|wave ?function"
+SPEAKS_OF_CONJUGATES = r"complex conj|hermitian"
 SPEAKS_OF_CROSS_PRODUCTS = r"(cross|triple|vector) product|angular (velocity|momentum)"
 SPEAKS_OF_TENSORS = r"tensor|\bmetric|covariant|relativi|lorentz|spacetime|field theor"
 TENSOR_INDICES = commands("mu nu rho sigma alpha beta gamma delta lambda kappa")

@@ -69,8 +69,9 @@ class TreeDrafter(Drafter):
                 return brackets.table(self, node)
             case NodeKind.ROOT:
                 radicand = self.term(children[0])
-                if not children[1] and (radicand.number or 0) < 0 and self._has_complex_numbers:
-                    return drafts.times(build.IMAGINARY, build.sqrt(build.negate(radicand)))
+                (sign, size), *others = signed_terms(children[0])
+                if sign == "-" and not (others or children[1]) and self._is_imaginary(size):
+                    return drafts.times(build.IMAGINARY, build.sqrt(self.term(size)))
                 if not children[1]:
                     return build.sqrt(radicand)
                 return build.power(radicand, build.divide(build.ONE, self.term(children[1])))
@@ -92,8 +93,10 @@ class TreeDrafter(Drafter):
                 raise node.unreadable("something is missing here", Code.SYNTAX)
         raise node.unreadable(f"`{node.latex[:60]}` is not read here")
 
-    @property
-    def _has_complex_numbers(self) -> bool:
+    def _is_imaginary(self, size: Node) -> bool:
+        """Whether the root of minus this is meant to be imaginary."""
+        if size.core.kind not in (NodeKind.NUMBER, NodeKind.BRACKET):
+            return False
         said = self.usage.says(conventions.SPEAKS_OF_COMPLEX_NUMBERS)
         return said or bool(self.usage.roots_of_minus_one)
 

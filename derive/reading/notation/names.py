@@ -75,9 +75,7 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
     symbol = build.symbol(name, *indices)
     if operates:
         symbol = objects.marked(symbol)
-    elif has_upper_index or (
-        labels == "*" and drafter.usage.says(conventions.SPEAKS_OF_CONJUGATES)
-    ):
+    elif has_upper_index or (labels == "*" and drafter.usage.has_conjugates):
         symbol = objects.marked(symbol, objects.NUMBER)
     return Name(symbol, remaining)
 
@@ -258,7 +256,10 @@ def _is_a_unit_here(letter: Node) -> bool:
 def _unit_vector(usage: Usage, spelled: Spelling) -> Term | None:
     axis = conventions.UNIT_VECTORS.get(spelled.stem)
     used = {conventions.UNIT_VECTORS.get(label.removeprefix(BOLD)) for label in usage.values}
-    if axis is None or spelled.lowers or len(used - {None}) < 2:
+    turns = any(
+        label.removeprefix(BOLD) in conventions.UNIT_VECTORS for label in usage.differentiated
+    )
+    if axis is None or turns or spelled.lowers or len(used - {None}) < 2:
         return None
     return drafts.grid([[build.number(int(row == axis))] for row in range(3)])
 

@@ -60,6 +60,12 @@ def _has_vector(items: Sequence[Node]) -> bool:
     )
 
 
+def _is_a_column(node: Node) -> bool:
+    table = node.core.children[0].core if node.core.kind is NodeKind.BRACKET else node.core
+    rows = table.children if table.kind is NodeKind.TABLE else ()
+    return len(rows) > 1 and all(len(row.children) == 1 for row in rows)
+
+
 def _abbreviated(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:
     """Make one word of `SE` or `df`, where the prose spells it out."""
     joined: list[Node] = []
@@ -188,6 +194,8 @@ class Product(Factors):
 
     def _is_cross(self, at: int, end: int) -> bool:
         sides = self.items[:at], self.items[at + 1 : end]
+        if all(len(side) == 1 and _is_a_column(side[0]) for side in sides):
+            return True
         if any(map(_has_vector, sides)) and all(map(_has_array, sides)):
             return True
         return self.drafter.usage.says("cross product") and all(map(_has_letters, sides))

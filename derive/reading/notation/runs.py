@@ -20,6 +20,7 @@ from derive.text.results import Code
 from derive.text.source import Span
 
 _FRAME = frozenset({r"\begin", r"\end", r"\label", "&", BREAK, r"\quad"})
+_WORDS_IN_A_CITATION = 4
 _TOKENS_IN_A_SUBJECT = 8  # fewer are a name that the prose speaks of
 
 
@@ -183,15 +184,24 @@ class Runs:
             else:
                 run = continued
                 formula.first = min(formula.first, run.position)
-                is_adrift = self._in_new_example or (self._after_words and not formula.display)
-                is_adrift |= statement.lead.endswith(":")
-                is_adrift |= self._after_words and run.sides[-1].expanded == "0"
+                is_adrift = self._is_a_guess(run, statement, formula)
             for token, tokens in zip(statement.signs, statement.sides[1:], strict=True):
                 opens = token is statement.signs[0]
                 run.signs.append(RelationSign(token, statement, formula, is_adrift and opens))
                 run.sides.append(_expression(tokens, formula, token))
             self._note(run)
         formula.last = len(self.all) - 1
+
+    def _is_a_guess(self, run: Run, statement: TokenStatement, formula: ParsedFormula) -> bool:
+        """Whether a statement that opens with its sign may continue something other than `run`."""
+        after_a_remark = statement.follows and len(statement.lead.split()) > _WORDS_IN_A_CITATION
+        if self._in_new_example or statement.lead.endswith(":") or after_a_remark:
+            return True
+        is_inline = not (formula.display and run.formula.display)
+        if self._after_words and (is_inline or run.sides[-1].expanded == "0"):
+            return True
+        is_a_range = all(sign.token.text != "=" for sign in run.signs)
+        return is_a_range and formula.display and not run.formula.display
 
     def _note(self, run: Run) -> None:
         last = run.sides[-1]

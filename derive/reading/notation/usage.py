@@ -75,6 +75,10 @@ class Usage:
         return bool(typed) or self.says(conventions.SPEAKS_OF_OPERATORS)
 
     @property
+    def has_conjugates(self) -> bool:
+        return self.has_operators or self.says(conventions.SPEAKS_OF_CONJUGATES)
+
+    @property
     def undefined_operators(self) -> frozenset[str]:
         return frozenset(f"{{{name}}}" for name in self.undefined - self.named_values)
 
