@@ -122,8 +122,7 @@ class Step:
 
     `span` is the row that states the step and `latex` its formula, macros expanded.
     `evaluation` says what the sides come to at the counterexample. `fault` is the
-    part to underline. `fix` is the corrected row,
-    and `expanded_fix` the same without macros; `edits` turn the source into it, and
+    part to underline. `fix` is the corrected row, `edits` turn the source into it, and
     `only_repair` says that no other repair was found. `uses` are the rows that the verdict rests
     on, and `inherits` a wrong row among them. `evidence` is the kind of evidence behind an alarm.
     `comment` is a `derive:` comment to paste before the row, which would settle it. `reading` is
@@ -142,7 +141,6 @@ class Step:
     evaluation: str | None = None
     fault: Span | None = None
     fix: str | None = None
-    expanded_fix: str | None = None
     edits: tuple[Replacement, ...] = ()
     only_repair: bool = False
     uses: tuple[Span, ...] = ()
@@ -181,7 +179,6 @@ class Notice:
     evaluation: str | None = None
     fault: Span | None = None
     fix: str | None = None
-    expanded_fix: str | None = None
     suggestion: tuple[Replacement, ...] = ()
     uses: tuple[Span, ...] = ()
     evidence: str | None = None
