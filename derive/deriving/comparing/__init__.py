@@ -1,0 +1,1 @@
+"""Holding the results of a note against those of a key."""

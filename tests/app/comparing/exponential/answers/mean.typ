@@ -1,0 +1,2 @@
+$ ell(lambda) = n (ln lambda - lambda macron(x)) $
+$ hat(lambda) = 1 / macron(x) $
