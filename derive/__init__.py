@@ -9,6 +9,7 @@ from derive.version import __version__
 
 if TYPE_CHECKING:
     from derive.app.api import Report, check, check_text, verify
+    from derive.app.comparing import compare
     from derive.deriving.catalog import load as load_derivation
     from derive.deriving.compiler.api import compile_formula
     from derive.deriving.derivation.errors import FalseStep, StepError
@@ -30,6 +31,7 @@ __all__ = [
     "boundaries",
     "check",
     "check_text",
+    "compare",
     "compile_formula",
     "load_derivation",
     "read_boundaries",
@@ -50,6 +52,7 @@ _HOMES = {
     "boundaries": "geometry.api.boundaries",
     "check": "app.api.check",
     "check_text": "app.api.check_text",
+    "compare": "app.comparing.compare",
     "compile_formula": "deriving.compiler.api.compile_formula",
     "load_derivation": "deriving.catalog.load",
     "read_boundaries": "geometry.api.read_boundaries",

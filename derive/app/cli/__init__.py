@@ -20,6 +20,7 @@ _COMMANDS = {
     "verify": "Decide one claim, under the hypotheses that you give.",
     "review": "Have a language model read the notes, and decide its readings.",
     "mcp": "Serve an assistant, on standard input and output.",
+    "compare": "Hold the results of notes against a key.",
     "lsp": "Serve an editor, on standard input and output.",
     "explain": "Say what a finding's code means, with an example.",
     "show": "Print a derivation as LaTeX, Markdown or wiki text.",
