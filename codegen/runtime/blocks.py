@@ -184,7 +184,7 @@ def _summed(
     work: Any,
     joins: Sequence[Callable[[Any, Any], Any]] = (),
 ) -> list[Any]:
-    """Add up what `terms` gives for each block of the arrays that are `cut`, each along its axis."""
+    """Add up what `terms` gives for each block of the arrays that are `cut`, each on its axis."""
     count = cut[0][0].shape[cut[0][1]]
     is_for_blas = any(np.size(own) > _LARGEST_SHARED for own in whole)
     threads, rows = _plan(count, int(width), 0 if is_for_blas else int(work))

@@ -26,6 +26,20 @@ def function_of(name: str, arguments: Sequence[Term]) -> Term:
     return build.entrywise(partial(applied, name), operand)
 
 
+def is_vector(term: Term) -> bool:
+    return term.shape is not None and ONE in term.shape
+
+
+def power_by_entry(base: Term, exponent: Term) -> Term:
+    if base.shape is None:
+        raise ShapeError("an entrywise power is read only of a vector or a matrix")
+    return build.entrywise(lambda entry: build.power(entry, exponent), base)
+
+
+def quotient_by_entry(above: Term, below: Term) -> Term:
+    return build.hadamard(above, power_by_entry(below, build.MINUS_ONE))
+
+
 def _softmax(scores: Term) -> Term:
     if scores.shape is None or ONE not in scores.shape:
         raise ShapeError(f"the softmax of {build.describe_shape(scores.shape)} is not read")
