@@ -17,6 +17,7 @@ from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.values import show
 from derive.reading.facts.rows import StatedRow
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
@@ -114,7 +115,18 @@ def decide_eigen(link: Link, matrices: Sequence[StatedRow], setting: Setting) ->
     found = repair.repairs_of_row(sides, (1,), as_is, fits, {EditKind.SIGN}, setting.budget)
     mend = next((each for each, _, _ in found), None)
     message = f"it is no {kind} of the matrix on line {named[0].span.line}"
-    return Refuted(Code.DOES_NOT_FOLLOW, message, repair=mend) if mend else None
+    example = None if value.shape else _as_no_root(value, named[0], setting)
+    return Refuted(Code.DOES_NOT_FOLLOW, message, (), example, mend) if mend or example else None
+
+
+def _as_no_root(value: Term, matrix: StatedRow, setting: Setting) -> Counterexample | None:
+    unit = build.identity(build.dimensions(matrix.right)[0])
+    sides = build.determinant(build.subtract(matrix.right, build.multiply(value, unit))), build.ZERO
+    point = next(sample(sides, setting, 1), None)
+    if point is None or agreement(point, *sides) is not Agreement.DIFFERENT:
+        return None
+    found = show(point.exact_value(sides[0]))
+    return Counterexample({}, f"at this λ, det({plain(matrix.left)} − λI) is {found} and not 0")
 
 
 def _reduced(matrix: Term, setting: Setting) -> tuple[fmpq_mat, int] | None:
