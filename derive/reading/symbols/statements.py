@@ -238,9 +238,16 @@ def _positive_factors(term: Term) -> Iterator[Term]:
 
 
 def independence(
-    sentence: Sentence, words: str, subjects: dict[ParsedFormula, list[Term]], last: int = FOR_EVER
+    sentence: Sentence,
+    words: str,
+    subjects: dict[ParsedFormula, list[Term]],
+    last: int = FOR_EVER,
+    declared: bool = False,
 ) -> Iterator[SymbolFact]:
-    """ "X and Y are independent", or "independent observations" before a law for `x_i`."""
+    """ "X and Y are independent", or "independent observations" before a law for `x_i`.
+
+    Unless it is `declared` in a comment, it counts only of letters that are usually random.
+    """
     found = lexicon.INDEPENDENCE.search(words)
     if not found or lexicon.NEGATION.search(words[: found.end()][-30:]):
         return
@@ -262,7 +269,12 @@ def independence(
             numbered[0], scope, sentence.span, independent=frozenset({numbered[0].data})
         )
     names = {
-        s.data: s for s in symbols if s.data[-1:].isupper() or s.data in conventions.RANDOM_LETTERS
+        s.data: s
+        for s in symbols
+        if declared
+        or s.data[-1:].isupper()
+        or s.data in conventions.RANDOM_LETTERS
+        or s.data.startswith(r"\hat")
     }
     for first, symbol in names.items():
         for second in names:

@@ -201,7 +201,7 @@ class SupposedRanges:
                     if run.signs[0].token.text == "=" and left and right:
                         self.worded.append((left, right, directive))
                         understood.add(sentence)
-            own += statements.independence(sentence, spoken(sentence.text), subjects)
+            own += statements.independence(sentence, spoken(sentence.text), subjects, declared=True)
             for fact in own:
                 fact.forced, fact.scope = True, Stretch()
             yield from own
