@@ -160,7 +160,7 @@ def _step(found: Mark, path: str) -> Step:
         return replace(step, code=Code.MISSING, message=f"{name} is missing; the key has {stated}")
     if not agreement.differs:
         message = f"{name} could not be compared with the key's {stated}: {agreement.reason}"
-        return replace(step, code=Code.UNDECIDED, message=message)
+        return replace(step, code=Code.UNDECIDED, message=message, conditions=())
     leaves = found.leaves.span if found.leaves else None
     return replace(
         step,

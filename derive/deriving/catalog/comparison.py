@@ -77,5 +77,5 @@ def compare(note: str, text: str, derived: Derivation) -> Iterator[Compared]:
     displays = (letters.statement(each) for each in page.statements if each.displayed)
     for row, printed in zip(key.statements, displays, strict=True):
         found = agreement(row, printed)
-        formulas = (" = ".join(map(plain, each.sides.args)) for each in (printed, row))
-        yield Compared(note, row.label, row.boxed, *formulas, found.kind, found.evidence)
+        own, ours = (" = ".join(map(plain, each.sides.args)) for each in (printed, row))
+        yield Compared(note, row.label, row.boxed, own, ours, found.kind, found.evidence)

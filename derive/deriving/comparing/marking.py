@@ -9,7 +9,7 @@ from functools import cached_property
 
 from derive.deriving.comparing.agreement import Agreement, Correspondence, agreement, undecided
 from derive.deriving.comparing.conventions import barred, spelled_out
-from derive.deriving.comparing.renaming import Renaming, renamings, stem
+from derive.deriving.comparing.renaming import MOST_RENAMINGS, Renaming, renamings, stem
 from derive.deriving.comparing.working import Family, Statement, Working, family, free_symbols
 from derive.deriving.derivation.errors import StepError
 from derive.maths.algebra import build
@@ -218,6 +218,8 @@ class _Reading:
     def _last(self, wanted: Statement, rows: Sequence[Statement]) -> Statement | None:
         """A formula is not replaced by the number that it gives, or by a special case of it."""
         rows = [row for row in rows if row.boxed] or rows
+        if not _is_one_value(self.key, wanted):
+            rows = [row for row in rows if not _is_one_value(self.note, row)] or rows
         rows = [row for row in rows if not self._is_special_case(rows[0], row)]
         if _letters(self.ours[wanted]):
             rows = [s for s in rows if s.right is None or _letters(self.theirs[s])] or rows
@@ -288,12 +290,19 @@ class _Reading:
         subjects = {self.subjects[each] for each in self.shared_rows} - {ignored}
         return len(subjects), self.renaming.likeness
 
-    def departure(self, mark: Mark, start: int) -> Statement | None:
+    def departure(self, mark: Mark, marks: Sequence[Mark]) -> Statement | None:
         """The first row up to the answer that is not the key's, and is not put right later."""
         if mark.answer is None:
             return None
         astray: dict[object, Statement] = {}
-        for row in self.note.statements[start : self.note.place(mark.answer) + 1]:
+        used = _shown(mark.answer).symbols
+        ends = [
+            m.answer for m in marks if m.result.final and m.answer and m.answer.name not in used
+        ]
+        for row in self.note.statements[: self.note.place(mark.answer) + 1]:
+            if row in ends and row is not mark.answer:  # what came before led to another result
+                astray.clear()
+                continue
             is_answer = row.named and self.subjects[row] == self.subjects[mark.answer]
             rivals = [mark.result.statement] if is_answer else list(self._counterparts(row))
             found = [self.compare(wanted, row) for wanted in rivals]
@@ -341,24 +350,46 @@ def mark(key: Working, results: Sequence[KeyResult], note: Working) -> list[Mark
     readings = [_Reading(key, note, renaming) for renaming in renamings(key, note)]
     best = max(readings, key=_Reading.support) if len(readings) > 1 else readings[0]
     marks = best.marks(results)
-    unread = [each.span.line for each in note.statements if each.left is None and each.span]
     found = []
     for each in marks:
         if each.answer and (value := note.written_out[each.answer].right):
             each = replace(each, renamed=tuple(best.renaming.changes(value)))
-        if each.agreement.agrees and each.renamed and not _is_pinned(each, best, readings):
-            reason = f"it agrees if {' and '.join(each.renamed)}, but no other row bears that out"
-            each = replace(each, agreement=undecided(reason))
-        elif each.answer is None and unread:
-            reason = f"it was not found, but the formula on line {unread[0]} could not be read"
-            each = replace(each, agreement=undecided(reason))
-        elif each.answer and each.agreement.differs:
-            done = [m.answer for m in marks if m.result.final and m.agreement.agrees]
-            places = [note.place(row) for row in done if row]
-            start = max((at + 1 for at in places if at < note.place(each.answer)), default=0)
-            each = replace(each, leaves=best.departure(each, start))
+        if doubt := _doubt(each, best, readings):
+            each = replace(each, agreement=undecided(doubt))
+        elif each.agreement.differs:
+            each = replace(each, leaves=best.departure(each, marks))
         found.append(each)
     return found
+
+
+def _doubt(found: Mark, best: _Reading, readings: Sequence[_Reading]) -> str:
+    """Why the engine's verdict on the rows that were matched may not be one on the note."""
+    rows, answer = best.note.statements, found.answer
+    if answer is None:
+        lines = (each.span.line for each in rows if each.left is None and each.span)
+        line = next(lines, None)
+        return f"it was not found, but the formula on line {line} could not be read" * bool(line)
+    if found.agreement.differs:
+        if _is_one_value(best.note, answer) and not _is_one_value(best.key, found.result.statement):
+            return "it is given at one point only"
+        if found.renamed and len(readings) == MOST_RENAMINGS and not best.shared_rows:
+            return "too many of its letters are new to tell which is which"
+    elif found.agreement.agrees:
+        if found.renamed and not _is_pinned(found, best, readings):
+            return f"it agrees if {' and '.join(found.renamed)}, but no other row bears that out"
+        numbers = [each for each in rows if each.right and not each.right.symbols and each.named]
+        own = [each for each in numbers if best.subjects[each] == best.subjects[answer]]
+        if own and own == numbers and best.note.place(own[-1]) > best.note.place(answer):
+            return "its formula agrees, but it ends on a number for which it gives no data"
+    return ""
+
+
+def _is_one_value(working: Working, statement: Statement) -> bool:
+    """Such as I(p̂) or f(0), as opposed to the function."""
+    left, defined = statement.left, {each.name for each in working.statements}
+    arguments = left.args[1:] if left and left.op is Op.CALL and statement.named else ()
+    letters = statement.right.symbols if statement.right else frozenset()
+    return any(not each.symbols or (each in defined and each not in letters) for each in arguments)
 
 
 def _is_pinned(found: Mark, best: _Reading, readings: Sequence[_Reading]) -> bool:

@@ -69,6 +69,10 @@ CASES = [
     (POSTERIOR, r"$$p(\theta \mid D) \propto \theta^k (1 - \theta)^n$$", "differs"),
     (r"$$\mathrm{Var}(X) = \lambda^2$$", r"$$E[X] = \lambda^2$$", "missing"),
     (r"$$R \le e^{-t^2}$$", r"$$R \ge e^{-t^2}$$", "undecided"),
+    (SHARE, SHARE + r" On reflection, $$m = 1/2$$", "undecided"),
+    (SHARE, SHARE + r" With $p = 1$ and $q = 1$, $$m = 1/2$$", "agrees"),
+    ("$$f(x) = x^2 + c$$", "$$f(x) = c + x x$$ $$f(0) = c$$", "agrees"),
+    ("$$f(x) = x^2 + c$$", "$$f(0) = c$$", "undecided"),
     (SHARE, "No maths here.", "missing"),
 ]
 
@@ -134,6 +138,13 @@ def test_a_key_that_cannot_be_used_is_refused(tmp_path, key, message):
         (tmp_path / "key.md").write_text(key)
     result = run(tmp_path / "key.md", KEY)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_slip_in_one_result_is_not_blamed_for_another(tmp_path):
+    (tmp_path / "key.md").write_text("$$u = a + b$$\n$$v = a b$$")
+    (tmp_path / "note.md").write_text("$$u = a - b$$\n$$v = a / b$$")
+    (file,) = compare(tmp_path / "key.md", tmp_path).files
+    assert [result.leaves.line for result in file.results] == [1, 2]
 
 
 def test_a_shipped_derivation_is_a_key(tmp_path):
