@@ -144,7 +144,7 @@ def _in_tex(blocks: Sequence[Block], reveal: bool = False) -> Iterator[Paragraph
             own, words = [*part.lines, *filter(None, [part.below])], part.words
             if place and reveal:
                 overlay += 1
-                own = [rf"\uncover<{overlay}->{{{line}}}" for line in own]
+                own = [slides.uncovered(line, overlay) for line in own]
                 words = words and rf"\uncover<{overlay}->{{{words}}}"
             endings = [r" \notag" * numbered] * len(own)
             if part.numbered:

@@ -84,3 +84,15 @@ def _in_pieces(blocks: Sequence[Block], room: float) -> Iterator[Block]:
             own = tuple(whole[start : start + count])
             part = replace(block.parts[-1], lines=own) if start + count >= len(whole) else Part(own)
             yield Block("" if start else block.text, (part,))
+
+
+def uncovered(line: str, overlay: int) -> str:
+    """The line of an alignment, with each of its cells hidden until that overlay."""
+    cells, depth = [""], 0
+    for token in re.split(r"(&|\\begin|\\end)", line):
+        depth += (token == r"\begin") - (token == r"\end")
+        if token == "&" and not depth:
+            cells.append("")
+        else:
+            cells[-1] += token
+    return "&".join(cell.strip() and rf"\uncover<{overlay}->{{{cell.strip()}}}" for cell in cells)

@@ -193,7 +193,10 @@ class Optimising(Equations):
     def _objective(self) -> Row:
         objective = self._state.problem.objective
         if self.last.is_equation and objective is None:
-            raise StepError("this operation needs an expression, and the last row is an equation")
+            raise StepError(
+                "this operation needs an expression, and the last row is an equation; to name an"
+                " expression, write start(expression, name=...)"
+            )
         return objective if self.last.is_equation and objective else self.last
 
     def _posing(self, **changes: Any) -> Self:
