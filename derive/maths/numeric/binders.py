@@ -166,6 +166,8 @@ def _integral(scope: Environment, term: Term) -> Value:
     body, variable, *limits = term.args
     direction = 1
     if len(limits) == 2 and variable.shape is None:
+        if any(end.shape for end in limits):
+            raise NotEvaluable("a limit of its integral is not a number")
         low, high = map(scope.extended, limits)
         direction = orientation(low, high)
         if direction == 0:

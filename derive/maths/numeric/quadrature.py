@@ -83,7 +83,8 @@ def _compiled(scope: Environment, term: Term, x: Term) -> Integrand:
 
 def _integral(scope: Environment, term: Term) -> Scalar:
     body, x, *limits = term.args
-    if len(limits) != 2 or x.shape or any(s.data == x.data and s != x for s in body.symbols):
+    is_scalar = not any(part.shape for part in (x, *limits))
+    if len(limits) != 2 or not is_scalar or any(s.data == x.data and s != x for s in body.symbols):
         raise NotEvaluable("it has an integral that is not over an interval")
     if scope.draws.survey.assumptions.may_be_complex(term):
         raise NotEvaluable("it has an integral of complex numbers")
