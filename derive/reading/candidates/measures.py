@@ -176,7 +176,8 @@ def _refuted(link: Link, message: str, is_firm: bool) -> Link:
     if not is_firm:
         return _with_caveat(link, message, confirms=False)
     problem = Problem(Code.SHAPE_CLASH, message, link.right.span, firm=True)
-    return replace(link, right=replace(link.right, term=None, problem=problem, edits=no_edits))
+    right = replace(link.right, term=None, problem=problem, edits=no_edits)
+    return replace(link, right=right, converts=True)
 
 
 def _has_bare_number(draft: Term) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
-from derive.text.latex import derivative_macros
+from derive.text.latex import computed_macros
 from derive.text.latex.errors import (
     EXPANSION_PER_TOKEN,
     MAX_TOKENS_FROM_CALL,
@@ -54,8 +54,8 @@ class Macro:
 
     def text(self, arguments: Sequence[list[Token] | None]) -> Iterator[Token]:
         """The body, with the tests of which arguments were given carried out."""
-        sign = derivative_macros.SIGNS.get(self.body[0].raw) if self.body else None
-        stack = Stack(derivative_macros.derivative(sign, arguments) if sign else self.body)
+        computed = computed_macros.BODIES.get(self.body[0].raw) if self.body else None
+        stack = Stack(computed(arguments) if computed else self.body)
         while stack.tokens:
             if (token := stack.pop()).raw not in _TESTS:
                 yield token

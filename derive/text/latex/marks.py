@@ -10,18 +10,21 @@ from derive.text.latex.tokens import NEW_LINE, Token
 
 _BEFORE_AN_OPERAND = words.RELATIONS | words.SIGNS | {"", "(", "[", "{", "&", "\\\\"}
 _OPENS_A_FACTOR = frozenset({"(", "[", r"\frac", r"\begin"})
+_LOOK_AHEAD = 400
 _DOUBLED = {"<": r"\ll", ">": r"\gg", r"\mid": r"\|"}
 
 
 def with_marks_told(tokens: list[Token]) -> list[Token]:
     tokens = _with_dots_set_apart(_with_repeats_joined(tokens))
     texts = ["", *(token.text for token in tokens), "", ""]
-    # With no \rvert to close it, \lvert only serves as a bar.
-    sided = any(token.side == "right" and token.text in words.BARS for token in tokens)
     is_open = False
     for at, token in enumerate(tokens):
         before, text, after = texts[at : at + 3]
-        if text in words.BARS and token.raw.startswith((r"\lv", r"\lV")) and not sided:
+        if (
+            text in words.BARS
+            and token.raw.startswith((r"\lv", r"\lV"))
+            and not _is_closed(tokens, at)
+        ):
             token.side = ""
         elif text == r"\mid" and (is_open or (before in _BEFORE_AN_OPERAND and after != ")")):
             token.text, is_open = "|", not is_open
@@ -30,6 +33,16 @@ def with_marks_told(tokens: list[Token]) -> list[Token]:
         ):
             token.text = r"\cdot"
     return tokens
+
+
+def _is_closed(tokens: list[Token], at: int) -> bool:
+    """With no `\\rvert` in its bracket to close it, `\\lvert` only serves as a bar."""
+    depth = 0
+    for token in tokens[at + 1 : at + _LOOK_AHEAD]:
+        depth += (token.text in words.CLOSERS) - (token.text in words.CLOSING)
+        if depth < 0 or (not depth and token.text in words.BARS and token.side == "right"):
+            return depth == 0
+    return False
 
 
 def _is_product(before: str, following: Token, stop: Token) -> bool:

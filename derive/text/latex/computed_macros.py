@@ -1,22 +1,35 @@
-"""The body of `\\pdv` and `\\odv`, whose orders and lists of variables no plain macro can give.
-
-The physics package writes `\\pdv[2]{u}{x}` and `\\pdv{u}{x}{y}`, and the derivative package
-`\\pdv[order=2]{u}{x}` and `\\pdv{u}{x,y}`.
-"""
+"""The bodies of the packages' commands that parse their arguments, as no plain macro can."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from derive.text.latex.tokens import Token, render, tokenize
 
-SIGNS = {r"\OrdinaryDerivative": "d", r"\PartialDerivative": r"\partial"}
+Arguments = Sequence[list[Token] | None]
+
 _ORDER = re.compile(r"\border *= *(?:\{([^{}]*)\}|([^,]*))")
 
 
-def derivative(sign: str, arguments: Sequence[list[Token] | None]) -> list[Token]:
-    """The arguments are a star, the options, and up to three groups."""
+def _number(arguments: Arguments) -> list[Token]:
+    """siunitx takes `e-4` for a power of ten, and a comma for a decimal point."""
+    written = render(arguments[-1] or []).replace(" ", "")
+    found = re.fullmatch(r"([-+]?)(\d*[.,]?\d*)(?:[eEdD]([-+]?\d+))?", written)
+    if not (found and (found[3] or "," in written)):
+        return tokenize("#2")
+    return tokenize(
+        found[1] + (found[2] or "1").replace(",", ".") + f"e{found[3]}" * bool(found[3])
+    )
+
+
+def _derivative(sign: str, arguments: Arguments) -> list[Token]:
+    """The arguments are a star, the options, and up to three groups.
+
+    The physics package writes `\\pdv[2]{u}{x}` and `\\pdv{u}{x}{y}`, and the derivative package
+    `\\pdv[order=2]{u}{x}` and `\\pdv{u}{x,y}`.
+    """
     _, options, first, *others = arguments
     groups = [group for group in others if group is not None]
     names = [name for group in groups or [first or []] for name in _items(group)]
@@ -53,3 +66,11 @@ def _items(tokens: list[Token]) -> list[list[Token]]:
         else:
             items[-1].append(token)
     return items
+
+
+# By the one command that stands for each in `packages.tex`.
+BODIES: dict[str, Callable[[Arguments], list[Token]]] = {
+    r"\OrdinaryDerivative": partial(_derivative, "d"),
+    r"\PartialDerivative": partial(_derivative, r"\partial"),
+    r"\FormattedNumber": _number,
+}
