@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from derive.deriving.derivation import differentiating
+from derive.deriving.derivation.definitions import Definitions
 from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
@@ -77,7 +78,9 @@ def _candidates(derivative: Term, known: Assumptions) -> Iterator[Term]:
             yield Normalizer(known).simplify(taken)
     with suppress(*_GIVES_UP):
         if value.size <= _LARGEST_TIDIED:
-            taken = differentiating.derivative(value, variable, Premises(known, variable))
+            taken = differentiating.derivative(
+                value, variable, Premises(known, variable), Definitions()
+            )
             yield taken
             yield _with_fractions_cancelled(taken)
 
