@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -171,4 +172,6 @@ def _is_rounded_to_whole(left: Term, right: Term, setting: Setting) -> bool:
     if right.op is not Op.NUMBER or right.data.denominator != 1 or abs(right.data) < LEAST_ROUNDED:
         return False
     attempts = _numeric_attempts(left, right, setting)
-    return any(each.point and _gap(each.point, *each.sides) <= 0.5 for each in attempts)
+    with suppress(NoValue):
+        return any(each.point and _gap(each.point, *each.sides) <= 0.5 for each in attempts)
+    return False

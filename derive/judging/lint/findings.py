@@ -11,14 +11,13 @@ from derive.reading.repair import changes
 
 @dataclass(frozen=True)
 class Finding:
-    """`mend` is LaTeX to put in place of `fault`. `witness` is a side that shows what was meant."""
+    """`mend` is LaTeX to put in place of `fault`."""
 
     kind: str
     side: LintSide
     fault: LintForm
     message: str
     mend: str | None = None
-    witness: LintSide | None = None
 
 
 def quoted(form: LintForm) -> str:

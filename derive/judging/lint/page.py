@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.judging.lint import families, indices, repeats, variables
+from derive.judging.lint import families, indices, variables
 from derive.judging.lint.findings import Finding
 from derive.judging.lint.sheet import LintRow, Sheet
 from derive.reading.prose.sentences import Text
@@ -13,12 +13,9 @@ from derive.text.source import Replacement, Span
 
 _CHECKS = (
     variables.bound_twice,
-    variables.empty_range,
     variables.unused_variable,
     indices.free_index,
     indices.miscounted,
-    repeats.defined_twice,
-    repeats.against_itself,
     families.broken_pattern,
 )
 
@@ -53,6 +50,5 @@ def _notice(finding: Finding) -> Notice:
         fault=fault,
         fix=fix,
         suggestion=(Replacement(fault, mend),) if mend else (),
-        uses=(finding.witness.written.span,) if finding.witness else (),
         evidence=finding.kind,
     )

@@ -8,10 +8,8 @@ from derive.judging.lint.binders import Binder, BoundIndex
 from derive.judging.lint.findings import Finding, quoted
 from derive.judging.lint.forms import LintForm, letters_in
 from derive.judging.lint.sheet import LintSide, Sheet
-from derive.text.latex.tree import NodeKind
 
-_ARGUMENTS = frozenset("xyzst")
-_VARIABLES = _ARGUMENTS | {"u", r"\tau", r"\theta"}
+_VARIABLES = frozenset({*"hnstuxyz", r"\tau", r"\theta"})
 
 
 def bound_twice(sheet: Sheet) -> Iterator[Finding]:
@@ -85,29 +83,9 @@ def _dangling(sheet: Sheet, side: LintSide, binder: Binder) -> Iterator[LintForm
             fits &= not side.has_dots and (letter.host is not None or letter.text in rebound)
         elif binder.binding is BoundIndex.LIMIT:
             fits = letter.text in rebound or (
-                letter.text in _VARIABLES | {"h", "n"} and letter.text not in accounted
+                letter.text in _VARIABLES and letter.text not in accounted
             )
-        elif binder.binding is BoundIndex.INTEGRAL:
-            fits = letter.text not in accounted and _is_argument(letter)
         else:
             fits = False
         if fits:
             yield letter
-
-
-def _is_argument(letter: LintForm) -> bool:
-    bracket = letter.parent
-    return bool(bracket and bracket.kind is NodeKind.BRACKET and bracket.earlier_factors)
-
-
-def empty_range(sheet: Sheet) -> Iterator[Finding]:
-    """A sum or integral from ∞ to ∞."""
-    for side in sheet.sides:
-        for binder in side.binders:
-            scripts = binder.operator.children if binder.operator.kind is NodeKind.SCRIPT else ()
-            if not scripts or scripts[2].text != r"\infty":
-                continue
-            start = scripts[1].children[-1] if scripts[1].kind is NodeKind.INFIX else scripts[1]
-            if start.text == r"\infty":
-                message = f"this {binder.binding} starts at ∞, where it ends"
-                yield Finding("empty-range", side, start, message, r"-\infty")

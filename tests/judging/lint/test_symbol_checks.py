@@ -5,20 +5,13 @@ from derive import check_text
 # Each slip, its kind, and the row as it was meant.
 SLIPS = [
     (r"m = \sum_{a} \sum_{a} g(a, b)", "bound-twice", r"m = \sum_{a} \sum_{b} g(a, b)"),
-    (r"s = \sum_{k=\infty}^\infty c_k", "empty-range", r"s = \sum_{k=-\infty}^\infty c_k"),
     (r"s = \sum_{i=1}^n g(w_j)", "unused-variable", r"s = \sum_{i=1}^n g(w_i)"),
     (r"L = \lim_{n \to \infty} G(x)", "unused-variable", r"L = \lim_{x \to \infty} G(x)"),
     (r"m = \frac{1}{n} \sum_{i=1}^N w_i", "miscounted", r"m = \frac{1}{N} \sum_{i=1}^N w_i"),
-    (r"r = c \frac{g(a_1)}{g(a_1)}", "against-itself", r"r = c \frac{g(a_1)}{g(a_2)}"),
     (
         r"s = a_1 b_1 + a_2 b_2 + a_3 b_2 + a_4 b_4",
         "broken-pattern",
         r"s = a_1 b_1 + a_2 b_2 + a_3 b_3 + a_4 b_4",
-    ),
-    (
-        r"\begin{aligned} u_n &= u_0 + k \bar x \\ u_n &= v_0 + k \bar y \end{aligned}",
-        "defined-twice",
-        r"\begin{aligned} u_n &= u_0 + k \bar x \\ v_n &= v_0 + k \bar y \end{aligned}",
     ),
 ]
 
@@ -40,11 +33,6 @@ def test_a_typo_suggests_its_fix_and_applies_none():
 
 def test_an_exemption_covers_a_typo():
     assert not check_text(r"$$m = \sum_{a} \sum_{a} g(a, b)$$ <!-- derive: ignore -->").warnings
-
-
-def test_a_name_may_recur_in_each_row_of_a_table():
-    rows = r"u' = k u, & \quad u_1 = \cos(kx) \\" "\n" r"v' = c v, & \quad u_1 = \cos(cx)"
-    assert not typos(rf"$$\begin{{aligned}} {rows} \end{{aligned}}$$")
 
 
 def test_a_set_binds_the_letter_of_its_condition():
