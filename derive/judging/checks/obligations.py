@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.judging.checks.answers import decide_answer, decide_eigen, decide_reduction
+from derive.judging.checks.claims import from_a_system, under_all_facts
 from derive.judging.checks.comparisons import Comparison, in_either_layout
 from derive.judging.checks.definitions import decide_inverse, false_density
 from derive.judging.checks.equation_faults import diagnose, false_root, lost_root, rounded
@@ -112,6 +113,8 @@ class _Equality(Obligation):
             outcome = self._without_distant_facts() or outcome
         if isinstance(outcome, Refuted) and self._is_a_tie(outcome):
             return None
+        if isinstance(outcome, Refuted) and self.reading.presented and not self.reading.start:
+            outcome = under_all_facts(outcome, self.left, self.right, self._setting())
         idle = outcome.code is Code.OUTSIDE_FACT or can_define(self.left, self.right)
         return (
             None if isinstance(outcome, Open) and idle and not self.reading.announced else outcome
@@ -238,6 +241,8 @@ class _Consequence(Obligation):
         return diagnose(self.deduction, QUICK) if is_near else None
 
     def examine(self) -> Outcome | None:
+        if self.reading.announced and (held := from_a_system(self.left, self.right, self.setting)):
+            return held
         outcome, missing = diagnose(self.deduction), self._unexplained()
         return (
             replace(outcome, missing=missing)
