@@ -23,13 +23,14 @@ from derive.deriving.derivation.expanding import (
 )
 from derive.deriving.derivation.factoring import bracketed, positive_first, simplify, without_minus
 from derive.deriving.derivation.logarithms import with_densities_written
-from derive.deriving.derivation.naming import abbreviated, instances, with_part
+from derive.deriving.derivation.naming import abbreviated, instances
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.sums import unused_index
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge.counterparts import FUNCTIONS
 from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.monotony import with_part
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import fresh

@@ -9,16 +9,15 @@ from derive.deriving.derivation.definitions import matches
 from derive.deriving.derivation.entries import TURNED
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.factoring import simplify
-from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Workspace
 from derive.maths.algebra import build
+from derive.maths.algebra.monotony import with_part
 from derive.maths.algebra.printing import plain
-from derive.maths.algebra.shorthand import fresh, raised
+from derive.maths.algebra.shorthand import raised
 from derive.maths.algebra.terms import Op, Term
 
 _TOTALS = (Op.SUM, Op.INTEGRAL)
-_INCREASING = ("log", "exp", "tanh", "arctan", "erf", "normal_cdf", "min", "max")
 
 
 @dataclass(frozen=True)
@@ -168,41 +167,3 @@ def instance(term: Term, relation: Term) -> Bound:
                 value = build.substitute(new, found)
                 return Bound(part, sign, value, (build.relation(sign, part, value),))
     raise StepError(f"neither side of {plain(relation)} occurs in {plain(term)}")
-
-
-def direction(term: Term, part: Term, setting: Premises) -> tuple[int, list[Term]]:
-    """1 if the term rises with the part and -1 if it falls, and the signs on which that rests."""
-    slot = fresh(term)
-    signs: list[Term] = []
-
-    def sign_of(factor: Term) -> int:
-        way = -1 if setting.leaning(factor) == -1 else 1
-        if factor.symbols:
-            signs.append(build.relation("≥" if way > 0 else "≤", factor, build.ZERO))
-        return way
-
-    def visit(node: Term) -> set[int]:
-        holding = [arg for arg in node.args if slot in arg.symbols]
-        if not holding:
-            return {1} if node == slot else set()
-        ways, first = set().union(*map(visit, holding)), holding == [node.args[0]]
-        if node.op is Op.ADD or (node.op is Op.FUNCTION and node.data in _INCREASING):
-            return ways
-        if node.op in (Op.SUM, Op.EXPECTATION) and first:
-            return ways
-        if node.op is Op.INTEGRAL and first:
-            low, high = node.args[2:] if node.args[3:] else (build.ZERO, build.ONE)
-            endless = high == build.INFINITY or low == build.negate(build.INFINITY)
-            return {way * (1 if endless else sign_of(build.subtract(high, low))) for way in ways}
-        if node.op is Op.MULTIPLY and len(holding) == 1 and node.shape is None:
-            rest = build.multiply(*(arg for arg in node.args if arg not in holding))
-            return {way * sign_of(rest) for way in ways}
-        if node.op is Op.DIVIDE and first:
-            return {way * sign_of(node.args[1]) for way in ways}
-        if node.op is Op.POWER and node.args[1] == build.HALF:
-            return ways
-        return {1, -1}
-
-    if len(found := visit(with_part(term, part, slot))) != 1:
-        raise StepError(f"{plain(term)} is not known to rise or to fall with {plain(part)}")
-    return found.pop(), signs

@@ -82,7 +82,7 @@ class _Replacer:
         head = part.args[: part.op is Op.CALL]
         args = [*head, *map(self.visit, part.args[len(head) :])]
         if args == list(part.args):
-            return self._in_other_order(part)
+            return part
         result, space = build.rebuild(part, args), self.space
         numbers = any(
             new != old and not new.symbols for new, old in zip(args, part.args, strict=True)
@@ -95,17 +95,6 @@ class _Replacer:
         return (
             space.sum(positive_first(space, space.summands(result)), part.shape) if tidy else result
         )
-
-    def _in_other_order(self, part: Term) -> Term:
-        """The inner of two sums may be the one that the equation is about."""
-        if not part.op is self.old.op is Op.SUM or (inner := part.args[0]).op is not Op.SUM:
-            return part
-        if part.args[1] in build.group(*inner.args[2:]).symbols:
-            return part
-        turned = build.bind(Op.SUM, inner.args[0], *part.args[1:])
-        if (body := self.visit(turned)) == turned:
-            return part
-        return self.space.term(summed(self.space, self.space.product(body), inner), part.shape)
 
     def _whole(self, part: Term, old: Term, new: Term) -> Term | None:
         new = build.filled(0, old.shape) if is_zero(new) else new
@@ -174,13 +163,6 @@ def _divides(factor: Expr, product: Expr) -> bool:
     powers = sympy.Mul(*product.args_cnc()[0]).as_powers_dict()
     wanted = factor.as_coeff_Mul()[1].as_powers_dict()
     return all(powers.get(base, 0) / exponent >= 1 for base, exponent in wanted.items())
-
-
-def with_part(term: Term, part: Term, value: Term) -> Term:
-    """Unlike a substitution, this also replaces a part that holds a bound variable."""
-    if term == part:
-        return value
-    return build.rebuild(term, [with_part(arg, part, value) for arg in term.args])
 
 
 def is_answer_for(name: Term, unknown: Term) -> bool:

@@ -20,13 +20,13 @@ from derive.deriving.derivation.factoring import (
     without_minus,
 )
 from derive.deriving.derivation.logarithms import combine_logs
-from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.polynomials import by_degree
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.sums import split_sums
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, is_negative, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.monotony import with_part
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import fresh
 from derive.maths.algebra.terms import Op, Term

@@ -7,11 +7,11 @@ from contextlib import suppress
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.expanding import expanded, is_function
 from derive.deriving.derivation.factoring import factored, quotient, with_mirrors_joined
-from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.polynomials import coefficients
 from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, scalar_part
 from derive.maths.algebra import build
+from derive.maths.algebra.monotony import with_part
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import fresh
 from derive.maths.algebra.terms import Op, Term

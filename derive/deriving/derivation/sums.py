@@ -106,3 +106,15 @@ def _nested(space: Workspace, product: Expr, whole: Term) -> Expr:
     for limits in reversed(ranges):
         body = build.bind(Op.SUM, body, *limits)
     return number * space.letter(body)
+
+
+def exchanged(term: Term) -> Term:
+    """With the order turned in each double sum whose limits allow it."""
+    inner = term.args[0] if term.op is Op.SUM else term
+    if (
+        inner is term
+        or inner.op is not Op.SUM
+        or term.args[1] in build.group(*inner.args[2:]).symbols
+    ):
+        return build.rebuild(term, [*map(exchanged, term.args)])
+    return build.bind(Op.SUM, build.bind(Op.SUM, inner.args[0], *term.args[1:]), *inner.args[1:])

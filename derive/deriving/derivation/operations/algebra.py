@@ -273,6 +273,10 @@ class Algebra(Steps):
                 form = deeper
             return result
 
+        right = self.last.right
+        turned, setting = sums.exchanged(right), self._state.setting
+        if rule(right, setting) == right and rule(turned, setting) != turned:
+            self = self._step(self.last.left, turned, "exchange the sums")
         return self._rewrite(rule, reason, facts=[fact])
 
 

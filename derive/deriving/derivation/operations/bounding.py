@@ -12,11 +12,11 @@ from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula
 from derive.deriving.derivation.grounds import Support
 from derive.deriving.derivation.inequalities import Bound
-from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.operations.optimising import Optimising
 from derive.deriving.derivation.proving import supported
 from derive.deriving.derivation.workspace import Expr, Workspace, is_negative
 from derive.maths.algebra import build
+from derive.maths.algebra.monotony import direction, with_part
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 
@@ -127,10 +127,14 @@ class Bounding(Optimising):
         part. It also tries the whole step, which stands unless it is refuted.
         """
         before = self.last
-        direction, signs = inequalities.direction(before.right, bound.part, self._state.setting)
+        if (found := direction(before.right, bound.part, self._state.setting.leaning)) is None:
+            raise StepError(
+                f"{plain(before.right)} is not known to rise or fall with {plain(bound.part)}"
+            )
+        way, signs = found
         right = with_part(before.right, bound.part, bound.value)
         sign = {"<": "≤", ">": "≥"}.get(bound.sign, bound.sign)
-        sign = sign if direction > 0 else TURNED[sign]
+        sign = sign if way > 0 else TURNED[sign]
         row = self._proposed(before.left, right, reason, sign, domain=before.domain, pivotal=True)
         support = Support()
         for need in (*bound.conditions, *signs):

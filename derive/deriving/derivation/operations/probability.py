@@ -10,9 +10,9 @@ from derive.deriving.derivation import chance, recognising
 from derive.deriving.derivation.entries import PROPORTIONAL, RowKind, Words, parts_of
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula, as_sum_over
-from derive.deriving.derivation.naming import with_part
 from derive.deriving.derivation.operations.bounding import Bounding
 from derive.maths.algebra import build
+from derive.maths.algebra.monotony import with_part
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 
