@@ -24,8 +24,12 @@ from derive.text.results import (
 from derive.text.source import Source, Span
 
 EVIDENCE = "model-reading"
+LEAST_SHARED = 0.5  # of the letters and numbers of a claim
 _LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|q?quad|cdot|[,;:! ])|[\s${}&]")
 _LETTER = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
+_OPERAND = re.compile(rf"{_LETTER.pattern}|\d+")
+_FRACTIONS = {r"\frac", r"\dfrac", r"\tfrac"}
+_STRAYS = "the claim is not the row as it is printed; keep the row's own letters and numbers"
 _RELATION = re.compile(r"[=<>]|\\[lgn]eq?\b")
 
 
@@ -99,7 +103,7 @@ class _RowJudge:
         if said.says is Opinion.NO_CLAIM:
             self.reading = ModelReading(reason=said.reason or "it is no claim")
         else:
-            self.reading = ModelReading(self.claim, said.given, said.reason)
+            self.reading = ModelReading(self.claim or None, said.given, said.reason)
 
     def finding(self) -> _Finding:
         if self.said.says is Opinion.NO_CLAIM:
@@ -127,7 +131,7 @@ class _RowJudge:
         return _Finding(self._step(Verdict.GIVEN, Code.PREMISE, "a model reads it as no claim"))
 
     def _as_true(self) -> _Finding:
-        if holds(self.row):
+        if holds(self.row) or not self.row.latex:
             return _Finding(self.row if self.flagged else None)
         given = [each for each in self.said.given if not self._repeats(each, self.claim)]
         decided = self._decide(self.claim, given)
@@ -143,6 +147,10 @@ class _RowJudge:
     def _as_slip(self) -> _Finding:
         """It must fail where its mended form holds, which shows that no fact is missing."""
         given, mended = self.said.given, self.said.mended
+        if not (self.said.claim or mended):  # a slip of wording or of type
+            return self._undecided("")
+        if not self._is_about_the_row():
+            return self._undecided(_STRAYS)
         decided = self._decide(self.claim, given)
         if holds(decided):
             return self._undecided("the claim holds under these hypotheses, so it shows no slip")
@@ -150,7 +158,7 @@ class _RowJudge:
             return self._undecided(_why(decided, "the claim"))
         if not mended:
             return self._undecided('it has no "mended" form')
-        if any(not each.line and self._repeats(each, mended) for each in given):
+        if any(self._is_uncited(each) and self._repeats(each, mended) for each in given):
             return self._undecided("")  # that the two differ is all that was shown
         if not holds(repaired := self._decide(mended, given)):
             return self._undecided(_why(repaired, "the mended form"))
@@ -162,7 +170,7 @@ class _RowJudge:
             )
         message = f"{decided.message}, as a model reads it: {self.said.reason}".rstrip(": ")
         step = replace(on_row(decided, self.row), message=message, fix=mended, evidence=EVIDENCE)
-        return _Finding(replace(step, reading=self.reading))
+        return _Finding(replace(step, reading=self.reading, latex=step.latex or self.claim))
 
     def _undecided(self, objection: str) -> _Finding:
         """The model's word is all there is. It can raise a doubt, or lower an alarm to one."""
@@ -192,15 +200,25 @@ class _RowJudge:
     def _decide(self, claim: str, given: Iterable[CitedHypothesis]) -> Step:
         return decide_row(claim, [each.text for each in given], self.macros)
 
+    def _is_uncited(self, hypothesis: CitedHypothesis) -> bool:
+        """A row is no source for itself."""
+        lines = range(self.row.line, self.row.end_line + 1)
+        is_own = hypothesis.cell == self.row.span.source.cell and hypothesis.line in lines
+        return is_own or not hypothesis.line
+
+    def _is_about_the_row(self) -> bool:
+        """A restatement may name some parts anew, but most of it must be found in the row."""
+        lines = self.row.span.source.lines(self.row.line, self.row.end_line)
+        printed = set(_OPERAND.findall(" ".join([self.row.latex, *lines])))
+        used = set(_OPERAND.findall(_LAYOUT.sub(" ", self.claim))) - _FRACTIONS
+        return len(used & printed) > len(used) * LEAST_SHARED
+
     def _repeats(self, hypothesis: CitedHypothesis, claim: str) -> bool:
         """The same words, or an equal statement that no other row of the note is said to make."""
         formula = max(hypothesis.text.split("$"), key=lambda part: bool(_RELATION.search(part)))
         if sorted(_bare(formula).split("=")) == sorted(_bare(claim).split("=")):
             return True
-        is_own = hypothesis.cell == self.row.span.source.cell and (
-            self.row.line <= (hypothesis.line or 0) <= self.row.end_line
-        )
-        if (hypothesis.line and not is_own) or _letters(formula) != _letters(claim):
+        if not self._is_uncited(hypothesis) or _letters(formula) != _letters(claim):
             return False
         rest = [each for each in self.said.given if "=" not in each.text and each != hypothesis]
         return holds(self._decide(formula, [*rest, CitedHypothesis(claim)])) and holds(
@@ -210,6 +228,8 @@ class _RowJudge:
     def _unfaithful(self, given: Sequence[CitedHypothesis]) -> str:
         """A model may mend a row as it restates it, without a word."""
         claim, printed = _bare(self.claim), _bare(self.row.latex)
+        if not self._is_about_the_row():
+            return _STRAYS
         left, _, right = claim.partition("=")
         if left == right and claim != printed:
             return "its two sides are the same, which shows nothing about the row"
@@ -240,12 +260,12 @@ def _bare(latex: str) -> str:
 
 
 def _letters(latex: str) -> set[str]:
-    return set(_LETTER.findall(_LAYOUT.sub(" ", latex))) - {r"\frac", r"\dfrac", r"\tfrac"}
+    return set(_LETTER.findall(_LAYOUT.sub(" ", latex))) - _FRACTIONS
 
 
 def _whole_line(reading: PlacedReading) -> Step:
     """A slip may lie in a formula with no relation sign, or in the words."""
-    return Step(reading.line, Verdict.GIVEN, Code.PREMISE, "", reading.claim)
+    return Step(reading.line, Verdict.GIVEN, Code.PREMISE, "")
 
 
 def _likeness(reading: PlacedReading, step: Step) -> tuple[float, bool]:

@@ -49,6 +49,12 @@ def test_a_word_alone_is_a_doubt():
         assert report.warnings[0].reading
 
 
+def test_a_claim_about_something_else_decides_nothing():
+    report = read(QUOTED, "slip", "V = 2 r", ["$V = d$", "$d = 3 r$"], "V = 3 r")
+    assert outcome(report) == (Verdict.GIVEN, [Code.POSSIBLE_SLIP])
+    assert outcome(read(QUOTED, "holds", "a + b = b + a")) == (Verdict.GIVEN, [])
+
+
 def test_a_hypothesis_that_repeats_the_claim_confirms_nothing():
     for text, cites in (
         ("$P = 4u$", 1),
@@ -91,7 +97,7 @@ def test_a_quote_picks_one_of_the_signs_on_a_line():
 
 
 def test_a_slip_may_lie_in_the_words():
-    note = "A side is 3 long.\nThe area is therefore 6, and $x$ is small.\n"
+    note = "A side is 3 long.\nThe area $A$ is therefore 6.\n"
     report = read(note, "slip", "A = 6", ["$A = s^2$", "$s = 3$"], "A = 9")
     assert [(step.line, step.verdict) for step in report.steps] == [(2, Verdict.WRONG)]
 
