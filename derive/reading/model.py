@@ -184,6 +184,7 @@ class Chain:
     introduced: frozenset[str] = frozenset()
     fixed: frozenset[str] = frozenset()
     unread: tuple[UnreadPhrase, ...] = ()
+    remarks: str = ""  # the words beside its rows
 
 
 @dataclass(frozen=True)

@@ -145,6 +145,7 @@ def _chain(
         context.sentence.scope,
         context.sentence.number,
         introduced,
+        remarks=" ".join(sign.statement.remark for sign in run.signs).strip(),
     )
 
 
