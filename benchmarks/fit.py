@@ -92,7 +92,7 @@ def read_rows(run: str, results: Path, corpus: Path) -> list[Row]:
     placed = [each | {"line": each["slip"] or each["line"]} for each in cases]
     for (path, line), found in by_place(placed):
         label = "real" if found[0]["slip"] else "false"
-        rows.append(Row("case", "", f"{path}:{line}", label, found))
+        rows.append(Row("case", "", f"{path}:{line}", label, found, bool(found[0]["slip"]) or None))
     return rows
 
 
@@ -158,11 +158,13 @@ def _say(row: Row) -> float:
     return REQUIRED if any(shown) or not row.is_real else 1.0
 
 
-def fit_fixes(rows: Sequence[Row], slips: np.ndarray) -> np.ndarray:
+def fit_fixes(rows: Sequence[Row], slips: np.ndarray, least: float) -> np.ndarray:
+    """The slips of the labelled cases are plain ones, whose fixes are to be offered."""
     known = [row for row in rows if row.fix_right is not None and _has_repair(row, slips)]
     matrix = np.array([row.vector(slips) for row in known]).reshape(-1, len(NAMES))
     truth = np.array([row.fix_right for row in known], bool)
-    return logistic(matrix, truth, np.ones(len(known)), FIX_PRIORS)
+    required = np.array([row.kind == "case" for row in known], bool)
+    return logistic(matrix, truth, np.ones(len(known)), FIX_PRIORS, required, logit(least))
 
 
 def _has_repair(row: Row, slips: np.ndarray) -> bool:
@@ -193,15 +195,15 @@ def tried(row: Row, slips: np.ndarray, fixes: np.ndarray) -> Trial:
     return Trial(row, row.suspects[row.best(slips)], expit(vector @ slips), expit(vector @ fixes))
 
 
-def left_out(rows: Sequence[Row], upper: float) -> list[Trial]:
+def left_out(rows: Sequence[Row], thresholds: dict[str, float]) -> list[Trial]:
     authors = sorted({row.author for row in rows} - {""})
     random.Random(SEED).shuffle(authors)
     trials = []
     for fold in range(FOLDS):
         unseen = set(authors[fold::FOLDS])
         seen = [row for row in rows if row.author not in unseen]
-        slips = fit_slips(seen, upper)
-        fixes = fit_fixes(seen, slips)
+        slips = fit_slips(seen, thresholds["wrong"])
+        fixes = fit_fixes(seen, slips, thresholds["fix"])
         trials += [tried(row, slips, fixes) for row in rows if row.author in unseen]
     return trials
 
@@ -283,10 +285,10 @@ def main() -> None:
     options = parser.parse_args()
     rows = read_rows(options.run, options.results, options.corpus)
     thresholds = {"wrong": 0.6, "doubt": 0.35, "fix": 0.5}
-    trials = left_out(rows, thresholds["wrong"])
+    trials = left_out(rows, thresholds)
     report(trials, thresholds, len(runs.corrections_in(options.corpus)))
     slips = fit_slips(rows, thresholds["wrong"])
-    fixes = fit_fixes(rows, slips)
+    fixes = fit_fixes(rows, slips, thresholds["fix"])
     cases = [tried(row, slips, fixes) for row in rows if row.kind == "case"]
     unmet = [each for each in cases if (each.level(thresholds) == "wrong") != each.row.is_real]
     print(f"cases: {len(unmet)} of {len(cases)} suspects are on the wrong side of the threshold")
