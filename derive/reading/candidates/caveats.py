@@ -8,7 +8,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
 from derive.reading.model import Caveat, Link, Problem
 from derive.reading.notation.objects import unmodelled_in
-from derive.reading.notation.runs import Expression, Run
+from derive.reading.notation.runs import Expression, RelationSign, Run
 from derive.text.latex.dirac import BRA, KET
 from derive.text.latex.tokens import extent, render
 from derive.text.latex.vocabulary import LETTERS
@@ -25,7 +25,8 @@ def with_caveat(link: Link, run: Run, at: int) -> Link:
 
 def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
     sides = run.sides[at : at + 2]
-    for source in (run, *run.signs[max(at - 1, 0) : at + 1]):
+    sources: list[Run | RelationSign] = [run, *run.signs[max(at - 1, 0) : at + 1]]
+    for source in sources:
         statement = source.statement
         for loose, end in ((statement.loose, -1), (statement.loose_before, 0)):
             if loose and any(side.tokens is statement.sides[end] for side in sides):

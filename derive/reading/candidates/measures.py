@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
@@ -18,6 +20,7 @@ from derive.reading.symbols.shaping import Misfit, Shaper
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
 
+_CONVERSIONS = frozenset({10, 12, 24, 60, 100, 1000, 3600})
 _RUNS_SEARCHED = 12
 _UPRIGHT = (r"\text", r"\mathrm", r"\rm", r"\Omega")
 
@@ -49,10 +52,13 @@ class _Measure:
 
 
 def converted(link: Link, run: Run, at: int, reading: DraftedPage, shaper: Shaper) -> Link:
-    """The link as it is, unless both sides have units."""
+    """The link as it is, unless a side has units."""
     right = _measure(run.sides[at + 1], reading)
-    if not (right and right.units and link.left.term and link.right.term):
+    if not (link.left.term and link.right.term):
         return link
+    if right is None:
+        left = None if link.right.term.symbols else _measure(run.sides[at], reading)
+        return _to_a_number(link, left, shaper.branch()) if left else link
     left = _measure(run.sides[at], reading) or _by_earlier_values(run, at, reading)
     if left is None or not left.all:
         if all(unit.dimension == frozenset() for unit in right.units):
@@ -85,6 +91,17 @@ def converted(link: Link, run: Run, at: int, reading: DraftedPage, shaper: Shape
         link = _in_one_unit(link, left, right, shaper.branch())
     message = "its units have more than one value in use, so it may hold with another"
     return link if is_firm else _with_caveat(link, message, confirms=True)
+
+
+def _to_a_number(link: Link, left: _Measure, shaper: Shaper) -> Link:
+    """`10 cm / 2 m = 0.05`. If the units do not cancel, that of the number was left out."""
+    if all(unit.scale == 1 for unit in left.units):
+        return link
+    with suppress(_Clash, Misfit):
+        if len(left.units) > 1 and _dimension(left.draft, left.all) == frozenset():
+            value = _worth(link.left, shaper.term(left.in_base_units()))
+            return replace(link, left=value, other_readings=no_readings, converts=True)
+    return _with_caveat(link, "the right side has no unit; give it one", confirms=True)
 
 
 def _measure(side: Expression, reading: DraftedPage) -> _Measure | None:
@@ -156,8 +173,13 @@ def _in_one_unit(link: Link, left: _Measure, right: _Measure, shaper: Shaper) ->
             shift = next(iter(left.all.values())).offset - unit.offset
             value = build.add(value, build.number(shift)) if shift else value
         value = build.divide(value, build.number(unit.scale))
+    others_read: Callable[[], Iterator[Any]] = no_readings
+    numbers = link.left.term, link.right.term
+    has_factor = any(part.number in _CONVERSIONS for part in left.draft.walk())
+    if has_factor and _has_bare_number(left.draft):  # as in `2 h × 60 = 120 min`
+        others_read = partial(iter, [("a bare number converts the unit", *numbers)])
     return replace(
-        link, left=_worth(link.left, value), right=wanted, other_readings=no_readings, converts=True
+        link, left=_worth(link.left, value), right=wanted, other_readings=others_read, converts=True
     )
 
 

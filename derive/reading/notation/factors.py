@@ -43,6 +43,9 @@ class Factors(ABC):
         """Whether the item acts on what follows it."""
 
     @abstractmethod
+    def factor(self, at: int, end: int) -> tuple[Term, int]: ...
+
+    @abstractmethod
     def between(self, at: int, end: int) -> Term: ...
 
     @abstractmethod

@@ -88,7 +88,8 @@ def units_in(usage: Usage, items: Sequence[Node]) -> Iterator[tuple[int, int, Un
 
 def _is_worked(node: Node) -> bool:
     """Whether the side has no letters but upright ones."""
-    depth, upright = 0, []
+    depth = 0
+    upright: list[int] = []
     for at, token in enumerate(node.tokens):
         depth += (token.text == "{") - (token.text == "}")
         upright = [level for level in upright if level <= depth]
@@ -112,7 +113,7 @@ def _is_label(first: Node, is_worked: bool) -> bool:
     if token.is_text_apart and not token.spaced:
         said = {each.note.rstrip("s") for each in first.tokens if each.text == r"\text"}
         return len(said) == 1 or not is_sum
-    return is_worked and token.note.islower() and not is_sum
+    return is_worked and (token.spaced or token.note.islower()) and not is_sum
 
 
 def with_units_read(drafter: Drafter, items: Sequence[Node]) -> Sequence[Node]:
