@@ -155,6 +155,9 @@ class TreeDrafter(Drafter):
             return derivatives.primed(self, base, upper)
         if upper.is_mark(r"\circ") and base.op is Op.NUMBER:
             return build.divide(drafts.times(base, build.PI), build.number(180))
+        mark, *power = signed_terms(upper)[0][1].factors
+        if mark.is_mark(r"\odot", r"\circ") and power and len(signed_terms(upper)) == 1:
+            return drafts.by_entry(base, self.product(power))
         if adjoint := conjugates.raised(self.usage, base, upper):
             return adjoint
         if upper.is_mark(r"\dagger") and usage.has_operators:

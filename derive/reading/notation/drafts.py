@@ -11,6 +11,7 @@ from derive.reading.notation.spelling import BOLD
 
 DOT, BARS, INNER, DIFFERENTIAL = "dot", "bars", "inner", "differential"
 CROSS, BESIDE, SOFTMAX, ADJOINT = "cross", "beside", "softmax", "adjoint"
+BY_ENTRY = "by entry"
 # Stands among the terms of a sum or the factors of a product until its pattern is found.
 ELLIPSIS = build.symbol(r"\dots")
 
@@ -31,6 +32,11 @@ def inner(left: Term, right: Term) -> Term:
 
 def cross(left: Term, right: Term) -> Term:
     return Term(Op.HADAMARD, (left, right), CROSS)
+
+
+def by_entry(base: Term, exponent: Term) -> Term:
+    """The power of each entry, as `A^{\\odot 2}`."""
+    return Term(Op.POWER, (base, exponent), BY_ENTRY)
 
 
 def beside(column: Term, index: Term, *limits: Term) -> Term:

@@ -106,6 +106,8 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
     indices: list[Term] = []
     if core.is_mark(r"\dagger") and drafter.usage.has_operators:
         return None
+    if core.is_mark(r"\circ") and spelled.bold and items[1:]:
+        return None
     if core.is_mark("*", "+", "-", r"\pm", r"\mp", r"\dagger", r"\ddagger", r"\perp", r"\circ"):
         label = core.text
     elif core.is_mark("'") and not drafter.usage.primes_transpose:

@@ -186,6 +186,9 @@ class Product(Factors):
             return [[build.divide(left, right)]], after
         if item.text == r"\bmod":
             return [[remainder(left, self.between(at + 1, end))]], end
+        if item.text == r"\oslash":
+            below = drafts.by_entry(self.between(at + 1, end), build.MINUS_ONE)
+            return [[Term(Op.HADAMARD, (left, below))]], end
         if item.text not in _ENTRYWISE:
             operands = left, self.between(at + 1, end)
             return [[objects.applied(f"{item.text} ", *operands, mark=objects.ORDERED)]], end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.maths.algebra import build
+from derive.maths.algebra.shorthand import minus, plus
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import conventions, drafts
 from derive.reading.notation.drafter import Drafter
@@ -13,6 +14,8 @@ from derive.text.results import Code
 
 _COMPARISONS = ("<", ">", r"\le", r"\ge")
 WORDS = frozenset({"lim", "arg", *conventions.OPTIMA})
+
+_ORDERS = ("<", ">", r"\le")
 
 
 def index_letter(operator: Node) -> str:
@@ -35,7 +38,8 @@ def big_operator(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         scripts = [drafter.term(script) for script in (lower, upper) if script]
         return build.call(build.symbol(base.text), body, *scripts), stop
     op = Op.SUM if base.text == r"\sum" else Op.PRODUCT
-    ranges, conditions = _ranges(drafter, lower, upper) if lower else ([], [])
+    outer = {index_letter(item) for item in factors.items[:at]}
+    ranges, conditions = _ranges(drafter, lower, upper, outer) if lower else ([], [])
     if not lower:
         free = [s for s in body.symbols if not s.args and s.data in drafter.usage.indices]
         if len(free) != 1:
@@ -91,9 +95,14 @@ def _reach(factors: Factors, at: int, end: int) -> int:
 
 
 def _ranges(
-    drafter: Drafter, lower: Node, upper: Node | None
+    drafter: Drafter, lower: Node, upper: Node | None, outer: set[str]
 ) -> tuple[list[tuple[Term, list[Term]]], list[Term]]:
-    """The variables under a big operator with their limits, and the conditions on them."""
+    """The variables under a big operator with their limits, and the conditions on them.
+
+    `outer` are the indices of the operators before it.
+    """
+    if not upper and (rising := _rising(drafter, lower.core)):
+        return rising, []
     ranges: list[tuple[Term, list[Term]]] = []
     conditions: list[Term] = []
     separators = "," + (lower.core.text if lower.core.kind is NodeKind.LIST else "")
@@ -124,7 +133,7 @@ def _ranges(
             ranges.append((variable, [drafter.term(rest[1])]))
         elif sign == r"\ge" and not upper:
             ranges.append((variable, [drafter.term(rest[1]), build.INFINITY]))
-        elif sign in ("", r"\ne"):
+        elif sign in ("", r"\ne") or (sign in _ORDERS and letter_of(rest[1]) in outer - {""}):
             ranges.append((variable, [build.ONE, drafter.term(upper)] if upper else []))
             conditions += [drafter.term(item)] if sign else []
         elif sign == "=" and rest[1].text == "1" and len(lower.items) == 1:
@@ -134,6 +143,25 @@ def _ranges(
     if not ranges or any(condition.op is not Op.RELATION for condition in conditions):
         raise lower.unreadable("this range is not read")
     return ranges, conditions
+
+
+def _rising(drafter: Drafter, chain: Node) -> list[tuple[Term, list[Term]]]:
+    """The ranges of `1 \\le i < j \\le n`."""
+    parts = chain.children if chain.kind is NodeKind.INFIX else ()
+    letters = [letter_of(part) for part in parts[2:-1:2]]
+    if not letters or not set(letters) <= drafter.usage.indices:
+        return []
+    if (
+        any(sign.text not in ("<", r"\le") for sign in parts[1::2])
+        or parts[0].kind is not NodeKind.NUMBER
+    ):
+        return []
+    lows = [drafter.term(parts[0]), *map(build.symbol, letters[:-1])]
+    high = minus(drafter.term(parts[-1]), int(parts[-2].text == "<"))
+    return [
+        (build.symbol(letter), [plus(low, int(sign.text == "<")), high])
+        for letter, low, sign in zip(letters, lows, parts[1::2], strict=False)
+    ]
 
 
 def _only_index(drafter: Drafter, condition: Node) -> Term | None:

@@ -133,6 +133,10 @@ class Shaper:
             return _product(args, draft.data == drafts.DOT)
         if op is Op.ENTRY and args[0].op is Op.CALL and not args[0].shape:
             return _component(args[0], args[1:])
+        if op is Op.POWER and (draft.data == drafts.BY_ENTRY or self._acts_by_entry(*args)):
+            return arrays.power_by_entry(*args)
+        if op is Op.DIVIDE and all(map(arrays.is_vector, args)) and args[1].has(Op.ENTRYWISE):
+            return arrays.quotient_by_entry(*args)
         if op in _BUILDERS:
             return _BUILDERS[op](*_with_constant_fitted(args) if op is Op.ADD else args)
         if op is Op.FUNCTION:
@@ -142,6 +146,13 @@ class Shaper:
         if op in BINDERS:
             return build.bind(op, *args, data=draft.data)
         return _rarer(draft, args)
+
+    def _acts_by_entry(self, base: Term, exponent: Term) -> bool:
+        """The square of a vector may be that of its length, unless the page works by entries."""
+        if not arrays.is_vector(base):
+            return False
+        by_entry = (term.op is Op.HADAMARD and not term.data for term in self.reading.terms)
+        return exponent == build.HALF or base.has(Op.ENTRYWISE) or any(by_entry)
 
 
 def _component(call: Term, indices: Sequence[Term]) -> Term:
@@ -198,10 +209,15 @@ def _with_constant_fitted(terms: list[Term]) -> list[Term]:
     by_entry = build.ONE in shape and any(term.has(Op.HADAMARD, Op.ENTRYWISE) for term in terms)
     return [
         build.multiply(term, build.filled(1, shape))
-        if term == build.UNNAMED_CONSTANT or (by_entry and term.op is Op.NUMBER)
+        if term == build.UNNAMED_CONSTANT
+        or (by_entry and (term.op is Op.NUMBER or _is_epsilon(term)))
         else term
         for term in terms
     ]
+
+
+def _is_epsilon(term: Term) -> bool:
+    return not term.shape and term.op is Op.SYMBOL and letter_in(term.data) == r"\epsilon"
 
 
 def _product(factors: list[Term], dotted: bool) -> Term:
