@@ -244,7 +244,9 @@ class Dimensions:
             for shape in arrays[1:]:
                 self.match(arrays[0], shape)
             return _SCALAR if op in (Op.DENSITY, Op.TRACE) else arrays[0]
-        if op in (Op.POWER, Op.TRACE, Op.DETERMINANT):
+        if op is Op.DIVIDE and len(arrays) == 2:
+            self.match(*arrays)
+        if op in (Op.POWER, Op.TRACE, Op.DETERMINANT) and term.data != drafts.BY_ENTRY:
             self.unify(*shapes[0])
         if op is Op.AT:
             self.match(shapes[1], shapes[2])
