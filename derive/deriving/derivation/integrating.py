@@ -88,6 +88,9 @@ def _neatest(value: Term, source: Term, setting: Premises) -> Term:
     products = sorted(space.summands(value), key=lambda each: (each.is_number, is_negative(each)))
     forms = [combine_logs(space.sum(products, value.shape), setting)]
     forms += [factor(forms[0], setting), combine_powers(forms[0], setting)]
+    if value.shape is None and any(is_function(part, "gamma") for part in value.walk()):
+        with suppress(StepError):
+            forms.insert(0, space.term(space.closed(sympy.gammasimp(space.opened(value)))))
     for letter in letters:
         with suppress(StepError):
             forms.append(completed(forms[0], letter, setting)[0])
