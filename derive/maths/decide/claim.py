@@ -12,12 +12,18 @@ from derive.maths.algebra.terms import Op, Term
 
 INTEGERS = build.symbol(r"\mathbb{Z}")
 # The heads of calls that have a fixed meaning. The kernel takes them for unknown functions.
-MOD, GCD, LCM, TOTIENT, RANK = (
-    build.symbol(rf"\mathrm{{{name}}}") for name in ("mod", "gcd", "lcm", "totient", "rank")
+MOD, GCD, LCM, TOTIENT, RANK, COUNT = (
+    build.symbol(rf"\mathrm{{{name}}}") for name in ("mod", "gcd", "lcm", "totient", "rank", "card")
 )
 SUM_NORM, MAX_NORM = (build.symbol(rf"\|\cdot\|_{{{order}}}") for order in ("1", r"\infty"))
 NTH_DERIVATIVE = build.symbol(r"\mathrm{D}")  # of a body, by a variable, so many times
-STANDARD_FUNCTIONS = frozenset({MOD, GCD, LCM, TOTIENT, RANK, SUM_NORM, MAX_NORM, NTH_DERIVATIVE})
+STANDARD_FUNCTIONS = frozenset(
+    {MOD, GCD, LCM, TOTIENT, RANK, COUNT, SUM_NORM, MAX_NORM, NTH_DERIVATIVE}
+)
+
+
+# A law of no named family has a density, which is a term in `OUTCOME`, and the ends of its support.
+BY_DENSITY, OUTCOME = "density", build.symbol("#outcome")
 
 
 class Property(StrEnum):
@@ -86,6 +92,7 @@ class Independent:
     subjects: tuple[Term, ...]
     members: bool = False
     identical: bool = False
+    conditions: tuple[Term, ...] = ()  # random symbols whose values are known
 
 
 @dataclass(frozen=True)
@@ -182,8 +189,9 @@ def describe(given: Given) -> str:
             return plain(relation)
         case Distributed(subject, law):
             return f"{plain(subject)} ∼ {plain(law)}"
-        case Independent(subjects):
-            return f"{'the ' * (len(subjects) == 1)}{_listed(subjects)} are independent"
+        case Independent(subjects, conditions=conditions):
+            known = f" given {_listed(conditions)}" if conditions else ""
+            return f"{'the ' * (len(subjects) == 1)}{_listed(subjects)} are independent{known}"
         case DependsOn(subject, ()):
             return f"{plain(subject)} is a constant"
         case DependsOn(subject, variables):

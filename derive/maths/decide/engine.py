@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
@@ -40,6 +40,7 @@ WORK_FOR_MORE_POINTS = 60_000
 MOST_DRAWS = 120
 MOST_FAILURES = 14
 SEARCH_STEPS = 200
+MOST_EDGES = 40
 _P, _O, _S, _U, _E, _W, _L = Style
 _STYLES = _P, _S, _E, _O, _E, _U, _S, _E, _L, _W, _E, _S, _P, _E, _W, _U, _E, _L
 _STRICT = ("<", ">", "≠")
@@ -97,7 +98,7 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
             POINTS_AFTER_A_PROOF if theorem else USUAL_POINTS, hurried=bool(theorem)
         )
         if not theorem:
-            refuted = refuted or trial.search()
+            refuted = refuted or trial.sweep() or trial.search()
     except OverBudget:
         if not theorem and not trial.has_enough:
             raise
@@ -159,7 +160,9 @@ class _Trial:
         ties = [
             each.term
             for each in theory.constraints
-            if each.term.data == "=" and not each.local and not theory.dependence.order(each.term)
+            if each.term.data == "="
+            and not each.variables
+            and not theory.dependence.order(each.term)
         ]
         for part in theory.dependence.unfolded([self.goal]) if ties else ():
             if part.op is Op.DERIVATIVE and part.args[1].op is Op.SYMBOL:
@@ -283,6 +286,21 @@ class _Trial:
                 other = goals.shown(point.scope.value(side))
                 reason = f"{plain(culprit)} has no value: {problem}; the other side is {other}"
                 return self._refuted(point, goals.Outcome(False, reason=reason))
+        return None
+
+    def sweep(self) -> Refuted | None:
+        """Take one unknown at a time to each of its edges, integers first, and keep the rest."""
+        start = next((u for *_, u in self.closest if u.style.is_generic), None)
+        if start is None or self.is_exhausted:
+            return None
+        stop = self.budget.left - 2 * WORK_FOR_MORE_POINTS
+        keys = sorted(start.values, key=lambda key: not start.ranges[key].whole)
+        moves = ((key, value) for key in keys for value in start.ranges[key].edges)
+        for key, value in islice(moves, MOST_EDGES):
+            if self.budget.left < stop:
+                break
+            if refuted := self._try(start.with_values({key: value})):
+                return refuted
         return None
 
     def search(self) -> Refuted | None:

@@ -45,11 +45,24 @@ def _unit(subject: Term) -> Unit:
     return subject.data, () if None in indices else tuple(map(int, indices))  # type: ignore[arg-type]
 
 
+def _units(address: Address) -> tuple[Unit, Unit]:
+    return (address[0][0], address[1]), (address[0][0], ())
+
+
 class Independence:
     def __init__(self, statements: Sequence[Independent]) -> None:
         self._apart: dict[Unit, set[Unit]] = defaultdict(set)
         self._by_member: set[str] = set()
         self.identical: dict[str, str] = {}
+        # Symbols that are independent given others are drawn from those alone.
+        conditional = [each for each in statements if each.conditions]
+        self.causes = {
+            _unit(subject): {*map(_unit, each.conditions)}
+            for each in conditional
+            for subject in each.subjects
+        }
+        statements = [each for each in statements if not each.conditions]
+        self.is_overstated = bool(conditional and (statements or conditional[1:]))
         self._statements = [{*map(_unit, each.subjects)} for each in statements]
         for each in statements:
             units = [*map(_unit, each.subjects)]
@@ -71,10 +84,20 @@ class Independence:
         (name, _), indices = address
         return (name, indices) if (name, indices) in self._blocks else (name, ())
 
+    def is_caused_by(self, address: Address, other: Address) -> bool | None:
+        """None unless the first is independent of something given other symbols."""
+        causes = next((self.causes[u] for u in _units(address) if u in self.causes), None)
+        return None if causes is None else not causes.isdisjoint(_units(other))
+
+    def is_cause(self, address: Address) -> bool:
+        return any(not causes.isdisjoint(_units(address)) for causes in self.causes.values())
+
     def block_of(self, address: Address) -> Block:
         return self._blocks.get(self._unit_of(address), Block())
 
     def are_apart(self, one: Address, other: Address) -> bool:
+        if None not in (self.is_caused_by(one, other), self.is_caused_by(other, one)):
+            return True
         first, second = self._unit_of(one), self._unit_of(other)
         if first == second:
             return first[0] in self._by_member

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
@@ -13,9 +13,11 @@ from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.calculus.distributions import family_of
 from derive.maths.decide.claim import (
+    BY_DENSITY,
     GCD,
     INTEGERS,
     LCM,
+    OUTCOME,
     TOTIENT,
     Claim,
     DependsOn,
@@ -24,6 +26,7 @@ from derive.maths.decide.claim import (
     Given,
     Has,
     Here,
+    Independent,
     Property,
     index_letters,
     indices_of,
@@ -37,6 +40,7 @@ SIGN_TRAITS: Mapping[Trait | Property, Sequence[tuple[str, Term]]] = {
     Trait.NONNEGATIVE: [("≥", ZERO)],
     Trait.NEGATIVE: [("<", ZERO)],
     Trait.NONZERO: [("≠", ZERO)],
+    Trait.BELOW_ONE: [("<", ONE)],
     Trait.PROBABILITY: [(">", ZERO), ("<", ONE)],
 }
 
@@ -53,6 +57,8 @@ def terms_of(given: Given) -> tuple[Term, ...]:
             return given.subject, given.law
         case Has(Term() as subject):
             return (subject,)
+        case Independent():
+            return *given.subjects, *given.conditions
     return ()
 
 
@@ -87,7 +93,7 @@ def parted(given: Given) -> Iterator[Given]:
     if not isinstance(given, (Term, ForAll, Here)):
         yield given
         return
-    for part in conjuncts(given if isinstance(given, Term) else given.relation):
+    for part in map(_simple_root, conjuncts(given if isinstance(given, Term) else given.relation)):
         if isinstance(given, ForAll):
             where = tuple(each for limit in given.where for each in conjuncts(limit))
             used = build.group(part, *where).symbols
@@ -96,6 +102,17 @@ def parted(given: Given) -> Iterator[Given]:
             yield trait or (ForAll(variables, part, where) if variables or where else part)
         else:
             yield _as_trait(part, ()) or (part if isinstance(given, Term) else Here(part))
+
+
+def _simple_root(stated: Term) -> Term:
+    """`u² = 0` and `‖u‖ = 0` are `u = 0`, which Newton's method can solve."""
+    while stated.op is Op.RELATION and stated.data == "=" and stated.args[1:] == (ZERO,):
+        left = stated.args[0]
+        is_power = left.op is Op.POWER and not left.shape and (left.args[1].number or 0) > 1
+        if not (is_power or left.op is Op.NORM or (left.op is Op.FUNCTION and left.data == "abs")):
+            break
+        stated = relation("=", left.args[0], ZERO)
+    return stated
 
 
 def _as_trait(stated: Term, variables: Sequence[Term]) -> Has | None:
@@ -134,6 +151,20 @@ def _trait_in(
         parity = {mirrored: Property.EVEN, build.negate(mirrored): Property.ODD}
         return left.args[0], parity.get(right)
     return left, None
+
+
+def with_events_apart(given: Sequence[Given]) -> Iterator[Given]:
+    """Events that are independent given another need not be so given its complement."""
+    events = {g.subject for g in given if isinstance(g, Has) and g.trait is Property.EVENT}
+    for each in given:
+        if not isinstance(each, Independent) or events.isdisjoint(each.conditions):
+            yield each
+            continue
+        for count in range(2, len(each.subjects) + 1):
+            for some in combinations(each.subjects, count):
+                alone = (build.probability("p", [event], each.conditions) for event in some)
+                joint = build.probability("p", some, each.conditions)
+                yield relation("=", joint, build.multiply(*alone))
 
 
 class Dependents:
@@ -245,7 +276,7 @@ def implied(goal: Term, given: Sequence[Given]) -> tuple[list[Given], list[Given
         *(
             build.group(*terms_of(each)).symbols - {*getattr(each, "variables", ())}
             for each in given
-            if not isinstance(each, (Has, Distributed))
+            if not isinstance(each, (Has, Distributed, Independent))
         )
     )
     parts = list(build.group(*terms).walk())
@@ -335,6 +366,13 @@ def _ends_for(letter: Term, parts: Sequence[Term]) -> list[tuple[Term, Term]]:
 def _parameter_ranges(given: Sequence[Given]) -> Iterator[Given]:
     random = {family(each.subject) for each in given if isinstance(each, Distributed)}
     for each in given:
+        if isinstance(each, Distributed) and each.law.data == BY_DENSITY:
+            density, low, high = each.law.args
+            yield relation("=", build.bind(Op.INTEGRAL, density, OUTCOME, low, high), ONE)
+            if not any(
+                isinstance(g, ForAll) and density.args[0] in g.relation.symbols for g in given
+            ):
+                yield Has(density.args[0], Trait.NONNEGATIVE)
         if not isinstance(each, Distributed) or not (law := family_of(each.subject, each.law)):
             continue
         if each.law.data.endswith("uniform"):

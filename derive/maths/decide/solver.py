@@ -190,8 +190,8 @@ class _System:
             size = max(abs(arb(each).mid()) for each in at)
             if last is not None and not size < last / 1000:
                 stalls += 1 if size < last / 3 else 3
-                if stalls > 12:
-                    raise _Failed
+                if stalls > 14:
+                    return self._guessed(kept, {key: values[key] for key in pivots})
                 if not all(arb(each).contains(0) for each in at):
                     undo = np.linalg.pinv(self._jacobian(values, at, pivots), 1e-13)
             last = size
@@ -207,6 +207,17 @@ class _System:
             for key, change in zip(pivots, step.tolist(), strict=True):
                 values[key] = (values[key] - size * change).mid()
         raise _Failed
+
+    def _guessed(self, kept: dict[Hashable, Scalar], near: dict[Hashable, arb]) -> Unknowns:
+        """Newton's method only creeps towards a repeated root, which is often a simple fraction."""
+        simple = {
+            key: Fraction(*_floats([value])).limit_denominator(12) for key, value in near.items()
+        }
+        values = {**kept, **{key: fmpq(*each.as_integer_ratio()) for key, each in simple.items()}}
+        admitted = all(self.point.unknowns.ranges[key].admits(v) for key, v in values.items())
+        if not admitted or not all(each == 0 for each in self._residuals(values)):
+            raise _Failed
+        return self.point.unknowns.with_values(values)
 
     def _short(self, key: Hashable, value: arb) -> Scalar:
         near = rounded(float(value), 4)

@@ -24,6 +24,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import family_of
 from derive.maths.decide import rewording
 from derive.maths.decide.claim import (
+    BY_DENSITY,
     INTEGERS,
     STANDARD_FUNCTIONS,
     Claim,
@@ -53,7 +54,7 @@ from derive.maths.kernel.rewriting import Rule
 Traits = frozenset[Trait | Property]
 # A symbol with one of these gets its value by construction, so no equation defines it.
 _BUILT = frozenset(
-    {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.BINARY}
+    {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.SINGULAR, Trait.BINARY}
     | set(Property)
     - {Property.SEMIDEFINITE, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
 )
@@ -125,7 +126,7 @@ class Theory:
         ]
         needed, taken = rewording.implied(self.goal, given)
         self.taken: list[Given] = [*self.dependents.guessed, *taken]
-        self.given = list(dict.fromkeys([*given, *needed, *taken]))
+        self.given = list(dict.fromkeys([*rewording.with_events_apart(given), *needed, *taken]))
         terms = [self.goal, *(term for each in self.given for term in rewording.terms_of(each))]
         self.parts = list(build.group(*terms).walk())
         self.traits: dict[object, set[Trait | Property]] = defaultdict(set)
@@ -158,7 +159,11 @@ class Theory:
                 law = Pattern(each.subject, "∼", each.law, letters)
                 self.laws[family(each.subject)].append(law)
         symbols = [part for part in self.parts if part.op is Op.SYMBOL]
-        apart = {subject.data for each in self.independent for subject in each.subjects}
+        apart = {
+            subject.data
+            for each in self.independent
+            for subject in (*each.subjects, *each.conditions)
+        }
         self.events = frozenset(family(s) for s in symbols if Property.EVENT in self.traits_of(s))
         self._chancy = {*self.laws, *self.events} | {
             family(s) for s in symbols if Trait.RANDOM in self.traits_of(s) or s.data in apart
@@ -314,6 +319,7 @@ class Theory:
         apart = {
             frozenset(pair)
             for each in self.independent
+            if not each.conditions
             if not any(index.op is Op.NUMBER for s in each.subjects for index in s.args)
             for names in [[subject.data for subject in each.subjects]]
             for pair in (combinations(names, 2) if names[1:] else [names])
@@ -321,7 +327,12 @@ class Theory:
         return Assumptions(
             {subject: frozenset(own) for subject, own in traits.items() if own},
             tuple(each for each in inequalities if not each.args[0].shape),
-            {each.head: each.other for laws in self.laws.values() for each in laws},
+            {
+                law.head: law.other
+                for laws in self.laws.values()
+                for law in laws
+                if law.other.data != BY_DENSITY
+            },
             frozenset(apart if not self.independence.is_tangled else ()),
         )
 
@@ -477,7 +488,8 @@ class Theory:
                 if endless:  # it has to start somewhere; the members below are solved for
                     starts = [relation("≥", variable, ZERO) for variable in each.variables]
                     patterns[at] = replace(each, where=(*each.where, *starts))
-                if endless or (patterns[1:] and each.places):
+                rivals = sum(len(other.places) == len(each.places) for other in patterns)
+                if endless or (rivals > 1 and each.places):
                     self.constraints.append(Constraint(source, stated, each.variables, each.where))
                 elif not each.variables:
                     self.constraints.append(Constraint(source, build.group(each.head)))
@@ -491,7 +503,9 @@ class Theory:
             for name in self.unknown_functions(each.term)
         )
         moments = [part for part in self.parts if part.op in MOMENTS]
-        self.conditions_on_chance = any(map(conditions_of, moments))
+        self.conditions_on_chance = any(map(conditions_of, moments)) or bool(
+            self.independence.causes
+        )
         self.weights_vary = (
             self.conditions_on_chance
             or not any(each.term.data == "=" for each in self.constraints)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import combinations, pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.build import INFINITY, ONE, TWO, ZERO, relation
 from derive.maths.algebra.functions import applied
+from derive.maths.algebra.shorthand import MINUS_INFINITY
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import FAMILIES
 from derive.maths.decide import claim
@@ -25,6 +28,8 @@ from derive.maths.decide.claim import (
     Tends,
     index_letters,
 )
+from derive.maths.decide.rewording import SIGN_TRAITS
+from derive.reading.explicit.drafting import membership
 from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Description
 from derive.reading.notation import drafts, probability
@@ -32,7 +37,9 @@ from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.names import sizes_in
 from derive.reading.notation.spelling import spell, unscripted
-from derive.text.latex.tree import Node, NodeKind
+from derive.text.latex.errors import Unreadable
+from derive.text.latex.tree import Node
+from derive.text.results import Code
 
 SIGNS = {"=": "=", ":=": "=", "=:": "=", r"\equiv": "=", "<": "<", ">": ">"}
 SIGNS |= {r"\le": "≤", r"\ge": "≥", r"\ne": "≠"}
@@ -67,6 +74,24 @@ class Facts:
     identity: Term | None = None
 
 
+def as_limits(given: Given) -> Iterator[Term]:
+    """What a "for all" says of its letters, as relations."""
+    if isinstance(given, Term):
+        yield given
+    elif isinstance(given, Has) and isinstance(given.subject, Term):
+        if given.trait is Trait.INTEGER:
+            yield claim.is_whole(given.subject)
+        elif given.trait in SIGN_TRAITS:
+            for sign, end in SIGN_TRAITS[given.trait]:
+                yield build.relation(sign, given.subject, end)
+        elif given.trait is not Trait.REAL:
+            raise Unreadable(
+                Code.UNSUPPORTED, f"“for all” over what is {given.trait} is not read", 0, 0
+            )
+    else:
+        raise Unreadable(Code.UNSUPPORTED, "this “for all” is not read", 0, 0)
+
+
 def remainder_is(term: Term, modulus: Term, left_over: Term = ZERO) -> Term:
     return relation("=", build.call(claim.MOD, term, modulus), left_over)
 
@@ -97,6 +122,23 @@ class FactReader:
             self.facts.given += [remainder_is(multiple, self.term(s)) for s in clause.subjects]
         elif clause.relation:
             self._related(clause, clause.relation)
+
+    def read_cases(self, cases: Sequence[tuple[Formula, Sequence[Clause]]]) -> None:
+        """A case of a function or a sequence holds at every argument that meets its condition."""
+        earlier: list[Term] = []
+        for formula, clauses in cases:
+            inner = FactReader(self.drafter)
+            for clause in clauses:
+                inner.read(clause)
+            where = [limit for each in inner.facts.given for limit in as_limits(each)]
+            stated = self.comparison(formula)
+            condition = relation("and", *where) if where else None
+            where = where or [relation("=", each, ZERO) for each in earlier]
+            earlier += filter(None, [condition])
+            head = stated.args[0]
+            places = head.args[head.op is Op.CALL :] if head.op in (Op.CALL, Op.SYMBOL) else ()
+            variables = tuple(dict.fromkeys(p for p in places if p.op is Op.SYMBOL))
+            self.facts.given.append(ForAll(variables, stated, tuple(where)))
 
     def comparison(self, formula: Formula, first: Term | None = None) -> Term:
         sides = [self.term(formula, at) for at in range(len(formula.sides))]
@@ -181,7 +223,6 @@ class FactReader:
             self.facts.given.append(Independent(tuple(subjects)))
 
     def _member(self, subject: Term, node: Node) -> None:
-        core, given = node.core, self.facts.given
         if found := _number_set(node):
             roles, sizes = found
             own = [] if sizes is None else self._sizes(sizes)
@@ -189,20 +230,10 @@ class FactReader:
             kind = (SCALAR, COLUMN, MATRIX)[len(own)]
             self.facts.shapes.append(Shape(subject, kind, own))
             return
-        items = core.children[0].items if core.kind is NodeKind.BRACKET else ()
-        if core.text == r"\{" and items and not any(item.is_mark(r"\dots") for item in items):
-            stated = [relation("∈", subject, build.group(*map(self.drafter.term, items)))]
-        elif core.text == r"\{" and items[1:] and _counts_by_one(items):
-            stated = [claim.is_whole(subject), relation("≥", subject, self.drafter.term(items[0]))]
-            if not items[-1].is_mark(r"\dots"):
-                stated.append(relation("≤", subject, self.drafter.term(items[-1])))
-        elif core.text in ("(", "[", "[)", "(]") and len(items) == 2:
-            signs = "≥" if core.text[0] == "[" else ">", "≤" if core.text in ("[", "(]") else "<"
-            ends = zip(signs, map(self.drafter.term, items), strict=True)
-            stated = [relation(s, subject, end) for s, end in ends if INFINITY not in end.walk()]
-        else:
+        stated = membership(self.drafter, subject, node)
+        if stated is None:
             raise node.unreadable(f"the set `{node.latex[:40]}` is not read")
-        given += [_for_each(each) for each in stated]
+        self.facts.given += map(_for_each, stated)
 
     def _sizes(self, node: Node) -> list[Term]:
         parts = node.factors
@@ -300,6 +331,12 @@ class FactReader:
             *(self._named(said, r) for r in ("eigenmatrix", "eigenvalue")), strict=True
         ):
             yield relation("=", drafts.times(matrix, subject), drafts.times(value, subject))
+        for matrix in self._named(said, "spectrum"):
+            self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
+            self.facts.later.append((matrix, partial(_has_spectrum, subject.data)))
+        for matrix in self._named(said, "root"):
+            self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
+            self.facts.later.append((matrix, partial(_has_eigenvalue, subject)))
         if variables := self._named(said, "variable"):
             yield DependsOn(subject, tuple(variables))
         if "totient" in said:
@@ -332,12 +369,14 @@ class FactReader:
         names = [role.removeprefix("law:") for role in said.roles if role.startswith("law:")]
         for formula in said.formulas.get("law", ()):
             given.append(Distributed(subject, probability.law(self.drafter, self._tree(formula))))
+        for formula in said.formulas.get("density", ()):
+            return self._with_density(subject, formula, said)
         if names:
             parameters = self._parameters(names[0], known, said)
             if len(parameters) != len(FAMILIES[names[0]].parameters):
                 raise place.unreadable(f"the parameters of this {names[0]} law are not all given")
             given.append(Distributed(subject, build.distribution(names[0], *parameters)))
-            return
+            return None
         if known["rate"] or known["parameter"] or "interval" in said:
             raise place.unreadable("it has parameters, but names no distribution")
         moments = [(build.expectation(subject), each) for each in known["mean"]]
@@ -347,6 +386,22 @@ class FactReader:
         ]
         given += [Has(subject, Trait.RANDOM)] * bool(moments)
         given += [_for_each(relation("=", *pair), every_index=True) for pair in moments]
+        return None
+
+    def _with_density(self, subject: Term, formula: Formula, said: Description) -> None:
+        """The density is a function that is named, and perhaps given a formula."""
+        named = self.term(formula)
+        head = named.args[0] if named.op is Op.CALL else named
+        if head.op is not Op.SYMBOL:
+            raise formula.unreadable("a density is given as `f` or as `f(x) = …`")
+        ends = self._parameters("uniform", defaultdict(list), said) or [MINUS_INFINITY, INFINITY]
+        value = build.call(head, claim.OUTCOME)
+        self.facts.functions.append(head)
+        self.facts.given.append(
+            Distributed(subject, build.distribution(claim.BY_DENSITY, value, *ends))
+        )
+        if formula.signs:
+            self.facts.given.append(ForAll(named.args[1:], self.comparison(formula)))
 
     def _parameters(self, name: str, known: dict[str, list[Term]], said: Description) -> list[Term]:
         listed = [*self._named(said, "size"), *known["parameter"]]
@@ -372,11 +427,7 @@ class FactReader:
                 stated.append(relation("=", build.covariance(one, other), ZERO))
             if "disjoint" in said and len(subjects) == 1:
                 stated.append(relation("=", build.probability("p", [one, other]), ZERO))
-            for condition in self._named(said, "independent_given"):
-                both, *each = (
-                    build.probability("p", e, [condition]) for e in ([one, other], [one], [other])
-                )
-                stated.append(relation("=", both, drafts.times(*each)))
+
         if "disjoint" in said and subjects[1:]:
             yield from _cases_of_one_variable(subjects, "exhaustive" in said)
         elif "exhaustive" in said and pairs:
@@ -393,6 +444,8 @@ class FactReader:
         if "independent" in said:
             members = all(_EACH in each.symbols for each in subjects)
             yield Independent(tuple(subjects), members, "identical" in said)
+        if conditions := self._named(said, "independent_given"):
+            yield Independent(tuple(subjects), conditions=tuple(conditions))
         for other in self._named(said, "independent_of"):
             yield from (Independent((each, other)) for each in subjects)
 
@@ -424,12 +477,6 @@ def _for_each(given: Given, *, every_index: bool = False) -> Given:
         return given
     letters = tuple(s for s in index_letters(given) if every_index or s == _EACH)
     return ForAll(letters, given) if letters else given
-
-
-def _counts_by_one(items: Sequence[Node]) -> bool:
-    texts = [item.core.text for item in items[:2]]
-    dotted = any(item.is_mark(r"\dots") for item in items[1:])
-    return dotted and not (all(map(str.isdigit, texts)) and int(texts[1]) != int(texts[0]) + 1)
 
 
 def _number_set(node: Node) -> tuple[set[str], Node | None] | None:
@@ -468,6 +515,21 @@ def _perpendicular(subject: Term, other: Term) -> list[Given]:
 
 def _is_identity(matrix: Term) -> list[Given]:
     return [relation("=", matrix, build.identity(build.dimensions(matrix)[0]))]
+
+
+def _has_spectrum(name: str, matrix: Term) -> list[Given]:
+    """The sums of the first n powers of n numbers decide them."""
+    size = build.dimensions(matrix)[0]
+    powers = build.bind(Op.SUM, build.power(build.symbol(name, _EACH), _OTHER), _EACH, ONE, size)
+    where = claim.is_whole(_OTHER), relation("≥", _OTHER, ONE), relation("≤", _OTHER, size)
+    return [
+        ForAll((_OTHER,), relation("=", build.trace(build.power(matrix, _OTHER)), powers), where)
+    ]
+
+
+def _has_eigenvalue(value: Term, matrix: Term) -> list[Given]:
+    shift = build.multiply(value, build.identity(build.dimensions(matrix)[0]))
+    return [relation("=", build.determinant(build.subtract(matrix, shift)), ZERO)]
 
 
 def _adjoint(matrix: Term) -> Term:

@@ -31,6 +31,11 @@ def claim_of(goal: Goal, left: Term, right: Term) -> Claim:
             raise _unsupported("it does not say what tends to what; add a given such as `n → ∞`")
         limit = build.bind(Op.LIMIT, left, approach.variable, approach.point, data=approach.side)
         return Claim(relation("=", limit, right), given)
+    is_loose = UNNAMED_CONSTANT in build.group(left, right).walk() and not _indefinite_in(
+        left, right
+    )
+    if goal.sign == r"\propto" or (sign == "=" and is_loose):
+        return Claim(_up_to_a_constant(goal, left, right), given)
     if sign is None:
         raise _unsupported(f"a claim with `{goal.sign}` is not decided")
     if goal.modulus is not None:
@@ -45,6 +50,15 @@ def claim_of(goal: Goal, left: Term, right: Term) -> Claim:
         either = (build.substitute(stated, {PLUS_MINUS: build.number(k)}) for k in (1, -1))
         stated = relation("and" if PLUS_MINUS in left.walk() else "or", *either)
     return Claim(stated, given)
+
+
+def _up_to_a_constant(goal: Goal, left: Term, right: Term) -> Term:
+    if not goal.variables or left.shape:
+        raise _unsupported("it does not say what is constant; end it with “as a function of x”")
+    join = build.divide if goal.sign == r"\propto" else build.subtract
+    rest = build.substitute(join(left, right), {UNNAMED_CONSTANT: build.ONE})
+    flat = [relation("=", build.derivative(rest, variable), ZERO) for variable in goal.variables]
+    return relation("and", *flat) if flat[1:] else flat[0]
 
 
 def _usual_approach(size: Term) -> list[Tends]:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Sentence
-from derive.reading.notation import conventions, drafts
-from derive.reading.notation.drafter import Drafter
-from derive.reading.notation.drafting import TreeDrafter
+from derive.reading.notation import conventions
 from derive.reading.notation.spelling import Spelling, letter_of, spell, unscripted
 from derive.reading.notation.survey import survey
 from derive.reading.notation.usage import Usage
@@ -46,6 +43,8 @@ def _named(formula: Formula, side: int = 0) -> Spelling | None:
 
 def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequence[Term]) -> Usage:
     stated = [clause for each in given for clause in each.clauses]
+    for formula, condition in (case for each in given for case in each.cases):
+        stated += [Clause([], relation=formula), *condition]
     ranges = [clause for each in (*goal, *given) for clause in each.ranges]
     clauses = [*(clause for each in goal for clause in each.clauses), *stated, *ranges]
     formulas = list(dict.fromkeys(f for clause in clauses for f in formulas_in(clause)))
@@ -148,16 +147,27 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
                 if name.label not in usage.defined and (said or name.label not in usage.functions):
                     usage.not_functions.add(name.label)
                 if name.stem in (r"\pi", "e", "I", "i", "j") and (
-                    said or side == 0 or (stated and stated.signs[1:])
+                    said or _is_ranged(formula, side)
                 ):
                     usage.assigned.add(name.label)
                 whole |= {name.letter} if roles & {"INTEGER", "odd", "even"} else set()
             usage.complex |= {name.letter} if "COMPLEX" in roles else set()
+    for clause in clauses:
+        densities = clause.description.formulas.get("density", ()) if clause.description else ()
+        usage.ordinary |= {name.label: True for each in densities if (name := _named(each))}
+    usage.functions |= {label for label, ordinary in usage.ordinary.items() if ordinary}
     usage.not_functions -= {label for label, ordinary in usage.ordinary.items() if ordinary}
     usage.not_functions -= (
         {"E", "P"} if usage.arguments.keys() & {"E", "P"} - usage.values else set()
     )
     return whole
+
+
+def _is_ranged(formula: Formula, side: int) -> bool:
+    """The π of `0 < π < 1` is a variable, and that of `0 < θ < π` is not."""
+    others = [each.tree for at, each in enumerate(formula.sides) if at != side and each.tree]
+    is_bounded = not any(part.kind is NodeKind.LETTER for tree in others for part in tree.walk())
+    return is_bounded or (side == 0 and formula.signs[0] in (r"\in", r"\sim"))
 
 
 def _note_definition(usage: Usage, clause: Clause) -> None:
@@ -207,50 +217,14 @@ def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
     for letter, lower, letters in scripts:
         if letter in families and letter_of(lower):
             usage.indices |= letters
-    for letter, lower, letters in scripts:
-        if letters & usage.indices:
-            parts = [part for part in lower.factors if part.kind is not NodeKind.NUMBER]
-            usage.subscripts.add((letter, max(len(parts), len(lower.items), 1)))
-    single = {letter for letter, arity in usage.subscripts if arity == 1}
-    for letter in single:
-        if not any(
-            own == letter
-            and ((len(s) > 1 and lower.core.kind is not NodeKind.SUM) or len(lower.items) > 1)
-            for own, lower, s in scripts
-        ):
+    counted = [(letter, lower) for letter, lower, letters in scripts if letters & usage.indices]
+    for letter in {letter for letter, _ in counted}:
+        lowers = [lower for own, lower in counted if own == letter]
+        usage.subscripts |= {(letter, max(len(each.factors), len(each.items))) for each in lowers}
+        if (letter, 1) in usage.subscripts and all(map(_may_be_one_index, lowers)):
             usage.subscripts.discard((letter, 2))
 
 
-class ClaimDrafter(TreeDrafter):
-    """In a sequence, `F_{10}` and `a_{2n}` have one index each."""
-
-    def term(self, node: Node) -> Term:
-        term = super().term(node)
-        name = spell(node) if node.kind is NodeKind.SCRIPT else None
-        if name is None or len(name.lowers) != 1 or not _is_sequence(self, name.letter):
-            return term
-        lower = name.lowers[0].core
-        counted = lower.kind in (NodeKind.NUMBER, NodeKind.PRODUCT, NodeKind.FRACTION, NodeKind.SUM)
-        letters = {letter_of(part) for part in lower.walk()} - {""}
-        if not counted or not letters <= self.usage.indices:
-            return term
-        bare = node.core.made(
-            NodeKind.SCRIPT,
-            "",
-            node.core.children[0],
-            *node.core.children[1:2],
-            node.made(NodeKind.EMPTY),
-        )
-        written = super().term(bare)
-        plain = super().term(node.core.children[0])
-        if written.op is not Op.SYMBOL or plain.op is not Op.SYMBOL or plain.args:
-            return term
-        self.known[node] = drafts.replaced(
-            term, written, build.symbol(plain.data, super().term(lower))
-        )
-        return self.known[node]
-
-
-def _is_sequence(drafter: Drafter, letter: str) -> bool:
-    subscripts = drafter.usage.subscripts
-    return (letter, 1) in subscripts and (letter, 2) not in subscripts
+def _may_be_one_index(lower: Node) -> bool:
+    first, *rest = lower.factors
+    return len(lower.items) == 1 and (not rest or (first.text.isdigit() and first.text != "1"))

@@ -65,6 +65,12 @@ class Meanings:
             for g in given
             if isinstance(g, Has) and g.trait is Property.EVENT and isinstance(g.subject, Term)
         }
+        self.sets = {p.args[2] for p in parts if p.op in (Op.SUM, Op.PRODUCT) and len(p.args) == 3}
+        self.arguments = {
+            part.args[0].data: part.args[1:]
+            for part in parts
+            if part.op is Op.CALL and all(each.op is Op.SYMBOL for each in part.args)
+        }
         self.letters = {part for part in parts if part.op is Op.SYMBOL}
         equations = [
             stated.args
@@ -82,7 +88,17 @@ class Meanings:
         }
         # Other uses of these variables would have to follow from the formula, and here do not.
         others = [p for p in parts if p.op in MOMENTS and self.formulas]
-        self.is_partial = any(self.of(part).op in MOMENTS for part in others)
+        subjects = {
+            letter_in(symbol.data)
+            for left, _ in equations
+            if (found := _as_function(left)) and found.args[0] in self.formulas
+            for event in left.args[0].args
+            for symbol in (event.args[0] if event.op is Op.RELATION else event).symbols
+        }
+        self.is_partial = any(
+            self.of(part).op in MOMENTS and subjects & {letter_in(s.data) for s in part.symbols}
+            for part in others
+        )
 
     def of(self, term: Term) -> Term:
         if term.op is Op.PROBABILITY:
@@ -90,6 +106,8 @@ class Meanings:
                 return build.call(found.args[0], *map(self.of, found.args[1:]))
             events, conditions = ([*map(self.event, each.args)] for each in term.args)
             return build.probability(term.data, events, conditions)
+        if term.op is Op.FUNCTION and term.data == "abs" and term.args[0] in self.sets:
+            return build.call(claim.COUNT, *term.args)
         if term.op is Op.SYMBOL:
             return self._marked(build.rebuild(term, [*map(self.of, term.args)]))
         if term.op is Op.CALL:
@@ -120,6 +138,8 @@ class Meanings:
 
     def _call(self, head: Term, arguments: list[Term]) -> Term:
         word = _word(head)
+        if found := self._partial(head, arguments):
+            return found
         if head.data in self.totients:
             return build.call(claim.TOTIENT, *arguments)
         if word in _STANDARD:
@@ -140,8 +160,27 @@ class Meanings:
             return _derivative(build.call(plain, _TIME), _TIME, build.number(len(dotted[1])))
         return build.call(head, *arguments)
 
+    def _partial(self, symbol: Term, at: Sequence[Term] = ()) -> Term | None:
+        """`u_{xt}`, of a function u of x and t."""
+        name, _, below = symbol.data.partition("_")
+        variables = self.variables.get(name) or self.arguments.get(name, ())
+        letters = re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", below.replace(r"\mathrm", ""))
+        by = [next((v for v in variables if v.data == letter), None) for letter in letters]
+        if not by or None in by or symbol.args or symbol.data in self.defined:
+            return None
+        if at and len(at) != len(variables):
+            return None
+        found = build.call(build.symbol(name, shape=symbol.shape), *variables)
+        for variable in filter(None, by):
+            found = build.derivative(found, variable)
+        for variable, value in zip(variables, at, strict=False):
+            found = found if value == variable else build.bind(Op.AT, found, variable, value)
+        return found
+
     def _marked(self, symbol: Term) -> Term:
         """A dot is a derivative by time, and a prime one if its letter is a function."""
+        if found := self._partial(symbol):
+            return found
         if dotted := _DOTTED.fullmatch(symbol.data):
             name, order, variable = dotted[2], len(dotted[1]), _TIME
         elif primed := _PRIMED.fullmatch(symbol.data):
@@ -172,7 +211,8 @@ def _as_function(term: Term) -> Term | None:
             if part.op is not Op.SYMBOL and not is_value:
                 return None
             variable = part.args[0] if is_value else part
-            names.append(variable.data)
+            numbers = (str(index.data) for index in variable.args if index.op is Op.NUMBER)
+            names.append(letter_in(variable.data) + "".join(numbers))
             arguments.append(part.args[1] if is_value else part)
         names.append("|")
     subscript = " ".join(names).strip(" |")
@@ -205,11 +245,13 @@ def unexplained(goal: Term, given: Sequence[Given], declared: Collection[Term]) 
     indices = {
         s for part in whole.walk() for index in claim.indices_of(part) for s in index.symbols
     }
+    functions = {each.data for each in (*heads, *declared)}
     known = {*claim.STANDARD_FUNCTIONS, BIG_O, LITTLE_O, AND_SO_ON}
     for symbol in sorted(whole.symbols - known - indices, key=repr):
         is_odd = symbol in heads and (
             letter_in(symbol.data) not in _ANY_FUNCTION or "^" in symbol.data
         )
+        is_odd |= symbol.data != (letter := letter_in(symbol.data)) and letter in functions
         if symbol.data not in explained and (is_odd or _MARKED.match(symbol.data)):
             yield Has(symbol, Property.UNEXPLAINED)
 
@@ -224,7 +266,12 @@ def by_chance(goal: Term, given: Sequence[Given], constants: Collection[Term]) -
     terms = [goal, *(term for each in given for term in terms_of(each))]
     parts = list(build.group(*terms).walk())
     random = {each.subject.data for each in given if isinstance(each, Distributed)}
-    apart = {s.data for each in given if isinstance(each, Independent) for s in each.subjects}
+    apart = {
+        s.data
+        for each in given
+        if isinstance(each, Independent)
+        for s in (*each.subjects, *each.conditions)
+    }
     random |= {
         each.subject if isinstance(each.subject, str) else each.subject.data
         for each in given

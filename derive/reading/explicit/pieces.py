@@ -16,6 +16,7 @@ from derive.text.documents.model import Maths
 from derive.text.latex import vocabulary
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.macros import Macros
+from derive.text.latex.rows import INFIX
 from derive.text.latex.tokens import Token, extent, render
 from derive.text.results import Code
 from derive.text.source import Source, Span
@@ -217,6 +218,9 @@ def _as_words(tokens: list[Token], at: int) -> list[str] | None:
         joins = said and (
             said[0] in phrases()["grammar"]["words"].split() or said[0] in ("and", ",")
         )
+        before, after = (tokens[n].text if 0 <= n < len(tokens) else "" for n in (at - 1, at + 1))
+        if before in INFIX or (not before and after in INFIX):
+            return None  # it names a quantity
         alone = said in (["even"], ["odd"], ["prime"])
         return ["is"] * alone + said if (joins or alone) and "$" not in token.note else None
     digits = [each.text.isdigit() and not each.gap for each in tokens[at + 1 : at + 5]]
@@ -239,7 +243,10 @@ def _formulas(source: Source, tokens: list[Token]) -> list[Formula]:
     span = Span(source, *extent(tokens))
     parsed = read_formula([(Maths(span.text, span, True), tokens)])
     for statement in parsed.statements:
-        aside = f"{statement.lead} {statement.remark} {render(statement.loose)}".strip()
+        remark = statement.remark
+        for token in statement.sides[-1][-1:]:  # a name at the end is also offered as a remark
+            remark = remark.replace(token.note, "", 1)
+        aside = f"{statement.lead} {remark} {render(statement.loose)}".strip()
         if aside or (statement is parsed.statements[0] and not statement.sides[0]):
             message = f"“{aside}” is not read here" if aside else "a relation has no left side"
             raise Unreadable(Code.SYNTAX, message, span.start, span.end)

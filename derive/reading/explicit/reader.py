@@ -9,7 +9,6 @@ from functools import partial
 from itertools import count, pairwise
 
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
 from derive.maths.decide.claim import (
@@ -23,11 +22,12 @@ from derive.maths.decide.claim import (
     Tends,
     describe,
 )
-from derive.maths.decide.rewording import SIGN_TRAITS, changed, conjuncts, terms_of
+from derive.maths.decide.rewording import ORDERS, SIGN_TRAITS, changed, conjuncts, terms_of
 from derive.reading.explicit import meanings
-from derive.reading.explicit.facts import FactReader, Facts
+from derive.reading.explicit.drafting import ClaimDrafter
+from derive.reading.explicit.facts import FactReader, Facts, as_limits
 from derive.reading.explicit.generality import generalised
-from derive.reading.explicit.letters import ClaimDrafter, usage_of
+from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula, Piece, pieces_of
 from derive.reading.explicit.sentences import Clause, Sentence, sentence_of, split
 from derive.reading.model import Edit
@@ -36,7 +36,7 @@ from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
 from derive.reading.notation.runs import Expression
 from derive.reading.notation.spelling import BOLD
 from derive.reading.repair.edits import edits_of
-from derive.reading.symbols.dimensions import Dimensions
+from derive.reading.symbols.dimensions import Dimensions, is_anonymous
 from derive.reading.symbols.inference import infer
 from derive.reading.symbols.kinds import Key, key_of
 from derive.reading.symbols.shape_clues import Passage
@@ -87,6 +87,7 @@ class Goal:
     sides: tuple[Side, ...] = ()
     modulus: Term | None = None
     relation: Term | None = None
+    variables: tuple[Term, ...] = ()  # those that a constant factor or term is free of
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def _naming(text: str | None) -> Iterator[None]:
     except (Unreadable, Misfit, build.ShapeError) as error:
         if text is not None:
             raise UnreadableGiven(text, str(error)) from None
-        if isinstance(error, Misfit) and error.clash and error.stated:
+        if isinstance(error, Misfit) and error.firm and error.stated and error.arrays:
             raise ShapeClash(str(error)) from None
         if isinstance(error, Unreadable):
             raise
@@ -133,7 +134,7 @@ def read_claim(
 
     Raises `UnreadableGiven`, `Unreadable` for the claim itself, and `ShapeClash`.
     """
-    commands = Macros()
+    commands, known = Macros(), list(known)
     commands.expand(tokenize(macros))
     if len(given) > MOST_GIVENS:
         raise UnreadableGiven(given[MOST_GIVENS], f"a claim may have {MOST_GIVENS} givens at most")
@@ -142,12 +143,13 @@ def read_claim(
         with _naming(text):
             parts = split(_pieces(Source("<given>", text), commands), ";")
             stated += [_Stated(sentence_of(part), text) for part in parts]
+    pieces, moving = _with_variables(_pieces(source, commands))
     directions = [
         ([_Stated(sentence_of(each), None) for each in premises], sentence_of(conclusion))
-        for premises, conclusion in _directions(_pieces(source, commands))
+        for premises, conclusion in _directions(pieces)
     ]
     read = [
-        _Reader(goal, [*map(replace, stated), *premises], list(known), inherited).read()
+        _Reader(goal, [*map(replace, stated), *premises], known, inherited).read(moving)
         for premises, goal in directions
     ]
     goals = tuple(goal for each in read for goal in each.goals)
@@ -158,6 +160,18 @@ def _pieces(source: Source, macros: Macros) -> list[Piece]:
     if len(source.text) > MOST_CHARACTERS:
         raise Unreadable(Code.OVER_LIMIT, f"it is over {MOST_CHARACTERS:,} characters long", 0, 0)
     return pieces_of(source, macros)
+
+
+def _with_variables(pieces: list[Piece]) -> tuple[list[Piece], list[Formula]]:
+    """A closing "as a function of x" or "in x" names what a `∝` or a `+ const` is about."""
+    for words in (["as", "a", "function", "of"], ["in"]):
+        for at in range(1, len(pieces)):
+            rest = [piece for piece in pieces[at + len(words) :] if piece not in (",", "and")]
+            named = [piece for piece in rest if isinstance(piece, Formula) and not piece.signs]
+            is_closing = rest and len(named) == len(rest) and "for" not in pieces[:at]
+            if pieces[at : at + len(words)] == words and is_closing:
+                return [p for p in pieces[:at] if p != ","], named
+    return pieces, []
 
 
 def _directions(pieces: list[Piece]) -> Iterator[tuple[list[list[Piece]], list[Piece]]]:
@@ -187,11 +201,11 @@ class _Reader:
         self.drafter = ClaimDrafter(self.usage)
         self.guesses: list[str] = []
 
-    def read(self) -> ExplicitClaim:
+    def read(self, moving: Sequence[Formula]) -> ExplicitClaim:
         for each in self.stated:
             with _naming(each.text):
                 self._draft(each)
-        for clause in self.goal.clauses:
+        for clause in self.goal.clauses or [Clause([], listed=True)]:
             if clause.description or (clause.subjects and not clause.divides) or clause.listed:
                 message = "a claim has to be an equation, an inequality or a congruence"
                 raise Unreadable(Code.UNSUPPORTED, message, 0, 0)
@@ -214,12 +228,15 @@ class _Reader:
         given = self._completed(whole, [changed(g, self.meanings.of) for g in given], functions)
         with _naming(None):
             goals = [g for clause in self.goal.clauses for g in self._goals(clause, tuple(given))]
+            variables = tuple(self._term(reader.term(each)) for each in moving)
+        goals = [replace(goal, variables=variables) for goal in goals]
         return ExplicitClaim(tuple(goals), tuple(self.guesses))
 
     def _draft(self, stated: _Stated) -> None:
         body, limits = FactReader(self.drafter), FactReader(self.drafter)
         for clause in stated.sentence.clauses:
             body.read(clause)
+        body.read_cases(stated.sentence.cases)
         stated.variables = []
         for clause in stated.sentence.ranges:
             limits.read(clause)
@@ -252,7 +269,7 @@ class _Reader:
         facts = [f for each in self.stated for f in (each.facts, each.limits)]
         stated = [term for f in facts for g in f.given for term in _drafts_in(g)]
         passage = Passage(0, rows=[row for term in stated for row in _rows(term)] + rows)
-        forced: dict[Key, int] = {}
+        forced = {Key(letter, ()): SCALAR for letter in sorted(self.usage.indices)}
         sizes: list[tuple[Key, Sequence[Term]]] = []
         used = {
             key_of(p)
@@ -292,7 +309,9 @@ class _Reader:
         for row in kinds.rows:
             dimensions.row(row)
         dimensions.finish(next((f.identity for f in facts if f.identity), None), None)
-        return Shaper(kinds, dimensions)
+        shaper = Shaper(kinds, dimensions)
+        shaper.declared_sizes = {size for _, own in sizes for size in own}
+        return shaper
 
     def _term(self, draft: Term) -> Term:
         term = self.shaper.term(draft)
@@ -310,7 +329,7 @@ class _Reader:
             given = [self._shaped(each) for each in stated.facts.given]
             given += [g for subject, make in stated.facts.later for g in make(self._term(subject))]
             variables = tuple(dict.fromkeys(map(self._term, stated.variables)))
-            where = tuple(t for each in stated.limits.given for t in _as_limits(self._shaped(each)))
+            where = tuple(t for each in stated.limits.given for t in as_limits(self._shaped(each)))
             if stated.sentence.here:
                 return [Here(each) if isinstance(each, Term) else each for each in given]
             return [q for each in given for q in _quantified(each, variables, where)]
@@ -325,7 +344,7 @@ class _Reader:
             case Distributed(subject, law):
                 return Distributed(*each((subject, law)))
             case Independent(subjects):
-                return replace(given, subjects=each(subjects))
+                return replace(given, subjects=each(subjects), conditions=each(given.conditions))
             case DependsOn(subject, variables):
                 return DependsOn(self._term(subject), each(variables))
             case Tends(variable, point, side):
@@ -341,7 +360,7 @@ class _Reader:
             for part in conjuncts(each) if isinstance(each, Term) else (each,):
                 done.append(generalised(part, goal, given) if isinstance(part, Term) else part)
                 self.guesses += [describe(done[-1])] * (done[-1] is not part)
-        done += self.inherited
+        done = [*(_on_its_support(each, done) for each in done), *self.inherited]
         constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
         chance = list(meanings.by_chance(goal, done, constants))
         self.guesses += map(describe, chance)
@@ -374,7 +393,11 @@ class _Reader:
         first, second = (build.describe_shape(side.shape) for side in (left, right))
         message = f"the left side is {first}, but the right side is {second}"
         declared = {key.name.removeprefix(BOLD) for key in self.shaper.reading.declared}
-        if all(s.data in declared for s in left.symbols | right.symbols if s.shape):
+        whole = build.group(left, right)
+        arrays = [symbol for symbol in whole.symbols if symbol.shape]
+        is_plain = not whole.has(Op.FILLED, Op.IDENTITY, Op.MATRIX, Op.DERIVATIVE, Op.STACK)
+        is_plain &= not any(is_anonymous(size) for symbol in arrays for size in symbol.shape or ())
+        if arrays and is_plain and all(symbol.data in declared for symbol in arrays):
             raise ShapeClash(message)
         raise Unreadable(Code.UNSUPPORTED, message, 0, 0)
 
@@ -399,15 +422,33 @@ class _Reader:
         return Side(written, term, edits, readings)
 
 
+def _on_its_support(given: Given, others: Sequence[Given]) -> Given:
+    """A density that has one formula, on an interval, is 0 elsewhere."""
+    if not isinstance(given, Distributed) or given.law.data != claim.BY_DENSITY:
+        return given
+    density, *ends = given.law.args
+    cases = [
+        g
+        for g in others
+        if isinstance(g, ForAll) and g.relation.args[0].args[:1] == density.args[:1]
+    ]
+    for limit in (
+        (part for each in cases[0].where for part in conjuncts(each)) if len(cases) == 1 else ()
+    ):
+        if limit.data in ORDERS and (variable := cases[0].variables[0]) in limit.args:
+            at = limit.args.index(variable)
+            ends[(limit.data in "<≤") == (at == 0)] = limit.args[1 - at]
+    return replace(given, law=build.distribution(claim.BY_DENSITY, density, *ends))
+
+
 def _kind_of(rows: Term, columns: Term) -> int:
     return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
 
 
 def _drafts_in(given: Given) -> tuple[Term, ...]:
     if isinstance(given, Distributed):
-        return (build.relation("=", given.subject, given.law),)
-    if isinstance(given, Independent):
-        return given.subjects
+        is_named = given.law.data != claim.BY_DENSITY
+        return (build.relation("=", given.subject, given.law),) if is_named else given.law.args[:1]
     return terms_of(given)
 
 
@@ -419,24 +460,6 @@ def _rows(term: Term) -> Iterator[tuple[Term, ...]]:
             yield from _rows(part)
     else:
         yield term.args[:1] if term.data == "∈" else term.args
-
-
-def _as_limits(given: Given) -> Iterator[Term]:
-    """What a "for all" says of its letters, as relations."""
-    if isinstance(given, Term):
-        yield given
-    elif isinstance(given, Has) and isinstance(given.subject, Term):
-        if given.trait is Trait.INTEGER:
-            yield claim.is_whole(given.subject)
-        elif given.trait in SIGN_TRAITS:
-            for sign, end in SIGN_TRAITS[given.trait]:
-                yield build.relation(sign, given.subject, end)
-        elif given.trait is not Trait.REAL:
-            raise Unreadable(
-                Code.UNSUPPORTED, f"“for all” over what is {given.trait} is not read", 0, 0
-            )
-    else:
-        raise Unreadable(Code.UNSUPPORTED, "this “for all” is not read", 0, 0)
 
 
 def _quantified(
@@ -451,7 +474,7 @@ def _quantified(
         yield ForAll(variables, given, where)
     elif isinstance(given, Has) and isinstance(given.subject, Term) and given.subject.op is Op.CALL:
         if given.trait in SIGN_TRAITS:
-            yield from (ForAll(variables, each, where) for each in _as_limits(given))
+            yield from (ForAll(variables, each, where) for each in as_limits(given))
         else:
             yield Has(given.subject.args[0], given.trait)
     else:

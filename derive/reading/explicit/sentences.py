@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from derive.reading.explicit.pieces import DOTS, Formula, Piece, phrases
 from derive.text.latex.errors import Unreadable
@@ -14,7 +15,7 @@ from derive.text.results import Code
 
 _VERBS = frozenset({"is", "are", "be", "has", "have", "follows", "follow", "form", "forms"})
 _JOINS = frozenset({",", "and", "with", "where", "such", "that", "satisfying", "as", ":", "when"})
-_OPENINGS = frozenset({"let", "assume", "suppose", "that"})
+_OPENINGS = frozenset({"let", "assume", "suppose", "that", "the", "all", "each", "both"})
 _SIZED = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
 _BY = re.compile(r"\\times|×|\sx\s")
 _UNIT = re.compile(r"[ij]((\^\{?2\}?|²|\*\*2)=[-−]1|:?=(\\sqrt|sqrt|√)[{(][-−]1[})])")
@@ -59,6 +60,8 @@ class Sentence:
     clauses: list[Clause]
     ranges: list[Clause] = field(default_factory=list)
     here: bool = False
+    # Relations that hold under a condition, or if no earlier condition is met.
+    cases: list[tuple[Formula, list[Clause]]] = field(default_factory=list)
 
 
 def _unread(pieces: Sequence[Piece]) -> Unreadable:
@@ -85,6 +88,9 @@ def sentence_of(pieces: Sequence[Piece]) -> Sentence:
     for at in range(len(pieces) - 1):
         if pieces[at : at + 2] == ["at", "this"] and len(pieces) <= at + 3:
             pieces, here = pieces[:at], True
+    if pieces[:1] == ["if"] and "then" in pieces:
+        at = pieces.index("then")
+        pieces = [*pieces[at + 1 :], *pieces[:at]]
     body, *quantifiers = split(pieces, "for")
     if not body and quantifiers:
         last = quantifiers.pop()
@@ -92,10 +98,26 @@ def sentence_of(pieces: Sequence[Piece]) -> Sentence:
         quantifiers.append(last[:cut])
         body = last[cut + 1 :]
     ranges = [clause for each in quantifiers for clause in _ranges(each)]
+    if "if" in body:
+        return Sentence([], ranges, here, _cases(body))
     clauses = _clauses(body)
     if not clauses or any(not (c.description or c.relation or c.divides) for c in clauses):
         raise _unread(body)
     return Sentence(clauses, ranges, here)
+
+
+def _cases(pieces: Sequence[Piece]) -> list[tuple[Formula, list[Clause]]]:
+    """As in "a = 1 if x > 0, a = 2 if x < 0, and a = 0 otherwise"."""
+    starts = [at - 1 for at, piece in enumerate(pieces) if piece in ("if", "otherwise")]
+    found = []
+    for start, end in pairwise([*starts, len(pieces)]):
+        stated, condition = pieces[start], _clauses(pieces[start + 2 : end])
+        is_relation = starts[0] == 0 and isinstance(stated, Formula) and stated.signs
+        if not is_relation or bool(condition) != (pieces[start + 1] == "if"):
+            raise _unread(pieces)
+        assert isinstance(stated, Formula)
+        found.append((stated, condition))
+    return found
 
 
 def _end_of_quantifier(pieces: Sequence[Piece]) -> int:
@@ -194,7 +216,10 @@ def _end_of_description(pieces: Sequence[Piece], start: int) -> int:
     """It runs until a relation, or until the subjects of another verb."""
     for at in range(start, len(pieces)):
         piece = pieces[at]
-        if (isinstance(piece, Formula) and piece.signs) or (piece in _VERBS and at > start):
+        is_density = "density" in pieces[max(at - 2, 0) : at] or pieces[at - 1] == "pdf"
+        if (isinstance(piece, Formula) and piece.signs and not is_density) or (
+            piece in _VERBS and at > start
+        ):
             if isinstance(piece, str) and pieces[at - 2] in _JOINS:
                 at -= _is_term(pieces, at - 1)
             while at > start and pieces[at - 1] in _JOINS:

@@ -21,7 +21,7 @@ from derive.maths.decide.evaluation import kinks, quadrature, taylor
 from derive.maths.decide.evaluation.operations import place_of
 from derive.maths.decide.evaluation.parameters import LAST_FREE_MEMBER
 from derive.maths.decide.evaluation.quadrature import Diverges
-from derive.maths.decide.evaluation.relations import holds, order
+from derive.maths.decide.evaluation.relations import elements, holds, is_member, order
 from derive.maths.decide.evaluation.scope import Rule, Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
@@ -32,7 +32,7 @@ LONGEST_SUM = 20_000
 HIGHEST_ORDER = 24
 # A limit is tried along x = a + ε^k, so that roots have series too, to so many orders.
 PATHS = (1, 10), (2, 18), (6, 30)
-_SET_SIZE = Range(fmpq(1), has_low=True, whole=True, count=True)
+_LENGTH = Range(fmpq(1), has_low=True, whole=True, count=True)
 _INNER = build.symbol("#inner")
 
 
@@ -47,30 +47,38 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
         values = [*map(fmpq, range(low, high + 1))]
     elif limits and limits[0].op is Op.TUPLE:
         values = [*map(scope.value, limits[0].args)]
-    elif variable.shape or (limits and limits[0].op is not Op.SYMBOL):
-        raise NotEvaluable("it sums over a set that is not listed")
+    elif variable.shape:
+        raise NotEvaluable("it sums over vectors or matrices")
+    elif limits:
+        values = _elements(scope, variable, limits[0])
     else:
-        values = _unlimited(scope, body, variable, limits[0] if limits else None)
+        values = _unlimited(scope, body, variable)
     return (scope.bind(variable, value) for value in values)
 
 
-def _unlimited(scope: Scope, body: Term, variable: Term, named: Term | None) -> list[Value]:
-    """A letter runs over the entries that it picks, or the outcomes that it names."""
+def _elements(scope: Scope, variable: Term, named: Term) -> list[Value]:
+    theory = scope.point.theory
+    if family(variable) not in theory.labels:
+        return elements(scope, named)
+    if "mathcal" in str(named.data):  # the set of all its outcomes
+        return list(theory.label_values(family(variable)))
+    return [each for each in theory.label_values(family(variable)) if is_member(scope, each, named)]
+
+
+def _unlimited(scope: Scope, body: Term, variable: Term) -> list[Value]:
+    """A letter runs over the outcomes that it names, or the entries that it picks."""
     point = scope.point
     if family(variable) in point.theory.labels:
         return list(point.theory.label_values(family(variable)))
-    if named is None:
-        for part in point.theory.dependence.unfolded([body]):
-            if part.op is Op.ENTRY and variable in part.args[1:]:
-                sizes = [size for size in dimensions(part.args[0]) if size != ONE]
-                return [
-                    *map(fmpq, range(1, scope.whole(sizes[part.args.index(variable, 1) - 1]) + 1))
-                ]
-        if ends := point.theory.usual_limits(variable):
-            return [*map(fmpq, range(scope.whole(ends[0]), scope.whole(ends[1]) + 1))]
+    ends = point.theory.usual_limits(variable)
+    for part in point.theory.dependence.unfolded([body]):
+        if part.op is Op.ENTRY and variable in part.args[1:]:
+            sizes = [size for size in dimensions(part.args[0]) if size != ONE]
+            ends = ONE, sizes[part.args.index(variable, 1) - 1]
+    if ends:
+        return [*map(fmpq, range(scope.whole(ends[0]), scope.whole(ends[1]) + 1))]
     point.doubtful = "a sum does not say what it runs over"
-    size = point.unknown(("set", named and scope.address(named)), _SET_SIZE)
-    return [*map(fmpq, range(1, int(size) + 1))]
+    return [*map(fmpq, range(1, int(point.unknown(("length",), _LENGTH)) + 1))]
 
 
 def _is_endless(scope: Scope, term: Term) -> bool:

@@ -37,7 +37,8 @@ def _gaps(scope: Scope, body: Term, name: Family) -> Iterator[Term]:
         if part.op is Op.RELATION and part.data in SIGNS:
             pairs = list(pairwise(part.args))
         elif part.op is Op.FUNCTION and part.data in ("abs", "sign"):
-            pairs = [(part.args[0], build.ZERO)]
+            is_real = not theory.assumptions.may_be_complex(theory.written_out(part))
+            pairs = [(part.args[0], build.ZERO)] * is_real
         elif part.op is Op.FUNCTION and part.data in ("max", "min"):
             pairs = list(combinations(part.args, 2))
         elif part.op is Op.FUNCTION and part.data in ("floor", "ceiling"):

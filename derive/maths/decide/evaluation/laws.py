@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import product
 
 from flint import arb, fmpq, fmpq_mat
@@ -14,6 +14,7 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import apply, exp, minus, over, times
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import Family, family_of
+from derive.maths.decide.claim import BY_DENSITY, OUTCOME
 from derive.maths.decide.evaluation import kinks, quadrature, taylor
 from derive.maths.decide.evaluation.kinks import Unresolved
 from derive.maths.decide.evaluation.outcomes import Average
@@ -24,7 +25,6 @@ from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, 
 
 HIGHEST_DEGREE = 12
 MOST_OUTCOMES = 3000
-_X = build.symbol("#outcome")
 # Where one is at hand, the distribution function spares an integral.
 _BELOW: dict[str, Callable[..., Term]] = {
     "normal": lambda x, m, v: apply("normal_cdf", over(minus(x, m), build.sqrt(v))),
@@ -37,6 +37,9 @@ class Law:
     """The law of one symbol, with its parameters evaluated."""
 
     def __init__(self, scope: Scope, symbol: Term, address: Address, stated: Term) -> None:
+        if stated.data == BY_DENSITY:
+            self._by_density(scope, symbol, address, stated)
+            return
         found = family_of(symbol, stated)
         if found is None or found.vector:
             raise NotEvaluable(
@@ -48,12 +51,20 @@ class Law:
             build.symbol(f"#parameter{k}", shape=each.shape) for k, each in enumerate(stated.args)
         ]
         self.values = [scope.value(each) for each in stated.args]
+        self.own_density: Term = build.ONE  # what its density adds to the kinks of an integrand
         self.scope = scope.point.scope.bind_all(zip(self.letters, self.values, strict=True))
+
+    def _by_density(self, scope: Scope, symbol: Term, address: Address, stated: Term) -> None:
+        density, low, high = stated.args
+        self.family = Family({}, lambda _: density, lambda: (low, high))
+        self.name, self.symbol, self.address = stated.data, symbol, address
+        self.letters, self.scope = [], scope
+        self.own_density = density
 
     def of(self, formula: Callable[..., Term], *at: Value) -> Value:
         if not at:
             return self.scope.value(formula(*self.letters))
-        return self.scope.bind(_X, at[0]).value(_formula(formula, *self.letters))
+        return self.scope.bind(OUTCOME, at[0]).value(_formula(formula, *self.letters))
 
     @property
     def support(self) -> tuple[Value, Value]:
@@ -61,9 +72,9 @@ class Law:
         return low, high
 
 
-@cache
+@lru_cache(maxsize=256)
 def _formula(formula: Callable[..., Term], *letters: Term) -> Term:
-    return formula(_X, *letters)
+    return formula(OUTCOME, *letters)
 
 
 def law_at(scope: Scope, symbol: Term, address: Address) -> Law | None:
@@ -111,7 +122,18 @@ def _branch(law: Law, scope: Scope, body: Term, average: Average) -> Value:
     if law.family.mean and law.family.variance:
         spread = taylor.power(taylor.centre(law.of(law.family.variance)), fmpq(1, 2))
         middle = taylor.centre(law.of(law.family.mean)), spread
-    spans = kinks.pieces(scope, body, name, at, (low, high), middle)
+    spans = [
+        span
+        for ends in kinks.pieces(
+            law.scope,
+            law.own_density,
+            (OUTCOME.data, 0),
+            partial(law.scope.bind, OUTCOME),
+            (low, high),
+            middle,
+        )
+        for span in kinks.pieces(scope, body, name, at, ends, middle)
+    ]
     is_flat = point.theory.dependence.degree(body, name, piecewise=True) == 0
     if law.name in _BELOW and is_flat and not _is_shared(scope, body, name):
         return taylor.total([_on_piece(law, mean_at, *span) for span in spans])

@@ -116,15 +116,23 @@ def _own_state(scope: Scope, address: Address, measure: str) -> int:
 def _parents(theory: Theory, scope: Scope, address: Address) -> list[Address]:
     """In one fixed order, with the symbols that are independent of something first."""
 
-    def rank(other: Address) -> tuple[bool, Address]:
-        block = theory.independence.block_of(other)
-        return not (block.apart or block.by_member), other
+    known = theory.independence
+    if known.is_overstated:
+        scope.point.doubtful = scope.point.special = (
+            "its statements of independence are not all met"
+        )
+
+    def rank(other: Address) -> tuple[bool, int, Address]:
+        block = known.block_of(other)
+        turn = 0 if known.is_cause(other) else 2 if known.is_caused_by(other, other) is None else 1
+        return not (block.apart or block.by_member), turn, other
 
     own, found = theory.independence.block_of(address), []
     for other in _addresses(theory, scope, address):
         block = theory.independence.block_of(other)
         tied = block == own and (not own.by_member or other[1] == address[1])
-        if rank(other) < rank(address) and (tied or rank(address)[0]):
+        is_free = known.is_caused_by(address, other) is not False
+        if rank(other) < rank(address) and (tied or rank(address)[0]) and is_free:
             found.append(other)
     return sorted(found, key=rank)
 

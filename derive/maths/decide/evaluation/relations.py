@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import pairwise
 
 from flint import acb, arb, fmpq
@@ -11,6 +12,7 @@ from derive.maths.decide.claim import INTEGERS
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.scope import Scope
 from derive.maths.decide.evaluation.taylor import Series
+from derive.maths.decide.evaluation.unknowns import Range
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Value, is_matrix
 
 # The signs of left − right for which each relation holds.
@@ -19,6 +21,12 @@ SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {
 AGREEMENT = 1e-9
 # Where both are balls round 0 there is no size, and this is the width allowed.
 AGREEMENT_AT_ZERO = 1e-14
+_IN_OR_OUT = Range(choices=(fmpq(1), fmpq(0), fmpq(1)))
+_SET_OPERATIONS: dict[str, Callable[[list[bool]], bool]] = {
+    r"\cup": any,
+    r"\cap": all,
+    r"\setminus": lambda inside: inside[0] and not any(inside[1:]),
+}
 
 
 def order(left: Value, right: Value, *, exactly: bool = False) -> int:
@@ -66,10 +74,27 @@ def holds(scope: Scope, stated: Term, *, exactly: bool = False) -> bool:
     if sign == "∈" and parts[1].op is Op.TUPLE:
         member = scope.value(parts[0])
         return any(order(member, scope.value(each), exactly=exactly) == 0 for each in parts[1].args)
+    if sign == "∈":
+        return is_member(scope, scope.value(parts[0]), parts[1])
     if sign not in SIGNS:
-        raise NotEvaluable("it speaks of a set")
+        raise NotEvaluable(f"the relation {sign} is not evaluated")
     values = [scope.value(part) for part in parts]
     return all(compared(sign, *pair, exactly=exactly) for pair in pairwise(values))
+
+
+def is_member(scope: Scope, value: Value, named: Term) -> bool:
+    """Whether a set that is only named has a number is one more unknown."""
+    if named.op is Op.CALL and (join := _SET_OPERATIONS.get(named.args[0].data)):
+        return join([is_member(scope, value, part) for part in named.args[1:]])
+    if named.op is not Op.SYMBOL or named.data.startswith(r"\mathbb") or type(value) is not fmpq:
+        raise NotEvaluable("it speaks of a set that is not listed")
+    return bool(scope.point.unknown(("member", scope.address(named), value), _IN_OR_OUT))
+
+
+def elements(scope: Scope, named: Term) -> list[Value]:
+    """A set that is summed over or counted is taken to be one of a few small integers."""
+    scope.point.doubtful = "it does not list the members of a set that it sums over"
+    return [each for each in map(fmpq, range(1, 6)) if is_member(scope, each, named)]
 
 
 def _is_whole(value: Value) -> bool:

@@ -9,12 +9,13 @@ from flint import fmpq
 from derive.maths.algebra.build import ONE, dimensions
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import NTH_DERIVATIVE
+from derive.maths.decide.claim import COUNT, NTH_DERIVATIVE
 from derive.maths.decide.dependence import Family, family
 from derive.maths.decide.evaluation import calculus, chance, operations, taylor
 from derive.maths.decide.evaluation.flows import solution
 from derive.maths.decide.evaluation.functions import unknown_function
 from derive.maths.decide.evaluation.parameters import matched, parameter
+from derive.maths.decide.evaluation.relations import elements
 from derive.maths.decide.evaluation.scope import Rule, Scope
 from derive.maths.numeric.values import (
     Indeterminate,
@@ -113,6 +114,8 @@ def _call(scope: Scope, call: Term) -> Value:
         if scope.whole(count) < 0:
             raise Undefined("the order of a derivative is negative")
         return calculus.derivative(scope, body, variable, scope.whole(count))
+    if head == COUNT:
+        return fmpq(len(elements(scope, call.args[1])))
     arguments = [scope.value(argument) for argument in call.args[1:]]
     if head in operations.STANDARD:
         try:

@@ -51,6 +51,15 @@ class Range:
     def is_continuous(self) -> bool:
         return not (self.whole or self.choices or self.fixed)
 
+    @property
+    def edges(self) -> list[Scalar]:
+        """The values in it at which a claim is most likely to be an exception."""
+        if self.choices or self.fixed:
+            return [] if self.fixed else list(self.choices)
+        ends = [end for end in (self.low, self.high) if type(end) is fmpq]
+        small = map(fmpq, (0, 1, -1, 2, -2, 3) if self.whole else (0, 1, -1))
+        return [value for value in dict.fromkeys((*ends, *small)) if self.admits(value)]
+
     def narrowed(self, sign: str, end: Scalar) -> Range:
         closed = sign in "≤≥"
         if sign in ">≥" and (
