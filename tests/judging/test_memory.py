@@ -62,3 +62,18 @@ def test_a_damaged_ruling_is_decided_again():
     cold = report(text, rulings)
     assert rulings
     assert report(text, dict.fromkeys(rulings, b"cos\nsystem\n.")) == cold
+
+
+def test_a_slip_is_not_looked_into_again_while_another_row_is_typed(monkeypatch):
+    rows = "z = 1 + c", "u = 2", "v = 3", "w = 4", "y = (a + 1)^2 = a^2 - 2a + 1"
+    text, rulings = "\n\n".join(f"# Part\n\nWe have\n$${row}$$" for row in rows), {}
+    report(text, rulings)
+    longer = text.replace("1 + c", "1 + c + c^2")
+    cold = report(longer)
+    decided, rule = [], ChainJudge._rule
+    monkeypatch.setattr(
+        ChainJudge, "_rule", lambda *parts: decided.append(parts[1]) or rule(*parts)
+    )
+    assert report(longer, rulings) == cold
+    assert '"wrong"' in cold
+    assert {case.link.left.latex for case in decided} <= {"z", "u"}

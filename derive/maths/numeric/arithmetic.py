@@ -134,7 +134,9 @@ def _divide(scope: Environment, term: Term) -> Value:
 
 def _power(scope: Environment, term: Term) -> Value:
     base, exponent = map(scope.value, term.args)
-    return matrices.power(base, exponent) if term.shape else functions.power(base, exponent)
+    if term.shape:
+        return matrices.power(as_matrix(base), exponent)
+    return functions.power(base, exponent)
 
 
 def _function(scope: Environment, term: Term) -> Value:
