@@ -14,11 +14,14 @@ from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.facts.fact import is_name
+from derive.reading.model import EditKind
 from derive.reading.repair.repair import Repair
 
 LARGEST_WORKED_OUT = 30
 # In the log of the odds, beside how often the kind of slip is made.
 RESTORING, EDITING_THE_LEFT, EDITING_A_NAME = 2.0, -1.0, -2.0
+_SCALING = EditKind.SIGN, EditKind.FACTOR, EditKind.NUMBER
+_FACTORS = build.MINUS_ONE, build.TWO, build.HALF
 
 
 class Neighbours:
@@ -66,6 +69,17 @@ class Neighbours:
         score = log(shipped().slips[repair.kind.name.lower()]) + RESTORING * self.restored(repair)
         score += EDITING_THE_LEFT * self.edits_the_left(repair)
         return score + EDITING_A_NAME * edits_a_name(repair)
+
+    def scales_the_side(self, repair: Repair) -> bool:
+        """Such an edit could as well be made, the other way, to the other side."""
+        side, edit = repair.edits[0]
+        if repair.kind not in _SCALING or not side.term or not (mended := edit.term()):
+            return False
+        is_zero = self._case.setting.normalizer.is_zero
+        with suppress(Undefined, build.ShapeError):
+            scaled = (build.multiply(factor, side.term) for factor in _FACTORS)
+            return any(is_zero(build.subtract(mended, each)) for each in scaled)
+        return False
 
     def edits_the_left(self, repair: Repair) -> bool:
         return repair.edits[0][0].span == self._case.link.left.span

@@ -193,6 +193,7 @@ def _of_repair(failure: Refuted, neighbours: Neighbours, case: Case) -> dict[str
         "mended_into_a_copy": is_copy or (by_letter and not repair.telling),
         "mended_in_one_way": repair.unique,
         "mended_in_a_name": edits_a_name(repair),
+        "mended_as_a_whole": neighbours.scales_the_side(repair),
         "mended_on_the_left": neighbours.edits_the_left(repair),
         "repair_restores": restored > 0,
         "repair_breaks": restored < 0,
