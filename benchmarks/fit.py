@@ -36,6 +36,9 @@ FOLDS, SEED, ROUNDS = 10, 0, 3
 PULL, PLANTED, REQUIRED, MARGIN = 1.5, 0.1, 12.0, 0.25
 # The share of real ones among alarms, doubts and fixes that the thresholds aim for.
 AIMS = {"wrong": 0.8, "doubt": 0.4, "fix": 0.8}
+# Past these, a threshold would buy its share by silence.
+HIGHEST = {"wrong": 0.8, "doubt": 0.5, "fix": 0.7}
+STEPS = [step / 100 for step in range(10, 100)]
 NAMES = ["intercept", *described()]
 GAPS = {name for name, own in described().items() if own["group"] == "gaps"}
 PRIORS = np.array([-2.0, *(own["prior"] for own in described().values())])
@@ -92,7 +95,9 @@ def read_rows(run: str, results: Path, corpus: Path) -> list[Row]:
     placed = [each | {"line": each["slip"] or each["line"]} for each in cases]
     for (path, line), found in by_place(placed):
         label = "real" if found[0]["slip"] else "false"
-        rows.append(Row("case", "", f"{path}:{line}", label, found, bool(found[0]["slip"]) or None))
+        rows.append(
+            Row("case", path, f"{path}:{line}", label, found, bool(found[0]["slip"]) or None)
+        )
     return rows
 
 
@@ -184,6 +189,11 @@ class Trial:
     def is_typo(self) -> bool:
         return any(name.startswith("typo_") for name in self.suspect["features"])
 
+    def has_fix(self, thresholds: dict[str, float]) -> bool:
+        """Whether it is reported with a repair, and we know if that is the author's."""
+        is_known = self.row.kind != "case" and self.row.fix_right is not None
+        return is_known and "mended" in self.suspect["features"] and bool(self.level(thresholds))
+
     def level(self, thresholds: dict[str, float]) -> str | None:
         if self.chance >= thresholds["wrong"] and not self.is_typo:
             return "wrong"
@@ -196,16 +206,45 @@ def tried(row: Row, slips: np.ndarray, fixes: np.ndarray) -> Trial:
 
 
 def left_out(rows: Sequence[Row], thresholds: dict[str, float]) -> list[Trial]:
-    authors = sorted({row.author for row in rows} - {""})
+    """Each labelled case counts as an author of its own."""
+    authors, cases = (
+        sorted({row.author for row in rows if (row.kind == "case") == is_case})
+        for is_case in (False, True)
+    )
     random.Random(SEED).shuffle(authors)
     trials = []
     for fold in range(FOLDS):
-        unseen = set(authors[fold::FOLDS])
+        unseen = {*authors[fold::FOLDS], *cases[fold::FOLDS]}
         seen = [row for row in rows if row.author not in unseen]
         slips = fit_slips(seen, thresholds["wrong"])
         fixes = fit_fixes(seen, slips, thresholds["fix"])
         trials += [tried(row, slips, fixes) for row in rows if row.author in unseen]
     return trials
+
+
+def lowest(found: Sequence[tuple[float, bool]], aim: float, limit: float) -> float:
+    """The lowest threshold up to `limit` at which that share is real, or else the purest one."""
+
+    def share(threshold: float) -> float:
+        above = [is_real for chance, is_real in found if chance >= threshold]
+        return min(sum(above) / (len(above) or 1), aim)
+
+    return max((each for each in STEPS if each <= limit), key=share)
+
+
+def choose_thresholds(rows: Sequence[Row]) -> tuple[dict[str, float], list[Trial]]:
+    """Only the courses set them. The labelled cases must clear two, so the fit is made twice."""
+    thresholds = dict(HIGHEST)
+    for _ in range(2):
+        trials = left_out(rows, thresholds)
+        natural = [each for each in trials if each.row.kind == "course"]
+        refuted = [(each.chance, each.row.is_real) for each in natural if not each.is_typo]
+        thresholds["wrong"] = lowest(refuted, AIMS["wrong"], HIGHEST["wrong"])
+        others = [(t.chance, t.row.is_real) for t in natural if t.level(thresholds) != "wrong"]
+        thresholds["doubt"] = lowest(others, AIMS["doubt"], HIGHEST["doubt"])
+        fixes = [(t.fix_chance, bool(t.row.fix_right)) for t in natural if t.has_fix(thresholds)]
+        thresholds["fix"] = lowest(fixes, AIMS["fix"], HIGHEST["fix"])
+    return thresholds, trials
 
 
 def report(trials: Sequence[Trial], thresholds: dict[str, float], errors: int) -> None:
@@ -228,11 +267,15 @@ def report(trials: Sequence[Trial], thresholds: dict[str, float], errors: int) -
     )
     found = _share(flagged["wrong"] + flagged["doubt"], errors)
     print(f"corrections: {found} are flagged, {flagged['wrong']} as wrong")
+    for kind in ("planted", "case"):
+        wrong, doubted, missed = (count[kind, level, "real"] for level in ("wrong", "doubt", None))
+        print(
+            f"{kind}: {_share(wrong, wrong + doubted + missed)} refuted slips are wrong, {doubted} doubted"
+        )
     offered = [
         each.row.fix_right
         for each in trials
-        if each.level(thresholds) and each.row.fix_right is not None
-        if "mended" in each.suspect["features"] and each.fix_chance >= thresholds["fix"]
+        if each.has_fix(thresholds) and each.fix_chance >= thresholds["fix"]
     ]
     print(f"fixes: {_share(sum(offered), len(offered))} are the author's")
 
@@ -284,8 +327,8 @@ def main() -> None:
     parser.add_argument("--list", choices=("unlabelled", "false", "real", "cases", "features"))
     options = parser.parse_args()
     rows = read_rows(options.run, options.results, options.corpus)
-    thresholds = {"wrong": 0.6, "doubt": 0.35, "fix": 0.5}
-    trials = left_out(rows, thresholds)
+    thresholds, trials = choose_thresholds(rows)
+    print("thresholds:", ", ".join(f"{name} {least}" for name, least in thresholds.items()))
     report(trials, thresholds, len(runs.corrections_in(options.corpus)))
     slips = fit_slips(rows, thresholds["wrong"])
     fixes = fit_fixes(rows, slips, thresholds["fix"])

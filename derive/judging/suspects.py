@@ -30,6 +30,7 @@ from derive.text.results import Code
 USUAL_SIZE, SMALLEST_PART, SHORT_ROW, LONG_SIDE = 12, 3, 9, 16
 NEARLY = 0.012
 _USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
+_UPRIGHT = r"\text", r"\mbox", r"\mathrm"
 _ROLES = {
     Role.CHAIN: "later_sign",
     Role.RESTATEMENT: "restatement",
@@ -162,7 +163,7 @@ class Examiner:
             "has_chance": whole.has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
             "has_arrays": any(symbol.shape for symbol in whole.symbols),
             "has_marks": any(mark in name for name in names(whole) for mark in "*'^"),
-            "has_words": any(word in written for word in (r"\text", r"\mbox", r"\mathrm")),
+            "has_words": not link.converts and any(word in written for word in _UPRIGHT),
             "has_other_products": bool(whole.symbols)
             and any(sign in written for sign in (r"\times", r"\langle", r"\wedge", r"\circ")),
             **_of_values(failure),

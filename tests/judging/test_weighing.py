@@ -37,7 +37,9 @@ def test_the_features_of_a_finding_add_up_to_its_chance():
     (step,) = check_text(SLIP).wrong
     odds = math.exp(shipped().slip["intercept"] + sum(part for _, part in step.features))
     assert step.chance == pytest.approx(odds / (1 + odds), abs=0.01)
-    assert "a sign mends it" in dict(step.features) or "one small edit mends it" in dict(step.features)
+    assert "a sign mends it" in dict(step.features) or "one small edit mends it" in dict(
+        step.features
+    )
 
 
 def test_a_failure_that_repeats_is_less_likely_a_slip():
