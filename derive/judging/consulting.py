@@ -12,11 +12,15 @@ from derive.judging.checks.outcomes import Holds, Refuted
 from derive.judging.library.laws import Instance
 from derive.judging.suspects import Examiner
 from derive.judging.verdict import Ruling, unconfirmed
+from derive.maths.algebra import build
+from derive.maths.algebra.monotony import direction, with_part
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
-from derive.reading.facts.rows import EQUALITIES, ORDERS, STRICT
-from derive.reading.model import Relation
+from derive.reading.facts.rows import EQUALITIES, ORDERS, RISING, STRICT
+from derive.reading.model import Chain, Link, Relation
 from derive.text.results import Code
 
 
@@ -79,4 +83,39 @@ def _by_inequality(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | No
             return Holds(Code.KNOWN_RESULT, message, needs=law.needs, conditions=law.conditions)
         if claimed == known[::-1] and claimed != known:
             return replace(_wrong(law), repair=reversal(case.link))
+        if case.link.relation not in STRICT and (signs := _bounds_a_part(case, law)) is not None:
+            message = f"it holds by the known result {law.entry.name}"
+            conditions = (*law.conditions, *map(plain, signs))
+            return Holds(Code.KNOWN_RESULT, message, needs=law.needs, conditions=conditions)
     return None
+
+
+def _bounds_a_part(case: Case, law: Instance) -> list[Term] | None:
+    """The signs that it takes for the law, put to a part of the left side, to give the step."""
+    (left, right), normalizer = case.terms, case.setting.normalizer
+
+    def leaning(term: Term) -> int | None:
+        sign = normalizer.weak_sign(term)
+        return sign.direction if sign else None
+
+    way, signs = direction(left, law.left, leaning) or (0, [])
+    same_way = (law.relation in RISING) == (case.link.relation in RISING)
+    if way != (1 if same_way else -1) or not all(leaning(each.args[0]) for each in signs):
+        return None
+    bounded = with_part(left, law.left, law.right)
+    return signs if normalizer.is_zero(build.subtract(bounded, right)) else None
+
+
+def by_normalising(link: Link, before: Chain) -> Holds | None:
+    """A density that the chain before found proportional to a named one is equal to it."""
+    left, right, relations = link.left.term, link.right.term, {e.relation for e in before.links}
+    if not (left and right and left.op is Op.PROBABILITY and right.op is Op.DENSITY):
+        return None
+    restates = (before.links[0].left.term, before.links[-1].right.term) == (left, right)
+    proportional = relations - EQUALITIES == {Relation.PROPORTIONAL}
+    if not (restates and proportional and link.relation is Relation.EQUAL):
+        return None
+    if left.args[0].args != right.args[:1] or right.args[0] in right.args[1].symbols:
+        return None
+    message = "two densities that are proportional are equal"
+    return Holds(Code.KNOWN_RESULT, message, conditions=("both have the same support",))
