@@ -25,7 +25,9 @@ from derive.text.source import Source, Span
 
 EVIDENCE = "model-reading"
 LEAST_SHARED = 0.5  # of the letters and numbers of a claim
-_LAYOUT = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|q?quad|cdot|[,;:! ])|[\s${}&]")
+_LAYOUT = re.compile(
+    r"\\(?:(?:begin|end)\{\w+\}|left|right|[bB]igg?[lr]?|q?quad|cdot|[,;:! ])|[\s${}&]"
+)
 _LETTER = re.compile(r"\\[a-zA-Z]+|[^\W\d_]")
 _OPERAND = re.compile(rf"{_LETTER.pattern}|\d+")
 _FRACTIONS = {r"\frac", r"\dfrac", r"\tfrac"}
