@@ -61,7 +61,7 @@ def converted(link: Link, run: Run, at: int, reading: DraftedPage, shaper: Shape
         return _to_a_number(link, left, shaper.branch()) if left else link
     left = _measure(run.sides[at], reading) or _by_earlier_values(run, at, reading)
     if left is None or not left.all:
-        if all(unit.dimension == frozenset() for unit in right.units):
+        if all(unit.dimension == frozenset() and unit.scale != 1 for unit in right.units):
             message = f"it may hold with `{right.units[0].name}` as a factor"
             return _with_caveat(link, message, confirms=True)
         return link

@@ -71,6 +71,8 @@ class TreeDrafter(Drafter):
                 radicand = self.term(children[0])
                 (sign, size), *others = signed_terms(children[0])
                 if sign == "-" and not (others or children[1]) and self._is_imaginary(size):
+                    if size.core.kind is not NodeKind.NUMBER:  # its sign is not known
+                        return objects.unknown([node], objects.NUMBER)
                     return drafts.times(build.IMAGINARY, build.sqrt(self.term(size)))
                 if not children[1]:
                     return build.sqrt(radicand)

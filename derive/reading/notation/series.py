@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.maths.algebra import build
 from derive.maths.algebra.shorthand import minus, plus
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import conventions, drafts
+from derive.reading.notation import conventions, drafts, objects
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.spelling import bracket_of, letter_in, letter_of, mentions, unscripted
@@ -175,7 +175,7 @@ def _only_index(drafter: Drafter, condition: Node) -> Term | None:
 
 
 def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
-    drafter = factors.drafter
+    drafter, start = factors.drafter, at
     base, lower, _ = unscripted(factors.items[at])
     name = conventions.OPTIMA.get(base.text.lower(), base.text)
     if name == "arg" and at + 1 < end and factors.bases[at + 1].text in ("max", "min"):
@@ -184,6 +184,8 @@ def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     node = factors.items[at]
     if at + 1 >= end or name == "arg":
         raise node.unreadable(f"`{node.latex}` is not read here")
+    if unscripted(node)[2] or (lower and name != "lim" and _counts(drafter, lower)):
+        return objects.unknown(factors.items[start:end], objects.NUMBER), end
     if lower is None:
         bracket = factors.items[at + 1].core
         if name not in ("max", "min") or bracket.kind is not NodeKind.BRACKET:
@@ -202,6 +204,14 @@ def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if len(parts) > 1 or variable.op is not Op.SYMBOL:
         return build.call(build.symbol(f"\\mathrm{{{name}}}"), body, drafter.term(lower)), end
     return build.bind(Op.OPTIMUM, body, variable, data=name), end
+
+
+def _counts(drafter: Drafter, lower: Node) -> bool:
+    """As `1 \\le i \\le n` and `i = 1, \\dots, n` do, under a maximum."""
+    first = lower.items[0].core if lower.items else lower
+    operands = first.children[::2] if first.kind is NodeKind.INFIX else ()
+    has_index = any(letter_of(operand) in drafter.usage.indices for operand in operands)
+    return has_index and first.children[1].text in ("=", "<", r"\le")
 
 
 def _limit(drafter: Drafter, body: Term, lower: Node, parts: tuple[Node, ...]) -> Term:
