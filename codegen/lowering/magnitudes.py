@@ -13,7 +13,7 @@ from sympy.codegen.numpy_nodes import logaddexp
 from codegen import expressions as own
 from codegen.expressions import Expression, split_binder
 from codegen.facts import Facts
-from codegen.lowering.cancellation import without_cancellation
+from codegen.lowering.cancellation import log_odds, without_cancellation
 
 _LARGEST_MODEST_POWER = 16
 _LARGEST_MODEST_BITS = 300
@@ -72,6 +72,8 @@ class Magnitudes:
                     return Split(sympy.sign(value), sympy.log(abs(value).evalf(_DIGITS)))
             case sympy.Pow():
                 return self._power(self.split(value.base, sums), *value.args)
+            case sympy.Mul() if sums and (odds := log_odds(value)) is not None:
+                return self.split(1 / (1 + sympy.exp(-odds)), sums)
             case sympy.Mul():
                 parts = [self.split(factor, sums) for factor in value.args]
                 pairs = zip(parts, value.args, strict=True)

@@ -62,14 +62,31 @@ class Lowering(MatrixLowering):
         if isinstance(expression, MatrixElement):
             return self._entry(expression)
         if isinstance(expression, Entrywise):
-            function, *arrays = expression.args
-            return self.lower(function(*(self.stand_in(self.lower(own)) for own in arrays)))
+            node = self.lower(self._each_entry(expression))
+            ones = sympy.OneMatrix(*expression.shape)
+            return node if node.shape else self.graph.entrywise("multiply", node, self.lower(ones))
         if is_matrix(expression):
             return self.matrix(expression)
         if (index := self._index(expression)) is not None:
             return self.count(index)
         better = self._stabiliser.rewrite(expression)
         return self.scalar(expression) if better in (None, expression) else self.lower(better)
+
+    def _each_entry(self, array: Expression) -> Expression:
+        """One formula for any entry, so that ln(1 − σ(z)) is made stable for a vector z too."""
+        if not is_matrix(array):
+            return array
+        if isinstance(array, Entrywise):
+            return array.args[0](*map(self._each_entry, array.args[1:]))
+        if isinstance(array, sympy.OneMatrix):
+            return sympy.S.One
+        is_scaled = isinstance(array, sympy.MatMul) and sum(map(is_matrix, array.args)) == 1
+        if array.has(Entrywise, sympy.OneMatrix):
+            if isinstance(array, sympy.MatAdd):
+                return sympy.Add(*map(self._each_entry, array.args))
+            if is_scaled or isinstance(array, sympy.HadamardProduct):
+                return sympy.Mul(*map(self._each_entry, array.args))
+        return self.stand_in(self.lower(array))
 
     def stand_in(self, node: Node) -> Expression:
         """A symbol that is lowered to the node, or the number that it is."""

@@ -193,8 +193,8 @@ def _summed(
     totals: list[Any] = [None] * min(len(starts), _RUNS_PER_THREAD * threads if threads > 1 else 1)
 
     def join(first: list[Any], second: list[Any]) -> list[Any]:
-        pairs = zip(joins or [np.add] * len(first), first, second, strict=True)
-        return [own(one, other) for own, one, other in pairs]
+        ways: Any = joins or [np.add] * len(first)
+        return [way(one, other) for way, one, other in zip(ways, first, second, strict=True)]
 
     def piece(array: Array, axis: int, start: int) -> Array:
         part = array[(..., slice(start, start + rows)) + (slice(None),) * (-1 - axis)]

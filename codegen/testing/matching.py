@@ -218,7 +218,8 @@ class _Comparison:
             is_tied = {"orthonormal", "idempotent"} & self._specification.domain.traits[own.name]
             if min(shape, default=1) < 1 or (is_tied and tuple(shape) != values[own.name].shape):
                 return
-            values = values | {own.name: values[own.name][(*map(slice, shape), ...)]}
+            corner: Any = (*map(slice, shape), ...)
+            values = values | {own.name: values[own.name][corner]}
             if list(values[own.name].shape) != shape:
                 return
         yield values

@@ -29,6 +29,7 @@ _ENTRIES: Mapping[str, Callable[[float], bool]] = {
     "nonnegative": lambda x: x >= 0,
     "nonzero": lambda x: x != 0,
     "probability": lambda x: 0 < x < 1,
+    "below_one": lambda x: x < 1,
     "integer": lambda x: x == round(x) and abs(x) <= _LARGEST_WHOLE,
     "binary": lambda x: x in (0, 1),
 }

@@ -45,7 +45,8 @@ class Angles:
 
     def _is_degrees(self, symbol: Term | None) -> bool:
         unit = self._unit(symbol)
-        return symbol == _DEGREES or (unit is not None and unit.is_degrees)
+        is_marked = symbol is not None and str(symbol.data).endswith(r"^{\circ}")
+        return symbol == _DEGREES or is_marked or (unit is not None and unit.is_degrees)
 
     def of_row(self, row: Definition, value: Term) -> Term:
         """The value of a name that is in degrees, as a number of them."""

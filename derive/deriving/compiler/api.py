@@ -184,7 +184,8 @@ def _from_sympy(expression: Any, name: str | None, options: Options) -> Request:
 def _as_formula(expression: Any, description: tuple[str, ...], options: Options) -> Formula:
     term, assumptions = from_sympy(expression)
     definite, names = frozenset([Trait.POSITIVE_DEFINITE]), options.facts.positive_definite
-    traits = {**assumptions.traits, **{s: definite for s in term.symbols if spelled(s) in names}}
+    traits = dict(assumptions.traits)
+    traits.update((own, definite) for own in term.symbols if spelled(own) in names)
     assumptions = replace(assumptions, traits=traits)
     value, conditions = worked_out(term, assumptions)
     return Formula(None, value, assumptions, description + conditions)

@@ -49,7 +49,19 @@ class Constants:
         """In the sections before the one that takes its letter for a variable, π is still π."""
         early = {own for own, said in self.variables.items() if row.chain.section < said.section}
         letters = early | (self._affirmed - self.variables.keys())
+        if r"\pi" in self.variables.keys() - early:
+            value = _with_pi_a_variable(value)
         return build.substitute(value, {build.symbol(own): _CONSTANTS[own] for own in letters})
+
+
+def _with_pi_a_variable(term: Term) -> Term:
+    """The reader takes any 2π for the constant. Here only that of a density or an angle is."""
+    is_degrees = term.op is Op.DIVIDE and term.args[1].number == 180
+    if term.op in (Op.POWER, Op.FUNCTION) or is_degrees:
+        return term
+    if term == build.PI:
+        return build.symbol(r"\pi")
+    return build.rebuild(term, [_with_pi_a_variable(part) for part in term.args])
 
 
 def _bounded_away(run: Run) -> Iterator[str]:

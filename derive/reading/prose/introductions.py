@@ -96,8 +96,8 @@ def introductions_in(sentence: Sentence) -> Iterator[Introduction]:
 
 def angle_units_in(sentence: Sentence) -> Iterator[AngleUnit]:
     words = spoken(sentence.text)
-    for match in lexicon.IN_UNIT.finditer(words):
-        if lexicon.NEGATION.search(match["between"]):
+    for match in (*lexicon.UNIT_BEFORE.finditer(words), *lexicon.IN_UNIT.finditer(words)):
+        if lexicon.NEGATION.search(match.groupdict().get("between", "")):
             continue
         in_degrees = match["unit"].startswith("deg")
         formulas = sentence.formulas_in(words, match.span("subjects"))

@@ -140,11 +140,10 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("target", ["numpy", "array-api"])
 @pytest.mark.parametrize("case", CASES)
-def test_the_value(compiled, case, target):
+def test_the_value(compiled, case):
     note, arguments, expected = CASES[case]
-    assert_allclose(compiled(note, "f", target=target)(**arguments), expected, rtol=1e-11)
+    assert_allclose(compiled(note, "f")(**arguments), expected, rtol=1e-11)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -33,7 +33,8 @@ $$L = -\frac n2 \ln\det\Sigma
 SOFTMAX = r"""$$L = -\sum_{i=1}^n \sum_{k=1}^K y_{ik}
 \ln\frac{e^{\mathbf w_k^T\mathbf x_i}}{\sum_{j=1}^K e^{\mathbf w_j^T\mathbf x_i}}$$"""
 SPECIAL = r"""With the normal cdf $\Phi$,
-$$L = \ln\Phi(a) + \Phi^{-1}(p) \ln\Gamma(s^2) + \Gamma(a) \operatorname{erf}(a) + \frac{p^a}{a!}$$"""
+$$L = \ln\Phi(a) + \Phi^{-1}(p) \ln\Gamma(s^2) + \Gamma(a)
+\operatorname{erf}(a) + \frac{p^a}{a!}$$"""
 ROWS = 30_011  # several blocks, and a short last one
 random = np.random.default_rng(0)
 X, Y, W = random.normal(size=(ROWS, 20)), random.integers(2, size=ROWS), random.normal(size=(5, 20))
@@ -126,6 +127,24 @@ def test_no_slope_is_lost_to_a_zero_or_an_overflow(compiled, formula, arguments,
     by_jax = jax.jit(jax.grad(lambda x: f(**arguments | {"x": x})))(float(arguments["x"]))
     ours = compiled(f"$$f = {formula}$$", "f", gradient="x").and_gradient(**arguments)[1]["x"]
     assert_allclose([ours, by_jax], slope, rtol=1e-9, atol=1e-300)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        r"Let $$\mathbf p = \operatorname{sigmoid}(\mathbf X \mathbf w)$$ and"
+        r" $$L = -\mathbf y^T\ln\mathbf p - (1-\mathbf y)^T\ln(1-\mathbf p)$$",
+        r"Let $$p_i = \frac{e^{\mathbf w^T\mathbf x_i}}{1 + e^{\mathbf w^T\mathbf x_i}}$$ and"
+        r" $$L = -\ln\prod_{i=1}^n p_i^{y_i} (1-p_i)^{1-y_i}$$",
+    ],
+    ids=["vectors", "product"],
+)
+def test_the_logistic_loss_is_stable_however_it_is_written(compiled, note):
+    loss = compiled(note, "L", gradient="w")
+    rows = {name: [[1], [-1]] for name in loss.arguments if name in "xX"}
+    value, gradients = loss.and_gradient(w=[[1000], [40]], y=[[0, 1], [1, 0]], **rows)
+    assert_allclose(value, [2000, 2 * np.exp(-40)], rtol=1e-13)
+    assert_allclose(gradients["w"], [[2], [-2 * np.exp(-40)]], rtol=1e-13)
 
 
 def test_memory_does_not_grow_with_the_rows(losses):

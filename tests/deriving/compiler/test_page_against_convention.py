@@ -30,6 +30,7 @@ def test_e_is_what_the_page_says(compiled, words):
         r"With inflation $\pi$, the nominal rate is $$i = r + \pi$$",
         r"Inflation $\pi$ raises the nominal rate to $$i = r + \pi$$",
         r"The nominal rate is $$i = r + \pi$$ where $\pi$ is the rate of inflation.",
+        r"With inflation $\pi$, $$i = r + 2\pi - \pi + \cos(2\pi) - 1$$",
     ],
 )
 def test_pi_is_what_the_page_says(compiled, note):
@@ -77,6 +78,8 @@ def test_the_constants_are_otherwise_kept_and_listed(compiled, note):
         ),
         (r"With $p$ in degrees, $$f = \cos(w t + p)$$", {"w": math.pi, "t": 1, "p": 60}, -0.5),
         (r"With $t$ in degrees, $$f = \frac{d}{dt} \sin t$$", {"t": 0}, math.pi / 180),
+        (r"The angle in degrees is $\theta$. $$f = \sin\theta$$", {"theta": 30}, 0.5),
+        (r"$$f = \sin x^\circ$$", {"x_circ": 30}, 0.5),
         (r"With $\theta$ in radians, $$f = \sin\theta$$", {"theta": 1}, math.sin(1)),
         (r"With $T$ in degrees Celsius, $$f = \sin T$$", {"T": 1}, math.sin(1)),
     ],
