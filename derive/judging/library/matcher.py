@@ -58,7 +58,7 @@ class LibraryMatcher:
 
     def words_before(self, chain: Chain) -> tuple[str, ...]:
         """Those that decide which laws apply."""
-        return Surroundings(self.page, chain).before(CLOSE)
+        return (*Surroundings(self.page, chain).before(CLOSE), chain.remarks)
 
     def laws_for(self, chain: Chain, link: Link) -> list[Instance]:
         sides = link.left.term, link.right.term

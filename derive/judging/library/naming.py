@@ -43,6 +43,7 @@ class Surroundings:
     def __init__(self, page: Page, chain: Chain) -> None:
         self._prose, self._at = page.prose, chain.sentence
         self._heading = page.headings.get(chain.section, 0)
+        self._remarks = chain.remarks
         self._left = bare(chain.links[0].left.expanded)
 
     def before(self, sentences: int) -> tuple[str, ...]:
@@ -50,7 +51,7 @@ class Surroundings:
 
     @cached_property
     def _close(self) -> str:
-        return "".join(map(_words, self.before(CLOSE)))
+        return "".join(map(_words, (*self.before(CLOSE), self._remarks)))
 
     @cached_property
     def _around(self) -> str:

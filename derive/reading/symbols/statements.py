@@ -18,10 +18,13 @@ from derive.reading.prose import lexicon
 from derive.reading.prose.contexts import Contexts, own_evidence
 from derive.reading.prose.sentences import Sentence
 from derive.reading.scopes import STATEMENTS
+from derive.reading.symbols.randomness import plain_name
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.source import Span
 
 FOR_EVER = 10**9
+# In bold too: Latin vectors may be only linearly independent.
+_NOISE = {letter for letter in conventions.RANDOM_LETTERS if letter.startswith("\\")}
 _TURNED = {">": ("<", True), r"\ge": ("≤", True), "<": ("<", False), r"\le": ("≤", False)}
 _BEFORE_ZERO = {"<": Trait.NEGATIVE}
 _AFTER_ZERO = {"<": Trait.POSITIVE, "≤": Trait.NONNEGATIVE}
@@ -275,6 +278,7 @@ def independence(
         or s.data[-1:].isupper()
         or s.data in conventions.RANDOM_LETTERS
         or s.data.startswith(r"\hat")
+        or plain_name(s) in _NOISE
     }
     for first, symbol in names.items():
         for second in names:
