@@ -22,7 +22,7 @@ from derive.reading.facts.setting import Setting
 from derive.text.results import Code
 
 MOST_GIVEN = 6
-WORK = 60_000
+WORK = 24_000
 # Each says that an equation of the page may not have been put to use.
 _CLOSED = frozenset({Gap.UNUSED_EQUATION, Gap.INDIRECT_FACT})
 _BEYOND_THE_PAGE = frozenset({Gap.CITES_ELSEWHERE, Gap.UNREAD_STATEMENT, Gap.UNCHECKED_FACT})
