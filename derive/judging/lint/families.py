@@ -75,7 +75,7 @@ def _breaks(table: list[Column], dotted: bool) -> Iterator[tuple[LintForm, LintF
     for column in table:
         off = [(own, due) for own, due in zip(column, counter, strict=True) if own.key != due.key]
         odd = off[0][0] if len(off) == 1 else None
-        if odd and odd.host and odd.host.base.kind is NodeKind.NUMBER:
+        if odd and odd.parent and odd.parent.base.kind is NodeKind.NUMBER:
             continue  # the n of `1_n` is a length
         if odd and (not _counts_up(column) or (dotted and odd is column[-1] and odd.host)):
             yield off[0]
