@@ -31,8 +31,8 @@ def within_caveats(decision: Decision, chain: Chain) -> Decision:
     is_explained = link.left.problem or link.right.problem or problem.code is Code.AMBIGUOUS
     if isinstance(outcome, Open) and is_explained and not (link.caveat and suspects):
         return decision
-    claims_a_law = not caveat.states and problem.code is Code.UNSUPPORTED
-    if claims_a_law or not isinstance(outcome, Met):
+    is_a_claim = not caveat.states and problem.code is Code.UNSUPPORTED
+    if is_a_claim or not isinstance(outcome, Met):
         return Decision(link, unread)
     if isinstance(quoted, Holds) and caveat.confirms:
         return decision

@@ -7,8 +7,10 @@ from dataclasses import replace
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
 from derive.reading.model import Caveat, Link, Problem
+from derive.reading.notation.conventions import OPTIMA
 from derive.reading.notation.objects import unmodelled_in
 from derive.reading.notation.runs import Expression, RelationSign, Run
+from derive.reading.notation.spelling import unscripted
 from derive.text.latex.dirac import BRA, KET
 from derive.text.latex.tokens import extent, render
 from derive.text.latex.vocabulary import LETTERS
@@ -37,6 +39,9 @@ def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
         if side.guess and (error := side.error):
             span = Span(side.span.source, error.start, error.end)
             return Caveat(Problem(error.code, error.message, span), states=False)
+    if len({*filter(None, map(_domains, sides))}) > 1:
+        message = "its maxima or minima are over different sets, which are not compared"
+        return Caveat(Problem(Code.UNSUPPORTED, message, link.span), confirms=False)
     if run.signs and run.signs[at].is_adrift:
         message = "it opens with a sign, and may not continue the formula before it"
         return Caveat(Problem(Code.AMBIGUOUS, message, link.sign))
@@ -45,11 +50,22 @@ def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
         message = "`diag` of a matrix may be a vector, or the matrix with only its diagonal"
         return Caveat(Problem(Code.AMBIGUOUS, message, link.span))
     if link.caveat is None and unmodelled_in(build.group(*terms)):
-        # With the same letters on both sides it claims a law, and is no premise.
+        # A later sign is a claim, and so is one with the same letters on both sides.
         left, right = map(_letters, (sides[0], sides[-1]))
-        is_law = bool(run.signs and left and left == right)
-        return Caveat(Problem(Code.UNSUPPORTED, UNMODELLED, link.span), states=not is_law)
+        is_claim = bool(at or (run.signs and left and left == right))
+        return Caveat(Problem(Code.UNSUPPORTED, UNMODELLED, link.span), states=not is_claim)
     return None
+
+
+def _domains(side: Expression) -> frozenset[str]:
+    """The A of `\\max_{x \\in A}`, which its term does not hold."""
+    if side.tree is None or not any(token.text == r"\in" for token in side.tokens):
+        return frozenset()
+    scripted = (unscripted(node) for node in side.tree.walk())
+    ranges = (lower.core.children for base, lower, _ in scripted if lower and base.text in OPTIMA)
+    return frozenset(
+        parts[2].latex.replace(" ", "") for parts in ranges if parts[2:] and parts[1].text == r"\in"
+    )
 
 
 def _letters(side: Expression) -> set[str]:

@@ -163,10 +163,13 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     ):
         transform = inverse_laplace_transform if spelled.uppers else laplace_transform
         return transform(drafter.term(inside)), at + 2
-    if name in (r"\Re", r"\Im"):
+    if name in (r"\Re", r"\Im") and not spelled.lowers:
         part = "real_part" if name == r"\Re" else "imaginary_part"
-        return brackets.layered(drafter, build.function(part, drafter.term(inside)), layers), at + 2
-    is_order = bracket.text == "(" and len(inside.items) == 1 and not spelled.lowers
+        term = drafter.raised(build.function(part, drafter.term(inside)), spelled.uppers)
+        return brackets.layered(drafter, term, layers), at + 2
+    is_order = (
+        bracket.text == "(" and len(inside.items) == 1 and not (spelled.lowers or spelled.uppers)
+    )
     if is_order and name in conventions.ORDERS_OF_GROWTH and name not in drafter.usage.defined:
         return build.call(LITTLE_O if name == "o" else BIG_O, drafter.term(inside)), at + 2
     if bracket.text == "(" and _is_bound_of_growth(drafter.usage, spelled):

@@ -199,6 +199,8 @@ def limit_or_optimum(factors: Factors, at: int, end: int) -> tuple[Term, int]:
     if name == "lim":
         return _limit(drafter, body, lower, parts), end
     if len(parts) == 3 and parts[1].text == r"\in":
+        if bracket_of(parts[2], ("(", "[", "[)", "(]")) and not name.startswith("arg"):
+            return objects.unknown(factors.items[start:end], objects.NUMBER), end
         parts = parts[:1]
     variable = drafter.term(parts[0])
     if len(parts) > 1 or variable.op is not Op.SYMBOL:
