@@ -193,7 +193,8 @@ class _Comparison:
         for size in (own for own in trials.inputs if own.is_size and own.name not in pinned):
             length = int(values[size.name])
             for shorter in dict.fromkeys(n for n in (1, length // 2, length - 1) if 0 < n < length):
-                yield from self._cut(values | {size.name: np.asarray(shorter)}, size.name)
+                for keeps_last in (False, True):
+                    yield from self._cut(values | {size.name: np.asarray(shorter)}, keeps_last)
         for own in trials.arrays:
             array = values[own.name]
             if not trials.is_free(own):
@@ -212,13 +213,13 @@ class _Comparison:
                         changed[place] = number
                         yield values | {own.name: changed}
 
-    def _cut(self, values: Values, size: str) -> Iterator[Values]:
+    def _cut(self, values: Values, keeps_last: bool) -> Iterator[Values]:
         for own in self._trials.arrays:
             shape = [size_value(length, values) for length in own.shape]
             is_tied = {"orthonormal", "idempotent"} & self._specification.domain.traits[own.name]
             if min(shape, default=1) < 1 or (is_tied and tuple(shape) != values[own.name].shape):
                 return
-            corner: Any = (*map(slice, shape), ...)
+            corner: Any = (*(slice(-n, None) if keeps_last else slice(n) for n in shape), ...)
             values = values | {own.name: values[own.name][corner]}
             if list(values[own.name].shape) != shape:
                 return
