@@ -77,7 +77,10 @@ def units_in(usage: Usage, items: Sequence[Node]) -> Iterator[tuple[int, int, Un
             continue
         tokens = first.tokens[first.first : items[end - 1].last]
         is_apart = tokens[0].is_text_apart or any(token.spaced for token in tokens[:3])
-        is_worked = _is_worked(first)
+        opening = first.tokens[0]
+        if opening not in usage.worked:
+            usage.worked[opening] = _is_worked(first)
+        is_worked = usage.worked[opening]
         if not (is_apart or is_worked):
             continue
         in_degrees = (upper := unscripted(items[start - 1])[2]) and upper.is_mark(r"\circ")

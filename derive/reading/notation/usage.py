@@ -48,6 +48,7 @@ class Usage:
     moving: set[str] = field(default_factory=set)  # the A of `d(A^2) = … dA …`
     # By a side's first token, the variables of the last integrals before it in its chain.
     integrated_before: dict[Token, list[str]] = field(default_factory=dict)
+    worked: dict[Token, bool] = field(default_factory=dict)  # likewise, whether it has no letters
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)
     named_values: set[str] = field(default_factory=set)

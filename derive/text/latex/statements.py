@@ -14,6 +14,7 @@ from derive.text.latex.tokens import Token, render
 _PUNCTUATION = frozenset({",", ";", ".", ":"})
 _PADDING = frozenset({"&", r"\quad"})
 _QUANTIFIERS = {r"\forall": "for all", r"\exists": "for some", r"\land": "and", r"\lor": "or"}
+_LOOK_AROUND = 200  # tokens
 _WIDE = 3  # spaces
 _GOES_ON = INFIX | _PUNCTUATION | {"^", ""}
 _EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
@@ -161,7 +162,9 @@ def _pieces(row: TokenRow) -> list[_Piece]:
 
 
 def _relation_follows(row: TokenRow, position: int) -> bool:
-    later = (token for token in row.tokens[position : position + 200] if token not in row.nested)
+    later = (
+        token for token in row.tokens[position : position + _LOOK_AROUND] if token not in row.nested
+    )
     return any(token.text in words.RELATIONS for token in later)
 
 
@@ -176,7 +179,9 @@ def _is_set_apart(row: TokenRow, position: int) -> bool:
 def _is_side_note(row: TokenRow, position: int) -> bool:
     """A bracket that ends the row, well apart: a number such as `(4)`, or a reason."""
     token, before = row.tokens[position], row.tokens[position - 1]
-    rest = [t for t in row.tokens[position + 1 : position + 200] if t.text not in (".", ",")]
+    rest = [
+        t for t in row.tokens[position + 1 : position + _LOOK_AROUND] if t.text not in (".", ",")
+    ]
     if not rest or not all(each in row.nested for each in rest) or before.text in INFIX:
         return False
     said = rest[0].note.split() if rest[0].text == r"\text" else []
@@ -238,12 +243,13 @@ def _is_factor_or_unit(tokens: list[Token], position: int) -> bool:
         return False
     if before.text.isdigit() or before.text in (r"\pi", r"\circ"):
         scripted = position > 1 and tokens[position - 2].text in ("^", "_")
-        return not (scripted and token.is_text_apart) or _ends_a_number(tokens[:position])
-    return said.isalpha() and (not token.is_text_apart or _ends_a_number(tokens[:position]))
+        return not (scripted and token.is_text_apart) or _ends_a_number(tokens, position)
+    return said.isalpha() and (not token.is_text_apart or _ends_a_number(tokens, position))
 
 
-def _ends_a_number(tokens: list[Token]) -> bool:
-    """Whether the last side of these tokens has no letters."""
+def _ends_a_number(tokens: list[Token], end: int) -> bool:
+    """Whether the side has no letters shortly before `end`."""
+    tokens = tokens[max(end - _LOOK_AROUND, 0) : end]
     side = takewhile(lambda token: token.text not in words.RELATIONS, reversed(tokens))
     return not any(token.text.isalpha() or token.text in words.LETTERS for token in side)
 
@@ -254,7 +260,7 @@ def _starts_afresh(tokens: list[Token], position: int) -> bool:
     if following in _PADDING:
         return following == tokens[position].text == "&"
     if following == "-":
-        rest = [token.text for token in tokens[position + 1 : position + 200]]
+        rest = [token.text for token in tokens[position + 1 : position + _LOOK_AROUND]]
         return bool(words.RELATIONS.intersection(rest)) and tokens[position].raw != "&"
     if following in INFIX:
         return False
