@@ -19,7 +19,7 @@ def derivation() -> Derivation:
         .bayes()
         .proportional()
         .substitute().because("substitute both")
-        .proportional()
+        .proportional().because("write out the densities")
         .combine_powers()
         .abbreviate("m", r"\sum_{n=1}^N x_n").because("count the successes")
         .recognise().box("posterior")

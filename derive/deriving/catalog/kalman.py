@@ -42,7 +42,7 @@ def derivation() -> Derivation:
         .because("Correct the prediction with a gain {}, and define", K)
         .start(rf"\operatorname{{Cov}}({u} - {K} ({H} {u} + {v}))", name=covariance)
         .because("The innovation is {}, so the new error has the covariance", f"{H} {u} + {v}")
-        .split_expectations().because("by linearity and independence")
+        .split_expectations()
         .evaluate().label("kalman-spread")
         .start(rf"\operatorname{{tr}}({covariance})", name="J").because("The mean squared error is")
         .differentiate(K).set_to_zero().cancel().label("kalman-stationary")

@@ -29,6 +29,6 @@ def derivation() -> Derivation:
         .because("If every error costs 1, the risk is the chance of an error. The best class is")
         .drop_constants()
         .bayes()
-        .drop_constants()
+        .drop_constants().because("drop {}", "p(x)")
         .take_logs().box("map")
     )  # fmt: skip

@@ -13,6 +13,7 @@ from derive.deriving.derivation.setting import Premises
 from derive.deriving.derivation.workspace import Expr, Workspace, gathered, scalar_part
 from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
+from derive.maths.algebra.shorthand import fresh
 from derive.maths.algebra.terms import Op, Term
 
 
@@ -128,10 +129,14 @@ class _Averages:
         pair = build.covariance(x, y, *like.args[2:], measure=like.data)
         if self.setting.equal(pair, build.filled(0, pair.shape)):
             return sympy.S.Zero
-        if x == y and x.op is Op.SUM:
+        if x == y and x.op is Op.SUM and x.shape is None:
             each = build.covariance(x.args[0], x.args[0], *like.args[2:], measure=like.data)
-            total = build.rebuild(x, [each, *x.args[1:]]) if each.shape == x.shape else pair
-            pair = total if self.setting.equal(pair, total) else pair
+            terms = space.sum(self.rule(each) or [])
+            finite = build.bind(Op.SUM, each, x.args[1], build.ONE, fresh(x))
+            whole = build.rebuild(finite, [x.args[0], *finite.args[1:]])
+            # The terms are uncorrelated if that is so for any number of them.
+            if self.setting.equal(build.rebuild(pair, [whole, whole, *pair.args[2:]]), finite):
+                return a * b * space.letter(build.rebuild(x, [terms, *x.args[1:]]))
         return space.contracted(a * space.letter(pair) * space.transposed(b))
 
 

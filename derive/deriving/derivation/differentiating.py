@@ -115,6 +115,10 @@ class _Slopes:
             if inside.op is Op.SYMBOL:
                 outer = space.letter(build.derivative(term, inside))
                 return outer * bracketed(space, self.of(inside), shape)
+        if term.op is Op.PROBABILITY:
+            return space.letter(build.derivative(term, self.variable))
+        if term.op is Op.INTEGRAL and not self.moves(build.group(*term.args[1:])):
+            return summed(space, bracketed(space, self.of(term.args[0]), shape), term)
         if term.op is Op.SUM and (result := self._of_sum(term)) is not None:
             return result
         is_product = term.op in (Op.MULTIPLY, Op.DIVIDE) and not space.product(term).is_Symbol

@@ -54,6 +54,11 @@ class Words:
         return "".join(map(_as_text, self.parts))
 
 
+def capitalised(words: Words) -> Words:
+    first, *rest = words.parts or ("",)
+    return Words((first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest))
+
+
 def _as_text(part: str | Term | Citation) -> str:
     if isinstance(part, Citation):
         return f"({part.label})"
@@ -83,7 +88,8 @@ class Row:
     derivation's assumptions. It is `tested` if the engine bore it out by sampling, not by proof.
     `where` are the names that it introduces. `domain` is what the rows that led to it need in order
     to have values, and `rests_on` the equations that they used. `varying` is the variable of ∝.
-    A `pivotal` row is shown even in brief, and a `recalled` one repeats an earlier row.
+    A `pivotal` row is shown even in brief, and a `recalled` one repeats an earlier row. One that
+    opens a special case is `supposing` it.
     """
 
     kind: RowKind
@@ -104,6 +110,7 @@ class Row:
     boxed: bool = False
     pivotal: bool = False
     recalled: bool = False
+    supposing: Words = Words()
 
     @property
     def is_equation(self) -> bool:

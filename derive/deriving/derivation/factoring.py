@@ -238,12 +238,14 @@ def _matrix_rule(space: Workspace, term: Term) -> Term:
     return build.multiply(*factors, *[build.determinant(matrix)] * bool(word))
 
 
-def _as_norms(space: Workspace, product: Expr) -> Expr:
+def _as_norms(space: Workspace, product: Expr, whole: Term) -> Expr:
     norms = {}
     for letter in space.letters(product):
         if is_inner_product(term := space.meaning(letter)) and len(term.args) == 2:
             row, column = term.args
-            if column.op is Op.ADD and row == build.transpose(column):
+            if (
+                column.op is Op.ADD or build.norm(column) in whole.walk()
+            ) and row == build.transpose(column):
                 norms[letter] = space.letter(build.norm(column)) ** 2
     return product.xreplace(norms)
 
@@ -258,6 +260,11 @@ def simplify(term: Term, setting: Premises) -> Term:
             return _matrix_rule(space, part)
         if part.op is Op.TRANSPOSE:
             return space.term(space.transposed(space.product(part.args[0])), part.shape)
+        if part.op is Op.POWER and part.args[0].op is Op.NORM and part.args[1] == build.TWO:
+            vector = space.product(part.args[0].args[0])
+            if vector != 0 and (scalar := scalar_part(vector)) not in (1, vector):
+                length = build.norm(space.term(vector / scalar))
+                return space.term(scalar**2 * space.letter(length) ** 2)
         if part.op is Op.POWER and part.args[0].op is Op.POWER and part.shape is None:
             (base, first), second = part.args[0].args, part.args[1]
             power = (space.letter(base) ** space.product(first)) ** space.product(second)
@@ -277,7 +284,7 @@ def simplify(term: Term, setting: Premises) -> Term:
             value = space.opened(part) if inside in (build.ZERO, build.ONE) else sympy.nan
             return space.term(value) if value.is_Rational else part
         if part.op in (Op.ADD, Op.MULTIPLY, Op.DIVIDE):
-            tidy = [_as_norms(space, product) for product in space.summands(part)]
+            tidy = [_as_norms(space, product, part) for product in space.summands(part)]
             return space.sum(with_mirrors_joined(space, tidy), part.shape)
         return part
 

@@ -18,14 +18,17 @@ from derive.deriving.derivation.squares import completed
 from derive.deriving.derivation.workspace import Expr, Workspace, is_negative
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import OverBudget
+from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.printing.layout import split_sign
-from derive.maths.algebra.shorthand import is_infinite
+from derive.maths.algebra.shorthand import fresh, is_infinite
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.calculus.distributions import family_of, law_of
 from derive.maths.calculus.resolve import close
 
-_CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.EXPECTATION, Op.COVARIANCE)
+_AVERAGES = (Op.EXPECTATION, Op.COVARIANCE)
+_CLOSABLE = (Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, *_AVERAGES)
 _antiderivative = lru_cache(maxsize=64)(sympy.integrate)
 
 
@@ -47,14 +50,58 @@ def integrate(term: Term, setting: Premises) -> Term:
 
 def evaluate(term: Term, setting: Premises) -> Term:
     """Each integral, sum, limit and expectation that has a closed form."""
+    if term.op is Op.PROBABILITY:
+        return _chance(term, setting) or term
+    if term.op is Op.PRODUCT and term.args[3:] and term.args[1] not in term.args[0].symbols:
+        return combine_powers(term, setting)
     if term.op in _CLOSABLE and (value := _by_table(term, setting)) is not None:
         return value
     parts = [evaluate(arg, setting) for arg in term.args]
     numbers = any(part.number is not None and part not in term.args for part in parts)
-    term = build.rebuild(term, parts)
+    before, term = term, build.rebuild(term, parts)
+    if parts != list(before.args) and term.op in _CLOSABLE:
+        return evaluate(term, setting)
     if numbers and term.op in (Op.ADD, Op.MULTIPLY, Op.FUNCTION):
         return simplify(term, setting)
     return (term.op is Op.INTEGRAL and _by_sympy(term, setting)) or term
+
+
+def _chance(term: Term, setting: Premises) -> Term | None:
+    """Of a range of one continuous variable with a known law, perhaps given another range."""
+    events, given = (group.args for group in term.args)
+    if not given:
+        return _mass(events, setting)
+    both, total = _mass(events + given, setting), _mass(given, setting)
+    return both and total and simplify(combine_powers(build.divide(both, total), setting), setting)
+
+
+def _mass(events: tuple[Term, ...], setting: Premises) -> Term | None:
+    events = tuple(
+        each for event in events for each in (event.args if event.data == "and" else [event])
+    )
+    random = random_symbols(build.group(*events), setting.assumptions)
+    if len(random) != 1 or any(event.data not in ("<", "≤", ">", "≥") for event in events):
+        return None
+    (variable,) = random
+    law = law_of(variable, setting.assumptions)
+    family = law and family_of(variable, law)
+    if not law or not family or family.discrete or variable.shape:
+        return None
+    ends = list(family.support(*law.args))
+    for event in events:
+        low, high = event.args if event.data in "<≤" else event.args[::-1]
+        side, end = (1, high) if low == variable else (0, low)
+        if variable not in (low, high) or variable in end.symbols:
+            return None
+        inward = 1 - 2 * side
+        way = (
+            inward if is_infinite(ends[side]) else setting.leaning(build.subtract(end, ends[side]))
+        )
+        if way is None:
+            return None
+        ends[side] = end if way == inward else ends[side]
+    x = fresh(law, *events)
+    return integrate(build.bind(Op.INTEGRAL, family.density(x, *law.args), x, *ends), setting)
 
 
 def _suits_sympy(integral: Term) -> bool:
@@ -69,11 +116,13 @@ def _by_table(term: Term, setting: Premises) -> Term | None:
     normalizer = setting.normalizer()
     try:
         value = close(term, normalizer)
-        if value == term or any(
-            p.op is term.op and p.args[1:2] == term.args[1:2] for p in value.walk()
-        ):
+        left = [part for part in value.walk() if part.op in _CLOSABLE]
+        if any(part.op is term.op and part.args[1:2] == term.args[1:2] for part in left):
             return None
-        return _neatest(normalizer.simplify(value), term, setting)
+        if value.has(*_AVERAGES):
+            return None
+        forms = _neatest(normalizer.simplify(value), term, setting), simplify(value, setting)
+        return min(forms, key=lambda form: any(is_function(p, "sign") for p in form.walk()))
     except (OverBudget, Undefined):
         return None
 
@@ -90,7 +139,8 @@ def _neatest(value: Term, source: Term, setting: Premises) -> Term:
     forms += [factor(forms[0], setting), combine_powers(forms[0], setting)]
     if value.shape is None and any(is_function(part, "gamma") for part in value.walk()):
         with suppress(StepError):
-            forms.insert(0, space.term(space.closed(sympy.gammasimp(space.opened(value)))))
+            usual = space.term(space.closed(sympy.gammasimp(space.opened(value))))
+            forms.insert(0, combine_powers(usual, setting))
     for letter in letters:
         with suppress(StepError):
             forms.append(completed(forms[0], letter, setting)[0])

@@ -35,6 +35,8 @@ def is_inner_product(term: Term) -> bool:
 def _rank(base: Term, variable: Term | None) -> _Rank:
     if base == build.PLUS_MINUS:
         return _Rank.SIGN
+    if base.op is Op.FUNCTION and base.data == "gamma":
+        return _Rank.BRACKET
     if base.op in (Op.FUNCTION, Op.DENSITY):
         return _Rank.FUNCTION
     if not (base.args[0] if base.op is Op.POWER else base).symbols:

@@ -34,9 +34,9 @@ def abbreviated(
 
 
 def replaced(
-    term: Term, old: Term, new: Term, setting: Premises, general: Collection[Term] = ()
+    term: Term, old: Term, new: Term, setting: Premises, general: Collection[Term], anywhere: bool
 ) -> Term:
-    return _Replacer(old, new, Workspace(setting), general).visit(term)
+    return _Replacer(old, new, Workspace(setting), general, anywhere=anywhere).visit(term)
 
 
 def instances(pattern: Term, term: Term, general: Collection[Term]) -> Iterator[dict[Term, Term]]:
@@ -63,11 +63,18 @@ class _Replacer:
     space: Workspace
     general: Collection[Term]
     exponentials: bool = False
+    anywhere: bool = False
 
     def visit(self, part: Term) -> Term:
-        if not _families(self.old) <= _families(part) or not self.old.symbols:
+        if self.old.op is Op.NUMBER or not (
+            self.anywhere or _families(self.old) <= _families(part)
+        ):
             return part
-        for choice in instances(self.old, part, self.general):
+        for choice in (
+            instances(self.old, part, self.general)
+            if _families(self.old) <= _families(part)
+            else ()
+        ):
             old, new = (build.substitute(side, choice) for side in (self.old, self.new))
             if (whole := self._whole(part, old, new)) is not None:
                 return whole
@@ -77,7 +84,7 @@ class _Replacer:
 
     def _below(self, part: Term) -> Term:
         pinned = part.op in BINDERS and part.args[1] in self.old.symbols.difference(self.general)
-        if part.op in _SEALED or pinned:
+        if part.op in _SEALED or (pinned and not self.anywhere):
             return part
         head = part.args[: part.op is Op.CALL]
         args = [*head, *map(self.visit, part.args[len(head) :])]

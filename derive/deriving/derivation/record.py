@@ -9,7 +9,15 @@ from functools import cached_property
 from typing import Any, Self
 
 from derive.deriving.derivation.definitions import Definitions
-from derive.deriving.derivation.entries import Citation, Entry, Row, SectionTitle, Words, parts_of
+from derive.deriving.derivation.entries import (
+    Citation,
+    Entry,
+    Row,
+    SectionTitle,
+    Words,
+    capitalised,
+    parts_of,
+)
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula, equations_in, merged, read_sides
 from derive.deriving.derivation.setting import Premises
@@ -114,6 +122,11 @@ class Record:
         )
 
     @property
+    def declarations(self) -> tuple[str, ...]:
+        """The sentences that were assumed."""
+        return self._state.declarations
+
+    @property
     def typed(self) -> tuple[str, ...]:
         """The LaTeX that the author gave, which shows their fonts and habits."""
         return (*self._state.typed, *self._state.declarations)
@@ -151,6 +164,8 @@ class Record:
         "@label" cites a row. A reason in lower case stands beside its row, if there is room.
         """
         self, words = self._words(text, formulas)
+        if supposing := self._newest.supposing:
+            words = supposing + ". " + (capitalised(words) or "Then")
         return self._amend(reason=words, recalled=False)
 
     def label(self, label: str) -> Self:

@@ -10,6 +10,7 @@ from typing import Any, Self
 from derive.deriving.derivation.domain import branches
 from derive.deriving.derivation.entries import PLUS_CONSTANT, PROPORTIONAL, Row, RowKind, Words
 from derive.deriving.derivation.errors import StepError
+from derive.deriving.derivation.expanding import bottom_up
 from derive.deriving.derivation.formulas import Formula, merged
 from derive.deriving.derivation.grounds import Grounds
 from derive.deriving.derivation.naming import is_answer_for
@@ -19,6 +20,7 @@ from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.printing import plain
+from derive.maths.algebra.shorthand import times
 from derive.maths.algebra.terms import Op, Term
 
 Rule = Callable[[Term, Premises], Term]
@@ -110,6 +112,7 @@ class Steps(Record):
         reason = Words.of("return to {}", self._citation(label))
         again = replace(row, kind=kind, reason=reason, step=row.sign, recalled=True, boxed=False)
         again = replace(again, where=(), labels=(), provided=(), pivotal=False, tested=False)
+        again = replace(again, supposing=Words())
         known = replace(row.definitions, constraints=self._state.definitions.constraints)
         return self._settled()._with(definitions=known)._append(again)
 
@@ -237,6 +240,10 @@ class Steps(Record):
         right = rule(row.right, setting)
         if (left, right) == (row.left, row.right):
             return self
+        left, right = (
+            bottom_up(left, _sign_first) if row.is_equation else left,
+            bottom_up(right, _sign_first),
+        )
         return self._step(left, right, reason, **more)
 
     def _naming(self, name: Term, value: Term) -> Self:
@@ -289,6 +296,12 @@ def reaching_inside(rule: Rule) -> Rule:
         return term
 
     return applied
+
+
+def _sign_first(term: Term) -> Term:
+    """−B C for B (−1) C, which a substitution leaves."""
+    inside = term.op is Op.MULTIPLY and build.MINUS_ONE in term.args[1:]
+    return times(*term.args) if inside else term
 
 
 def _joined(first: str, second: str) -> str:

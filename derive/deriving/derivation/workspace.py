@@ -57,9 +57,12 @@ class Workspace:
         self.setting = setting
         self._letters: dict[Term, Expr] = {}
         self._terms: dict[Expr, Term] = {}
+        self._brackets: dict[tuple[Term, ...], Term] = {}
         self._places: dict[object, int] = {}
 
     def letter(self, term: Term) -> Expr:
+        if term.op is Op.ADD:  # n + 1 is 1 + n
+            term = self._brackets.setdefault(tuple(sorted(term.args, key=hash)), term)
         if term not in self._letters:
             name = f"s{len(self._letters):04}"
             if term.shape:

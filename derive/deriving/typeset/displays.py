@@ -14,11 +14,12 @@ from derive.deriving.derivation.entries import (
     RowKind,
     SectionTitle,
     Words,
+    capitalised,
 )
 from derive.deriving.typeset import lines
 from derive.deriving.typeset.lines import Equation
 from derive.deriving.typeset.notation import Notation
-from derive.deriving.typeset.outline import Item, capitalised, is_short
+from derive.deriving.typeset.outline import Item, is_short
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 import jinja2
 
@@ -98,7 +99,7 @@ def render(derivation: Record, format: str, notation: Notation, layout: PageLayo
     if format not in FORMATS:
         raise ValueError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     notation = replace(notation, style=in_authors_style(notation.style, derivation.typed))
-    opening = preamble(derivation)
+    opening = preamble(derivation, notation.style.bold)
     for renamed, other in notation.lookalikes(symbols_of(derivation.rows)):
         opening += Words.of(" Note that {} and {} are different symbols.", renamed, other)
     items = [opening] * bool(opening) + outline(derivation.entries, layout.brief)
@@ -131,7 +132,9 @@ def _is_aligned(parts: Sequence[Part]) -> bool:
 
 def _in_tex(blocks: Sequence[Block], reveal: bool = False) -> Iterator[Paragraph]:
     overlay = 0
-    for block in blocks:
+    for before, block in pairwise((None, *blocks)):
+        if before and block.parts and not (before.parts or before.is_heading or before.runs_on):
+            block = replace(block, runs_on=True)  # a display belongs to the paragraph before it
         overlay += not block.runs_on if reveal else not overlay
         paragraph = Paragraph(
             block.text, is_heading=block.is_heading, runs_on=block.runs_on, overlay=overlay

@@ -65,7 +65,7 @@ class Notation:
         """Pairs that now share a letter, the renamed one first. Raises if two become one."""
         written: dict[str, Term] = {}
         kinds: dict[tuple[str, str], Term] = {}
-        for symbol in symbols:
+        for symbol in (each for each in symbols if not each.data.startswith("#")):
             text = latex(self._renamed(symbol))
             other = written.setdefault(text, symbol)
             if other.data != symbol.data:

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from derive.deriving.derivation.entries import Citation, Entry, Row, RowKind, SectionTitle, Words
+from derive.deriving.derivation.entries import (
+    Citation,
+    Entry,
+    Row,
+    RowKind,
+    SectionTitle,
+    Words,
+    capitalised,
+)
 from derive.deriving.derivation.layout import base_of
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
@@ -130,29 +138,37 @@ def _after(skipped: Sequence[Row], row: Row) -> Row:
         )
     rows = [*skipped, row]
     steps = [each.step for each in rows if each.step != "="]
-    commands = list(dict.fromkeys(each.reason for each in rows if is_command(each.reason)))
-    opening = [commands[0]] if skipped[0].recalled or skipped[0].kind is RowKind.PREMISE else []
-    if (
-        is_short(row.reason)
-        and len(commands) == sum(bool(each.reason) for each in rows) <= _MOST_REASONS
-    ):
-        reason = Words.listing(commands)
-    elif is_short(row.reason) and len(rows) > len(opening) + 1:
-        ending = row.reason if is_command(row.reason) and row.is_equation else Words.of("simplify")
-        reason = row.reason if row.pivotal else Words.listing([*opening, ending])
-    elif opening:
-        reason = opening[0] + ". " + capitalised(row.reason)
-    else:
-        reason = row.reason
     provided = tuple(need for each in rows for need in each.provided)
-    reason = capitalised(reason) if opening else reason
-    step = steps[-1] if steps else "="
+    step, reason = steps[-1] if steps else "=", _summary(rows)
     return replace(row, reason=reason, step=step, provided=provided, recalled=skipped[0].recalled)
 
 
-def capitalised(words: Words) -> Words:
-    first, *rest = words.parts or ("",)
-    return Words((first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest))
+def _summary(rows: Sequence[Row]) -> Words:
+    """One reason for several steps. Where they start from and what they rest on is always said."""
+    *working, last = rows
+    opens = rows[0].recalled or rows[0].kind is RowKind.PREMISE
+    earlier = [() if not opens else rows[0].rests_on, *(each.rests_on for each in working)]
+    resting = [
+        each for each, known in zip(rows, earlier, strict=True) if set(each.rests_on) - set(known)
+    ]
+    reasons = [_as_command(each.reason) for each in rows if each.reason]
+    if len(reasons) > _MOST_REASONS or not all(map(is_command, reasons)):
+        kept = [*rows[:opens], *resting, *[last] * (last.is_equation or last.pivotal)]
+        reasons = [
+            _as_command(each.reason) for each in kept if each.reason and is_short(each.reason)
+        ]
+    commands = Words.listing(list(dict.fromkeys(filter(is_command, reasons))))
+    if not is_short(last.reason) or (last.pivotal and not is_command(last.reason)):
+        return capitalised(commands) + ". " + capitalised(last.reason) if commands else last.reason
+    remarks = Words.listing([reason for reason in reasons if not is_command(reason)])
+    whole = commands + ", " + remarks if commands and remarks else commands or remarks
+    return capitalised(whole) if opens else whole
+
+
+def _as_command(reason: Words) -> Words:
+    """ "Use (3)" for "by (3)"."""
+    cites = reason.parts[:1] == ("by ",) and isinstance(reason.parts[1], Citation)
+    return Words(("use ", *reason.parts[1:])) if cites else reason
 
 
 def _with_conditions_once(entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
-from derive.deriving.derivation.entries import Row, Words, parts_of, symbols_of
+from derive.deriving.derivation.entries import TURNED, Words, parts_of, symbols_of
 from derive.deriving.derivation.naming import is_answer_for
 from derive.deriving.derivation.record import Record
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait, strongest
-from derive.maths.algebra.printing import plain
+from derive.maths.algebra.printing import latex, plain
 from derive.maths.algebra.terms import Op, Term
 
 _ADJECTIVES = {
@@ -44,44 +45,44 @@ def _description(symbol: Term, assumptions: Assumptions, plural: bool) -> Words:
     return words + Words.of(" of length {}", *sizes) if named else words
 
 
-def _introduced(rows: Sequence[Row], assumptions: Assumptions) -> Iterator[Term]:
-    """The symbols that nothing else explains: no index, count, defined name or estimate, and one
-    member of each family.
+def _introduced(derivation: Record) -> Iterator[Term]:
+    """The symbols that nothing else explains, and one member of each family. An index or a count
+    is among them only if the author assumed something of it.
     """
+    rows, known = derivation.rows, derivation.assumptions
     symbols, parts = symbols_of(rows), parts_of(rows)
     sums = [part for part in parts if part.op in (Op.SUM, Op.PRODUCT)]
-    counters = {index for symbol in symbols for index in symbol.args}
-    counters |= {limit for part in sums for limit in part.args[3:]}
+    counters = {s for symbol in symbols for index in symbol.args for s in index.symbols}
+    counters |= {s for part in sums for limit in part.args[1:] for s in limit.symbols}
     counters |= {size for symbol in symbols for size in symbol.shape or ()}
-    heads = {part.args[0] for part in parts if part.op is Op.CALL}
-    named = {name for row in rows for name, _ in row.definitions.pairs} - rows[
-        -1
-    ].definitions.supposed
-    named -= {name for row in rows for name in row.definitions.supposed}
+    assumed = " ".join(derivation.declarations)
+    counters -= {s for s in counters if re.search(rf"\${re.escape(latex(s))}(\$| *[<>])", assumed)}
     solved = {row.left for row in rows if row.is_equation}
+    solved |= {name for row in rows for name in row.definitions.supposed}
     families = set()
-    for symbol in symbols:
-        family = (symbol.data, len(symbol.args), symbol.shape, assumptions.stated(symbol))
-        defined = any((name.data, len(name.args)) == family[:2] for name in named - solved)
+    for symbol in (symbol for symbol in symbols if not symbol.data.startswith("#")):
+        family = (symbol.data, len(symbol.args), symbol.shape, known.stated(symbol))
+        defined = symbol not in solved and any(row.definitions.meaning(symbol) for row in rows)
         estimate = any(is_answer_for(symbol, other) for other in symbols)
-        if not (
-            symbol in counters | heads
-            or defined
-            or estimate
-            or (symbol.args and family in families)
-        ):
+        is_head = any(part.op is Op.CALL and part.args[0] == symbol for part in parts)
+        explained = (
+            symbol in counters or defined or estimate or (is_head and symbol.shape is not None)
+        )
+        if not explained and not (symbol.args and family in families):
             yield symbol
-        if any(index.symbols for index in symbol.args):
-            families.add(family)
+            if any(index.op is Op.SYMBOL for index in symbol.args):
+                families.add(family)
 
 
-def preamble(derivation: Record) -> Words:
+def preamble(derivation: Record, bold: bool) -> Words:
+    """In `bold` type, that a letter is a vector or a matrix goes without saying."""
     rows, known = derivation.rows, derivation.assumptions
     if not rows:
         return Words()
     groups: dict[Words, list[Term]] = {}
-    for symbol in _introduced(rows, known):
-        if description := _description(symbol, known, plural=False):
+    for symbol in _introduced(derivation):
+        description = _description(symbol, known, plural=False)
+        if description and not (bold and str(description) in ("a vector", "a matrix")):
             groups.setdefault(description, []).append(symbol)
     clauses: list[Term | Words] = [
         Words.listing(sorted(group, key=plain))
@@ -90,9 +91,13 @@ def preamble(derivation: Record) -> Words:
         for group in groups.values()
     ]
     parts = parts_of(rows)
-    present = {part.data: part for part in reversed(parts) if part.op is Op.SYMBOL}
+    general = rows[0].definitions.indices
+    said = [part for fact in derivation.assumed_equations for part in fact.walk()]
+    members = [part for part in (*parts, *said, *known.laws) if part.op is Op.SYMBOL]
+    members.sort(key=lambda s: (general.issuperset(s.args), all(i.symbols for i in s.args)))
+    present = {symbol.data: symbol for symbol in members}
     shapes = {(part.data, part.shape) for part in parts if part.op is Op.SYMBOL}
-    relations = [*known.inequalities, *derivation.assumed_equations]
+    relations = [*map(_number_last, known.inequalities), *derivation.assumed_equations]
     relations += [build.relation("∼", *pair) for pair in known.laws.items()]
     stated = [
         relation
@@ -113,6 +118,11 @@ def preamble(derivation: Record) -> Words:
         if items
     ]
     return sentences[0] + " " + sentences[1] if sentences[1:] else next(iter(sentences), Words())
+
+
+def _number_last(relation: Term) -> Term:
+    left, right = relation.args
+    return relation if left.symbols else build.relation(TURNED[relation.data], right, left)
 
 
 def _joined(clauses: Sequence[Term | Words]) -> Words:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
 
-from derive.deriving.derivation.entries import SectionTitle
+from derive.deriving.derivation.entries import SectionTitle, Words
 from derive.deriving.typeset import lines
 from derive.deriving.typeset.displays import Block, Part, Writer
 from derive.deriving.typeset.outline import Item, Passage
@@ -44,11 +44,17 @@ def frames(items: Sequence[Item], writer: Writer, title: str) -> list[Frame]:
     def fits(item: Item, before: Sequence[Block]) -> bool:
         return _height([*before, *writer.blocks(item)], writer.room) <= _HEIGHT
 
+    def orphans(item: Item, before: Sequence[Block]) -> bool:
+        """Whether the closing remark after it would be left alone on the next frame."""
+        after = waiting[-2:][::-1]
+        closing = after and isinstance(after[0], Words) and not isinstance(after[-1], Passage)
+        return bool(before and closing) and not fits(after[0], [*before, *writer.blocks(item)])
+
     while waiting:
         item, frame = waiting.pop(), done[-1]
         if isinstance(item, SectionTitle):
             done.append(Frame(writer.blocks(item)[0].text))
-        elif fits(item, frame.blocks):
+        elif fits(item, frame.blocks) and not orphans(item, frame.blocks):
             frame.blocks += writer.blocks(item)
         else:
             rows = item.rows if isinstance(item, Passage) else ()

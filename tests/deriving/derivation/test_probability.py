@@ -6,6 +6,7 @@ from derive import Derivation, FalseStep, StepError
 from derive.maths.algebra.printing import plain
 
 POSITIVE = ["$a > 0$", "$b > 0$"]
+WAITING = [*POSITIVE, "$c > 0$", r"$X \sim \mathrm{Exp}(b)$"]
 
 
 def start(formula, assume=POSITIVE, **options):
@@ -24,6 +25,7 @@ def start(formula, assume=POSITIVE, **options):
         (lambda: start("E[X^2]", r"$X \sim \mathrm{Exp}(b)$").evaluate(), "2/b²"),
         (lambda: start(r"\int_0^1 t^{a-1}(1-t)^{b-1} dt").integrate(), "Γ(a)Γ(b)/Γ(a + b)"),
         (lambda: start(r"\int_0^\infty t^{a-1} e^{-bt} dt").integrate(), "Γ(a)/b^a"),
+        (lambda: start(r"P(X \ge a + c \mid X \ge c)", WAITING).evaluate(), "exp(−ba)"),
         (lambda: start("a x^2 + b x").complete_square("x"), "a(x + b/(2a))² − b²/(4a)"),
         (lambda: start("e^{-a x^2 + b x}").recognise("x"), "N(x; b/(2a), 1/(2a))"),
         (lambda: start("x^a e^{-b x}").recognise("x"), "Gamma(x; a + 1, b)"),

@@ -65,3 +65,34 @@ def test_slides_reveal_their_rows_in_order():
     slides = CHAIN.export("beamer", reveal=True)
     assert list(dict.fromkeys(re.findall(r"\\uncover<(\d)->", slides))) == ["2", "3", "4"]
     assert "uncover" not in CHAIN.export("beamer")
+
+
+@pytest.mark.parametrize("detail", ["full", "brief"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda page: page.suppose({"q(x)": "p(x)"}),
+        lambda page: page.suppose({"q(x)": "p(x)"}).because("the two agree"),
+        lambda page: page.abbreviate("c", r"\int q(x) dx").suppose({"q(x)": "p(x)"}),
+    ],
+)
+def test_a_supposition_is_always_stated(case, detail):
+    page = case(Derivation().start(r"\int p(x) dx - \int q(x) dx", name="V")).then("0")
+    assert "Suppose that $q(x) = p(x)$" in page.export(detail=detail)
+
+
+def test_in_brief_a_step_still_says_what_it_rests_on():
+    text = load_derivation("svm-dual").export(detail="brief")
+    assert r"use \eqref{svm-balance} and use \eqref{svm-weights}" in text
+
+
+def test_what_was_assumed_is_said():
+    assumed = [
+        r"$\mathbf{P}_{k+1}$ is a positive definite matrix",
+        "$n$ is a positive integer",
+        "the $X_i$ are independent",
+    ]
+    page = Derivation(assume=assumed, indices=["i"]).start(r"X_1 + \sum_{i=1}^n X_i")
+    text = page.define(r"\mathbf{P}_k", r"2 \mathbf{P}_{k+1}").export()
+    assert r"$\mathbf{P}_{k + 1}$ is a symmetric positive definite" in text
+    assert "$n$ is a positive integer" in text and "the $X_i$ are independent" in text

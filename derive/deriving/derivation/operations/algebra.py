@@ -17,6 +17,7 @@ from derive.deriving.derivation import (
     squares,
     sums,
 )
+from derive.deriving.derivation.definitions import Definitions
 from derive.deriving.derivation.domain import branches
 from derive.deriving.derivation.entries import Words
 from derive.deriving.derivation.errors import StepError
@@ -62,8 +63,9 @@ class Algebra(Steps):
         (fact,), reason = self._cited(label)
         if fact.data != "=":
             raise StepError(f"the row {label!r} is an inequality; try then(..., using={label!r})")
+        identity = not (self[label].is_equation or self[label].rests_on)
         fact = build.relation("=", *fact.args[::-1]) if reverse else fact
-        if (longer := self._using(fact, reason)) is self:
+        if (longer := self._using(fact, reason, anywhere=identity)) is self:
             raise StepError(f"{plain(fact.args[0])} does not occur in {self.last!r}")
         return longer
 
@@ -79,16 +81,25 @@ class Algebra(Steps):
             pairs[symbol] = meaning
         definitions = self._state.definitions
         for pair in pairs.items():
-            if pair[0].op not in (Op.SYMBOL, Op.PROBABILITY):
+            if pair[0].op not in (Op.SYMBOL, Op.PROBABILITY, Op.CALL):
                 raise StepError(f"{plain(pair[0])} is not a symbol")
             definitions = definitions.adding(*pair)
         definitions = replace(definitions, supposed=definitions.supposed.union(pairs))
-        stated = Words.listing([build.relation("=", *pair) for pair in pairs.items()])
-        return self._with(definitions=definitions)._rewrite(
-            lambda term, _: build.substitute(term, pairs),
-            Words.of("Suppose that ") + stated + ". Then",
-            pivotal=True,
+        relations = [build.relation("=", *pair) for pair in pairs.items()]
+        stated, self = (
+            Words.of("Suppose that ") + Words.listing(relations),
+            self._with(definitions=definitions),
         )
+        symbols = {name: value for name, value in pairs.items() if name.op is Op.SYMBOL}
+        functions = Definitions(tuple(pair for pair in pairs.items() if pair[0] not in symbols))
+        longer = self._rewrite(
+            lambda term, _: build.substitute(functions.substituted(term), symbols),
+            stated + ". Then",
+            pivotal=True,
+            supposing=stated,
+        )
+        # Later rows rest on it, so it is stated even if this row does not change.
+        return self._with(entries=(*self.entries, stated + ".")) if longer is self else longer
 
     def abbreviate(self, name: Formula, value: Formula | None = None) -> Self:
         """Use a name for its value, that value's negative and their exponentials. A name that is
@@ -167,8 +178,10 @@ class Algebra(Steps):
         return self._rewrite(integrating.integrate, "integrate")
 
     def evaluate(self) -> Self:
-        """Work out sums, limits, integrals, and the expectations of known distributions."""
-        return self._rewrite(integrating.evaluate, "evaluate")
+        """Work out sums, limits, integrals, and the means and chances of known distributions."""
+        if (longer := self._rewrite(integrating.evaluate, "evaluate")) is self:
+            raise StepError(f"no closed form was found for any part of {self.last!r}")
+        return longer
 
     def order(self) -> Self:
         """Sort the terms by falling powers of the variable."""
@@ -259,15 +272,21 @@ class Algebra(Steps):
         }
         return [*reversed(solved.values()), *(fact for fact in self._facts if fact.data == "=")]
 
-    def _using(self, fact: Term, reason: Words, name: Term | None = None) -> Self:
-        """With the left side of the fact, or the unknown `name` that it answers, replaced."""
+    def _using(
+        self, fact: Term, reason: Words, name: Term | None = None, anywhere: bool = False
+    ) -> Self:
+        """With the left side of the fact, or the unknown `name` that it answers, replaced. Only an
+        identity holds `anywhere`, such as under an integral over one of its own variables.
+        """
         definitions, (old, new) = self._state.definitions, fact.args
         if name is not None and is_answer_for(old, name):
             old, fact = name, build.relation("=", name, new)
 
         def rule(term: Term, setting: Premises) -> Term:
             form = term
-            while (result := replaced(form, old, new, setting, definitions.indices)) == form:
+            while (
+                result := replaced(form, old, new, setting, definitions.indices, anywhere)
+            ) == form:
                 if (deeper := definitions.substituted(form)) == form:
                     return term
                 form = deeper

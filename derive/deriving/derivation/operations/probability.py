@@ -71,7 +71,8 @@ class Probability(Bounding):
 
     def split_expectations(self) -> Self:
         """Use the linearity of expectations, and independence. Variances of sums are opened."""
-        return self._rewrite(chance.split_expectations, "by linearity")
+        reason = "by linearity" + " and independence" * bool(self.assumptions.independent)
+        return self._rewrite(chance.split_expectations, reason)
 
     def use_variances(self) -> Self:
         """Write each E[X²] as Var(X) + E[X]², and each E[XY] with the covariance."""
