@@ -90,11 +90,11 @@ def _related(old: Term, row: Row, grounds: Grounds, provided: Sequence[Term]) ->
         return grounds.holds(build.relation("=", old, build.multiply(factor, new)), provided)
     if row.step == PROPORTIONAL:
         return _constant(build.divide(old, new), row, grounds)
-    if old.op is new.op is Op.LIMIT and (old.data, old.args[1:]) == (new.data, new.args[1:]):
-        # Equal terms have equal limits, so long as the equations used hold for all of them.
-        if row.step == "=" and not any(old.args[1] in fact.symbols for fact in grounds.facts):
-            with suppress(StepError):
-                return grounds.holds(build.relation("=", old.args[0], new.args[0]), provided)
+    limits = old.op is new.op is Op.LIMIT and (old.data, old.args[1:]) == (new.data, new.args[1:])
+    # Equal terms have equal limits, so long as the equations used hold for all of them.
+    if limits and row.step == "=" and not any(old.args[1] in f.symbols for f in grounds.facts):
+        with suppress(StepError):
+            return grounds.holds(build.relation("=", old.args[0], new.args[0]), provided)
     if row.step == "=" and (pair := _deciding_conditions(old, new)):
         return grounds.equivalent(*pair, provided)
     return grounds.holds(build.relation(row.step, old, new), provided)
