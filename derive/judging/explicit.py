@@ -143,9 +143,9 @@ class _Link:
 
     def _mended_by(self, refuted: Refuted, at: int, term: Term | None) -> Claim | None:
         """The claim with another term for one side, if that holds at the counterexample."""
-        terms = [term if place == at else old for place, old in enumerate(self.terms)]
-        if term is None or term.shape != self.terms[at].shape or terms[0] == terms[1]:
+        if term is None or term.shape != self.terms[at].shape or term == self.terms[1 - at]:
             return None
+        terms = [term if place == at else old for place, old in enumerate(self.terms)]
         with suppress(Unreadable, build.ShapeError):
             claim = claim_of(self.goal, *terms)
             return claim if refuted.admits(claim.goal) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ from derive.maths.algebra.growth import AND_SO_ON, LITTLE_O, orders_in
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.decide.claim import INTEGERS, STANDARD_FUNCTIONS, Property
-from derive.maths.decide.dependence import MOMENTS, family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.quadrature import Diverges
 from derive.maths.decide.evaluation.relations import SIGNS, compared, holds, order
 from derive.maths.decide.evaluation.scope import NotDrawn, Point
-from derive.maths.decide.rewording import terms_of
+from derive.maths.decide.hypotheses.dependence import MOMENTS, Family, family
+from derive.maths.decide.hypotheses.rewording import terms_of
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Value, show
 
 MOST_MEMBERS_SHOWN = 12
@@ -151,7 +151,7 @@ def values_at(point: Point, goal: Term) -> dict[Term, str]:
     return found
 
 
-def _hidden(point: Point, members: dict[tuple[str, int], object]) -> Iterator[Term]:
+def _hidden(point: Point, members: Collection[Family]) -> Iterator[Term]:
     """The symbols that only definitions and sizes have."""
     theory = point.theory
     sizes = [s for part in theory.parts for size in part.shape or () for s in size.symbols]

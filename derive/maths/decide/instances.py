@@ -12,7 +12,6 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import Property
-from derive.maths.decide.dependence import family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.chance import at_every_outcome
 from derive.maths.decide.evaluation.parameters import narrowed
@@ -20,8 +19,9 @@ from derive.maths.decide.evaluation.relations import holds, order
 from derive.maths.decide.evaluation.scope import Point, Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
-from derive.maths.decide.rewording import FLIPPED, ORDERS
-from derive.maths.decide.theory import Constraint, places_of
+from derive.maths.decide.hypotheses.dependence import family
+from derive.maths.decide.hypotheses.patterns import Constraint, places_of
+from derive.maths.decide.hypotheses.rewording import FLIPPED, ORDERS
 from derive.maths.numeric import matrices
 from derive.maths.numeric.values import (
     Indeterminate,
@@ -159,7 +159,9 @@ def instances(point: Point, constraint: Constraint) -> list[Instance]:
         applies = all(holds(point.scope, limit) for limit in constraint.where)
         return [Instance(constraint, values)] * applies
     real = [
-        v for v in point.theory.real_variables(constraint) if family(v) not in point.theory.labels
+        v
+        for v in point.theory.real_variables(constraint)
+        if family(v) not in point.theory.chance.labels
     ]
     if real and (constraint.term.data != "=" or point.theory.unknown_functions(constraint.term)):
         if constraint.term.data == "=":
@@ -191,8 +193,8 @@ def _uses(constraint: Constraint, variable: Term) -> Iterator[tuple[Term, int, T
 
 def _indices(point: Point, constraint: Constraint, variable: Term) -> Sequence[int | fmpq]:
     """All in a stated range. Otherwise those that tie together members which are in use."""
-    if family(variable) in point.theory.labels:
-        return point.theory.label_values(family(variable))
+    if family(variable) in point.theory.chance.labels:
+        return point.theory.chance.label_values(family(variable))
     stated = _range(point.scope, constraint, variable)
     if (
         stated.low is not None

@@ -16,8 +16,9 @@ from derive.maths.decide.evaluation.rules import RULES
 from derive.maths.decide.evaluation.scope import Point
 from derive.maths.decide.evaluation.taylor import is_nil
 from derive.maths.decide.evaluation.unknowns import EmptyRange, Style, Unknowns, rounded
+from derive.maths.decide.hypotheses.patterns import Constraint
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.instances import Instance, instances
-from derive.maths.decide.theory import Constraint, Theory
 from derive.maths.numeric.draws import uniform
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Scalar, Undefined
 
@@ -137,7 +138,7 @@ class Sampler:
         for key in point.touched:
             match key:
                 case ((name, _), (int(), *_), *_) if name in self.theory.random:
-                    taken[key[0], key[2:]].append(point.unknowns.values[key])  # type: ignore[index]
+                    taken[key[0], key[2:]].append(point.unknowns.values[key])
         is_flat = any(own[1:] and all(is_nil(v - own[0]) for v in own) for own in taken.values())
         return point.unknowns.style.is_generic and not (point.unknowns.is_cornered or is_flat)
 

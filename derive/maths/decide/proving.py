@@ -10,8 +10,8 @@ from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import NTH_DERIVATIVE, ForAll
-from derive.maths.decide.rewording import ORDERS
-from derive.maths.decide.theory import Theory
+from derive.maths.decide.hypotheses.rewording import ORDERS
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.kernel import inference, solving
 from derive.maths.kernel.inference import Theorem
 from derive.maths.kernel.rewriting import Rule, Script, Working

@@ -135,7 +135,7 @@ class _System:
                         residuals / sizes
                     )
                 except (_Failed, Undefined, Indeterminate):
-                    gain = np.inf
+                    gain = np.float64(np.inf)
                 if gain < 1 - 0.1 * share:
                     break
                 share /= 3

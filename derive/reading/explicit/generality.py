@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import ForAll, Given, Has, index_letters, indices_of
-from derive.maths.decide.rewording import conjuncts
+from derive.maths.decide.hypotheses.rewording import conjuncts
 
 
 def generalised(stated: Term, goal: Term, given: Sequence[Given]) -> Given:

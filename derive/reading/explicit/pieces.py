@@ -27,6 +27,7 @@ _DELIMITED = re.compile(
 )
 _WORD = re.compile(r"(?<![^\s,;:-])[A-Za-z][A-Za-z.'’-]*(?![^\s,;:])")
 _IN_PROSE = re.compile(r"[^\W\d_]+|[,;:]|\.\.\.|…|\d+(?:\.\d+)?|[^\s.'’()-]")
+_AFTER_A_FORMULA = re.compile(r"(?<=[\w)\]]) +((?=[a-z]*[aeiou])[a-z]{4,}|a\.[se]\.)(?![\w(^])")
 _AS_WORDS = {
     **{mark: mark for mark in ",;:"},
     r"\forall": "for all",
@@ -92,6 +93,7 @@ def pieces_of(source: Source, macros: Macros) -> list[Piece]:
     text = re.sub(r"(?<= )~(?= )", "∼", text) if "\\" in text else text.replace("~", "∼")
     for start, end, after, before in _bare_maths(text) if is_bare else _delimited_maths(text):
         found += _prose(source, at, before, macros)
+        _refuse_words(text, start, end)
         tokens = tokens_of(text[start:end], start, macros)
         found += _maths(source, _plainly_typed(tokens) if is_bare and "\\" not in text else tokens)
         at = after
@@ -99,6 +101,15 @@ def pieces_of(source: Source, macros: Macros) -> list[Piece]:
     while found and found[-1] in (",", ";"):
         found.pop()
     return found
+
+
+def _refuse_words(text: str, start: int, end: int) -> None:
+    """A word that follows a formula would otherwise be read as a product of letters."""
+    for match in _AFTER_A_FORMULA.finditer(text, start, end):
+        word, before = match[1], text[start : match.start()]
+        is_maths = word in {*_CALLED, *vocabulary.PLAIN_WORDS} or "\\" + word in vocabulary.LETTERS
+        if not is_maths and before.count("{") == before.count("}"):
+            raise Unreadable(Code.SYNTAX, f"“{word}” is not understood", *match.span(1))
 
 
 def _delimited_maths(text: str) -> Iterator[tuple[int, int, int, int]]:

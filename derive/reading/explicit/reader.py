@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count, pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
@@ -22,25 +21,36 @@ from derive.maths.decide.claim import (
     Tends,
     describe,
 )
-from derive.maths.decide.rewording import ORDERS, SIGN_TRAITS, changed, conjuncts, terms_of
-from derive.reading.explicit import meanings
+from derive.maths.decide.hypotheses.rewording import (
+    ORDERS,
+    SIGN_TRAITS,
+    changed,
+    conjuncts,
+    terms_of,
+)
+from derive.reading.explicit import meanings, unsaid
+from derive.reading.explicit.descriptions import FactReader
 from derive.reading.explicit.drafting import ClaimDrafter
-from derive.reading.explicit.facts import FactReader, Facts, as_limits
+from derive.reading.explicit.facts import Facts, as_limits
 from derive.reading.explicit.generality import generalised
 from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula, Piece, pieces_of
-from derive.reading.explicit.sentences import Clause, Sentence, sentence_of, split
+from derive.reading.explicit.sentences import (
+    Clause,
+    Sentence,
+    directions_of,
+    sentence_of,
+    split,
+    split_variables,
+)
+from derive.reading.explicit.shapes import shaper_for
 from derive.reading.model import Edit
 from derive.reading.notation import objects
-from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
 from derive.reading.notation.runs import Expression
 from derive.reading.notation.spelling import BOLD
 from derive.reading.repair.edits import edits_of
-from derive.reading.symbols.dimensions import Dimensions, is_anonymous
-from derive.reading.symbols.inference import infer
-from derive.reading.symbols.kinds import Key, key_of
-from derive.reading.symbols.shape_clues import Passage
-from derive.reading.symbols.shaping import Misfit, Shaper
+from derive.reading.symbols.dimensions import is_anonymous
+from derive.reading.symbols.shaping import Misfit
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.macros import Macros
 from derive.text.latex.tokens import tokenize
@@ -143,10 +153,10 @@ def read_claim(
         with _naming(text):
             parts = split(_pieces(Source("<given>", text), commands), ";")
             stated += [_Stated(sentence_of(part), text) for part in parts]
-    pieces, moving = _with_variables(_pieces(source, commands))
+    pieces, moving = split_variables(_pieces(source, commands))
     directions = [
         ([_Stated(sentence_of(each), None) for each in premises], sentence_of(conclusion))
-        for premises, conclusion in _directions(pieces)
+        for premises, conclusion in directions_of(pieces)
     ]
     read = [
         _Reader(goal, [*map(replace, stated), *premises], known, inherited).read(moving)
@@ -160,34 +170,6 @@ def _pieces(source: Source, macros: Macros) -> list[Piece]:
     if len(source.text) > MOST_CHARACTERS:
         raise Unreadable(Code.OVER_LIMIT, f"it is over {MOST_CHARACTERS:,} characters long", 0, 0)
     return pieces_of(source, macros)
-
-
-def _with_variables(pieces: list[Piece]) -> tuple[list[Piece], list[Formula]]:
-    """A closing "as a function of x" or "in x" names what a `∝` or a `+ const` is about."""
-    for words in (["as", "a", "function", "of"], ["in"]):
-        for at in range(1, len(pieces)):
-            rest = [piece for piece in pieces[at + len(words) :] if piece not in (",", "and")]
-            named = [piece for piece in rest if isinstance(piece, Formula) and not piece.signs]
-            is_closing = rest and len(named) == len(rest) and "for" not in pieces[:at]
-            if pieces[at : at + len(words)] == words and is_closing:
-                return [p for p in pieces[:at] if p != ","], named
-    return pieces, []
-
-
-def _directions(pieces: list[Piece]) -> Iterator[tuple[list[list[Piece]], list[Piece]]]:
-    """The premises and the conclusion of each implication in a claim."""
-    for word in ("iff", "implies"):
-        parts = split(pieces, word)
-        if parts[1:]:
-            for one, other in pairwise(parts):
-                yield from [([one], other), ([other], one)][: 1 + (word == "iff")]
-            return
-    if pieces[:1] == ["if"] and "then" in pieces:
-        premise, conclusion = split(pieces[1:], "then")[:2]
-        yield [premise], conclusion
-        return
-    conclusion, *premises = split(pieces, "if", "when", "where", "as")
-    yield premises, conclusion
 
 
 class _Reader:
@@ -212,7 +194,8 @@ class _Reader:
         reader = FactReader(self.drafter)
         formulas = [f for c in self.goal.clauses for f in (c.relation, *c.alternatives) if f]
         rows = [tuple(reader.term(f, at) for at in range(len(f.sides))) for f in formulas]
-        self.shaper = self._shaper(rows)
+        said = [f for each in self.stated for f in (each.facts, each.limits)]
+        self.shaper = shaper_for(rows, said, self.known, self.usage)
         given = [g for each in self.stated for g in self._typed(each)]
         with _naming(None):
             shaped = [self.shaper.term(side) for row in rows for side in row]
@@ -265,54 +248,6 @@ class _Reader:
             raise Unreadable(Code.SYNTAX, "“for all” has to be followed by letters", 0, 0)
         return named
 
-    def _shaper(self, rows: list[tuple[Term, ...]]) -> Shaper:
-        facts = [f for each in self.stated for f in (each.facts, each.limits)]
-        stated = [term for f in facts for g in f.given for term in _drafts_in(g)]
-        passage = Passage(0, rows=[row for term in stated for row in _rows(term)] + rows)
-        forced = {Key(letter, ()): SCALAR for letter in sorted(self.usage.indices)}
-        sizes: list[tuple[Key, Sequence[Term]]] = []
-        used = {
-            key_of(p)
-            for row in passage.rows
-            for t in row
-            for p in t.walk()
-            if p.op in (Op.SYMBOL, Op.CALL)
-        }
-        for symbol in self.known:
-            for key in {key_of(symbol), key_of(symbol)._replace(name=BOLD + symbol.data)} & used:
-                forced[key] = _kind_of(*build.dimensions(symbol))
-                sizes.append((key, build.dimensions(symbol)))
-        for term in stated:
-            for part in conjuncts(term):
-                if part.op is Op.RELATION and part.data in "<≤>≥":
-                    bare = (s for s in part.args if s.op is Op.SYMBOL and BOLD not in s.data)
-                    forced |= {key_of(s): SCALAR for s in bare if key_of(s) not in forced}
-        shapes = [s for f in facts for s in f.shapes if s.subject.op in (Op.SYMBOL, Op.CALL)]
-        squares = []
-        for shape in sorted(shapes, key=lambda shape: shape.kind):
-            own = key_of(shape.subject)
-            kind = _kind_of(*shape.sizes) if len(shape.sizes) == 2 else shape.kind
-            for key in {own, own._replace(called=True)} & (used | {own}):
-                forced[key] = kind
-                sizes.insert(0, (key, shape.sizes))
-                squares += [key] * shape.square
-        (kinds,) = infer([passage], forced, self.usage)
-        for key, kind in list(kinds.kinds.items()):
-            whole = Key(key.name, ())
-            if key.pattern and kind == SCALAR and forced.get(whole, SCALAR) != SCALAR:
-                kinds.kinds.setdefault(key.generic, SCALAR)
-        dimensions = Dimensions(kinds, count(1))
-        for key, own_sizes in sizes:
-            dimensions.declare(key, own_sizes)
-        for key in squares:
-            dimensions.square(key)
-        for row in kinds.rows:
-            dimensions.row(row)
-        dimensions.finish(next((f.identity for f in facts if f.identity), None), None)
-        shaper = Shaper(kinds, dimensions)
-        shaper.declared_sizes = {size for _, own in sizes for size in own}
-        return shaper
-
     def _term(self, draft: Term) -> Term:
         term = self.shaper.term(draft)
         if objects.is_ordered(term):
@@ -362,11 +297,11 @@ class _Reader:
                 self.guesses += [describe(done[-1])] * (done[-1] is not part)
         done = [*(_on_its_support(each, done) for each in done), *self.inherited]
         constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
-        chance = list(meanings.by_chance(goal, done, constants))
+        chance = list(unsaid.by_chance(goal, done, constants))
         self.guesses += map(describe, chance)
         if self.meanings.is_partial:
             done += [Has(each, claim.Property.UNEXPLAINED) for each in self.meanings.formulas]
-        return [*done, *chance, *meanings.unexplained(goal, [*done, *chance], functions)]
+        return [*done, *chance, *unsaid.unexplained(goal, [*done, *chance], functions)]
 
     def _goals(self, clause: Clause, given: tuple[Given, ...]) -> Iterator[Goal]:
         reader, formula = FactReader(self.drafter), clause.relation
@@ -377,7 +312,8 @@ class _Reader:
                 yield Goal(given, relation=self.meanings.of(self._term(stated)))
             return
         sides = [self._side(formula, at) for at in range(len(formula.sides))]
-        modulus = formula.modulus and self.meanings.of(self._term(reader.term(formula.modulus)))
+        written = formula.modulus
+        modulus = self.meanings.of(self._term(reader.term(written))) if written else None
         for at, sign in enumerate(formula.signs):
             left, right = (side.term for side in sides[at : at + 2])
             if left.shape != right.shape and build.ZERO not in (left, right):
@@ -439,27 +375,6 @@ def _on_its_support(given: Given, others: Sequence[Given]) -> Given:
             at = limit.args.index(variable)
             ends[(limit.data in "<≤") == (at == 0)] = limit.args[1 - at]
     return replace(given, law=build.distribution(claim.BY_DENSITY, density, *ends))
-
-
-def _kind_of(rows: Term, columns: Term) -> int:
-    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
-
-
-def _drafts_in(given: Given) -> tuple[Term, ...]:
-    if isinstance(given, Distributed):
-        is_named = given.law.data != claim.BY_DENSITY
-        return (build.relation("=", given.subject, given.law),) if is_named else given.law.args[:1]
-    return terms_of(given)
-
-
-def _rows(term: Term) -> Iterator[tuple[Term, ...]]:
-    if term.op is not Op.RELATION:
-        yield (term,)
-    elif term.data in ("and", "or"):
-        for part in term.args:
-            yield from _rows(part)
-    else:
-        yield term.args[:1] if term.data == "∈" else term.args
 
 
 def _quantified(

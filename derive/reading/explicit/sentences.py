@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -265,3 +265,31 @@ def _description(pieces: Sequence[Piece]) -> Description:
         ):
             raise _unread([size])
     return found
+
+
+def split_variables(pieces: list[Piece]) -> tuple[list[Piece], list[Formula]]:
+    """A closing "as a function of x" or "in x" names what a `∝` or a `+ const` is about."""
+    for words in (["as", "a", "function", "of"], ["in"]):
+        for at in range(1, len(pieces)):
+            rest = [piece for piece in pieces[at + len(words) :] if piece not in (",", "and")]
+            named = [piece for piece in rest if isinstance(piece, Formula) and not piece.signs]
+            is_closing = rest and len(named) == len(rest) and "for" not in pieces[:at]
+            if pieces[at : at + len(words)] == words and is_closing:
+                return [p for p in pieces[:at] if p != ","], named
+    return pieces, []
+
+
+def directions_of(pieces: list[Piece]) -> Iterator[tuple[list[list[Piece]], list[Piece]]]:
+    """The premises and the conclusion of each implication in a claim."""
+    for word in ("iff", "implies"):
+        parts = split(pieces, word)
+        if parts[1:]:
+            for one, other in pairwise(parts):
+                yield from [([one], other), ([other], one)][: 1 + (word == "iff")]
+            return
+    if pieces[:1] == ["if"] and "then" in pieces:
+        premise, conclusion = split(pieces[1:], "then")[:2]
+        yield [premise], conclusion
+        return
+    conclusion, *premises = split(pieces, "if", "when", "where", "as")
+    yield premises, conclusion

@@ -16,7 +16,6 @@ from derive.maths.algebra.normal import Undefined as NoNormalForm
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.calculus.resolve import close
 from derive.maths.decide.claim import Property
-from derive.maths.decide.dependence import family
 from derive.maths.decide.evaluation import kinks, quadrature, taylor
 from derive.maths.decide.evaluation.operations import place_of
 from derive.maths.decide.evaluation.parameters import LAST_FREE_MEMBER
@@ -25,6 +24,7 @@ from derive.maths.decide.evaluation.relations import elements, holds, is_member,
 from derive.maths.decide.evaluation.scope import Rule, Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
+from derive.maths.decide.hypotheses.dependence import family
 from derive.maths.numeric import matrices
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value, grid
 
@@ -58,18 +58,22 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
 
 def _elements(scope: Scope, variable: Term, named: Term) -> list[Value]:
     theory = scope.point.theory
-    if family(variable) not in theory.labels:
+    if family(variable) not in theory.chance.labels:
         return elements(scope, named)
     if "mathcal" in str(named.data):  # the set of all its outcomes
-        return list(theory.label_values(family(variable)))
-    return [each for each in theory.label_values(family(variable)) if is_member(scope, each, named)]
+        return list(theory.chance.label_values(family(variable)))
+    return [
+        each
+        for each in theory.chance.label_values(family(variable))
+        if is_member(scope, each, named)
+    ]
 
 
 def _unlimited(scope: Scope, body: Term, variable: Term) -> list[Value]:
     """A letter runs over the outcomes that it names, or the entries that it picks."""
     point = scope.point
-    if family(variable) in point.theory.labels:
-        return list(point.theory.label_values(family(variable)))
+    if family(variable) in point.theory.chance.labels:
+        return list(point.theory.chance.label_values(family(variable)))
     ends = point.theory.usual_limits(variable)
     for part in point.theory.dependence.unfolded([body]):
         if part.op is Op.ENTRY and variable in part.args[1:]:
@@ -156,7 +160,7 @@ def _stack(scope: Scope, term: Term) -> Value:
 def _integral(scope: Scope, term: Term) -> Value:
     body, variable, *limits = term.args
     theory = scope.point.theory
-    if len(limits) != 2 and family(variable) in theory.labels:
+    if len(limits) != 2 and family(variable) in theory.chance.labels:
         return _sum(scope, term)
     if len(limits) != 2 or variable.shape:
         raise NotEvaluable("it has an integral that is not over an interval")
@@ -235,7 +239,8 @@ def _by_compound(scope: Scope, body: Term, variable: Term) -> Value:
         return scope.bind(inner, scope.value(variable)).value(build.derivative(rest, inner))
     if len(letters) != 1 or variable.shape or any(letter.shape for letter in letters):
         raise NotEvaluable("it is not clear what one of its derivatives holds fixed")
-    return taylor.divide(*(derivative(scope, each, *letters, 1) for each in (body, variable)))
+    (letter,) = letters
+    return taylor.divide(*(derivative(scope, each, letter, 1) for each in (body, variable)))
 
 
 def _at(scope: Scope, term: Term) -> Value:

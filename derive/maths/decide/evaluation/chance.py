@@ -10,13 +10,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.dependence import conditions_of, family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.kinks import Unresolved
 from derive.maths.decide.evaluation.laws import law_at, lawful_value
 from derive.maths.decide.evaluation.outcomes import outcome_value
 from derive.maths.decide.evaluation.scope import Address, Rule, Scope
-from derive.maths.decide.randomness import label_of
+from derive.maths.decide.hypotheses.dependence import conditions_of, family
+from derive.maths.decide.hypotheses.randomness import label_of
 from derive.maths.numeric.values import NotEvaluable, Undefined, Value
 
 _MEASURE = ("measure",)
@@ -105,16 +105,20 @@ def _is_continuous(scope: Scope, term: Term) -> bool:
     """Whether it is a symbol with a density. Its value can be set only if it has no parents."""
     theory = scope.point.theory
     if term.op is not Op.SYMBOL or family(term) not in theory.laws:
-        if theory.dependence.families(term) & theory.continuous:
+        if theory.dependence.families(term) & theory.chance.continuous:
             raise NotEvaluable("it conditions on the value of a continuous quantity")
         return False
-    if family(term) in theory.continuous and theory.dependence.reach[family(term)] & theory.random:
+    if (
+        family(term) in theory.chance.continuous
+        and theory.dependence.reach[family(term)] & theory.random
+    ):
         raise NotEvaluable("it conditions on a variable that depends on another")
     if not all(
-        theory.are_joined((family(term), ()), (n, ())) for n in theory.laws.keys() - {family(term)}
+        theory.chance.are_joined((family(term), ()), (n, ()))
+        for n in theory.laws.keys() - {family(term)}
     ):
         scope.point.special = "it does not say how its random variables depend on each other"
-    return family(term) in theory.continuous
+    return family(term) in theory.chance.continuous
 
 
 def _expectation(scope: Scope, term: Term) -> Value:
@@ -123,7 +127,7 @@ def _expectation(scope: Scope, term: Term) -> Value:
 
 
 def _check_measure(scope: Scope, term: Term) -> None:
-    if len(scope.point.theory.measures) > 1:
+    if len(scope.point.theory.chance.measures) > 1:
         raise NotEvaluable("it takes means under several distributions")
 
 

@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from flint import arb, fmpq
 
 from derive.maths.algebra.terms import Term
-from derive.maths.decide.dependence import Family, family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.parameters import parameter
 from derive.maths.decide.evaluation.relations import holds
 from derive.maths.decide.evaluation.scope import Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
-from derive.maths.decide.theory import Flow, state
+from derive.maths.decide.hypotheses.dependence import Family, family
+from derive.maths.decide.hypotheses.patterns import Flow, state
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value
 
 ORDER = 20

@@ -11,13 +11,13 @@ from flint import acb, fmpq
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Term
 from derive.maths.decide.claim import Property
-from derive.maths.decide.dependence import family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.parameters import matched, range_of
 from derive.maths.decide.evaluation.scope import Scope
 from derive.maths.decide.evaluation.taylor import add, multiply, total
 from derive.maths.decide.evaluation.unknowns import ANY, NONNEGATIVE, POSITIVE, Range, Style
-from derive.maths.decide.theory import Traits
+from derive.maths.decide.hypotheses.dependence import family
+from derive.maths.decide.hypotheses.patterns import Traits
 from derive.maths.numeric.values import NotEvaluable, Undefined, Value, fingerprint
 
 _FREQUENCY = Range(fmpq(1, 4), fmpq(3, 2), fixed=True)

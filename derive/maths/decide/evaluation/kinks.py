@@ -11,11 +11,11 @@ from flint import arb, fmpq
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.dependence import Family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.quadrature import path
 from derive.maths.decide.evaluation.relations import SIGNS, order
 from derive.maths.decide.evaluation.scope import Scope
+from derive.maths.decide.hypotheses.dependence import Family
 from derive.maths.numeric.values import NotEvaluable, NoValue, Value
 
 _HALVINGS = 90

@@ -181,7 +181,7 @@ def _note_company(scope: Scope, address: Address) -> None:
     theory, outer = scope.point.theory, scope
     while outer.parent and not outer.sealed:
         other = outer.bound.get(("lawful",))
-        if other is not None and not theory.are_joined(address, other):
+        if other is not None and not theory.chance.are_joined(address, other):
             names = " and ".join(plain(build.symbol(each[0][0])) for each in (other, address))
             scope.point.special = f"it does not say how {names} depend on each other"
         outer = outer.parent
@@ -192,8 +192,8 @@ def _exact_rule(law: Law, degree: int) -> list[tuple[Value, Value]] | None:
     mean, variance = law.family.mean, law.family.variance
     if degree <= 1 and mean:
         centre = law.of(mean)
-        size = law.scope.size(law.symbol)
-        return [(centre if taylor.size_of(centre) == size else taylor.zeros(*size), taylor.ONE)]
+        shape = law.scope.size(law.symbol)
+        return [(centre if taylor.size_of(centre) == shape else taylor.zeros(*shape), taylor.ONE)]
     if not (mean and variance) or degree > (HIGHEST_DEGREE if law.name == "normal" else 2):
         return None
     factor, centre = _cholesky(law.of(variance)), law.of(mean)

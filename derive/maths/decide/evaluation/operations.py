@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from flint import acb, arb, fmpq, fmpz
 
@@ -26,7 +26,6 @@ from derive.maths.numeric.values import (
     NotEvaluable,
     Undefined,
     Value,
-    complex_ball,
     entries,
     grid,
     integer,
@@ -80,7 +79,7 @@ def apply(scope: Scope, name: str, arguments: Sequence[Value]) -> Value:
     if name in ("sin", "cos"):
         return taylor.sine_and_cosine(first)[name == "cos"]
     if name in ("conjugate", "real_part", "imaginary_part"):
-        return linear(lambda part: functions.apply(name, [part]), first)
+        return linear(partial(_of_one_number, name), first)
     if name == "abs":
         return modulus(first)
     if name in ("max", "min"):
@@ -89,6 +88,10 @@ def apply(scope: Scope, name: str, arguments: Sequence[Value]) -> Value:
     if name in _STEPS:
         return _step(name, arguments)
     return _by_formula(scope, name, arguments)
+
+
+def _of_one_number(name: str, value: Value) -> Value:
+    return functions.apply(name, [value])
 
 
 def _by_formula(scope: Scope, name: str, arguments: Sequence[Value]) -> Value:
@@ -123,9 +126,9 @@ def modulus(value: Value) -> Value:
     if len(parts) == 1 and not any(map(is_complex, value.terms)):
         return taylor.multiply(fmpq(taylor.sign_of(value)), value)
     halves = [
-        linear(lambda cell, side=side: getattr(complex_ball(cell), side), part)
+        linear(partial(_of_one_number, name), part)
         for part in parts
-        for side in ("real", "imag")
+        for name in ("real_part", "imaginary_part")
     ]
     return taylor.power(taylor.total([taylor.multiply(h, h) for h in halves]), fmpq(1, 2))
 
@@ -201,6 +204,10 @@ def _wholes(values: Sequence[Value]) -> list[int]:
     return found  # type: ignore[return-value]
 
 
+def _of_integers(function: Callable[..., int], *values: Value) -> Value:
+    return fmpq(function(*_wholes(values)))
+
+
 def _remainder(top: Value, bottom: Value) -> Value:
     if type(top) is Series or type(bottom) is Series:
         raise NotEvaluable("it differentiates a remainder")
@@ -230,8 +237,8 @@ def _sizes(value: Value) -> list[Value]:
 
 STANDARD: Mapping[Term, Callable[..., Value]] = {
     claim.MOD: _remainder,
-    claim.GCD: lambda *values: fmpq(math.gcd(*_wholes(values))),
-    claim.LCM: lambda *values: fmpq(math.lcm(*_wholes(values))),
+    claim.GCD: partial(_of_integers, math.gcd),
+    claim.LCM: partial(_of_integers, math.lcm),
     claim.TOTIENT: _totient,
     claim.RANK: _rank,
     claim.SUM_NORM: lambda value: taylor.total(_sizes(value)),

@@ -15,13 +15,13 @@ from functools import partial
 from flint import fmpq
 
 from derive.maths.algebra.terms import Term
-from derive.maths.decide.dependence import Family
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.kinks import Unresolved
 from derive.maths.decide.evaluation.parameters import parameter
 from derive.maths.decide.evaluation.scope import Address, Scope
 from derive.maths.decide.evaluation.unknowns import NONNEGATIVE, Range
-from derive.maths.decide.theory import Theory
+from derive.maths.decide.hypotheses.dependence import Family
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.numeric.values import Undefined, Value
 
 SHARED_OUTCOMES = 6
@@ -44,7 +44,9 @@ class _Cause:
 def outcome_value(scope: Scope, symbol: Term, address: Address, measure: str = "") -> Value:
     theory, memo, name = scope.point.theory, scope.point.scope.memo, address[0]
     scope.point.budget.spend()
-    if not theory.conditions_on_chance and not theory.events and not theory.labels:
+    if name in theory.chance.unmodelled:
+        scope.point.doubtful = "a continuous variable with no law is drawn with only a few outcomes"
+    if not theory.chance.is_conditioned and not theory.events and not theory.chance.labels:
         if ("causes", address) not in memo:
             memo["causes", address] = list(_shared_causes(scope, address))
         states = tuple([_state(scope, cause) for cause in memo["causes", address]])
@@ -52,10 +54,10 @@ def outcome_value(scope: Scope, symbol: Term, address: Address, measure: str = "
         states = (_own_state(scope, address, measure),)
         if name in theory.events:
             return fmpq(*states)
-        if name in theory.labels:
-            return theory.label_values(name)[states[0]]
+        if name in theory.chance.labels:
+            return theory.chance.label_values(name)[states[0]]
     if (address, states) not in memo:
-        shared = theory.independence.identical.get(name[0])
+        shared = theory.chance.independence.identical.get(name[0])
         alike = ((shared, name[1]), (1,) * name[1]) if shared else address
         memo[address, states] = parameter(scope, symbol, alike, states)
     return memo[address, states]
@@ -63,27 +65,29 @@ def outcome_value(scope: Scope, symbol: Term, address: Address, measure: str = "
 
 def _shared_causes(scope: Scope, address: Address) -> Iterator[_Cause]:
     theory = scope.point.theory
-    block = theory.independence.block_of(address)
+    block = theory.chance.independence.block_of(address)
     blocks = [block]
     if not block.apart and not block.by_member:
-        blocks += theory.independence.blocks
+        blocks += theory.chance.independence.blocks
     for each in blocks:
         if each.by_member:
             for indices in [address[1]] if each is block else [(1,), (2,)]:
                 alike = (
                     (each, ())
-                    if address[0][0] in theory.independence.identical
+                    if address[0][0] in theory.chance.independence.identical
                     else (each, indices)
                 )
                 yield _Cause((each, indices), OWN_OUTCOMES, alike)
         else:
             count = (
                 SHARED_OUTCOMES
-                if len(blocks) == 1 and not theory.independence.blocks
+                if len(blocks) == 1 and not theory.chance.independence.blocks
                 else OWN_OUTCOMES + 1
             )
-            yield _Cause(each, count, theory.independence.identical.get(address[0][0]) or each)
-    if theory.independence.is_tangled:
+            yield _Cause(
+                each, count, theory.chance.independence.identical.get(address[0][0]) or each
+            )
+    if theory.chance.independence.is_tangled:
         scope.point.special = _TANGLED
 
 
@@ -92,13 +96,15 @@ _TANGLED = "its random variables are drawn more independent than it says they ar
 
 def _own_state(scope: Scope, address: Address, measure: str) -> int:
     theory = scope.point.theory
-    if theory.independence.is_tangled:
+    if theory.chance.independence.is_tangled:
         scope.point.special = _TANGLED
     name = address[0]
     if name in theory.events:
         count = 2
     else:
-        count = len(theory.label_values(name)) if name in theory.labels else OWN_OUTCOMES
+        count = (
+            len(theory.chance.label_values(name)) if name in theory.chance.labels else OWN_OUTCOMES
+        )
     found = scope.lookup(("cause", address, measure), by_chance=True)
     if type(found) is int:
         return found
@@ -107,7 +113,7 @@ def _own_state(scope: Scope, address: Address, measure: str) -> int:
         memo["parents", address] = _parents(theory, scope, address)
     scope.point.budget.spend(1 + len(memo["parents", address]))
     earlier = tuple(_own_state(scope, other, measure) for other in memo["parents", address])
-    alike = theory.independence.identical.get(name[0]) or address
+    alike = theory.chance.independence.identical.get(name[0]) or address
     return _state(
         scope, _Cause((address, measure), count, (alike, measure, earlier)), (address, measure)
     )
@@ -116,7 +122,7 @@ def _own_state(scope: Scope, address: Address, measure: str) -> int:
 def _parents(theory: Theory, scope: Scope, address: Address) -> list[Address]:
     """In one fixed order, with the symbols that are independent of something first."""
 
-    known = theory.independence
+    known = theory.chance.independence
     if known.is_overstated:
         scope.point.doubtful = scope.point.special = (
             "its statements of independence are not all met"
@@ -127,9 +133,9 @@ def _parents(theory: Theory, scope: Scope, address: Address) -> list[Address]:
         turn = 0 if known.is_cause(other) else 2 if known.is_caused_by(other, other) is None else 1
         return not (block.apart or block.by_member), turn, other
 
-    own, found = theory.independence.block_of(address), []
+    own, found = theory.chance.independence.block_of(address), []
     for other in _addresses(theory, scope, address):
-        block = theory.independence.block_of(other)
+        block = theory.chance.independence.block_of(other)
         tied = block == own and (not own.by_member or other[1] == address[1])
         is_free = known.is_caused_by(address, other) is not False
         if rank(other) < rank(address) and (tied or rank(address)[0]) and is_free:
@@ -140,7 +146,7 @@ def _parents(theory: Theory, scope: Scope, address: Address) -> list[Address]:
 def _addresses(theory: Theory, scope: Scope, asked: Address) -> set[Address]:
     """Of a family with letters for indices, the members up to the one asked for, or the third."""
     found: set[Address] = set()
-    for name, members in theory.chance_members.items():
+    for name, members in theory.chance.members.items():
         found |= {(name, indices) for indices in members if None not in indices}
         if any(None in indices for indices in members):
             if name[1] > 1:
@@ -168,7 +174,7 @@ def _state(scope: Scope, cause: _Cause, key: tuple[Hashable, ...] = ()) -> int:
 def _weights(scope: Scope, cause: _Cause) -> list[Value]:
     memo, key = scope.point.scope.memo, ("weights", cause.alike)
     if key not in memo:
-        within = NONNEGATIVE if scope.point.theory.weights_vary else _KEPT_WEIGHT
+        within = NONNEGATIVE if scope.point.theory.chance.weights_vary else _KEPT_WEIGHT
         sizes = [scope.point.unknown((*key, k), within) for k in range(cause.count)]
         scale = taylor.inverse(sum(sizes))
         memo[key] = [size * scale for size in sizes]

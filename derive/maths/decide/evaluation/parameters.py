@@ -16,8 +16,8 @@ from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.relations import holds, order
 from derive.maths.decide.evaluation.scope import Address, NotDrawn, Scope
 from derive.maths.decide.evaluation.unknowns import ANY, NONNEGATIVE, Range
-from derive.maths.decide.rewording import SIGN_TRAITS
-from derive.maths.decide.theory import Pattern, Traits
+from derive.maths.decide.hypotheses.patterns import Pattern, Traits
+from derive.maths.decide.hypotheses.rewording import SIGN_TRAITS
 from derive.maths.numeric import matrices
 from derive.maths.numeric.structured import structured
 from derive.maths.numeric.values import NoValue, Scalar, Value, complex_ball, grid, integer
@@ -99,8 +99,8 @@ def _ranges(scope: Scope, address: Address, traits: Traits) -> tuple[Range, Rang
             now = narrowed(inner, now, bound.sign, bound.other)
             if bound.other.symbols <= {*bound.variables}:
                 lasting = narrowed(inner, lasting, bound.sign, bound.other)
-    if name in point.theory.labels and not (now.choices or now.whole):
-        lasting = now = replace(now, choices=point.theory.label_values(name))
+    if name in point.theory.chance.labels and not (now.choices or now.whole):
+        lasting = now = replace(now, choices=point.theory.chance.label_values(name))
     return lasting, now
 
 
@@ -151,7 +151,7 @@ def _real(scope: Scope, symbol: Term, address: Address, outcome: Any, traits: Tr
     if (rows, columns) == (1, 1) and Trait.IDEMPOTENT in traits:
         return point.unknown((address, outcome, "rank"), Range(choices=_BINARY))
     value = structured(plain, (rows, columns), source)
-    for side in (_TRIANGULAR[trait] for trait in traits if trait in _TRIANGULAR):
+    for side in (side for trait, side in _TRIANGULAR.items() if trait in traits):
         places = ((i, j) for i in range(rows) for j in range(columns))
         value = grid(rows, columns, [value[i, j] * int((i - j) * side >= 0) for i, j in places])
     return value

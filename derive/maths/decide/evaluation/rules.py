@@ -10,13 +10,13 @@ from derive.maths.algebra.build import ONE, dimensions
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import COUNT, NTH_DERIVATIVE
-from derive.maths.decide.dependence import Family, family
 from derive.maths.decide.evaluation import calculus, chance, operations, taylor
 from derive.maths.decide.evaluation.flows import solution
 from derive.maths.decide.evaluation.functions import unknown_function
 from derive.maths.decide.evaluation.parameters import matched, parameter
 from derive.maths.decide.evaluation.relations import elements
 from derive.maths.decide.evaluation.scope import Rule, Scope
+from derive.maths.decide.hypotheses.dependence import Family, family
 from derive.maths.numeric.values import (
     Indeterminate,
     NotEvaluable,

@@ -11,10 +11,10 @@ from flint import acb, arb, fmpq, fmpq_mat
 
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.dependence import Family, family
 from derive.maths.decide.evaluation.taylor import Series, collapsed
 from derive.maths.decide.evaluation.unknowns import Range, Unknowns
-from derive.maths.decide.theory import Theory
+from derive.maths.decide.hypotheses.dependence import Family, family
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.numeric import matrices
 from derive.maths.numeric.values import (
     EXACT_BITS,

@@ -1,4 +1,4 @@
-"""Which symbols of a claim are random, and how they may depend on each other."""
+"""Which random symbols of a claim are independent of which."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import Independent
-from derive.maths.decide.dependence import MOMENTS, Family, conditions_of, family
+from derive.maths.decide.hypotheses.dependence import MOMENTS, Family, conditions_of, family
 
 # A name, with the indices of one member or with none for all its members.
 Unit = tuple[str, tuple[int, ...]]

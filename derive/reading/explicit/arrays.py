@@ -1,0 +1,68 @@
+"""What the words for vectors and matrices say, once their shapes are known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.build import ONE, ZERO, relation
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide import claim
+from derive.maths.decide.claim import (
+    ForAll,
+    Given,
+    Has,
+)
+from derive.reading.explicit.facts import EACH, OTHER
+
+
+def is_identity(matrix: Term) -> list[Given]:
+    return [relation("=", matrix, build.identity(build.dimensions(matrix)[0]))]
+
+
+def has_spectrum(name: str, matrix: Term) -> list[Given]:
+    """The sums of the first n powers of n numbers decide them."""
+    size = build.dimensions(matrix)[0]
+    powers = build.bind(Op.SUM, build.power(build.symbol(name, EACH), OTHER), EACH, ONE, size)
+    where = claim.is_whole(OTHER), relation("≥", OTHER, ONE), relation("≤", OTHER, size)
+    return [ForAll((OTHER,), relation("=", build.trace(build.power(matrix, OTHER)), powers), where)]
+
+
+def has_eigenvalue(value: Term, matrix: Term) -> list[Given]:
+    shift = build.multiply(value, build.identity(build.dimensions(matrix)[0]))
+    return [relation("=", build.determinant(build.subtract(matrix, shift)), ZERO)]
+
+
+def _adjoint(matrix: Term) -> Term:
+    return build.transpose(build.entrywise(lambda x: build.function("conjugate", x), matrix))
+
+
+def _ones(size: Term) -> Term:
+    return build.filled(1, (size, ONE))
+
+
+def _gram(matrix: Term) -> Term:
+    return build.multiply(build.transpose(matrix), matrix)
+
+
+def _sums_to_one(array: Term) -> list[Given]:
+    rows, columns = build.dimensions(array)
+    total = relation("=", build.multiply(array, _ones(columns)), _ones(rows))
+    return [Has(array.args[0] if array.op is Op.TRANSPOSE else array, Trait.NONNEGATIVE), total]
+
+
+OF_ARRAYS: dict[str, Callable[[Term], Sequence[Given]]] = {
+    "orthogonal": lambda m: [Has(m, Trait.ORTHONORMAL)],
+    "orthonormal": lambda m: [Has(m, Trait.ORTHONORMAL)],
+    "skew": lambda m: [relation("=", build.transpose(m), build.negate(m))],
+    "hermitian": lambda m: [relation("=", _adjoint(m), m)],
+    "unitary": lambda m: is_identity(build.multiply(_adjoint(m), m)),
+    "singular": lambda m: [relation("=", build.determinant(m), ZERO)],
+    "orthonormal_rows": lambda m: is_identity(_gram(build.transpose(m))),
+    "full_columns": lambda m: [Has(_gram(m), Trait.INVERTIBLE)],
+    "full_rows": lambda m: [Has(_gram(build.transpose(m)), Trait.INVERTIBLE)],
+    "stochastic": _sums_to_one,
+    "simplex": lambda v: _sums_to_one(build.transpose(v)),
+    "ones": lambda v: [relation("=", v, build.filled(1, v.shape))],
+}

@@ -1,0 +1,290 @@
+"""What the words of a hypothesis say of its subjects."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import combinations
+
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.build import INFINITY, ONE, TWO, ZERO, relation
+from derive.maths.algebra.functions import applied
+from derive.maths.algebra.shorthand import MINUS_INFINITY
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.calculus.distributions import FAMILIES
+from derive.maths.decide import claim
+from derive.maths.decide.claim import (
+    DependsOn,
+    Distributed,
+    ForAll,
+    Given,
+    Has,
+    Independent,
+    Property,
+    index_letters,
+)
+from derive.reading.explicit.arrays import OF_ARRAYS, has_eigenvalue, has_spectrum, is_identity
+from derive.reading.explicit.facts import (
+    EACH,
+    OTHER,
+    RelationReader,
+    Shape,
+    as_family,
+    as_limits,
+    for_each,
+    remainder_is,
+)
+from derive.reading.explicit.pieces import Formula
+from derive.reading.explicit.sentences import Clause, Description
+from derive.reading.notation import drafts, probability
+from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+
+_BOUNDS = {"above": ">", "below": "<", "least": "≥", "most": "≤"}
+
+_X = build.symbol("#x")
+
+_STANDARD_LETTERS = frozenset({r"\Gamma", "B", r"\mathrm{B}", r"\Phi", r"\delta", "i", "j"})
+
+
+class FactReader(RelationReader):
+    def read(self, clause: Clause) -> None:
+        if clause.description is not None:
+            if "imaginary" in clause.description and clause.subjects[0].signs:
+                return
+            subjects = [*map(self.term, clause.subjects)]
+            self._described(as_family(subjects) if clause.listed else subjects, clause)
+        elif clause.divides:
+            multiple = self.term(clause.divides)
+            self.facts.given += [remainder_is(multiple, self.term(s)) for s in clause.subjects]
+        elif clause.relation:
+            self.related(clause, clause.relation)
+
+    def read_cases(self, cases: Sequence[tuple[Formula, Sequence[Clause]]]) -> None:
+        """A case of a function or a sequence holds at every argument that meets its condition."""
+        earlier: list[Term] = []
+        for formula, clauses in cases:
+            inner = FactReader(self.drafter)
+            for clause in clauses:
+                inner.read(clause)
+            where = [limit for each in inner.facts.given for limit in as_limits(each)]
+            stated = self.comparison(formula)
+            condition = relation("and", *where) if where else None
+            where = where or [relation("=", each, ZERO) for each in earlier]
+            earlier += filter(None, [condition])
+            head = stated.args[0]
+            places = head.args[head.op is Op.CALL :] if head.op in (Op.CALL, Op.SYMBOL) else ()
+            variables = tuple(dict.fromkeys(p for p in places if p.op is Op.SYMBOL))
+            self.facts.given.append(ForAll(variables, stated, tuple(where)))
+
+    def _described(self, subjects: list[Term], clause: Clause) -> None:
+        said = clause.description
+        assert said is not None
+        roles = said.roles - ({"INCREASING", "DECREASING"} if "sequence" in said else set())
+        is_function = "function" in said or (
+            bool(roles & {"CONTINUOUS", "INCREASING", "DECREASING"}) and "RANDOM" not in roles
+        )
+        if "standard" in said or "kronecker" in said or "imaginary" in said:
+            if any(s.op is Op.SYMBOL and s.data not in _STANDARD_LETTERS for s in subjects):
+                raise clause.subjects[0].unreadable("this letter cannot be given that meaning")
+            return
+        for subject in subjects:
+            if subject.op is Op.CALL and is_function:
+                self.facts.given.append(DependsOn(subject.args[0], subject.args[1:]))
+                subject = subject.args[0]
+            if subject.op is Op.POWER and "complement" in said:
+                continue
+            if is_function:
+                self.facts.functions.append(subject)
+            self.has(subject, roles)
+            self._shape(subject, said, len(subjects))
+            self.facts.given += map(for_each, self._of_each(subject, said, is_function))
+            self._of_chance(subject, said, clause.subjects[0])
+        self.facts.given += self._of_all(subjects, said)
+
+    def _named(self, said: Description, role: str) -> list[Term]:
+        return [self.term(formula) for formula in said.formulas.get(role, ())]
+
+    def _shape(self, subject: Term, said: Description, company: int) -> None:
+        is_law = any(role.startswith("law") for role in said.roles)
+        written = [] if is_law else said.formulas.get("size", ())
+        sizes = [size for each in written for size in self.sizes(self.tree(each))]
+        if "identity" in said:
+            self.facts.identity = sizes[0] if sizes else self.facts.identity
+            if subject.op is Op.IDENTITY:
+                return
+            self.facts.later.append((subject, is_identity))
+        alone = company == 1 or "matrix" in said
+        is_square = "square" in said or "identity" in said
+        is_square |= (
+            alone and bool(said.roles & {"orthogonal", "orthonormal"}) and "vector" not in said
+        )
+        if len(sizes) == 2 or "matrix" in said or is_square:
+            self.facts.shapes.append(Shape(subject, MATRIX, sizes, is_square))
+        elif "vector" in said or "row" in said or sizes:
+            self.facts.shapes.append(Shape(subject, ROW if "row" in said else COLUMN, sizes))
+        elif "scalar" in said and "set" not in said:
+            self.facts.shapes.append(Shape(subject, SCALAR))
+        for formula in said.formulas.get("set", ()):
+            self.member(subject, self.tree(formula))
+        if said.roles & {"constant", "certain", "scalar"} and "RANDOM" not in said:
+            self.facts.constants.append(subject)
+        if "constant" in said and "function" not in said and subject.op is Op.SYMBOL:
+            self.facts.given.append(DependsOn(subject, ()))
+        for role in sorted(said.roles & OF_ARRAYS.keys()):
+            if role != "orthogonal" or is_square:
+                self.facts.later.append((subject, OF_ARRAYS[role]))
+
+    def _of_each(self, subject: Term, said: Description, is_function: bool) -> Iterator[Given]:
+        for role, sign in _BOUNDS.items():
+            yield from (relation(sign, subject, end) for end in self._named(said, role))
+        if "nonpositive" in said:
+            yield relation("≤", subject, ZERO)
+        if "chance" in said:
+            yield from (relation("≥", subject, ZERO), relation("≤", subject, ONE))
+        for role, left_over in (("even", ZERO), ("odd", ONE)):
+            if role in said and is_function:
+                yield Has(subject, Property[role.upper()])
+            elif role in said:
+                yield from (claim.is_whole(subject), remainder_is(subject, TWO, left_over))
+        for role, sign in (("INCREASING", "<"), ("DECREASING", ">")):
+            if role in said and "sequence" in said:
+                pair = (build.symbol(subject.data, i) for i in (EACH, build.add(EACH, ONE)))
+                yield relation(sign, *pair)
+        yield from (remainder_is(subject, each) for each in self._named(said, "multiple"))
+        yield from (coprime(subject, each) for each in self._named(said, "coprime"))
+        for each in self._named(said, "perpendicular"):
+            yield relation("=", drafts.inner(subject, each), ZERO)
+        for matrix, value in zip(
+            *(self._named(said, r) for r in ("eigenmatrix", "eigenvalue")), strict=True
+        ):
+            yield relation("=", drafts.times(matrix, subject), drafts.times(value, subject))
+        for matrix in self._named(said, "spectrum"):
+            self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
+            self.facts.later.append((matrix, partial(has_spectrum, subject.data)))
+        for matrix in self._named(said, "root"):
+            self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
+            self.facts.later.append((matrix, partial(has_eigenvalue, subject)))
+        if variables := self._named(said, "variable"):
+            yield DependsOn(subject, tuple(variables))
+        if "totient" in said:
+            self.facts.totients.append(subject)
+        if "sigmoid" in said:
+            yield ForAll((_X,), relation("=", build.call(subject, _X), applied("sigmoid", _X)))
+        if "step" in said:
+            step = build.cases(ONE, relation("≥", _X, ZERO), ZERO)
+            yield ForAll((_X,), relation("=", build.call(subject, _X), step))
+        for each in self._named(said, "average"):
+            letters = index_letters(each) or (EACH,)
+            member = each if each.args else build.symbol(each.data, EACH)
+            total, count = (
+                build.bind(Op.SUM, t, letters[0]) for t in (member, build.power(member, ZERO))
+            )
+            yield relation("=", subject, build.divide(total, count))
+        for each in self._named(said, "complement"):
+            yield from (Has(event, Property.EVENT) for event in (each, subject))
+            yield relation("=", subject, relation("=", each, ZERO))
+
+    def _of_chance(self, subject: Term, said: Description, place: Formula) -> None:
+        given = self.facts.given
+        known = {
+            role: self._named(said, role) for role in ("mean", "variance", "rate", "parameter")
+        }
+        known["mean"] += [ZERO] * ("centred" in said)
+        known["variance"] += [build.power(each, TWO) for each in self._named(said, "deviation")]
+        known["variance"] += [ONE] * ("standardised" in said)
+        known["rate"] += [build.divide(ONE, each) for each in self._named(said, "scale")]
+        names = [role.removeprefix("law:") for role in said.roles if role.startswith("law:")]
+        for formula in said.formulas.get("law", ()):
+            given.append(Distributed(subject, probability.law(self.drafter, self.tree(formula))))
+        for formula in said.formulas.get("density", ()):
+            return self._with_density(subject, formula, said)
+        if names:
+            parameters = self._parameters(names[0], known, said)
+            if len(parameters) != len(FAMILIES[names[0]].parameters):
+                raise place.unreadable(f"the parameters of this {names[0]} law are not all given")
+            given.append(Distributed(subject, build.distribution(names[0], *parameters)))
+            return None
+        if known["rate"] or known["parameter"] or "interval" in said:
+            raise place.unreadable("it has parameters, but names no distribution")
+        moments = [(build.expectation(subject), each) for each in known["mean"]]
+        moments += [(build.covariance(subject, subject), each) for each in known["variance"]]
+        moments += [
+            (build.covariance(subject, o), ZERO) for o in self._named(said, "uncorrelated_with")
+        ]
+        given += [Has(subject, Trait.RANDOM)] * bool(moments)
+        given += [for_each(relation("=", *pair), every_index=True) for pair in moments]
+        return None
+
+    def _with_density(self, subject: Term, formula: Formula, said: Description) -> None:
+        """The density is a function that is named, and perhaps given a formula."""
+        named = self.term(formula)
+        head = named.args[0] if named.op is Op.CALL else named
+        if head.op is not Op.SYMBOL:
+            raise formula.unreadable("a density is given as `f` or as `f(x) = …`")
+        ends = self._parameters("uniform", defaultdict(list), said) or [MINUS_INFINITY, INFINITY]
+        value = build.call(head, claim.OUTCOME)
+        self.facts.functions.append(head)
+        self.facts.given.append(
+            Distributed(subject, build.distribution(claim.BY_DENSITY, value, *ends))
+        )
+        if formula.signs:
+            self.facts.given.append(ForAll(named.args[1:], self.comparison(formula)))
+
+    def _parameters(self, name: str, known: dict[str, list[Term]], said: Description) -> list[Term]:
+        listed = [*self._named(said, "size"), *known["parameter"]]
+        for formula in said.formulas.get("interval", ()):
+            listed += map(self.drafter.term, self.tree(formula).core.children[0].items)
+        if name == "exponential":
+            return [*listed, *known["rate"], *(build.divide(ONE, each) for each in known["mean"])]
+        means = known["mean"] if name in ("normal", "poisson", "bernoulli") else []
+        return [*listed, *means, *known["rate"], *(known["variance"] if name == "normal" else [])]
+
+    def _of_all(self, subjects: list[Term], said: Description) -> Iterator[Given]:
+        pairs = list(combinations(subjects, 2))
+        if len(subjects) == 1 and (letters := index_letters(subjects[0])):
+            pairs = [(subjects[0], drafts.replaced(subjects[0], letters[-1], OTHER))]
+        stated: list[Term] = []
+        for one, other in pairs:
+            stated += [relation("≠", one, other)] * ("distinct" in said)
+            stated += [coprime(one, other)] * ("coprime" in said.roles)
+            if said.roles & {"orthogonal", "orthonormal"} and "matrix" not in said:
+                stated.append(relation("=", drafts.inner(one, other), ZERO))
+                self.facts.shapes += [Shape(each, COLUMN) for each in subjects]
+            if "uncorrelated" in said:
+                stated.append(relation("=", build.covariance(one, other), ZERO))
+            if "disjoint" in said and len(subjects) == 1:
+                stated.append(relation("=", build.probability("p", [one, other]), ZERO))
+
+        if "disjoint" in said and subjects[1:]:
+            yield from cases_of_one_variable(subjects, "exhaustive" in said)
+        elif "exhaustive" in said and pairs:
+            chance = build.probability("p", subjects)
+            stated.append(relation("=", build.bind(Op.SUM, chance, index_letters(chance)[-1]), ONE))
+        for each in stated:
+            letters = index_letters(each)
+            apart = (
+                (relation("≠", index_letters(subjects[0])[-1], OTHER),) if OTHER in letters else ()
+            )
+            yield ForAll(letters, each, apart) if apart else each
+        if "independent" in said:
+            members = all(EACH in each.symbols for each in subjects)
+            yield Independent(tuple(subjects), members, "identical" in said)
+        if conditions := self._named(said, "independent_given"):
+            yield Independent(tuple(subjects), conditions=tuple(conditions))
+        for other in self._named(said, "independent_of"):
+            yield from (Independent((each, other)) for each in subjects)
+
+
+def cases_of_one_variable(events: Sequence[Term], exhaustive: bool) -> Iterator[Given]:
+    """Disjoint events are the values of a variable that says which of them happens."""
+    which = build.symbol(f"#which{build.group(*events).key}")
+    values = [*map(build.number, range(1, len(events) + 2 - exhaustive))]
+    yield from (Has(which, Trait.RANDOM), relation("∈", which, build.group(*values)))
+    for event, value in zip(events, values, strict=False):
+        yield relation("=", event, relation("=", which, value))
+
+
+def coprime(one: Term, other: Term) -> Term:
+    return relation("=", build.call(claim.GCD, one, other), ONE)
