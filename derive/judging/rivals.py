@@ -9,7 +9,6 @@ from itertools import islice, permutations
 
 from derive.judging.checks.attempts import sample
 from derive.judging.checks.constants import is_parameter
-from derive.judging.checks.counterexamples import agreement
 from derive.judging.checks.outcomes import Holds, Open, Refuted
 from derive.judging.checks.suppositions import Suppositions
 from derive.maths.algebra import build
@@ -17,6 +16,7 @@ from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import latex, plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.numeric.compare import Agreement
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact

@@ -10,12 +10,12 @@ from fractions import Fraction
 from flint import fmpq, fmpq_mat
 
 from derive.judging.checks.attempts import sample
-from derive.judging.checks.counterexamples import Counterexample, agreement
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import Counterexample, agreement
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.values import show
 from derive.reading.facts.rows import StatedRow

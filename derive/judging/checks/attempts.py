@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from derive.judging.checks.counterexamples import agreement
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import close, resolve
+from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.sampling import DrawStyle, points

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from derive.judging.checks.counterexamples import Counterexample
 from derive.judging.checks.outcomes import Gap, Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
@@ -16,6 +15,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
 from derive.maths.decide.claim import Claim, ForAll, Given, stated
 from derive.maths.decide.engine import Result, decide
+from derive.maths.decide.rows.counterexamples import Counterexample
 from derive.maths.kernel.inference import Theorem
 from derive.reading.facts.fact import Fact, can_define, is_name
 from derive.reading.facts.setting import Setting

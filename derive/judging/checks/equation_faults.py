@@ -8,22 +8,22 @@ from itertools import islice
 
 from derive.judging.checks import explanations
 from derive.judging.checks.constants import has_unnamed_constant
-from derive.judging.checks.counterexamples import (
+from derive.judging.checks.equations import Deduction, rows_of
+from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
+from derive.judging.checks.rounding import is_within_rounding
+from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
+from derive.maths.algebra.budget import Budget
+from derive.maths.algebra.printing import plain
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     satisfies,
     sides_at,
     solution_that_fails,
     values_at,
 )
-from derive.judging.checks.equations import Deduction, rows_of
-from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
-from derive.judging.checks.rounding import is_within_rounding
-from derive.judging.checks.solution_sets import carry_over
-from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.budget import Budget
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.solution_sets import carry_over
 from derive.maths.kernel.inference import prove_implies
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
@@ -133,7 +133,9 @@ def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
     ):
         return None
     before, _ = rows_of(variant)
-    roots = carry_over(before, before, step.unknown, step.setting).kept
+    roots = carry_over(
+        before, before, step.unknown, step.setting.assumptions, step.setting.budget
+    ).kept
     mend = _repair(step, variant, roots, repair.EVERY_KIND) if roots else None
     message = f"this row has no value where line {step.line} has"
     return Refuted(Code.UNDEFINED, message, variant.facts, None, mend)

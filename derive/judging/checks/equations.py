@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 
-from derive.judging.checks.counterexamples import agreement, is_certifiable
 from derive.judging.checks.outcomes import Holds, Open
-from derive.judging.checks.solution_sets import FEW_POINTS, Solutions, carry_over
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import agreement, is_certifiable
+from derive.maths.decide.rows.solution_sets import FEW_POINTS, Solutions, carry_over
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import Theorem, prove_equivalent, prove_implies
 from derive.maths.kernel.polynomials import as_polynomial, real_roots
@@ -79,7 +79,15 @@ class Deduction:
             return Solutions([], [])
         true, other = rows_of(self.closest)[::direction]
         is_rounded = any(side.last_digit for side in self.sides)
-        return carry_over(true, other, self.unknown, self.setting, count, thorough=is_rounded)
+        return carry_over(
+            true,
+            other,
+            self.unknown,
+            self.setting.assumptions,
+            self.setting.budget,
+            count,
+            thorough=is_rounded,
+        )
 
     @cached_property
     def forward(self) -> Solutions:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from derive.judging.checks.attempts import Attempts, sample
-from derive.judging.checks.counterexamples import Counterexample
 from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import BIG_O, LITTLE_O, orders_in
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import Counterexample
 from derive.maths.kernel.inference import prove_remainder
 from derive.maths.kernel.polynomials import as_polynomial
 from derive.maths.kernel.remainders import excess

@@ -9,13 +9,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.judging.checks.attempts import Attempt, sample
-from derive.judging.checks.counterexamples import agreement, is_certifiable
 from derive.judging.checks.outcomes import Gap, Open
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import agreement, is_certifiable
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.values import NoValue
 from derive.maths.numeric.values import Undefined as OutsideDomain

@@ -10,17 +10,17 @@ from itertools import islice, product
 
 from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
-from derive.judging.checks.counterexamples import (
-    agreement,
-    is_certifiable,
-    stand_ins_suffice,
-)
 from derive.judging.checks.outcomes import Holds
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import (
+    agreement,
+    is_certifiable,
+    stand_ins_suffice,
+)
 from derive.maths.decide.rows.edges import differ_at_an_edge
 from derive.maths.decide.rows.needs import to_converge
 from derive.maths.kernel.conditions import domain_conditions, stated_conditions

@@ -10,7 +10,12 @@ from itertools import islice, product
 
 from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, sample
-from derive.judging.checks.counterexamples import (
+from derive.judging.checks.identities import EXACTLY, FEWEST_POINTS, Identity
+from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
+from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget, OverBudget
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     agreement,
     counterexample_to_equal,
@@ -18,11 +23,6 @@ from derive.judging.checks.counterexamples import (
     sides_at,
     values_at,
 )
-from derive.judging.checks.identities import EXACTLY, FEWEST_POINTS, Identity
-from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
-from derive.maths.algebra import build
-from derive.maths.algebra.budget import Budget, OverBudget
-from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.quadrature import with_quadrature
 from derive.reading.facts.fact import is_name

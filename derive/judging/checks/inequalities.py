@@ -8,20 +8,20 @@ from itertools import chain, islice
 
 from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
-from derive.judging.checks.counterexamples import (
+from derive.judging.checks.equations import rows_of
+from derive.judging.checks.outcomes import Holds, Outcome, Refuted
+from derive.maths.algebra import build
+from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     agreement,
     is_certifiable,
     sides_at,
     values_at,
 )
-from derive.judging.checks.equations import rows_of
-from derive.judging.checks.outcomes import Holds, Outcome, Refuted
-from derive.judging.checks.probes import probes
-from derive.judging.checks.solution_sets import carry_over
-from derive.maths.algebra import build
-from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows.edges import may_fail_at_large_sizes
+from derive.maths.decide.rows.probes import probes
+from derive.maths.decide.rows.solution_sets import carry_over
 from derive.maths.kernel.conditions import stated_conditions
 from derive.maths.kernel.inference import prove_greater, prove_same_order
 from derive.maths.kernel.residuals import Equation
@@ -212,7 +212,9 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
 
     found = many_points((*first, *second), setting)
     # A bound that has moved only a little shows at the edge of the one before.
-    edge = carry_over(first, second, None, setting, POINTS_ON_THE_EDGE).lost
+    edge = carry_over(
+        first, second, None, setting.assumptions, setting.budget, POINTS_ON_THE_EDGE
+    ).lost
     failing = failures((*found, *edge))
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
     if mend is None and explanations.gaps_in(variant, setting):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.judging.checks.counterexamples import counterexample_to_equal
 from derive.judging.checks.explanations import free_names
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open
@@ -12,6 +11,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows import needs
+from derive.maths.decide.rows.counterexamples import counterexample_to_equal
 from derive.reading.facts.rows import quantified
 from derive.reading.facts.search import names, subscripts
 from derive.reading.model import Relation

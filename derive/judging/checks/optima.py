@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.judging.checks.attempts import sample
-from derive.judging.checks.counterexamples import Counterexample, is_certifiable, values_at
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, order
@@ -13,6 +12,7 @@ from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import Counterexample, is_certifiable, values_at
 from derive.maths.kernel.inference import Theorem, prove_same_order, prove_same_ranking
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.senses import DIRECTIONS, ranking

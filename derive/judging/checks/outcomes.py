@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum, auto
 
-from derive.judging.checks.counterexamples import Counterexample
 from derive.maths.algebra.terms import Term
+from derive.maths.decide.rows.counterexamples import Counterexample
 from derive.maths.kernel.inference import Theorem
 from derive.maths.numeric.point import Point
 from derive.reading.facts.fact import Fact

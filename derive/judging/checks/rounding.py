@@ -7,11 +7,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.judging.checks.attempts import Attempt, Attempts, sample
-from derive.judging.checks.counterexamples import Counterexample, is_certifiable, sides_at
 from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import Counterexample, is_certifiable, sides_at
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.values import NoValue, real_parts
 from derive.reading.facts.setting import Setting

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.judging.checks.attempts import Attempts, sample
-from derive.judging.checks.counterexamples import agreement
 from derive.judging.checks.expansions import leading_terms
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import AND_SO_ON, orders_in
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.numeric.compare import Agreement
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from derive.judging.checks.attempts import Attempts, sample
-from derive.judging.checks.counterexamples import agreement, counterexample_to_equal
 from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import agreement, counterexample_to_equal
 from derive.maths.decide.rows.families import has_free_constants, order_in
 from derive.maths.kernel.inference import Theorem, prove_equal
 from derive.maths.kernel.rewriting import Rule

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from derive.judging.checks.counterexamples import Counterexample, agreement, counterexample_to_equal
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.judging.library.casting import Cast, Casting, argument_of
 from derive.judging.library.forms import Form
@@ -28,6 +27,11 @@ from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.rows.counterexamples import (
+    Counterexample,
+    agreement,
+    counterexample_to_equal,
+)
 from derive.maths.kernel.inference import Theorem, prove_equal, prove_up_to_constant
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement

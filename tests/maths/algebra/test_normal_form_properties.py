@@ -1,9 +1,9 @@
 from hypothesis import assume, given, settings
 
-from derive.judging.checks.counterexamples import agreement
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.kernel.inference import prove_equal
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.sampling import points

@@ -5,14 +5,15 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.judging.checks.attempts import sample
-from derive.judging.checks.counterexamples import movable, satisfies, solutions_of
+from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Term
+from derive.maths.decide.rows.counterexamples import movable, satisfies, solutions_of
 from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
+from derive.maths.numeric.sampling import points
 from derive.maths.numeric.values import NoValue
-from derive.reading.facts.setting import Setting
 
 FEW_POINTS = 3
 WORK_PER_POINT = 4_000
@@ -32,25 +33,27 @@ def carry_over(
     true: Equation,
     other: Equation,
     unknown: Term | None,
-    setting: Setting,
+    known: Assumptions,
+    budget: Budget,
     count: int = FEW_POINTS,
     thorough: bool = True,
 ) -> Solutions:
     """Unless `thorough`, it ends at a point where no solution carries over."""
-    points = sample((*true, *other), setting, count)
-    searches = (_at(point, true, other, unknown, setting) for point in points)
+    drawn = points((*true, *other), known, budget, count)
+    searches = (_at(point, true, other, unknown, budget) for point in drawn)
     found = []
-    for each in setting.budget.within(WORK_PER_POINT * (count + 1), searches):
-        found.append(each)
-        if each.lost and not each.kept and not thorough:
-            break
+    with suppress(NoValue):
+        for each in budget.within(WORK_PER_POINT * (count + 1), searches):
+            found.append(each)
+            if each.lost and not each.kept and not thorough:
+                break
     kept = [root for each in found for root in each.kept]
     lost = [root for each in found for root in each.lost]
     return Solutions(kept, lost, sum(each.set_aside for each in found))
 
 
 def _at(
-    point: Point, true: Equation, other: Equation, unknown: Term | None, setting: Setting
+    point: Point, true: Equation, other: Equation, unknown: Term | None, budget: Budget
 ) -> Solutions:
     """Only a lost root in the unknown counts: one in another symbol may be a special case."""
     # An equation that holds on a whole region has no roots to compare.
@@ -58,7 +61,7 @@ def _at(
     for variable in movable(true, unknown)[: VARIABLES_TRIED * isolated]:
         by_result: dict[Agreement, list[Point]] = {result: [] for result in Agreement}
         with suppress(NoValue):
-            for root in solutions_of(true, variable, point, setting.budget):
+            for root in solutions_of(true, variable, point, budget):
                 by_result[satisfies(root, other)].append(root)
         kept, lost = by_result[Agreement.EQUAL], by_result[Agreement.DIFFERENT]
         if kept and variable != unknown:

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from derive.judging.checks.counterexamples import solutions_of
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
+from derive.maths.decide.rows.counterexamples import solutions_of
 from derive.maths.kernel.polynomials import as_polynomial, real_roots
 from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.draws import permits, scalar_traits
