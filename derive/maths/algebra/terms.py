@@ -129,6 +129,8 @@ class Term:
             keys.append(arg.key)
         if shape is not None:
             keys += (shape[0].key, shape[1].key)
+        elif len(args) > 1 and (op is Op.SYMBOL or op is Op.FILLED):
+            keys.append(0)  # or b₃₁ would have the key of a 3×1 vector b
         key = hash(tuple(keys))
         if (self := _shared.get(key)) is not None:
             return self
