@@ -76,7 +76,8 @@ def test_bold_and_plain_differ_where_they_meet():
     [
         ("Let $s, t > 0$.", "t", {Trait.POSITIVE}),
         ("Let $z < 0$.", "z", {Trait.NEGATIVE}),
-        (r"Take $r \in (0, 1)$.", "r", {Trait.PROBABILITY}),
+        (r"Take $r \in (0, 1)$.", "r", {Trait.PROBABILITY, Trait.POSITIVE, Trait.BELOW_ONE}),
+        (r"Take $r \in [0, 1]$.", "r", {Trait.PROBABILITY}),
         ("Take it with $A$ symmetric.", "A", {Trait.SYMMETRIC}),
         ("The label $t$ is either $0$ or $1$.", "t", {Trait.BINARY}),
         ("For $u$ between 0 and 1,", "u", {Trait.PROBABILITY}),

@@ -57,7 +57,9 @@ def domain_conditions(terms: Sequence[Term], assumptions: Assumptions) -> list[s
     """What must hold for the terms to be defined, beyond what is known already."""
     whole = build.group(*terms)
     counters = (part.args[1] for part in whole.walk() if part.op in (Op.SUM, Op.PRODUCT))
-    whole_numbers = {k: assumptions.stated(k) | {Trait.INTEGER} for k in counters}
+    whole_numbers: dict[Term | str, frozenset[Trait]] = {
+        k: assumptions.stated(k) | {Trait.INTEGER} for k in counters
+    }
     if whole_numbers:
         assumptions = replace(assumptions, traits={**assumptions.traits, **whole_numbers})
     known = Normalizer(assumptions)

@@ -35,7 +35,7 @@ def excess(
         return None
     answers = set()
     for gap, is_slack in gaps:
-        covers = set()
+        covers: set[bool | None] = set()
         for size, must_vanish in allowed:
             if _by_derivatives(gap, size, must_vanish and not is_slack, variable, point, context):
                 covers.add(True)

@@ -239,13 +239,13 @@ def _towards(words: str) -> Towards | None:
 
 def _heeding_values(known: Assumptions, supposed: Sequence[Fact]) -> Assumptions:
     """After "let σ = −2", σ is not positive, whatever its letter suggests."""
-    traits = {}
+    traits: dict[Term | str, frozenset[Trait]] = {}
     for fact in supposed:
         if fact.left.op is Op.SYMBOL and not fact.left.args and split_sign(fact.right)[0]:
             own, size = known.stated(fact.left), split_sign(fact.right)[1].number
             if size and with_implied(own) & {Trait.NONNEGATIVE}:
                 traits[fact.left] = own & {Trait.INTEGER, Trait.RANDOM}
-    names = {symbol.data for symbol in traits}
+    names = {symbol.data for symbol in traits if isinstance(symbol, Term)}
     kept = (
         {subject: own for subject, own in known.traits.items() if subject not in names}
         if traits
