@@ -94,7 +94,13 @@ class Fingerprints:
             (
                 (_link(case.link), case.opens, context),
                 (_said(chain), chain.display, chain.lead_in, len(chain.links)),
-                later and (_link(later.links[0]), later.block == chain.block, later.lead_in),
+                later
+                and (
+                    _link(later.links[0]),
+                    later.block == chain.block,
+                    later.lead_in,
+                    _said(later),
+                ),
                 (setting.asks_for_all, [each.key for each in setting.answers]),
                 [min(chain.sentence - f.chain.sentence, 2) for f in setting.facts if f.chain],
                 (self._assumed(setting.assumptions), setting.cites_elsewhere),

@@ -12,6 +12,7 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows import needs
 from derive.maths.decide.rows.counterexamples import counterexample_to_equal
+from derive.reading.evidence import Proposal
 from derive.reading.facts.rows import quantified
 from derive.reading.facts.search import names, subscripts
 from derive.reading.model import Relation
@@ -41,16 +42,16 @@ def _objections(held: Holds, case: Case) -> Iterator[Open]:
     if part := needs.divergent_part(case.terms, known, budget):
         yield _open(f"it computes with {plain(part)}, which has no finite value")
     whole = build.group(*case.terms)
-    general = free_names([whole], case.setting) | _for_all(case)
-    if whole.has(Op.SUM, Op.INTEGRAL, Op.LIMIT) and names(whole) <= _for_all(case):
+    free, general = free_names([whole], case.setting), _for_all(case)
+    if whole.has(Op.SUM, Op.INTEGRAL, Op.LIMIT) and names(whole) <= general:
         closed = known.with_ends(whole)
         assumed += needs.to_converge(case.terms, closed, budget) if closed is not known else ()
     ranges = [(need, case.terms) for need in assumed]
     for need, terms in (*ranges, *((need, ()) for need in needs.of_odd_roots(case.terms))):
+        is_general = names(need) & general or (need.symbols and names(need) <= free)
         if (
-            need.symbols
+            is_general
             and need.symbols <= whole.symbols
-            and names(need) <= general
             and needs.narrows(need, terms, known, budget)
         ):
             yield _open(f"it needs {plain(need)}, but is stated for more; narrow the range")
@@ -81,7 +82,9 @@ def _open(message: str) -> Open:
 def _for_all(case: Case) -> frozenset[str]:
     """The names that its sentence says "for all" of, before the row or after it."""
     after, words = case.following, case.chain.lead_in
-    if after and after.sentence == case.chain.sentence and not after.display:
+    if after and after.block == case.chain.block and after.evidence.hints(Proposal.QUALIFIER):
+        words += f" for all ${after.links[0].left.latex}$"  # a range set beside the row
+    elif after and after.sentence == case.chain.sentence and not after.display:
         words += f" {after.lead_in}${after.links[0].left.latex}$"
     return names(build.group(*quantified(words, build.group(*case.terms))))
 
