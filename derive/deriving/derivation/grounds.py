@@ -10,7 +10,7 @@ from derive.deriving.derivation.domain import branches
 from derive.deriving.derivation.errors import FalseStep, StepError
 from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions
+from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import BINDERS, Op, Term
@@ -19,6 +19,7 @@ from derive.maths.decide.engine import Result, decide
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
 from derive.maths.kernel.inference import Theorem
 
+_MOST_TRIED_ALONE = 4  # so that a step names only the fact that it needs
 _WORK_TO_REFUTE = 60_000
 _AVERAGES = (Op.EXPECTATION, Op.COVARIANCE, Op.PROBABILITY)
 
@@ -55,8 +56,9 @@ class Grounds:
             if isinstance(result := decide(claim, sampling=False), Theorem):
                 return Support(result.conditions, False, facts)
         # Facts make points dear to find, so a claim that can do without them is tried first.
-        for facts, claim in {facts: claim for claim, facts in claims}.items():
-            result = decide(claim)
+        exact = {facts: claim for claim, facts in claims}
+        for facts in dict.fromkeys(((), claims[-1][1])):
+            result = decide(exact[facts])
             if isinstance(result, Theorem | Tested):
                 sampled = isinstance(result, Tested) and not result.exhaustive
                 return Support(result.conditions, sampled, facts)
@@ -88,7 +90,7 @@ class Grounds:
     def with_twin(self, symbol: Term, twin: Term) -> Grounds:
         """With all that is assumed of the symbol assumed of a second one too."""
         known, swap = self.setting.assumptions, {symbol: twin}
-        traits = {
+        traits: dict[Term | str, frozenset[Trait]] = {
             build.substitute(k, swap): v for k, v in known.traits.items() if isinstance(k, Term)
         }
         bounds = (*known.inequalities, *(build.substitute(r, swap) for r in known.inequalities))
@@ -112,7 +114,9 @@ class Grounds:
         self, goal: Term, given: Sequence[Term]
     ) -> Iterator[tuple[Claim, tuple[Term, ...]]]:
         """Each with its facts. The first are stronger than needed, and the last is exact."""
-        for facts in dict.fromkeys(((), self._bearing_on(build.group(goal, *given)))):
+        every = self._bearing_on(build.group(goal, *given))
+        singly = ((fact,) for fact in every[:_MOST_TRIED_ALONE] if every[1:])
+        for facts in dict.fromkeys(((), *singly, every)):
             whole = build.group(goal, *given, *facts)
             full = self.definitions.written_out(whole)
             for reading in dict.fromkeys([full] if self._hides(whole) else [whole, full]):
@@ -129,7 +133,8 @@ class Grounds:
         """The facts that share a letter with the claim, or with another such fact."""
 
         def letters(term: Term) -> set[str]:
-            return {part.data for part in self.definitions.written_out(term).symbols}
+            parts = self.definitions.written_out(term).walk()
+            return {part.data for part in parts if part.op is Op.SYMBOL}
 
         reached, found = letters(claim), list[Term]()
         while new := [f for f in self.facts if f not in found and letters(f) & reached]:

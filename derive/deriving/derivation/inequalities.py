@@ -163,7 +163,8 @@ def instance(term: Term, relation: Term) -> Bound:
     ):
         free = old.symbols - letters
         for part in term.walk() if old.args or old in letters else ():
-            if matches(old, part, free, found := {}):
+            found: dict[Term, Term] = {}
+            if matches(old, part, free, found):
                 value = build.substitute(new, found)
                 return Bound(part, sign, value, (build.relation(sign, part, value),))
     raise StepError(f"neither side of {plain(relation)} occurs in {plain(term)}")

@@ -146,9 +146,9 @@ def _cancelled(before: Row, row: Row, setting: Premises) -> list[Term]:
     """That the factors which only one equation has, and which lack the unknown, are not 0."""
     if row.sign != "=":
         return []
-    sides = [(each.left, each.right) for each in (before, row)]
+    old, new = ((each.left, each.right) for each in (before, row))
     try:
-        found = list(Residuals(*sides, Normalizer(setting.assumptions)).unshared_factors())
+        found = list(Residuals(old, new, Normalizer(setting.assumptions)).unshared_factors())
     except (OverBudget, Undefined, build.ShapeError):
         return []
     for shared, lost, gained in found:

@@ -132,8 +132,8 @@ def _is_aligned(parts: Sequence[Part]) -> bool:
 
 def _in_tex(blocks: Sequence[Block], reveal: bool = False) -> Iterator[Paragraph]:
     overlay = 0
-    for before, block in pairwise((None, *blocks)):
-        if before and block.parts and not (before.parts or before.is_heading or before.runs_on):
+    for before, block in pairwise((Block("", is_heading=True), *blocks)):
+        if block.parts and not (before.parts or before.is_heading or before.runs_on):
             block = replace(block, runs_on=True)  # a display belongs to the paragraph before it
         overlay += not block.runs_on if reveal else not overlay
         paragraph = Paragraph(
@@ -142,7 +142,7 @@ def _in_tex(blocks: Sequence[Block], reveal: bool = False) -> Iterator[Paragraph
         if not block.parts:
             yield paragraph
             continue
-        numbered, rows = any(part.numbered for part in block.parts), []
+        numbered, rows = any(part.numbered for part in block.parts), list[str]()
         for place, part in enumerate(block.parts):
             own, words = [*part.lines, *filter(None, [part.below])], part.words
             if place and reveal:
@@ -165,7 +165,7 @@ def _split(blocks: Sequence[Block], writer: Writer) -> Iterator[Paragraph]:
     for block in blocks:
         if not block.parts:
             yield Paragraph(block.text, is_heading=block.is_heading)
-        text, rows = block.text, []
+        text, rows = block.text, list[str]()
         for part, after in zip(block.parts, (*block.parts[1:], None), strict=False):
             rows += filter(None, [*part.lines, part.below])
             if after is None or after.words or part.label:

@@ -157,7 +157,7 @@ def _summary(rows: Sequence[Row]) -> Words:
         reasons = [
             _as_command(each.reason) for each in kept if each.reason and is_short(each.reason)
         ]
-    commands = Words.listing(list(dict.fromkeys(filter(is_command, reasons))))
+    commands = Words.listing([each for each in dict.fromkeys(reasons) if is_command(each)])
     if not is_short(last.reason) or (last.pivotal and not is_command(last.reason)):
         return capitalised(commands) + ". " + capitalised(last.reason) if commands else last.reason
     remarks = Words.listing([reason for reason in reasons if not is_command(reason)])

@@ -112,12 +112,10 @@ def preamble(derivation: Record, bold: bool) -> Words:
     independent = [
         Words.of("the ") + words if len(words.parts) == 2 else words for words in independent
     ]
-    sentences = [
-        Words.of(lead) + _joined(items) + "."
-        for lead, items in (("Throughout, ", clauses), ("Assume that ", [*stated, *independent]))
-        if items
-    ]
-    return sentences[0] + " " + sentences[1] if sentences[1:] else next(iter(sentences), Words())
+    first = Words.of("Throughout, ") + _joined(clauses) + ". " if clauses else Words()
+    if not (stated or independent):
+        return first
+    return first + "Assume that " + _joined([*stated, *independent]) + "."
 
 
 def _number_last(relation: Term) -> Term:

@@ -8,11 +8,10 @@ from sympy import MatrixSymbol
 from codegen.errors import CodegenError
 from codegen.program import Steps, expanded, statements
 from derive.deriving.catalog import gaussian_estimates
-from derive.deriving.catalog.kernels.proving import require_equal
+from derive.deriving.catalog.kernels.proving import is_identity, require_equal
 from derive.deriving.catalog.kernels.quadratic import d, mean
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
-from derive.maths.kernel.inference import prove_equal
 
 seen, added, share = sympy.symbols("seen added share", positive=True)
 middle, step, merged = (MatrixSymbol(name, d, 1) for name in ("middle", "step", "merged"))
@@ -36,7 +35,7 @@ def _require_sums() -> None:
     squares = build.bind(Op.SUM, build.multiply(x, build.transpose(x)), *bounds)
     scatter = build.subtract(squares, build.multiply(count, average, build.transpose(average)))
     for derived, summed in ((average, total), (spread, scatter)):
-        if prove_equal(build.multiply(count, derived), summed, derivation.assumptions) is None:
+        if not is_identity(build.multiply(count, derived), summed, derivation.assumptions):
             raise CodegenError("merging no longer applies: the derived estimates have changed")
 
 

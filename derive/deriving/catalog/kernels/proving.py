@@ -8,9 +8,19 @@ import sympy
 
 from codegen.errors import CodegenError
 from codegen.expressions import Expression
+from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.bridge import from_sympy
-from derive.maths.kernel.inference import prove_equal
+from derive.maths.algebra.terms import Term
+from derive.maths.decide.claim import Claim, stated
+from derive.maths.decide.engine import decide
+from derive.maths.kernel.inference import Theorem
+
+
+def is_identity(left: Term, right: Term, assumptions: Assumptions) -> bool:
+    """By a proof. Agreement at sampled points is not enough for generated code."""
+    claim = Claim(build.relation("=", left, right), stated(assumptions))
+    return isinstance(decide(claim, sampling=False), Theorem)
 
 
 def require_equal(
@@ -24,7 +34,7 @@ def require_equal(
     traits = dict(assumptions.traits)
     for matrix, trait in (matrices or {}).items():
         traits[from_sympy(matrix)[0]] = frozenset([trait])
-    if prove_equal(pair.args[0], pair.args[1], Assumptions(traits)) is None:
+    if not is_identity(pair.args[0], pair.args[1], Assumptions(traits)):
         raise CodegenError(f"{rewriting} no longer applies: it cannot be proved equal to {derived}")
 
 

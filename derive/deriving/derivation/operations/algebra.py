@@ -53,9 +53,9 @@ class Algebra(Steps):
             self = self._rewrite(lambda term, _: definitions.substituted(term, family), reason)
         for name in (name for name in only if name not in defined):
             facts = (fact for fact in self._known_values() if _gives(fact, name))
-            if (fact := next(facts, None)) is None:
+            if (known := next(facts, None)) is None:
                 raise StepError(f"{plain(name)} has no definition, and nothing was solved for it")
-            self = self._using(fact, Words.of("substitute for {}", name), name)
+            self = self._using(known, Words.of("substitute for {}", name), name)
         return self
 
     def use(self, label: str, *, reverse: bool = False) -> Self:

@@ -7,6 +7,7 @@ from typing import Self
 
 from derive.deriving.derivation import inequalities, powers
 from derive.deriving.derivation.definitions import depends_on
+from derive.deriving.derivation.domain import needs
 from derive.deriving.derivation.entries import PLUS_CONSTANT, PROPORTIONAL, TURNED, RowKind, Words
 from derive.deriving.derivation.errors import StepError
 from derive.deriving.derivation.formulas import Formula
@@ -136,7 +137,9 @@ class Bounding(Optimising):
         sign = {"<": "≤", ">": "≥"}.get(bound.sign, bound.sign)
         sign = sign if way > 0 else TURNED[sign]
         row = self._proposed(before.left, right, reason, sign, domain=before.domain, pivotal=True)
-        support = Support()
+        setting, support = self._state.setting, Support()
+        known = needs([before.right], setting)
+        row = replace(row, provided=tuple(n for n in needs([right], setting) if n not in known))
         for need in (*bound.conditions, *signs):
             subject = f"{plain(need)}, which this step needs,"
             support += replace(self._grounds(), subject=subject).holds(need)

@@ -55,8 +55,9 @@ class Equations(Algebra):
                 raise StepError(f"this step needs {plain(need)}, and would change the solutions")
         sign = TURNED[row.sign] if direction == -1 else row.sign
         reason = Words.of(verb + " both sides by {}", shown)
-        sides = map(scaled, self._equation)
-        return self._step(*sides, reason, step=sign, provided=tuple(provided))
+        return self._step(
+            scaled(row.left), scaled(row.right), reason, step=sign, provided=tuple(provided)
+        )
 
     def multiply(self, *, left: Formula | None = None, right: Formula | None = None) -> Self:
         """Multiply an equation by a vector or a matrix, on the `left` or on the `right`."""

@@ -98,7 +98,7 @@ class Optimising(Equations):
         multiplier that is not negative, with the sign that suits a minimum. `maximise` turns
         either sign. `for_each="n = 1..N"` gives a constraint and a multiplier for each index.
         """
-        self, limits = self._settled(), ()
+        self, limits = self._settled(), tuple[Term, ...]()
         if for_each is not None:
             self, total = self._expression(as_sum_over(for_each))
             limits, known = total.args[1:], self._state.definitions
@@ -166,7 +166,9 @@ class Optimising(Equations):
             for row in solutions:
                 general = {index for index in row.left.args if index.op is Op.SYMBOL} - fixed
                 known = replace(known, indices=known.indices | general).adding(row.left, row.right)
-            self = self._append(self._row(RowKind.PREMISE, *sides.args, "The constraint is"))
+            self = self._append(
+                self._row(RowKind.PREMISE, sides.args[0], sides.args[1], "The constraint is")
+            )
             for row in solutions:
                 sides = known.exposing(sides, multiplier)
                 sides = known.substituted(
