@@ -13,7 +13,7 @@ from math import log2
 
 from derive.judging.checks.outcomes import Holds
 from derive.judging.decision import Decision
-from derive.judging.suspects import Suspect
+from derive.judging.suspects import Suspect, is_shown_by_a_repair
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
 from derive.reading.facts.search import names
@@ -21,6 +21,7 @@ from derive.text.results import Code
 
 # In steps, either way.
 NEXT, NEARBY, AROUND = 4, 8, 40
+SHORT_PAGE, LONG_PAGE = 20, 80
 SMALLEST_RECOGNISED = 5
 # Of steps that are decided, in notes that are read correctly.
 USUAL_SHARE_OF_SLIPS = 0.02
@@ -79,7 +80,10 @@ class Corroboration:
         ]
         others = self._failures - bool(self._direct[at])
         unread = sum(self.decisions[other].outcome.code in _UNREAD for other in nearby)
+        length = growing(len(self.decisions) - SHORT_PAGE, LONG_PAGE - SHORT_PAGE)
         found = {
+            "long_page": length,
+            "unmended_on_a_long_page": length * (not is_shown_by_a_repair(suspect.features)),
             "letters_untested": growing(len(around), AROUND) * (1 - len(borne_out) / len(own))
             if own
             else 0,

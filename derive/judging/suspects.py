@@ -44,6 +44,7 @@ _ROLES = {
     Role.IDENTITY: "first_sign",
     Role.CONSTRAINT: "first_sign",
 }
+_OPENING = "first_sign", "restatement", "consequence"
 _WORDS = {
     Proposal.CONSEQUENCE: "says_so",
     Proposal.DEFINITION: "says_let",
@@ -101,6 +102,9 @@ class Examiner:
             failure = replace(failure, repair=neighbours.likeliest(failure.repair))
             features |= _of_repair(failure, neighbours, self.case)
         features |= dict.fromkeys(failure.gaps, True)
+        if not is_shown_by_a_repair(features):
+            features["unmended_with_facts"] = features["uses_facts"]
+            features["unmended_first_sign"] = not features.keys().isdisjoint(_OPENING)
         rivals = list(self._rivals.suggested(failure))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)
@@ -168,6 +172,10 @@ class Examiner:
             and any(sign in written for sign in (r"\times", r"\langle", r"\wedge", r"\circ")),
             **_of_values(failure),
         }
+
+
+def is_shown_by_a_repair(features: Mapping[str, float]) -> bool:
+    return bool(features.get("mended_tellingly") or features.get("mended_by_a_letter"))
 
 
 def _of_repair(failure: Refuted, neighbours: Neighbours, case: Case) -> dict[str, float]:
