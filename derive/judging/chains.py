@@ -11,7 +11,7 @@ from derive.judging.checks.comparisons import in_either_layout
 from derive.judging.checks.obligations import PREMISE, Case, definition_of
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.shapes import decide_clash
-from derive.judging.consulting import with_laws
+from derive.judging.consulting import by_normalising, with_laws
 from derive.judging.decision import Decision, inherited
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.memory import Memory
@@ -162,6 +162,10 @@ class ChainJudge:
     def _decide(self, link: Link) -> Decision:
         if outcome := self._without_a_claim(link):
             return Decision(link, Ruling(outcome))
+        if self.position and (
+            held := by_normalising(link, self.notebook.page.chains[self.position - 1])
+        ):
+            return Decision(link, Ruling(held, Role.QUOTATION))
         case, before = self._case(link), self.decisions[-1] if self.decisions else None
         last = self.notebook.equations.last
         previous_held = isinstance(before.outcome, Holds) if before else bool(last and last.derived)
