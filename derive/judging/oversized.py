@@ -37,7 +37,7 @@ class _FromSource(Obligation):
     def settle(self) -> Outcome | None:
         return self._attempt(self._owed.settle)
 
-    def test(self) -> Holds | None:
+    def test(self) -> Outcome | None:
         return self._attempt(self._owed.test)
 
     def glance(self) -> Outcome | None:
