@@ -15,6 +15,7 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import Claim, Tends, describe, stated
 from derive.maths.decide.engine import Result, decide
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
 from derive.reading.explicit.goals import claim_of
 from derive.reading.explicit.reader import Goal, ShapeClash, Side, UnreadableGiven, read_claim
@@ -102,7 +103,8 @@ class _Link:
             return self._rounded() or self._ambiguous(result) or self._wrong(result)
         code = Code.FOLLOWS if self.goal.given else Code.IDENTITY
         if not isinstance(result, Tested):
-            return self._step(Verdict.PROVED, code, "it is proved", result.conditions)
+            taken = map(describe, Theory(self.claim).taken)
+            return self._step(Verdict.PROVED, code, "it is proved", (*taken, *result.conditions))
         message = f"it holds at {result.points} points that meet the hypotheses, and fails at none"
         if result.exhaustive:
             message = "its sides were worked out, and it holds"

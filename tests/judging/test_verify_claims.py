@@ -72,7 +72,7 @@ def test_what_points_cannot_settle_is_unchecked_with_its_reason(claim, given, sa
         "x is nice",
         "$x$ is a vector in a cone",
         "x",
-        "x > 0 almost surely",
+        "x > 0 usually",
         r"x \ll 1",
         "$x > $",
         "",
@@ -102,6 +102,9 @@ def test_a_chain_is_as_weak_as_its_weakest_link():
 
 def test_what_is_taken_for_granted_is_listed():
     assert "for all x" in "".join(derive.verify("f'(3) = 6", ["f(x) = x^2"]).conditions)
+    assert (
+        "y is a function of x" in derive.verify(r"\frac{d}{dx} y^2 = 2y \frac{dy}{dx}").conditions
+    )
     assert "X is random" in derive.verify("E[aX] = a E[X]").conditions
 
 

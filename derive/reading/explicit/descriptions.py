@@ -40,12 +40,16 @@ from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Description
 from derive.reading.notation import drafts, probability
 from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+from derive.text.latex.errors import Unreadable
+from derive.text.results import Code
 
 _BOUNDS = {"above": ">", "below": "<", "least": "≥", "most": "≤"}
 
 _X = build.symbol("#x")
 
-_STANDARD_LETTERS = frozenset({r"\Gamma", "B", r"\mathrm{B}", r"\Phi", r"\delta", "i", "j"})
+_STANDARD_LETTERS = frozenset(
+    {r"\Gamma", "B", r"\mathrm{B}", r"\Phi", r"\psi", r"\delta", "i", "j"}
+)
 
 
 class FactReader(RelationReader):
@@ -168,6 +172,7 @@ class FactReader(RelationReader):
             self.facts.later.append((matrix, partial(has_eigenvalue, subject)))
         if variables := self._named(said, "variable"):
             yield DependsOn(subject, tuple(variables))
+        yield from self._by_formula(subject, said)
         if "totient" in said:
             self.facts.totients.append(subject)
         if "sigmoid" in said:
@@ -185,6 +190,32 @@ class FactReader(RelationReader):
         for each in self._named(said, "complement"):
             yield from (Has(event, Property.EVENT) for event in (each, subject))
             yield relation("=", subject, relation("=", each, ZERO))
+
+    def _by_formula(self, subject: Term, said: Description) -> Iterator[Given]:
+        """What some phrases say is one formula."""
+        pairs = [(subject, each) for each in self._named(said, "indivisible")]
+        pairs += [(each, subject) for each in self._named(said, "nondivisor")]
+        yield from (relation("≠", build.call(claim.MOD, *pair), ZERO) for pair in pairs)
+        for each in self._named(said, "rank"):
+            yield relation("=", build.call(claim.RANK, subject), each)
+        if "free" in said:
+            yield DependsOn(subject, ())
+        if "harmonic" in said and len(subject.args) == 1:
+            total = build.bind(Op.SUM, build.divide(ONE, OTHER), OTHER, ONE, EACH)
+            yield ForAll((EACH,), relation("=", build.symbol(subject.data, EACH), total))
+        value = build.call(subject, _X)
+        for each in self._named(said, "period"):
+            yield ForAll((_X,), relation("=", build.call(subject, build.add(_X, each)), value))
+        for each in self._named(said, "inverse"):
+            if (
+                each.data in self.drafter.usage.functions
+                or subject.data in self.drafter.usage.functions
+            ):
+                yield ForAll((_X,), relation("=", build.call(subject, build.call(each, _X)), _X))
+            else:
+                yield relation("=", subject, build.inverse(each))
+        if "bell" in said:
+            yield ForAll((_X,), relation("=", value, FAMILIES["normal"].density(_X, ZERO, ONE)))
 
     def _of_chance(self, subject: Term, said: Description, place: Formula) -> None:
         given = self.facts.given
@@ -268,6 +299,9 @@ class FactReader(RelationReader):
                 (relation("≠", index_letters(subjects[0])[-1], OTHER),) if OTHER in letters else ()
             )
             yield ForAll(letters, each, apart) if apart else each
+        if "pairwise" in said and not subjects[1:]:
+            raise Unreadable(Code.UNSUPPORTED, "a family that is only pairwise independent", 0, 0)
+        yield from (Independent(pair) for pair in pairs if "pairwise" in said)
         if "independent" in said:
             members = all(EACH in each.symbols for each in subjects)
             yield Independent(tuple(subjects), members, "identical" in said)

@@ -38,6 +38,7 @@ from derive.text.results import Code
 
 SIGNS = {"=": "=", ":=": "=", "=:": "=", r"\equiv": "=", "<": "<", ">": ">"}
 SIGNS |= {r"\le": "≤", r"\ge": "≥", r"\ne": "≠"}
+_WITHIN = (r"\subset", r"\subseteq")  # of events
 _NUMBER_SETS = {"R": "real", "Q": "real", "C": "COMPLEX", "Z": "INTEGER", "N": "INTEGER POSITIVE"}
 _SET_MARKS = {"+": "POSITIVE", "++": "POSITIVE", ">0": "POSITIVE", "0": "NONNEGATIVE"}
 _SET_MARKS |= {"≥0": "NONNEGATIVE", "*": "NONZERO", "-": "NEGATIVE"}
@@ -135,7 +136,10 @@ class RelationReader:
                 given.append(relation("≤", subjects[0], self.term(clause.until)))
             return None
         subjects = as_family(subjects) if clause.listed else subjects
-        if sign in (r"\in", r"\succ", r"\succeq", r"\perp", r"\to") and not later:
+        if (
+            sign in (r"\in", r"\succ", r"\succeq", r"\perp", r"\to", r"\nmid", *_WITHIN)
+            and not later
+        ):
             return self._worded_sign(subjects, formula, sign)
         for subject in subjects:
             stated = self.comparison(formula, subject)
@@ -150,6 +154,13 @@ class RelationReader:
         if sign == r"\in":
             for subject in subjects:
                 self.member(subject, right)
+        elif sign == r"\nmid":
+            multiple = self.term(formula, 1)
+            given += [relation("≠", build.call(claim.MOD, multiple, s), ZERO) for s in subjects]
+        elif sign in _WITHIN and len(subjects) == 1:
+            small, large = subjects[0], self.term(formula, 1)
+            chances = (build.probability("p", events) for events in ([small, large], [small]))
+            given.append(relation("=", *chances))
         elif sign == r"\perp":
             other = self.term(formula, 1)
             self.facts.later += [(s, lambda typed: perpendicular(typed, other)) for s in subjects]

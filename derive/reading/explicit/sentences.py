@@ -13,12 +13,18 @@ from derive.reading.explicit.pieces import DOTS, Formula, Piece, phrases
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
 
-_VERBS = frozenset({"is", "are", "be", "has", "have", "follows", "follow", "form", "forms"})
+_VERBS = frozenset(
+    {"is", "are", "be", "has", "have", "follows", "follow", "form", "forms", "takes", "take"}
+)
 _JOINS = frozenset({",", "and", "with", "where", "such", "that", "satisfying", "as", ":", "when"})
 _OPENINGS = frozenset({"let", "assume", "suppose", "that", "the", "all", "each", "both"})
 _SIZED = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
 _BY = re.compile(r"\\times|×|\sx\s")
 _UNIT = re.compile(r"[ij]((\^\{?2\}?|²|\*\*2)=[-−]1|:?=(\\sqrt|sqrt|√)[{(][-−]1[})])")
+_NEGATIONS: list[tuple[list[Piece], list[Piece]]] = [
+    (["does", "not", "divide"], ["is", "not", "a", "divisor", "of"]),
+    (["does", "not", "depend", "on"], ["is", "free", "of"]),
+]
 _EVERY = frozenset({"all", "every", "each", "any"})
 
 
@@ -84,6 +90,12 @@ def sentence_of(pieces: Sequence[Piece]) -> Sentence:
     pieces = list(pieces)
     while pieces and pieces[0] in _OPENINGS:
         del pieces[0]
+    if pieces[-2:] == ["almost", "surely"]:
+        del pieces[-2:]
+    for said, meant in _NEGATIONS:
+        at = next((n for n in range(len(pieces)) if pieces[n : n + len(said)] == said), None)
+        if at is not None:
+            pieces[at : at + len(said)] = meant
     here = False
     for at in range(len(pieces) - 1):
         if pieces[at : at + 2] == ["at", "this"] and len(pieces) <= at + 3:
