@@ -22,7 +22,7 @@ from pathlib import Path
 import corpus_runs as runs
 import numpy as np
 from corpus_runs import CORRECTIONS, Record
-from corpus_scores import line_of, read_labels
+from corpus_scores import OWN_LABELS, line_of, read_labels
 from corrections import row_of, slips_in, tokens
 from scipy.optimize import minimize
 from scipy.special import expit, logit
@@ -31,13 +31,13 @@ from suspects import CASES, covers
 from derive.judging.model import described
 
 WEIGHTS = runs.PROJECT / "derive" / "judging" / "weights.toml"
-FOLDS, SEED, ROUNDS = 10, 0, 3
+FOLDS, SEED, ROUNDS = 10, 0, 4
 # The pull of each weight towards its prior, and the say of a planted slip and of a labelled case.
 PULL, PLANTED, REQUIRED, MARGIN = 1.5, 0.1, 12.0, 0.25
 # The share of real ones among alarms, doubts and fixes that the thresholds aim for.
 AIMS = {"wrong": 0.8, "doubt": 0.4, "fix": 0.8}
 # Past these, a threshold would buy its share by silence.
-HIGHEST = {"wrong": 0.8, "doubt": 0.5, "fix": 0.7}
+HIGHEST = {"wrong": 0.7, "doubt": 0.5, "fix": 0.7}
 STEPS = [step / 100 for step in range(10, 100)]
 NAMES = ["intercept", *described()]
 GAPS = {name for name, own in described().items() if own["group"] == "gaps"}
@@ -80,6 +80,7 @@ def read_rows(run: str, results: Path, corpus: Path) -> list[Row]:
         listed = csv.DictReader(table, delimiter="\t")
         authors = {each["course"]: each["repository"].partition("/")[0] for each in listed}
     labels, errors, rows = read_labels(corpus), runs.corrections_in(corpus), []
+    labels |= read_labels(OWN_LABELS.parent)  # ours judge today's repairs
     for name, report in runs.load(run, results).items():
         if name.startswith(CORRECTIONS):
             rows += _corrections(report["suspects"], errors, corpus / CORRECTIONS)
@@ -149,6 +150,8 @@ def fit_slips(rows: Sequence[Row], upper: float) -> np.ndarray:
     for _ in range(ROUNDS):
         matrix = np.array([row.vector(weights) for row in rows])
         weights = logistic(matrix, truth, say, PRIORS, required, logit(upper))
+        is_unmet = (matrix @ weights - logit(upper)) * np.where(truth, 1, -1) < MARGIN / 5
+        say = np.where(is_unmet & (say >= REQUIRED), 3 * say, say)
     return weights
 
 
@@ -169,7 +172,8 @@ def fit_fixes(rows: Sequence[Row], slips: np.ndarray, least: float) -> np.ndarra
     matrix = np.array([row.vector(slips) for row in known]).reshape(-1, len(NAMES))
     truth = np.array([row.fix_right for row in known], bool)
     required = np.array([row.kind == "case" for row in known], bool)
-    return logistic(matrix, truth, np.ones(len(known)), FIX_PRIORS, required, logit(least))
+    say = np.where(required, REQUIRED / 4, 1.0)
+    return logistic(matrix, truth, say, FIX_PRIORS, required, logit(least))
 
 
 def _has_repair(row: Row, slips: np.ndarray) -> bool:
@@ -269,9 +273,8 @@ def report(trials: Sequence[Trial], thresholds: dict[str, float], errors: int) -
     print(f"corrections: {found} are flagged, {flagged['wrong']} as wrong")
     for kind in ("planted", "case"):
         wrong, doubted, missed = (count[kind, level, "real"] for level in ("wrong", "doubt", None))
-        print(
-            f"{kind}: {_share(wrong, wrong + doubted + missed)} refuted slips are wrong, {doubted} doubted"
-        )
+        caught = _share(wrong, wrong + doubted + missed)
+        print(f"{kind}: {caught} refuted slips are wrong, and {doubted} are doubted")
     offered = [
         each.row.fix_right
         for each in trials

@@ -13,7 +13,7 @@ from math import log2
 
 from derive.judging.checks.outcomes import Holds
 from derive.judging.decision import Decision
-from derive.judging.suspects import Suspect, is_shown_by_a_repair
+from derive.judging.suspects import Suspect
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
 from derive.reading.facts.search import names
@@ -25,6 +25,7 @@ SHORT_PAGE, LONG_PAGE = 20, 80
 SMALLEST_RECOGNISED = 5
 # Of steps that are decided, in notes that are read correctly.
 USUAL_SHARE_OF_SLIPS = 0.02
+_SHOWN_BY_A_REPAIR = frozenset({"mended_tellingly", "mended_by_a_letter"})
 _UNREAD = Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.UNSUPPORTED, Code.AMBIGUOUS
 
 
@@ -83,11 +84,10 @@ class Corroboration:
         length = growing(len(self.decisions) - SHORT_PAGE, LONG_PAGE - SHORT_PAGE)
         found = {
             "long_page": length,
-            "unmended_on_a_long_page": length * (not is_shown_by_a_repair(suspect.features)),
+            "unmended_on_a_long_page": length * _SHOWN_BY_A_REPAIR.isdisjoint(suspect.features),
             "letters_untested": growing(len(around), AROUND) * (1 - len(borne_out) / len(own))
             if own
             else 0,
-            "confirmed_nearby": growing(sum(self._held[other] for other in nearby)),
             "little_confirmed": growing(len(around) - 8 * len(held), AROUND),
             "unread_nearby": growing(unread),
             "letters_fail_elsewhere": growing(len(failing), 3),
@@ -109,13 +109,9 @@ class Corroboration:
                 goes_on |= is_next and later.ruling.start is None
                 goes_on |= bool(outcome.source and outcome.source.span == link.span)
                 goes_on |= any(fact.span == link.span for fact in outcome.facts)
-        before = self.decisions[at - 1]
         return {
             "later_row_goes_back": goes_back,
             "later_row_goes_on": goes_on and not goes_back,
-            "follows_a_failure": at > 0
-            and before.link.right is link.left
-            and before.ruling.differs,
         }
 
     def _of_other_copies(self, at: int, suspect: Suspect) -> dict[str, float]:

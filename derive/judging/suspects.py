@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import log2, log10
+from math import log10
 
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open, Refuted
@@ -24,10 +24,9 @@ from derive.reading.candidates.roles import Cue, Reading, Role
 from derive.reading.evidence import Proposal, Topic
 from derive.reading.facts.search import names
 from derive.reading.model import EditKind
-from derive.reading.symbols.randomness import plain_name
 from derive.text.results import Code
 
-USUAL_SIZE, SMALLEST_PART, SHORT_ROW, LONG_SIDE = 12, 3, 9, 16
+LONG_SIDE = 16
 NEARLY = 0.012
 _USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
 _UPRIGHT = r"\text", r"\mbox", r"\mathrm"
@@ -44,9 +43,7 @@ _ROLES = {
     Role.IDENTITY: "first_sign",
     Role.CONSTRAINT: "first_sign",
 }
-_OPENING = "first_sign", "restatement", "consequence"
 _WORDS = {
-    Proposal.CONSEQUENCE: "says_so",
     Proposal.DEFINITION: "says_let",
     Proposal.CONSTRAINT: "says_suppose",
     Proposal.NEW_CASE: "says_new_case",
@@ -102,9 +99,6 @@ class Examiner:
             failure = replace(failure, repair=neighbours.likeliest(failure.repair))
             features |= _of_repair(failure, neighbours, self.case)
         features |= dict.fromkeys(failure.gaps, True)
-        if not is_shown_by_a_repair(features):
-            features["unmended_with_facts"] = features["uses_facts"]
-            features["unmended_first_sign"] = not features.keys().isdisjoint(_OPENING)
         rivals = list(self._rivals.suggested(failure))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)
@@ -128,41 +122,28 @@ class Examiner:
             "solved_next": Cue.SOLVED_NEXT in posed,
             "may_be_stated": bool(statements),
             "not_presented": not reading.presented,
-            "not_announced": not reading.announced,
             "displayed": chain.display,
             "heads_a_chain": self.case.opens and len(chain.links) > 1,
             "previous_held": self.previous_held,
             "source_defines": bool(source and source.defines),
             "source_is_far": bool(source and chain.sentence - source.chain.sentence > 1),
-            "source_beside": bool(source and source.chain.block == chain.block),
         }
 
     def _of_sides(self, failure: Refuted) -> dict[str, float]:
-        link, whole, setting = self.case.link, self.suppositions.whole, self.case.setting
+        link, whole = self.case.link, self.suppositions.whole
         terms = [side.term for side in (link.left, link.right) if side.term]
         facts = [fact for fact in failure.facts if not fact.always_true]
-        earlier = [failure.source.both_sides] if failure.source else [f.right for f in facts]
-        pair = (build.group(*earlier), whole) if failure.source else None
-        pair = pair or (build.group(*terms[:-1], *earlier), build.group(*terms[-1:]))
         guesses, unread = guesses_in(link, self.case.chain), self.case.chain.unread
-        letters = set(map(plain_name, whole.symbols))
         written = link.left.expanded + link.right.expanded
         return {
-            "length": min(max(log2(min(t.size for t in pair) / USUAL_SIZE), -2), 2) / 2,
-            "very_short": whole.size <= SHORT_ROW,
-            "shared_parts": _overlap(*pair),
             "arithmetic": not whole.symbols and not failure.source,
             "two_numbers": all(_is_a_number(term) for term in terms),
             "uses_facts": bool(facts),
             "uses_a_value": any(fact.is_special_case for fact in facts),
-            "uses_many_facts": len(facts) > 2,
-            "cites_its_facts": any(fact in setting.cited for fact in facts),
             "no_value": failure.code is Code.UNDEFINED,
             "has_derivative": whole.has(Op.DERIVATIVE) and any(map(_is_implicit, whole.walk())),
-            "guesses_a_constant": any(guess.topic is Topic.CONSTANCY for guess in guesses),
             "guesses_a_meaning": any(guess.topic not in _USUAL_GUESSES for guess in guesses),
             "guess_in_doubt": any(g.is_withdrawn_by(phrase) for g in guesses for phrase in unread),
-            "unread_words": any(phrase.name in letters for phrase in unread),
             "has_unknown_function": whole.has(Op.CALL),
             "has_chance": whole.has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
             "has_arrays": any(symbol.shape for symbol in whole.symbols),
@@ -172,10 +153,6 @@ class Examiner:
             and any(sign in written for sign in (r"\times", r"\langle", r"\wedge", r"\circ")),
             **_of_values(failure),
         }
-
-
-def is_shown_by_a_repair(features: Mapping[str, float]) -> bool:
-    return bool(features.get("mended_tellingly") or features.get("mended_by_a_letter"))
 
 
 def _of_repair(failure: Refuted, neighbours: Neighbours, case: Case) -> dict[str, float]:
@@ -196,7 +173,6 @@ def _of_repair(failure: Refuted, neighbours: Neighbours, case: Case) -> dict[str
         "mended_by_a_letter": by_letter,
         "mended_by_a_sign": repair.kind is EditKind.SIGN,
         "mended_by_a_number": repair.kind is EditKind.NUMBER,
-        "mended_by_an_index": repair.kind is EditKind.INDEX,
         "mended_by_reordering": repair.kind in (EditKind.ORDER, EditKind.TRANSPOSE),
         "mended_twice": sum(len(edit.replacements) for _, edit in repair.edits) > 1,
         "mended_into_a_copy": is_copy or (by_letter and not repair.telling),
@@ -221,12 +197,6 @@ def _of_values(failure: Refuted) -> dict[str, float]:
                 "far_apart": abs(tens) > 1.5,
             }
     return {}
-
-
-def _overlap(first: Term, second: Term) -> float:
-    """The share of the smaller term's compound parts that the other has too."""
-    one, other = ({p for p in t.walk() if p.size >= SMALLEST_PART} - {t} for t in (first, second))
-    return len(one & other) / (min(len(one), len(other)) or 1)
 
 
 def _is_a_number(term: Term) -> bool:

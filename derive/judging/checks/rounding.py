@@ -126,7 +126,7 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     message = "the numbers differ by more than rounding"
     example = Counterexample({}, summary)
     mend = as_printed(right, _values(point, exact)[0]) if right.term == rounded else None
-    inputs = _slack(point, exact, coarsest=Fraction(1, 100))
+    inputs = _slack(point, exact, coarsest=Fraction(1, 100)) if rounded.op is Op.NUMBER else 0
     gaps = frozenset({Gap.ROUNDED_INPUTS} if error <= (slack + inputs) / 2 and inputs else ())
     failure = Refuted(Code.NOT_EQUAL, message, facts, example, mend, gaps=gaps)
     return replace(failure, sides=attempt.sides, point=point)
