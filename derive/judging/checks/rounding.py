@@ -127,7 +127,8 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     example = Counterexample({}, summary)
     mend = as_printed(right, _values(point, exact)[0]) if right.term == rounded else None
     inputs = _slack(point, exact, coarsest=Fraction(1, 100)) if rounded.op is Op.NUMBER else 0
-    gaps = frozenset({Gap.ROUNDED_INPUTS} if error <= (slack + inputs) / 2 and inputs else ())
+    is_explained = inputs and error <= min((slack + inputs) / 2, LOOSE_SHARE * size)
+    gaps = frozenset({Gap.ROUNDED_INPUTS} if is_explained else ())
     failure = Refuted(Code.NOT_EQUAL, message, facts, example, mend, gaps=gaps)
     return replace(failure, sides=attempt.sides, point=point)
 
