@@ -96,7 +96,8 @@ class Rivals:
             yield from self._of_fact(fact)
         if says.hints(Proposal.CONDITION) and not failure.is_arithmetic:
             unless = "a condition in the prose, which we could not read, explains it"
-            yield Rival("condition_in_words", Code.UNSTATED_CONDITION, unless)
+            feature = "condition_in_words" if failure.repair else "condition_and_no_repair"
+            yield Rival(feature, Code.UNSTATED_CONDITION, unless)
 
     def tried(self, failure: Refuted) -> Iterator[Rival]:
         """Those under which the row has been confirmed."""

@@ -15,8 +15,8 @@ def test_an_exemption_silences_a_doubt_and_counts_as_used():
     assert not check_text(NOTE.replace("$$\n", "$$ <!-- derive: ignore -->\n")).warnings
 
 
-def test_a_stray_letter_is_doubted_unless_the_prose_speaks_of_it():
+def test_a_stray_letter_is_wrong_unless_the_prose_speaks_of_it():
     row = r"$$z = (a + b)^2 + c^2 = a^2 + 2 a d + b^2 + c^2$$"
-    (doubt,) = check_text(row).warnings
-    assert doubt.fix == "= a^2 + 2 a b + b^2 + c^2"
-    assert not check_text(f"With the $d$ of the last lecture, {row}").warnings
+    (step,) = check_text(row).wrong
+    assert step.fix == "= a^2 + 2 a b + b^2 + c^2"
+    assert check_text(f"With the $d$ of the last lecture, {row}").ok

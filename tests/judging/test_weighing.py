@@ -65,7 +65,10 @@ def test_a_row_that_is_not_reported_leaves_no_slip_behind():
         ("$$z = (a + 2b)^3 = a^3 + 6a^2b + 9ab^2 + 8b^3$$", "= a^3 + 6a^2b + 12ab^2 + 8b^3"),
         (r"Then $$P = \frac{0.95 \times 0.01}{0.059} \approx 0.181$$", r"\approx 0.161"),
         ("$$z = (a + b)^2 + c^2 = a^2 + 2 a d + b^2 + c^2$$", "= a^2 + 2 a b + b^2 + c^2"),
-        (r"$$z = m g (h + k)^2 = m (h^2 + 2hk + k^2)$$", "= g m (h^2 + 2hk + k^2)"),
+        (
+            r"$$z = \frac{m v^2 + 2 m u v}{2} = \frac{v^2 + 2 u v}{2}$$",
+            r"= m \frac{v^2 + 2 u v}{2}",
+        ),
         (
             r"$$\frac n\lambda - \sum_{i=1}^n x_i = 0$$ So $$\hat\lambda = \frac1n \sum_{i=1}^n x_i$$",
             r"\hat\lambda = \frac{n}{\sum_{i=1}^n x_i}",
@@ -89,5 +92,35 @@ def test_a_derivative_set_to_zero_is_held_to_its_objective():
 
 
 def test_each_factor_of_a_product_may_be_the_one_that_is_zero():
-    note = "Factoring gives $$(2x - y)(x + 3y) = 0$$ So, either $2x - y = 0$ or $x + 3y = 0$."
-    assert [step.verdict for step in check_text(note).steps][1:] == [Verdict.PROVED] * 2
+    note = (
+        r"Factoring gives $$(2x - y)(x + 3y) = 0$$ So $$2x - y = 0 \quad\text{or}\quad x + 3y = 0$$"
+    )
+    report = check_text(note)
+    assert report.ok
+    assert not report.warnings
+
+
+@pytest.mark.parametrize(
+    ("row", "unless", "given"),
+    [
+        ("$$v = p q + p^2 + c = p + c$$", "q = 1 − p", "q = 1 - p"),
+        (
+            "Let $A$ and $B$ be square matrices. $$C = (A + B)^2 = A^2 + 2AB + B^2$$",
+            "A and B commute",
+            "A B = B A",
+        ),
+    ],
+)
+def test_a_doubt_says_what_would_clear_it_and_gives_the_comment(monkeypatch, row, unless, given):
+    monkeypatch.setitem(shipped().thresholds, "wrong", 1.0)
+    monkeypatch.setitem(shipped().thresholds, "doubt", 0.0)
+    (doubt,) = doubts(row)
+    assert doubt.message.startswith(f"unless {unless}, ")
+    assert doubt.comment == f"<!-- derive: verify given ${given}$ -->"
+    assert not doubts(row.replace("$$", f"\n\n{doubt.comment}\n$$", 1))
+
+
+def test_doubts_with_one_cause_are_reported_once():
+    rows = (rf"$$s_{n} = \sum_{{i=1}}^{n} g(w_j)$$" for n in "ab")
+    (doubt,) = doubts("\n\n".join(rows))
+    assert doubt.message.endswith("; likewise on line 3")

@@ -78,7 +78,7 @@ def gaps_in_letters(variant: Variant, setting: Setting) -> frozenset[Gap]:
     tied = (
         names(build.group(fact.left, fact.right)) <= present
         for fact in setting.facts
-        if not (is_name(fact.left) or fact.always_true or fact in variant.facts)
+        if not (is_name(fact.left) or fact.always_true or fact.refuted or fact in variant.facts)
     )
     found = {
         Gap.CITES_ELSEWHERE: leans_on_elsewhere(setting),
