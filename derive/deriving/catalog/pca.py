@@ -22,6 +22,6 @@ def derivation() -> Derivation:
         .eigenvalue_equation(u).box("pca-eigenvector")
         .resume("variance").because("At such a direction the variance is")
         .use("pca-eigenvector")
-        .substitute(f"{u}^T {u}").box("eigenvalue")
+        .substitute(f"{u}^T {u}").because("since {}", f"{u}^T {u} = 1").box("eigenvalue")
         .note("So the first principal component is the eigenvector with the largest eigenvalue.")
     )  # fmt: skip

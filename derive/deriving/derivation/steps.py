@@ -182,7 +182,11 @@ class Steps(Record):
         return (*self.assumed_equations, *self._state.definitions.constraints)
 
     def _grounds(self, facts: Sequence[Term] = ()) -> Grounds:
-        return Grounds(self._state.setting, self._state.definitions, (*facts, *self._facts))
+        return Grounds(
+            self._state.setting,
+            self._state.definitions,
+            tuple(dict.fromkeys((*facts, *self._facts))),
+        )
 
     def _proposed(
         self, left: Term, right: Term, reason: str | Words, step: str | None, **more: Any
@@ -228,7 +232,7 @@ class Steps(Record):
         """A stated row that needed an assumed equation says so."""
         used = [fact for fact in row.rests_on if fact not in before.rests_on]
         if standing := tuple(fact for fact in self._facts if fact in used):
-            Grounds(self._state.setting, self._state.definitions, standing).require_consistent()
+            self._grounds(standing).require_consistent()
         if row.reason or not used:
             return row
         return replace(row, reason=Words.of("since ") + Words.listing(used))

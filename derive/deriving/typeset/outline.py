@@ -103,7 +103,9 @@ def _without_working(
         needed = row.boxed or row.where or row.pivotal or not set(row.labels).isdisjoint(cited)
         at_zero = last is not None and row.kind is RowKind.PREMISE and row.left == last.right
         at_zero = at_zero and is_zero(row.right) and is_command(row.reason) and not row.labels
-        if row.recalled and not needed and row.kind is not RowKind.EXPRESSION:
+        # The step after a bound is one between two bounds, so the earlier one has to be shown.
+        is_bound = not row.is_equation and row.sign != "="
+        if row.recalled and not (needed or is_bound) and row.kind is not RowKind.EXPRESSION:
             skipped = [row] if leads_on else []
         elif row.recalled and not leads_on:
             continue
@@ -117,14 +119,16 @@ def _without_working(
         ):
             skipped.append(row)
         else:
-            yield _after(skipped, replace(row, reason=Words()) if row.recalled else row)
+            yield _after(
+                skipped, replace(row, reason=Words()) if row.recalled and not is_bound else row
+            )
             skipped = []
         last = row
 
 
 def _is_unworked(row: Row, after: Row) -> bool:
     """A special case is shown once it is simplified."""
-    plain = not (row.boxed or row.labels or row.where) and row.kind is not RowKind.RELATED
+    plain = not (row.boxed or row.labels or row.where) and row.sign == "="
     return row.pivotal and plain and str(after.reason) == "simplify"
 
 
