@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from typing import Any, Self
 
 from derive.deriving.derivation.domain import branches
@@ -304,7 +305,7 @@ def reaching_inside(rule: Rule) -> Rule:
 
 def _sign_first(term: Term) -> Term:
     """−B C for B (−1) C, which a substitution leaves."""
-    inside = term.op is Op.MULTIPLY and build.MINUS_ONE in term.args[1:]
+    inside = term.op is Op.MULTIPLY and build.MINUS_ONE in dropwhile(lambda x: x.number, term.args)
     return times(*term.args) if inside else term
 
 
