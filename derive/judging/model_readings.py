@@ -61,9 +61,9 @@ def with_readings(report: FileReport, readings: Iterable[PlacedReading], page: P
     exemptions = {link.span: link.exempt for chain in page.chains for link in chain.links}
     steps, warnings, objections = list(report.steps), list(report.warnings), []
     on_line: dict[tuple[Source, int], list[int]] = defaultdict(list)
-    for at, step in enumerate(steps):
+    for position, step in enumerate(steps):
         for line in range(step.line, step.end_line + 1):
-            on_line[step.span.source, line].append(at)
+            on_line[step.span.source, line].append(position)
     for reading in readings:
         here = on_line[reading.line.source, reading.line.line]
         at = max(here, key=lambda at: _likeness(reading, report.steps[at]), default=None)

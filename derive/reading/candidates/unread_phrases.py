@@ -102,9 +102,9 @@ class _SentencePhrases:
         if other := _OTHER_ARITHMETIC.search(self.words):
             yield UnreadPhrase(Topic.ARITHMETIC, self.sentence.span, other[0]), self.passage
         for topic, pattern in lexicon.OTHER_MEANINGS.items():
-            if found := pattern.search(self.words):
+            if meaning := pattern.search(self.words):
                 reach = Stretch(self.sentence.first) if topic is Topic.BASE else self.section
-                yield self._phrase(topic, found), reach
+                yield self._phrase(topic, meaning), reach
 
     def _names(self, found: re.Match[str]) -> Sequence[str]:
         formulas = self.sentence.formulas_in(self.words, found.span("subjects"))
