@@ -101,7 +101,9 @@ class _PageJudge:
         for fact in outcome.facts:
             if fact.link and fact.link not in self.decisions and fact.link is not link:
                 self.explaining.add(fact.link)
-        repair = outcome.repair if isinstance(outcome, Refuted) else None
+        if not isinstance(outcome, Refuted):
+            return decision
+        repair = outcome.repair
         definition = repair and repair.definition
         if link in self.settled or not repair or not definition or definition.link is None:
             return decision

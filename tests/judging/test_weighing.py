@@ -70,7 +70,8 @@ def test_a_row_that_is_not_reported_leaves_no_slip_behind():
             r"= m \frac{v^2 + 2 u v}{2}",
         ),
         (
-            r"$$\frac n\lambda - \sum_{i=1}^n x_i = 0$$ So $$\hat\lambda = \frac1n \sum_{i=1}^n x_i$$",
+            r"$$\frac n\lambda - \sum_{i=1}^n x_i = 0$$"
+            r" So $$\hat\lambda = \frac1n \sum_{i=1}^n x_i$$",
             r"\hat\lambda = \frac{n}{\sum_{i=1}^n x_i}",
         ),
     ],

@@ -72,4 +72,4 @@ def as_printed(side: Side, value: float) -> Repair | None:
         return (value - written) / step if step else None
 
     edit = next(side.edits({EditKind.NUMBER}, shift), None)
-    return edit and Repair(((side, edit),), unique=True, telling=False)
+    return Repair(((side, edit),), unique=True, telling=False) if edit else None
