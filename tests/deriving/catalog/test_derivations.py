@@ -1,6 +1,5 @@
 """The derived results, against SciPy."""
 
-
 import numpy as np
 import pytest
 import sympy as sp
