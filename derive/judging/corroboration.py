@@ -13,7 +13,7 @@ from math import log2
 
 from derive.judging.checks.outcomes import Holds
 from derive.judging.decision import Decision
-from derive.judging.suspects import Suspect
+from derive.judging.suspects import SHOWN_BY_A_REPAIR, Suspect
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
 from derive.reading.facts.search import names
@@ -25,7 +25,6 @@ SHORT_PAGE, LONG_PAGE = 20, 80
 SMALLEST_RECOGNISED = 5
 # Of steps that are decided, in notes that are read correctly.
 USUAL_SHARE_OF_SLIPS = 0.02
-_SHOWN_BY_A_REPAIR = frozenset({"mended_tellingly", "mended_by_a_letter"})
 _UNREAD = Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.UNSUPPORTED, Code.AMBIGUOUS
 
 
@@ -84,7 +83,7 @@ class Corroboration:
         length = growing(len(self.decisions) - SHORT_PAGE, LONG_PAGE - SHORT_PAGE)
         found = {
             "long_page": length,
-            "unmended_on_a_long_page": length * _SHOWN_BY_A_REPAIR.isdisjoint(suspect.features),
+            "unmended_on_a_long_page": length * SHOWN_BY_A_REPAIR.isdisjoint(suspect.features),
             "letters_untested": growing(len(around), AROUND) * (1 - len(borne_out) / len(own))
             if own
             else 0,

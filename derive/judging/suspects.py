@@ -30,6 +30,7 @@ LONG_SIDE = 16
 NEARLY = 0.012
 _USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
 _UPRIGHT = r"\text", r"\mbox", r"\mathrm"
+SHOWN_BY_A_REPAIR = frozenset({"mended_tellingly", "mended_by_a_letter"})
 _ROLES = {
     Role.CHAIN: "later_sign",
     Role.RESTATEMENT: "restatement",
@@ -99,6 +100,8 @@ class Examiner:
             failure = replace(failure, repair=neighbours.likeliest(failure.repair))
             features |= _of_repair(failure, neighbours, self.case)
         features |= dict.fromkeys(failure.gaps, True)
+        is_shown = any(map(features.get, SHOWN_BY_A_REPAIR))
+        features["merely_no_identity"] = bool(statements) and not (reading.cues or is_shown)
         rivals = list(self._rivals.suggested(failure))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)
