@@ -41,6 +41,7 @@ HIGHEST = {"wrong": 0.7, "doubt": 0.5, "fix": 0.7}
 STEPS = [step / 100 for step in range(10, 100)]
 NAMES = ["intercept", *described()]
 GAPS = {name for name, own in described().items() if own["group"] == "gaps"}
+GAPS |= {"merely_no_identity"}
 PRIORS = np.array([-2.0, *(own["prior"] for own in described().values())])
 FIX_PRIORS = np.array([1.0, *(own.get("fix", 0.0) for own in described().values())])
 
@@ -156,7 +157,7 @@ def fit_slips(rows: Sequence[Row], upper: float) -> np.ndarray:
 
 
 def _say(row: Row) -> float:
-    """A labelled slip that has a gap and no telling repair need not be `wrong`."""
+    """A labelled slip that has no telling repair, and a gap or no cue, need not be `wrong`."""
     if row.kind != "case":
         return PLANTED if row.kind == "planted" else 1.0
     shown = (
