@@ -160,6 +160,8 @@ def _say(row: Row) -> float:
     """A labelled slip that has no telling repair, and a gap or no cue, need not be `wrong`."""
     if row.kind != "case":
         return PLANTED if row.kind == "planted" else 1.0
+    if row.is_real and all("equation_to_solve" in each["features"] for each in row.suspects):
+        return 0.0  # nothing in the note tells it from a right row
     shown = (
         "mended_tellingly" in each["features"] or GAPS.isdisjoint(each["features"])
         for each in row.suspects

@@ -101,7 +101,10 @@ class Examiner:
             features |= _of_repair(failure, neighbours, self.case)
         features |= dict.fromkeys(failure.gaps, True)
         is_shown = any(map(features.get, SHOWN_BY_A_REPAIR))
-        features["merely_no_identity"] = bool(statements) and not (reading.cues or is_shown)
+        is_unmarked = bool(statements) and not (reading.cues or is_shown)
+        features["merely_no_identity"] = is_unmarked
+        is_alone = "first_sign" in features and not features["uses_facts"]
+        features["equation_to_solve"] = is_unmarked and is_alone
         rivals = list(self._rivals.suggested(failure))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)

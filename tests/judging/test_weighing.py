@@ -125,3 +125,10 @@ def test_doubts_with_one_cause_are_reported_once():
     rows = (rf"$$s_{n} = \sum_{{i=1}}^{n} g(w_j)$$" for n in "ab")
     (doubt,) = doubts("\n\n".join(rows))
     assert doubt.message.endswith("; likewise on line 3")
+
+
+@pytest.mark.parametrize("lead_in", ["", "We have", "Therefore"])
+def test_an_equation_to_solve_is_not_even_doubted(lead_in):
+    report = check_text(f"{lead_in} $$3a + 5 = a + 11$$")
+    assert report.ok
+    assert not report.warnings
