@@ -18,7 +18,7 @@ from derive.text.documents.written import as_written
 from derive.text.results import Code, FileReport, Notice, Step
 from derive.text.source import Source, Span
 
-_BOOK_FILES = (".tex", ".ltx", ".Rnw", ".Rmd", ".rmd", ".html")
+_BOOK_FILES = (".tex", ".ltx", ".sty", ".cls", ".Rnw", ".Rmd", ".rmd", ".html")
 _ROWS_PER_FILE = 4  # the time and memory for what belongs to no one row
 
 
@@ -46,7 +46,7 @@ class RunOutcome:
 def digest(path: str) -> str:
     """A hash of a file's content, or "" if there is none to read.
 
-    A folder stands for the names in it that could be a book's main file, chapters or templates.
+    A folder stands for the names in it that could be a book's main file, chapters or macros.
     """
     try:
         if os.path.isdir(path):

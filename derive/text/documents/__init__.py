@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from derive.text.documents.books import latex, sites
+from derive.text.documents.books.borrowed import with_borrowed_macros
 from derive.text.documents.builder import DocumentBuilder
 from derive.text.documents.formats import FORMATS, SUFFIXES, format_of, read_as, text_of
 from derive.text.documents.model import Document, DocumentError
@@ -21,8 +22,8 @@ def read(path: Path, root: Path, text: str | None = None, chapters: bool = True)
     """
     text = text_of(path) if text is None else text
     if format_of(path) == "latex":
-        return latex.read(path, root, text, chapters)
-    return sites.read(path, root, text)
+        return with_borrowed_macros(latex.read(path, root, text, chapters), root)
+    return with_borrowed_macros(sites.read(path, root, text), root)
 
 
 def read_text(text: str, format: str = "markdown", path: str = "<text>") -> Document:

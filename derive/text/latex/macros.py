@@ -15,7 +15,7 @@ from derive.text.latex.errors import (
 )
 from derive.text.latex.signatures import Parameter, Stack, of_def, signature
 from derive.text.latex.tokens import Token, tokenize
-from derive.text.latex.vocabulary import BUILT_IN, commands
+from derive.text.latex.vocabulary import BUILT_IN, KNOWN, commands
 
 RUNAWAY = "runaway macro"
 _NEW_COMMAND = commands(
@@ -29,7 +29,7 @@ _XPARSE = frozenset(
 )
 _DEFINERS = (_NEW_COMMAND | _XPARSE) | commands(
     """def gdef edef xdef let DeclareMathOperator DeclareMathOperator* DeclarePairedDelimiter
-    DeclarePairedDelimiterX"""
+    DeclarePairedDelimiterX ifundef"""
 )
 # Whether each takes its first branch when the argument is there.
 _TESTS = {
@@ -86,6 +86,10 @@ def _predefined() -> Mapping[str, Macro]:
     macros = Macros({})
     macros.expand(tokenize(text))
     return macros._defined
+
+
+def is_predefined(name: str) -> bool:
+    return name in KNOWN or name in _DEFINERS or name in _predefined()
 
 
 class Macros:
@@ -169,6 +173,10 @@ class Macros:
 
     def _define(self, definer: str, stack: Stack) -> None:
         name = "".join(token.raw for token in stack.argument())
+        if definer == r"\ifundef":
+            if_new, if_not = stack.argument(), stack.argument()
+            stack.tokens += reversed(if_not if name in self._defined or name in KNOWN else if_new)
+            return
         macro = self._definition(definer, stack)
         taken = name in BUILT_IN or self._defined.get(name) is not self._predefined.get(name)
         if not name.startswith("\\") or (taken and definer.lower().startswith(r"\provide")):

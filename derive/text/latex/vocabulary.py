@@ -207,6 +207,15 @@ MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix ar
 CASES = frozenset({"cases", "dcases", "rcases"})
 
 BUILT_IN = frozenset().union(LETTERS, FUNCTIONS, ACCENTS, FONTS, commands("frac binom sqrt text"))
+KNOWN = BUILT_IN.union(
+    *(SPELLINGS, RELATIONS, IMPLICATIONS, SIGNS, JOINS, SET_OPERATIONS, MARKS, OPERATORS),
+    *(CLOSERS, CLOSING, FONT_SWITCHES, SPACES, INVISIBLE, INVISIBLE_WITH_ARGUMENT, SIZES),
+    *(WRAPPERS, ANNOTATIONS, STRIKES),
+    commands(
+        """begin end label eqref over choose mid quad forall exists not mod pmod overset underset
+        substack cancelto xrightarrow xRightarrow xlongequal"""
+    ),
+)
 
 # It opens the text of a unit that a package sets, where it prints as a thin space.
 UNIT_MARK = r"\thinspace"
