@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -13,7 +14,7 @@ from derive.reading.candidates.caveats import UNMODELLED, with_caveat
 from derive.reading.candidates.congruences import reduced
 from derive.reading.candidates.integrating_factors import by_exponents
 from derive.reading.candidates.measures import converted
-from derive.reading.model import EditKind, Link, Problem, Relation, Side, no_edits
+from derive.reading.model import Caveat, EditKind, Link, Problem, Relation, Side, no_edits
 from derive.reading.notation.objects import unmodelled_in
 from derive.reading.notation.runs import Expression, RelationSign, Run
 from derive.reading.notation.spelling import BOLD, bracket_of, spell
@@ -23,6 +24,7 @@ from derive.reading.symbols.dimensions import is_anonymous
 from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.regions import local_shaper
+from derive.reading.symbols.reused import shaper_of_numbers
 from derive.reading.symbols.shaping import Misfit, Shaper
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.plain import EXPONENT
@@ -49,6 +51,7 @@ _RELATIONS = {
     r"\sim": Relation.DISTRIBUTED,
     r"\gets": Relation.ASSIGNED,
 }
+_IN_NUMBERS = "its letters fit only as numbers, though the page makes a vector of one of them"
 _DEFINING = ("def", r"\Delta", r"\triangle")
 
 
@@ -59,6 +62,9 @@ def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
         own = [_term(side, reading, local) for side in run.sides]
         if _misfits(run, own, reading) < _misfits(run, terms, reading) and _may_be_reread(terms):
             terms, shaper = own, local
+    in_numbers = _in_numbers(run, terms, reading, shaper)
+    if in_numbers:
+        terms, shaper = [_term(side, reading, in_numbers) for side in run.sides], in_numbers
     sides = []
     for at, (side, term) in enumerate(zip(run.sides, terms, strict=True)):
         near = [t for t in terms[max(at - 1, 0) : at + 2] if isinstance(t, Term) and t.shape]
@@ -99,8 +105,22 @@ def links_of(run: Run, reading: DraftedPage, shaper: Shaper) -> list[Link]:
     ]
     for at, link in enumerate(links):
         link = reduced(converted(link, run, at, reading, shaper), run, at, reading, shaper)
+        if in_numbers and not link.caveat:
+            link = replace(link, caveat=Caveat(Problem(Code.AMBIGUOUS, _IN_NUMBERS, link.span)))
         links[at] = with_caveat(by_exponents(link, opens=not at), run, at)
     return links
+
+
+def _in_numbers(
+    run: Run, terms: Sequence[Term | Problem], reading: DraftedPage, shaper: Shaper
+) -> Shaper | None:
+    """A shaper that takes the vectors for numbers, if the run fits only so."""
+    problems = [term for term in terms if isinstance(term, Problem)]
+    if not problems or not all(reading.drafts(run)) or any(each.firm for each in problems):
+        return None
+    plain = shaper_of_numbers(reading, run, shaper)
+    fits = plain and all(isinstance(_term(side, reading, plain), Term) for side in run.sides)
+    return plain if fits else None
 
 
 def _clashes_in_declared_shapes(terms: Sequence[Term | Problem], shaper: Shaper) -> bool:
@@ -255,9 +275,8 @@ def _other_readings(
     options = [(text, choice, shaper.branch()) for choice, text in choices.items()][:MOST_READINGS]
     keys = {key_of(symbol) for draft in drafts for symbol in draft.symbols}
     if keys & shaper.reading.guessed:
-        options.append(
-            ("its plain letters as scalars", None, Shaper(shaper.reading, shaper.dimensions, True))
-        )
+        plain = Shaper(shaper.reading, shaper.dimensions, shaper.reading.guessed)
+        options.append(("its plain letters as scalars", None, plain))
     seen = {(sides[0].term, sides[1].term)}
     for text, choice, own in options:
         drafter = reading.drafter.branch(choice)

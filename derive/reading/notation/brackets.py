@@ -9,13 +9,21 @@ from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import drafts, integrals, objects, probability, tables
 from derive.reading.notation.conjugates import is_complex
 from derive.reading.notation.drafter import Drafter
-from derive.reading.notation.spelling import is_capital, letter_in, letter_of, spell, unscripted
+from derive.reading.notation.spelling import (
+    is_capital,
+    letter_in,
+    letter_of,
+    mentions,
+    spell,
+    unscripted,
+)
 from derive.reading.notation.usage import differential, is_transpose_mark
 from derive.text.latex import vocabulary
 from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 _ROUNDING = {r"\lfloor": "floor", r"\lceil": "ceiling"}
+_NO_INDEX = (NodeKind.FRACTION, NodeKind.ROOT)
 _OTHERWISE = frozenset({"otherwise", "else", "elsewhere", "o.w."})
 
 
@@ -140,7 +148,9 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     if core.kind is not NodeKind.BRACKET:
         return None
     inside = core.children[0]
-    if core.text == "(" and lower.is_mark("+"):
+    if core.text == inside.core.text == "|" and inside.core.kind is NodeKind.BRACKET:
+        core, inside = core.made(NodeKind.BRACKET, r"\|"), inside.core.children[0]
+    if core.text in ("(", "[") and lower.is_mark("+"):
         return drafter.raised(build.function("max", drafter.term(inside), build.ZERO), uppers)
     if core.text == "(" and not _is_condition(lower) and _is_scalar_derivative(inside):
         # The subscript names what is held fixed, or the point at which it is taken.
@@ -158,13 +168,34 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
         if core.text == "|" or lower.core.text not in ("0", "1", r"\infty", "p", "q", "*"):
             raise lower.unreadable("a norm with this subscript is not read")
         return drafter.raised(build.call(norm, drafter.term(inside)), uppers)
-    if core.text == r"\{" and _is_condition(lower):  # a data set
-        return build.call(build.symbol(core.text), *map(drafter.item, inside.items))
+    if _is_a_family(core, lower, upper):
+        name = build.symbol(core.text if core.text == r"\{" else r"\mathrm{sequence}")
+        parts = [build.group(*map(drafter.item, each.items)) for each in (inside, lower, *uppers)]
+        return build.call(name, *parts)
     entry = all(letter_of(part) in drafter.usage.indices for part in lower.factors)
-    evaluated = _is_condition(lower) or (upper and not entry and core.text == "[")
+    are_limits = core.text == "[" or (core.text == "(" and not _is_a_power_of_entry(lower, upper))
+    evaluated = _is_condition(lower) or (upper and not entry and are_limits)
     if evaluated and len(inside.items) == 1:
         return integrals.evaluated(drafter, drafter.term(inside), lower, upper)
     return None
+
+
+def _is_a_family(bracket: Node, lower: Node, upper: Node | None) -> bool:
+    """`\\{x_i\\}_{i=1}^n` and `(a_k)_{k \\ge 0}`, where `[x^2]_{x=0}^1` is a difference."""
+    first = lower.items[0].core if lower.items else lower
+    if not _is_condition(first):
+        return False
+    if bracket.text == r"\{":
+        return True
+    index = letter_of(first.children[0])
+    scripts = (unscripted(part)[1] for part in bracket.walk() if part.kind is NodeKind.SCRIPT)
+    ranges = bool(upper or lower.items[1:]) or first.children[1].text != "="
+    return ranges and any(script and mentions(script, index) for script in scripts)
+
+
+def _is_a_power_of_entry(lower: Node, upper: Node | None) -> bool:
+    """`(Ax)_1^2` may be one, but no entry is numbered 1/3."""
+    return not any(part.kind in _NO_INDEX or part.is_mark("/", r"\infty") for part in lower.walk())
 
 
 def _is_scalar_derivative(node: Node) -> bool:

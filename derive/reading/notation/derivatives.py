@@ -102,6 +102,8 @@ def _operand(drafter: Drafter, items: Sequence[Node], variables: Sequence[Term])
     if spelled is None or term.op is not Op.SYMBOL or term in variables:
         return term
     usage = drafter.usage
+    if spelled.core in usage.unknowns:
+        return term
     written = [pair.children[0] for pair in usage.defined.get(spelled.label, ())]
     written += usage.arguments.get(spelled.label, ()) if spelled.label in usage.functions else ()
     written = [inside for inside in written if not _differentiates(inside)]

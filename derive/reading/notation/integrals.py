@@ -210,6 +210,7 @@ def evaluated(drafter: Drafter, body: Term, lower: Node, upper: Node | None) -> 
         candidates = [body.args[1]]
     else:
         free = _variables_of(body) - build.group(*points).symbols
+        free = free or _variables_of(body).intersection(points)  # as in `[\sin x]_0^x`
         candidates = [s for s in free if s.data in drafter.usage.integrated] or list(free)
         if len(candidates) != 1:
             candidates = _just_integrated(drafter, body, lower)

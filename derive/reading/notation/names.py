@@ -58,7 +58,8 @@ def read_name(drafter: Drafter, spelled: Spelling, called: bool = False) -> Name
             labels, has_upper_index = labels + upper.core.latex + " ", True
             continue
         counter = drafter.usage.levels.get(spelled.stem)
-        if counter and not remaining and (level_letter(upper) == counter or upper.core.text == "0"):
+        is_level = counter and (level_letter(upper) == counter or upper.core.text == "0")
+        if not remaining and (is_level or _counts_vectors(spelled, upper)):
             labels += "()"
             indices.append(drafter.term(upper))
             continue
@@ -100,7 +101,8 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
     core = items[0].core
     if spelled.stem == "e" and not (spelled.lowers or spelled.bold or core.is_mark("+", "-")):
         return None
-    if (word := "".join(letter_of(item) or "?" for item in items)) in conventions.SUPERSCRIPT_NAMES:
+    word = "".join(letter_of(item) or "?" for item in items)
+    if word in conventions.SUPERSCRIPT_NAMES or _names_an_estimate(spelled, word):
         items.clear()
         return f"\\mathrm{{{word}}}", []
     indices: list[Term] = []
@@ -122,6 +124,21 @@ def _label(drafter: Drafter, spelled: Spelling, items: list[Node]) -> tuple[str,
         return None
     del items[0]
     return label, indices
+
+
+def _names_an_estimate(spelled: Spelling, word: str) -> bool:
+    """The letters of `\\hat\\beta^{ridge}` and `\\mathbf{w}^{sc}` are no exponent."""
+    has_no_powers = spelled.stem.startswith(r"\hat") or _is_a_vector(spelled)
+    return has_no_powers and len(word) > 1 and word.isalpha() and not word.endswith("T")
+
+
+def _counts_vectors(spelled: Spelling, upper: Node) -> bool:
+    """A vector has no powers, so `\\mathbf{x}^{k+1}` is one of several."""
+    return _is_a_vector(spelled) and level_letter(upper) in conventions.INDEX_LETTERS
+
+
+def _is_a_vector(spelled: Spelling) -> bool:
+    return spelled.bold and spelled.letter.islower() and spelled.letter != "e"
 
 
 def _is_counter(drafter: Drafter, bracket: Node, items: list[Node]) -> bool:

@@ -86,6 +86,8 @@ def _event(drafter: Drafter, node: Node) -> Term:
         event = drafter.term(rest[0])
         if event.op is Op.SYMBOL:
             return build.symbol(NOT + event.data, *event.args)
+    if node.core.kind is NodeKind.WORD and " " in node.core.text:  # whatever word it opens with
+        return build.symbol(f"\\text{{{node.core.text}}}")
     if node.is_mark("+", "-"):  # a test's result
         return build.symbol(f"\\mathrm{{{node.core.text}}}")
     return drafter.item(node)
@@ -183,6 +185,8 @@ def distribution(drafter: Drafter, head: Spelling, inside: Node, family: str = "
     """A named distribution, or its density at a point."""
     family = family or conventions.FAMILIES.get(head.stem, "")
     if not family or (head.uppers[:1] and family != "chi2"):
+        return None
+    if head.lowers and family != "normal":  # whose subscript only says its dimension again
         return None
     before, after = _given(drafter, inside, "|;")
     if family == "normal" and not after and len(before) == 3:

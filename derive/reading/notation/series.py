@@ -39,13 +39,19 @@ def big_operator(factors: Factors, at: int, end: int) -> tuple[Term, int]:
         return build.call(build.symbol(base.text), body, *scripts), stop
     op = Op.SUM if base.text == r"\sum" else Op.PRODUCT
     outer = {index_letter(item) for item in factors.items[:at]}
-    ranges, conditions = _ranges(drafter, lower, upper, outer) if lower else ([], [])
-    if not lower:
+    if lower and not (upper and lower.core.kind is NodeKind.NUMBER):
+        ranges, conditions = _ranges(drafter, lower, upper, outer)
+    else:
         free = [s for s in body.symbols if not s.args and s.data in drafter.usage.indices]
         if len(free) != 1:
             raise node.unreadable("it is not clear which index this runs over", Code.AMBIGUOUS)
-        ranges = [(free[0], [build.ONE, drafter.term(upper)] if upper else [])]
-    if conditions:
+        low = drafter.term(lower) if lower else build.ONE
+        ranges, conditions = [(free[0], [low, drafter.term(upper)] if upper else [])], []
+    if lower and len(lower.items) == 1 and [each.data for each in conditions] == ["="]:
+        # Points that are drawn at random never meet `g_i = k`, so it is an unknown weight.
+        weight = objects.applied("equal", *conditions[0].args)
+        body = drafts.times(weight, body) if op is Op.SUM else build.power(body, weight)
+    elif conditions:
         condition = build.relation("and", *conditions) if conditions[1:] else conditions[0]
         body = build.cases(body, condition, build.ZERO if op is Op.SUM else build.ONE)
     for variable, limits in reversed(ranges):
@@ -101,8 +107,11 @@ def _ranges(
 
     `outer` are the indices of the operators before it.
     """
-    if not upper and (rising := _rising(drafter, lower.core)):
-        return rising, []
+    opening, *others = lower.items or (lower,)
+    if not upper and (rising := _rising(drafter, opening.core)):
+        narrowing = [drafter.term(each) for each in others]
+        if all(condition.op is Op.RELATION for condition in narrowing):
+            return rising, narrowing
     ranges: list[tuple[Term, list[Term]]] = []
     conditions: list[Term] = []
     separators = "," + (lower.core.text if lower.core.kind is NodeKind.LIST else "")
@@ -113,15 +122,12 @@ def _ranges(
         if not rest and len(first.factors) > 1 and all(map(letter_of, first.factors)):
             ranges += [(build.symbol(letter_of(factor)), []) for factor in first.factors]
             continue
-        if counter := _only_index(drafter, core):
+        if counter := _only_index(drafter, core, bool(upper)):
             ranges += [] if ranges else [(counter, [])]
             conditions.append(drafter.term(item))
             continue
-        variable = (
-            build.symbol(letter_of(first))
-            if letter_of(first) in drafter.usage.indices
-            else drafter.term(first)
-        )
+        is_index = letter_of(first) in drafter.usage.indices
+        variable = build.symbol(letter_of(first)) if is_index else drafter.term(first)
         if separator in ":|" or conditions or any(variable == known for known, _ in ranges):
             conditions.append(drafter.term(item))
         elif variable.op is not Op.SYMBOL or len(rest) > 2:
@@ -164,11 +170,14 @@ def _rising(drafter: Drafter, chain: Node) -> list[tuple[Term, list[Term]]]:
     ]
 
 
-def _only_index(drafter: Drafter, condition: Node) -> Term | None:
-    """The i of `\\sum_{y_i < c}`, which stands only in subscripts."""
+def _only_index(drafter: Drafter, condition: Node, is_bounded: bool) -> Term | None:
+    """The i of `\\sum_{y_i < c}` and `\\sum_{g_i = k}`, which stands only in subscripts."""
     operands, signs = condition.children[::2], condition.children[1::2]
-    if condition.kind is not NodeKind.INFIX or any(s.text not in _COMPARISONS for s in signs):
+    allowed = _COMPARISONS if is_bounded else (*_COMPARISONS, "=")
+    if condition.kind is not NodeKind.INFIX or any(s.text not in allowed for s in signs):
         return None
+    if signs[0].text == "=" and operands[1].core.kind is NodeKind.NUMBER:
+        return None  # the x_i of `x_i = 0` may be what runs
     terms = [drafter.term(operand) for operand in operands]
     indices = {i for term in terms for s in term.symbols for i in s.args if i.op is Op.SYMBOL}
     return indices.pop() if len(indices) == 1 and indices.isdisjoint(terms) else None

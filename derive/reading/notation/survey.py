@@ -45,11 +45,15 @@ class _Surveyor:
         self.lowered: list[tuple[str, Node]] = []
         self.bound: set[str] = set()
         self.ever_bound: set[str] = set()
+        self.operands: set[str] = set()  # these two are of one run
+        self.differentiated: list[Spelling] = []
+        self.evaluated: list[Spelling] = []  # the u of `u(1) = 2`
         self.labels: set[str] = set()  # as in `x_c = 5`, which says nothing of other subscripts
         self.closing: dict[str, bool] = defaultdict(bool)  # whether it closes an antiderivative
 
     def run(self, run: Run) -> None:
         first, self.bound = len(self.lowered), set()
+        self.operands, self.differentiated = set(), []
         for tree in (*run.trees, *(side.guess for side in run.sides if side.guess)):
             alone = spell(tree)
             if alone and len(run.sides) == 1:
@@ -57,6 +61,7 @@ class _Surveyor:
             else:
                 self.visit(tree)
         self.ever_bound |= self.bound
+        self.usage.unknowns.update(s.core for s in self.differentiated if s.label in self.operands)
         self._constant(run)
         self._integrals(run)
         self._differentials(run)
@@ -135,6 +140,8 @@ class _Surveyor:
             len(left.factors) == 2 and left.factors[1].kind is NodeKind.BRACKET and not head.uppers
         ):
             inside = left.factors[1].children[0]
+            if inside.core.kind is NodeKind.NUMBER and left.factors[1].text == "(":
+                self.evaluated.append(head)
             letters = [spelled.core.text for item in inside.items if (spelled := spell(item))]
             if (
                 letters
@@ -153,7 +160,7 @@ class _Surveyor:
             self.usage.signs["partial"] += node.is_mark(r"\partial")
             self.usage.signs["ket"] += kind is NodeKind.OBJECT and node.text.endswith(r"\rangle")
         elif spelled := spell(node):
-            self.usage.values.add(spelled.label)
+            self._operand(spelled)
             self._scripts(spelled)
             if spelled.core.font in ("upright", UNDEFINED):
                 self.usage.named_values.add(spelled.core.text)
@@ -286,12 +293,17 @@ class _Surveyor:
                 self.usage.integrated.add(spelled.stem)
             elif derived and position == 1:
                 self.usage.differentiated.add(spelled.label)
+                self.differentiated.append(spelled)
             if bracket := bracket_of(following, ("(", "[")):
                 self._application(spelled, bracket)
             elif self._is_bare_expectation(spelled, following):
                 self.usage.signs["bare E"] += 1
             elif not (derived and position == 1):
-                self.usage.values.add(spelled.label)
+                self._operand(spelled)
+
+    def _operand(self, spelled: Spelling) -> None:
+        self.usage.values.add(spelled.label)
+        self.operands.add(spelled.label)
 
     def _is_bare_expectation(self, spelled: Spelling, following: Node | None) -> bool:
         after = (
@@ -382,6 +394,11 @@ class _Surveyor:
             coefficient = letter in usage.assigned or {"A", "B"} <= usage.values
             if integrated or not coefficient:
                 usage.constants.add(letter)
+        usage.functions.update(
+            head.label
+            for head in self.evaluated
+            if head.label in usage.differentiated or head.stem in usage.primed
+        )
         lowered = [(letter, lower, _letters(lower)) for letter, lower in self.lowered]
         for _, lower, letters in lowered:
             stepped = lower.core.kind is NodeKind.SUM and len(letters) == 1

@@ -32,6 +32,8 @@ class Usage:
     assigned: set[str] = field(default_factory=set)
     assigned_tables: set[str] = field(default_factory=set)  # with more than one subscript
     differentiated: set[str] = field(default_factory=set)
+    # What a row differentiates and also uses with no argument, as the u of `du/dt = 3u`.
+    unknowns: set[Node] = field(default_factory=set)
     primed: set[str] = field(default_factory=set)
     indices: set[str] = field(default_factory=set)
     counts: set[str] = field(default_factory=set)

@@ -162,6 +162,9 @@ class _Words:
         if lexicon.HAS_UNIT_LENGTH.match(ahead):
             yield from self._each(group[-1:], Description(traits={Trait.ORTHONORMAL}))
             return
+        if lexicon.HAS_NO_INVERSE.match(" ".join(self.words[at : at + _LONGEST_PHRASE])):
+            yield from self._each(group[-1:], Description(denied={Trait.INVERTIBLE}))
+            return
         if ranged := self._range(at):
             yield from self._each(group, Description(traits={ranged}))
             return
@@ -202,7 +205,21 @@ class _Words:
             or (elided and not self.word(at - 1).endswith("s"))
             or (verb == "be" and self.word(first) in ("a", "an"))
         )
-        yield from self._declare(group[-1:] if singular else group, first, at, at)
+        described = group[-1:] if singular else group
+        yield from self._declare(described, first, at, at)
+        yield from self._further(described, at)
+
+    def _further(self, group: list[int], at: int) -> Iterator[Declaration]:
+        """What follows the noun, as in "A is a matrix that is not invertible"."""
+        ahead = " ".join(self.words[at : at + _LONGEST_PHRASE])
+        if lexicon.HAS_NO_INVERSE.match(ahead):
+            yield from self._each(group, Description(denied={Trait.INVERTIBLE}))
+        elif goes_on := lexicon.IS_ALSO.match(ahead):
+            first = end = at + len(goes_on[0].split())
+            while end < first + _LONGEST_PHRASE and self._describes(end):
+                end += 1
+            if _is_adjective(self.word(end - 1)):
+                yield from self._declare(group, first, end, end)
 
     def _range(self, at: int) -> Trait | None:
         """ "is 0 or 1", or "between 0 and 1"."""

@@ -15,13 +15,14 @@ from derive.reading.notation.spelling import letter_in
 from derive.reading.prose import lexicon
 from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.randomness import called_names, plain_name
-from derive.text.latex.vocabulary import commands
+from derive.text.latex.vocabulary import LETTERS, commands
 
 _VARYING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _FUNCTIONS = conventions.VARYING_LETTERS | conventions.DEPENDENT_LETTERS
 _FUNCTIONS_OF = {"x": _FUNCTIONS, "t": conventions.MOVING_LETTERS}
 _COUNTERS = frozenset("kmntKMNT")
-_LABEL = re.compile(r"_\{?(\\[a-z]+|[A-Za-z])\}?$")
+_TIMES = frozenset("su")
+_SUBSCRIPT = re.compile(r"_\{(?:\\mathrm\{(\w\w)\}|([^{}]+))\}$")
 # With these letters a label names what is described, as in the mean μ_β of β.
 _DESCRIBERS = frozenset("abmsvSV") | commands("mu sigma Sigma Lambda lambda tau alpha eta")
 
@@ -41,16 +42,23 @@ def dependences(reading: DraftedPage) -> Iterator[tuple[str, str]]:
         for draft in drafts:
             yield from _needed(draft, reading.usage.assigned) if draft.has(*_VARYING) else ()
     called = called_names(build.group(*drafts))  # a call shows its variable
+    running = variables[Op.LIMIT] & _COUNTERS | variables[Op.INTEGRAL] & _TIMES | {"t"}
     for name in {plain_name(symbol) for draft in drafts for symbol in draft.symbols}:
         yield from (pair for pair in _marked(build.symbol(name)) if pair[0] not in called)
-        if label := _LABEL.search(name):
-            is_sequence = label[1] in variables[Op.LIMIT] & _COUNTERS or label[1] == "t"
-            if is_sequence or (label[1].startswith("\\") and letter_in(name) not in _DESCRIBERS):
-                yield name, label[1]
+        for label in _labels(name):
+            if label in running or (label[0] == "\\" and letter_in(name) not in _DESCRIBERS):
+                yield name, label
     parameters = [v for v in variables[Op.DERIVATIVE] if letter_in(v) not in ("x", "y", "z")]
     for declaration, draft in reading.declared:
         if "normaliser" in declaration.description.roles and draft.op is Op.SYMBOL:
             yield from ((plain_name(draft), name) for name in parameters)
+
+
+def _labels(name: str) -> list[str]:
+    """The letters of a subscript that is no word: the m and n of `a_{m,n}` or `a_{mn}`."""
+    found = _SUBSCRIPT.search(name)
+    letters = re.findall(r"\\[a-z]+|[A-Za-z]", found[1] or found[2]) if found else []
+    return [letter for letter in letters if letter in LETTERS or len(letter) == 1]
 
 
 def _needed(draft: Term, assigned: Set[str]) -> Iterator[tuple[str, str]]:

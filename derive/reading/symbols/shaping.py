@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import ShapeError
@@ -15,6 +15,7 @@ from derive.reading.symbols.dimensions import Dimensions, is_anonymous
 from derive.reading.symbols.inference import Kinds
 from derive.reading.symbols.kinds import Key, key_of
 
+_NONE: frozenset[Key] = frozenset()
 _BUILDERS: Mapping[Op, Callable[..., Term]] = {
     Op.ADD: build.add,
     Op.DIVIDE: build.divide,
@@ -44,12 +45,12 @@ class Misfit(Exception):
 
 
 class Shaper:
-    """With `as_scalars`, the symbols that only convention made arrays are scalars instead."""
+    """The `scalars` are read as such, whatever kind the page gives them."""
 
-    def __init__(self, reading: Kinds, dimensions: Dimensions, as_scalars: bool = False) -> None:
+    def __init__(self, reading: Kinds, dimensions: Dimensions, scalars: Set[Key] = _NONE) -> None:
         self.reading = reading
         self.dimensions = dimensions
-        self._scalars = reading.guessed if as_scalars else set()
+        self._scalars = scalars
         self._known: dict[Term, Term] = {}
         self.declared_sizes: set[Term] = set()
 

@@ -20,6 +20,8 @@ UNDEFINED = "undefined"
 _DIGITS = frozenset("0123456789")
 _LONE_IN_SCRIPT = words.SIGNS | words.JOINS | {"'", ".", r"\perp"}
 _ENGLISH = re.compile(r"(?=.*[aeiou].*[aeiou]|.*[eo])[A-Za-z][a-z]{4,}")
+_OPENS_WITH_ZERO = re.compile(r"(,\d{3})*,0\d\d")  # as no member of a list does
+_LONGEST_THOUSANDS = 20
 _TWO_ARGUMENTS = {r"\frac": NodeKind.FRACTION, r"\binom": NodeKind.BINOMIAL}
 _STRUCTURAL = frozenset().union(
     *(words.RELATIONS, words.IMPLICATIONS, words.SIGNS, words.JOINS, words.SET_OPERATIONS),
@@ -302,7 +304,9 @@ class AtomReader(ABC):
         if not comma:
             return self.tokens[self.position].spaced
         braced = self.tokens[self.position].end - self.tokens[self.position].start == 3
-        if not (self._tight(1) and (braced or self.nesting.depth == 1 or self.peek(1) == "0")):
+        groups = "".join(self._texts[self.position : self.position + _LONGEST_THOUSANDS])
+        is_no_list = braced or self.nesting.depth == 1 or _OPENS_WITH_ZERO.match(groups)
+        if not (self._tight(1) and is_no_list):
             return False
         self.advance()
         return True

@@ -20,6 +20,8 @@ _WITH_CONTENT = words.commands("text label eqref begin end")
 _ARROWS = {r"\xrightarrow": r"\to", r"\xRightarrow": r"\implies", r"\xlongequal": "="}
 _STACKED = (r"\overset", r"\underset")
 _LENGTH = re.compile(r"-?[\d.]+ ?(pt|em|ex|mm|cm|in|mu)|\\\w+")
+_NARROW = re.compile(r"-.*|0?\.[0-4]\d*em|[0-4](\.\d*)?pt|[01](\.\d*)?mm")  # it sets nothing apart
+_DELIMITERS = frozenset({*words.CLOSERS, *words.CLOSING, *words.BARS, ".", "/", r"\mid"})
 _SPECIAL = frozenset().union(
     *(words.SPACES, words.INVISIBLE, words.INVISIBLE_WITH_ARGUMENT, words.SIZES, words.WRAPPERS),
     *(_WITH_CONTENT, _ARROWS, words.commands("not overset underset textbf \\")),
@@ -172,8 +174,8 @@ class _Cleaner:
         elif text in _WITH_CONTENT:
             self._content(token)
         elif text in words.INVISIBLE_WITH_ARGUMENT:
-            self._argument()
-            if not text.startswith(r"\hspace"):
+            length = render(self._argument())
+            if not text.startswith(r"\hspace") or _NARROW.fullmatch(length.replace(" ", "")):
                 return False
             token.text = r"\quad"
         elif text != r"\not":
@@ -197,9 +199,12 @@ class _Cleaner:
                 self._argument()
 
     def _delimiter(self, token: Token) -> bool:
+        if is_braced := self._at_braced_delimiter():
+            self.dropped.add(self.position + 2)
+            self.position += 1
         following = self._peek()
         following = _ANGLES.get(following, following)
-        if following not in {*words.CLOSERS, *words.CLOSING, *words.BARS, ".", "/", r"\mid"}:
+        if following not in _DELIMITERS:
             return False
         if token.text.endswith(("left", "l")):
             token.side = "left"
@@ -208,9 +213,15 @@ class _Cleaner:
         elif token.text in (r"\middle", r"\bigm", r"\Bigm") and following == "|":
             following = r"\mid"
         self.position += 1
-        self._swallow(token, self.position - 2)
-        token.text = following
+        raw = token.raw + self.tokens[self.position - 1].raw
+        self._swallow(token, self.position - 2 - is_braced)
+        token.text, token.raw = following, raw if is_braced else token.raw
         return True
+
+    def _at_braced_delimiter(self) -> bool:
+        """As in `\\bigg{|}`."""
+        is_group = self.partners.get(self.position) == self.position + 2
+        return is_group and self.tokens[self.position + 1].text in _DELIMITERS
 
     def _unwrap(self, token: Token) -> None:
         if token.text != r"\boxed":

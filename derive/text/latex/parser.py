@@ -79,7 +79,8 @@ class _Parser(AtomReader):
             term = self._product()
             if not term and not terms and self.next not in words.SIGNS:
                 return sign  # nothing at all, or the sign of `0^+`
-            if not term and terms and self.next == "}" and self.tokens[start - 1].text.isdigit():
+            closes = self.next == "}" or (self.next == ")" and self._opens_with_zero(first, start))
+            if not term and terms and closes and self.tokens[start - 1].text.isdigit():
                 return self._one_sided(first, terms, sign)
             if not term:
                 message = f"`{self.tokens[start].raw}` has nothing after it"
@@ -88,6 +89,10 @@ class _Parser(AtomReader):
                 return term
             terms.append(self.node(NodeKind.SIGNED, "", start, sign, term))
         return self.node(NodeKind.SUM, "", first, *terms)
+
+    def _opens_with_zero(self, first: int, sign: int) -> bool:
+        """As in `x(0+)`."""
+        return sign == first + 1 and self.tokens[first].text == "0"
 
     def _one_sided(self, first: int, terms: list[Node], sign: Node) -> Node:
         """The `0+` under a limit, which is `0^+`."""
@@ -111,7 +116,7 @@ class _Parser(AtomReader):
             if text == "{" and self.peek(1) == "}" and self.peek(2) not in _POSTFIX:
                 self.advance(2)
                 continue
-            wanting = not items or _wants_operand(items[-1])
+            wanting = not items or _wants_operand(items[-1]) or _multiplies_a_number(items)
             if self._at_prescript(opens=wanting or items[-1].kind is NodeKind.MARK):
                 items.append(self._prescripted())
                 continue
@@ -232,6 +237,11 @@ def _with_script_on_last(node: Node) -> list[Node]:
     if node.children[1] or node.children[2].core.text not in ("T", r"\top"):
         return [node]
     return [*first, replace(node, children=(last, *node.children[1:]), first=last.first)]
+
+
+def _multiplies_a_number(items: list[Node]) -> bool:
+    """The star of `12*-3`. That of `p* - q` may be a mark."""
+    return len(items) > 1 and items[-1].text == "*" and items[-2].kind is NodeKind.NUMBER
 
 
 def _wants_operand(node: Node) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import groupby, takewhile
 
 from derive.text.latex import vocabulary as words
 from derive.text.latex.tokens import BLANK_LINE, NEW_LINE, Token
@@ -12,7 +13,7 @@ INFIX = words.SIGNS | words.JOINS | words.RELATIONS | words.SET_OPERATIONS
 _PADDING = frozenset({"&", r"\quad"})
 _GAPS = frozenset({r"\vdots", r"\ddots"})
 _LOOK_AHEAD = 2000
-_OUTER = ("equation", "displaymath")
+_BESIDE_A_SYSTEM = words.IMPLICATIONS | {".", ",", ";", ":", r"\text"}
 SYSTEM = "system"
 
 
@@ -40,7 +41,7 @@ class Layout:
 
 
 def lay_out(tokens: list[Token]) -> Layout:
-    tokens, frame = _without_frame(_as_system(tokens))
+    tokens, frame = _without_frame(_with_systems(tokens))
     environments = {token.note for token in frame}
     nested, loose = _nesting(tokens)
     rows = [TokenRow([], nested)]
@@ -69,20 +70,41 @@ def lay_out(tokens: list[Token]) -> Layout:
     return Layout(_joined(rows, "multline" in environments, frame), shared, frame)
 
 
-def _as_system(tokens: list[Token]) -> list[Token]:
-    """Equations behind a brace, with nothing before it, are rows like any others."""
-    inner = [t for t in tokens if t.text not in (r"\label", ".", ",") and t.note not in _OUTER]
-    braced = len(inner) > 4 and inner[0].text == r"\{" and inner[-1].side == "null"
-    table = inner[1:-1] if braced else inner
-    if not table or (table[0].text, table[-1].text) != (r"\begin", r"\end"):
-        return tokens
-    is_whole = sum(token.text == r"\begin" for token in table) == 1
-    if not (is_whole and (braced or table[0].note in words.CASES) and table[0].note != "matrix"):
-        return tokens
-    if sum(t.text in words.RELATIONS for t in table) <= sum(t.text == BREAK for t in table[:-2]):
-        return tokens
-    table[0].note = table[-1].note = SYSTEM
-    return [token for token in tokens if not (braced and token in (inner[0], inner[-1]))]
+def _with_systems(tokens: list[Token]) -> list[Token]:
+    """Equations behind a brace that is no operand are rows like any others."""
+    braces: set[Token] = set()
+    texts = ["", "", *(token.text for token in tokens), ""]
+    for first in (at for at, token in enumerate(tokens) if token.text == r"\begin"):
+        ends = (at for at in range(first + 1, len(tokens)) if texts[at + 2] in (r"\begin", r"\end"))
+        last = next(ends, first)
+        table = tokens[first : last + 1]
+        is_braced = texts[first + 1] == r"\{" and texts[last + 3] == r"\}"
+        is_braced = is_braced and tokens[last + 1].side == "null" and table[0].note != "matrix"
+        if table[-1].text != r"\end" or not (is_braced or table[0].note in words.CASES):
+            continue
+        before, after = tokens[: first - is_braced], tokens[last + 1 + is_braced :]
+        if _holds_equations(table) and _ends_nothing(before[::-1]) and _ends_nothing(after):
+            table[0].note = table[-1].note = SYSTEM
+            braces.update((tokens[first - 1], tokens[last + 1]) if is_braced else ())
+    return [token for token in tokens if token not in braces] if braces else tokens
+
+
+def _holds_equations(table: list[Token]) -> bool:
+    rows = groupby(table[1:-1], key=lambda token: token.text == BREAK)
+    return all(
+        is_break or any(token.text in words.RELATIONS for token in row) for is_break, row in rows
+    )
+
+
+def _ends_nothing(outwards: list[Token]) -> bool:
+    """Whether what stands next to a table leaves it by itself."""
+    beside = (token for token in outwards if token.text not in _PADDING | {r"\label"})
+    nearest = next(beside, None)
+    if nearest and nearest.text == BREAK:
+        further = next(beside, None)
+        return further is None or further.text not in INFIX
+    is_frame = nearest and nearest.text in (r"\begin", r"\end") and nearest.note in words.DISPLAYS
+    return nearest is None or bool(is_frame) or nearest.text in _BESIDE_A_SYSTEM
 
 
 def _without_frame(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
@@ -104,12 +126,20 @@ def _without_frame(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
             operand |= token.note == "array" and before not in (BREAK, r"\label")
             opened.append(token.note in words.DISPLAYS and not operand and all(opened[-1:]))
             (frame if opened[-1] else kept).append(token)
+            if opened[-1] and token.note == SYSTEM and _has_a_statement(kept):
+                kept.append(Token(BREAK, BREAK, token.start, token.start))
         elif token.text == r"\end" and (opened.pop() if opened else token.note in words.DISPLAYS):
             frame.append(token)
             kept.append(Token(BREAK, BREAK, token.start, token.start))
         else:
             kept.append(token)
     return kept, frame
+
+
+def _has_a_statement(tokens: list[Token]) -> bool:
+    """Whether the last row holds more than the arrow or the words that lead on."""
+    row = takewhile(lambda token: token.text != BREAK, reversed(tokens))
+    return any(token.text not in _BESIDE_A_SYSTEM | _PADDING for token in row)
 
 
 def _closes_last(tokens: list[Token]) -> bool:
@@ -205,7 +235,7 @@ def _joined(rows: list[TokenRow], all_one: bool, ignored: list[Token]) -> list[T
     joined: list[TokenRow] = []
     for row in rows:
         content = [token for token in row.tokens if token.text not in _PADDING]
-        if joined and all(token.text in _GAPS for token in content):
+        if joined and _is_a_gap(joined[-1], content):
             ignored += content
             content = []
         if not content:
@@ -223,6 +253,13 @@ def _joined(rows: list[TokenRow], all_one: bool, ignored: list[Token]) -> list[T
         previous += row.tokens[row.tokens.index(content[0]) + repeated :]
         joined[-1].labels += row.labels
     return joined
+
+
+def _is_a_gap(previous: TokenRow, content: list[Token]) -> bool:
+    """A row of dots stands for rows that are left out, unless an expression runs on into it."""
+    last = next((t.text for t in reversed(previous.tokens) if t.text not in _PADDING), "")
+    gaps = _GAPS if last in INFIX else _GAPS | {r"\dots"}
+    return all(token.text in gaps for token in content)
 
 
 def _continues(previous: TokenRow, row: TokenRow, content: list[Token]) -> bool:

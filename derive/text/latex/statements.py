@@ -18,6 +18,8 @@ _LOOK_AROUND = 200  # tokens
 _WIDE = 3  # spaces
 _GOES_ON = INFIX | _PUNCTUATION | {"^", ""}
 _EQUATION_NUMBER = re.compile(r"\(\s*([\d.]+[a-z]?|\*+|[ivx]+)\s*\)")
+_LABEL = re.compile(r"[A-Z]?[\d.,]*[a-z]?'?|[ivx]+|[A-Z.]+|[A-Za-z]{4,}|(\*|\\d?dagger|\\#)+")
+_IN_A_NOTE = words.RELATIONS | words.IMPLICATIONS | {*_QUANTIFIERS, r"\times"}
 
 
 @dataclass(eq=False)
@@ -95,8 +97,15 @@ def _is_loose(piece: _Piece) -> bool:
     )
     if not texts or not (said in ("", ":", "or", "and") or interrupts):
         return False
-    is_note = texts[0] in words.CLOSERS and texts[-1] in words.CLOSING and not said
-    return _is_bare_maths(piece.tokens) and not (is_note and words.SIGNS.isdisjoint(texts))
+    is_enclosed = texts[0] in words.CLOSERS and texts[-1] in words.CLOSING and not said
+    return _is_bare_maths(piece.tokens) and not (is_enclosed and _is_a_note(texts[1:-1]))
+
+
+def _is_a_note(texts: list[str]) -> bool:
+    """What no reader takes for a factor: a label, a name, an operation, a size or a range."""
+    says = not words.JOINS.isdisjoint(texts[:1]) or not _IN_A_NOTE.isdisjoint(texts)
+    label = re.sub("[(){}_]", "", "".join(texts))
+    return (says and words.SIGNS.isdisjoint(texts)) or bool(_LABEL.fullmatch(label))
 
 
 def _may_be_an_operand(before: list[Token], piece: _Piece) -> bool:
@@ -296,7 +305,7 @@ def _with_lists_rejoined(pieces: list[_Piece], nested: set[Token]) -> list[_Piec
 def _statement(tokens: list[Token], nested: set[Token], follows: bool) -> TokenStatement:
     lead = ""
     if follows and len(tokens) > 2 and tokens[0].text in "([" and tokens[-1].text in ")]":
-        inside = tokens[1:-1]
+        inside = tokens[1 + (tokens[1].raw == r"\because") : -1]
         plain = not any(t.text in words.CLOSERS or t.text == r"\text" for t in inside)
         if plain and sum(t.text in words.RELATIONS for t in inside) in (1, 2):
             tokens, nested, lead = inside, set(), "for"
