@@ -214,7 +214,22 @@ def _passages(reading: DraftedPage, declared: Sequence[Sized]) -> list[Passage]:
     written = [any(term.has(Op.MATRIX) for row in p.rows for term in row) for p in passages]
     for passage, now, before in zip(passages[1:], written[1:], written, strict=False):
         passage.resizes |= symbolic and now != before  # a worked example in a fixed dimension
+    entries: dict[Term, int] = {}
+    for passage in passages:
+        own = list(_written_out(passage))
+        first = dict(reversed(own))
+        passage.resizes |= any(entries.get(name, size) != size for name, size in first.items())
+        entries.update(own)
     return passages
+
+
+def _written_out(passage: Passage) -> Iterator[tuple[Term, int]]:
+    """Each name that is set to a table or a list of numbers, and how many entries that has."""
+    for name, *values in passage.rows:
+        for value in values if name.op is Op.SYMBOL else ():
+            table = value.args[0] if value.op is Op.TRANSPOSE else value
+            if table.op in (Op.MATRIX, Op.TUPLE) and not table.symbols:
+                yield name, len(table.args)
 
 
 def _measure(
