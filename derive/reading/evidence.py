@@ -90,6 +90,7 @@ class Topic(Enum):
     SIGN = auto()
     ARITHMETIC = auto()
     BASE = auto()  # of a logarithm
+    ANGLE = auto()  # its unit
     NORM = auto()
     MEAN = auto()
 

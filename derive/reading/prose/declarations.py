@@ -252,6 +252,11 @@ class _Words:
         yield from self._each(group, description)
 
     def _each(self, group: list[int], description: Description) -> Iterator[Declaration]:
+        before = " ".join(self.words[: self._phrase_start(group[0])]) if description else ""
+        if lexicon.NOT_SUPPOSED.search(f"{before} "):
+            # Not to suppose that a matrix is invertible is not to say that it is singular.
+            withheld = description.traits - {Trait.INVERTIBLE, Trait.RANDOM}
+            description = Description(description.kind, description.sizes, denied=withheld)
         for at in group if description else ():
             for subject in self.subjects[at]:
                 yield Declaration(subject, description, self.formulas[at].span, self.sentence)

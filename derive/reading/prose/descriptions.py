@@ -48,6 +48,7 @@ def describe(phrase: str, following: str = "") -> Description:
             continue
         if negation and negation.start() <= match.start():
             description.denied |= sense.traits
+            description.roles |= {"varying"} if sense.role == "constant" else set()
             description.kind = sense.kind if sense.kind == MATRIX else description.kind
             continue
         description.kind = description.kind or sense.kind

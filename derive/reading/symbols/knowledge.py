@@ -221,6 +221,8 @@ def _combined(facts: list[SymbolFact]) -> frozenset[Trait]:
         anew = previous is None or previous.span is None or previous.scope.first != fact.scope.first
         if Trait.REAL in fact.traits and (anew or fact.forced):
             traits &= {Trait.RANDOM}
+        if Trait.NONNEGATIVE in fact.traits and fact.span and previous and previous.span is None:
+            traits -= {Trait.POSITIVE}
         if Trait.NEGATIVE in fact.traits:
             traits -= _ABOVE_ZERO
         elif fact.traits & _ABOVE_ZERO:

@@ -77,7 +77,8 @@ def _reach_of(sentence: Sentence, contexts: Contexts) -> Stretch:
 def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
     """Where a relation holds as a supposition: None if it is a claim."""
     context, own, formula = contexts.of(run.formula), own_evidence(run), run.formula
-    if context.evidence.hints(Proposal.MENTION) and not formula.display:
+    is_mentioned = context.evidence.hints(Proposal.MENTION)
+    if not formula.display and (is_mentioned or lexicon.NOT_SUPPOSED.search(context.words)):
         return None
     if own.hints(Proposal.QUALIFIER) or (
         formula.display and (run.is_aside or own.hints(Proposal.EXPLANATION))
