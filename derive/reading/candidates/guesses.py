@@ -17,6 +17,7 @@ from derive.reading.symbols.randomness import called_names, plain_name
 
 _ORDERS = (Relation.LESS, Relation.AT_MOST, Relation.GREATER, Relation.AT_LEAST)
 _PARTIAL = (r"\partial", r"\nabla", "∂", "∇")
+_CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
 _ALONG = (Op.DERIVATIVE, Op.INTEGRAL)
 _AVERAGES = (Op.EXPECTATION, Op.COVARIANCE)
 
@@ -137,6 +138,8 @@ def _meanings(row: Term, written: str) -> Iterator[Guess]:
     )
     if meets_e and r"\log" in written.replace(r"\log_", ""):
         yield Guess(Topic.BASE, "log is the natural logarithm")
+    if not functions.isdisjoint(_CIRCULAR) and row.has(*_ALONG, Op.LIMIT, Op.SUM):
+        yield Guess(Topic.ANGLE, "angles are in radians")
     if row.has(Op.NORM) and row.has(Op.TRANSPOSE, Op.TRACE, Op.SUM, Op.ENTRY):
         yield Guess(Topic.NORM, "the norm is the root of the sum of squares")
     if row.has(Op.SUM) and any(r"\bar{" in symbol.data for symbol in row.symbols):

@@ -44,6 +44,10 @@ def _unread_phrases(reading: DraftedPage) -> Iterator[tuple[UnreadPhrase, Stretc
     for declaration, draft in reading.declared:
         if draft.op is Op.SYMBOL:
             said[plain_name(draft)].append(declaration.description)
+            if "varying" in declaration.description.roles:
+                sentence = declaration.sentence
+                phrase = UnreadPhrase(Topic.CONSTANCY, sentence.span, name=plain_name(draft))
+                yield phrase, Stretch(sentence.first, reading.contexts.section_end(sentence))
     for sentence, words in reading.contexts.words.items():
         phrases = _SentencePhrases(reading, sentence, words, said)
         yield from phrases.of_notation()
