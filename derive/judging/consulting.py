@@ -10,6 +10,7 @@ from derive.judging.checks.inequalities import larger_first, reversal
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.judging.library.laws import Instance
+from derive.judging.library.letters import tokens_of
 from derive.judging.suspects import Examiner
 from derive.judging.verdict import Ruling, unconfirmed
 from derive.maths.algebra import build
@@ -56,9 +57,18 @@ def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
             return replace(held, code=Code.KNOWN_RESULT, message=message, conditions=conditions)
     for law, fact, comparison in tried:
         failure = comparison.diagnose((1,)) if law.left == case.terms[0] else None
-        if isinstance(failure, Refuted) and failure.repair and failure.facts == (fact,):
+        if not isinstance(failure, Refuted) or not set(failure.facts) <= {fact}:
+            continue
+        if (failure.repair and failure.facts) or _garbles(law, case):
             return replace(_wrong(law), repair=failure.repair, elaborate=failure.elaborate)
     return None
+
+
+def _garbles(law: Instance, case: Case) -> bool:
+    """Whether the prose names the law, and the row has its letters and all but one of its parts."""
+    ours, theirs = tokens_of(law.right), tokens_of(case.terms[1])
+    is_near = max((ours - theirs).total(), (theirs - ours).total()) <= 1 < theirs.total()
+    return bool(law.entry.about) and is_near and case.terms[1].symbols == law.right.symbols
 
 
 def _comparison(case: Case, law: Instance) -> tuple[Fact, Comparison]:

@@ -22,7 +22,7 @@ _LISTS = ("formula", "called", "about", "unless", "loose", "picked_by")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_LISTS, list),
     **dict.fromkeys(("where", "provided", "left"), str),
-    **dict.fromkeys(("scalable", "law"), bool),
+    **dict.fromkeys(("scalable", "usual_letters", "law"), bool),
     "letters": dict,
 }
 
@@ -45,6 +45,7 @@ class Entry:
     loose: tuple[str, ...] = ()
     picked_by: tuple[str, ...] = ()
     scalable: bool = False
+    usual_letters: bool = False
     law: bool = False
 
 

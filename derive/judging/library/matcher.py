@@ -13,7 +13,7 @@ from derive.judging.library.entries import Entry, shipped
 from derive.judging.library.forms import forms_of
 from derive.judging.library.laws import Instance, instances
 from derive.judging.library.letters import letters_of, name_of
-from derive.judging.library.naming import CLOSE, Naming, Surroundings
+from derive.judging.library.naming import CLOSE, Naming, Surroundings, spoken
 from derive.judging.library.quotations import Comparison, Quotation, is_about_one_member, slips
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import OverBudget
@@ -33,7 +33,7 @@ SHORTEST_DOUBTED = 6
 
 @dataclass(frozen=True)
 class Match:
-    """It is `certain` unless the name stands some way from the row."""
+    """It is `certain` unless the name stands some way from the row, or the prose hedges it."""
 
     outcome: Holds | Refuted
     certain: bool = True
@@ -52,13 +52,33 @@ class LibraryMatcher:
         return list({**shipped(), **{entry.name: entry for entry in self._own}}.values())
 
     @cached_property
+    def _quoted(self) -> dict[tuple[str, ...], list[Entry]]:
+        """By their names, which the entries of a topic share."""
+        found: dict[tuple[str, ...], list[Entry]] = {}
+        for entry in self._entries:
+            if not entry.law:
+                found.setdefault(entry.called, []).append(entry)
+        return found
+
+    @cached_property
+    def _laws(self) -> list[Entry]:
+        return [entry for entry in self._entries if entry.law]
+
+    @cached_property
+    def _prose(self) -> tuple[str, ...]:
+        return spoken(self.page)
+
+    def _round(self, chain: Chain) -> Surroundings:
+        return Surroundings(self.page, self._prose, chain)
+
+    @cached_property
     def _defined(self) -> frozenset[str]:
         lefts = (chain.links[0].left.term for chain in self.page.chains)
         return frozenset(name_of(left) for left in lefts if left is not None)
 
     def words_before(self, chain: Chain) -> tuple[str, ...]:
         """Those that decide which laws apply."""
-        return (*Surroundings(self.page, chain).before(CLOSE), chain.remarks)
+        return (*self._round(chain).before(CLOSE), chain.remarks)
 
     def laws_for(self, chain: Chain, link: Link) -> list[Instance]:
         sides = link.left.term, link.right.term
@@ -66,9 +86,7 @@ class LibraryMatcher:
             return []
         if all(side and side.op in (Op.SYMBOL, Op.NUMBER) for side in sides):
             return []
-        words = Surroundings(self.page, chain)
-        laws = (entry for entry in self._entries if entry.law and words.allows(entry))
-        return instances(link, laws, chain.assumptions)
+        return instances(link, filter(self._round(chain).allows, self._laws), chain.assumptions)
 
     def quotation(self, position: int) -> Match | None:
         """What the entries say of the chain's first link, or of a formula that it is a part of."""
@@ -77,7 +95,7 @@ class LibraryMatcher:
         if link not in self._found and self.page.prose and _is_a_formula(link):
             following = (c.links[0] for c in self.page.chains[position + 1 :][:MOST_PARTS])
             parts = list(takewhile(lambda other: _defines_a_part(link, other), following))
-            words = Surroundings(self.page, chain)
+            words = self._round(chain)
             with suppress(NoValue, OverBudget, Undefined, build.ShapeError):
                 choices = [[link], [link, *parts]] if parts else [[link]]
                 self._compare(chain, [Quotation(each, words, self._defined) for each in choices])
@@ -85,7 +103,8 @@ class LibraryMatcher:
 
     def _compare(self, chain: Chain, quotations: Sequence[Quotation]) -> None:
         words = quotations[0].words
-        named = [(e, naming) for e in self._entries if not e.law and (naming := words.naming(e))]
+        called = (own for names, own in self._quoted.items() if words.says(names, closely=False))
+        named = [(e, naming) for own in called for e in own if (naming := words.naming(e))]
         comparisons = [
             [Comparison(quotation, form, naming) for e, naming in named for form in forms_of(e)]
             for quotation in quotations
@@ -95,9 +114,9 @@ class LibraryMatcher:
             if held := comparison.confirmation():
                 self._found.update(dict.fromkeys(comparison.quotation.links, Match(held)))
                 return
-        unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
-        if unsure or not every or any(comparison.is_legitimate() for comparison in every):
+        if not every or any(comparison.is_legitimate() for comparison in every):
             return
+        unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
         letters = {name_of(letter) for letter in letters_of(every[-1].formula)}
         if any(len(letters & each) >= LETTERS_OF_ONE_SLIP for each in self._slipped):
             return  # it may only go on from that slip
@@ -108,7 +127,7 @@ class LibraryMatcher:
                 if each.is_near and (each.naming is Naming.CLOSE or each.length >= SHORTEST_DOUBTED)
             ]
             for link, comparison, failure in sorted(slips(quotation, near), key=_order)[:1]:
-                self._found[link] = Match(failure, comparison.naming is Naming.CLOSE)
+                self._found[link] = Match(failure, comparison.naming is Naming.CLOSE and not unsure)
                 self._slipped.append(letters)
                 return
 

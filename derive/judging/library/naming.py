@@ -8,6 +8,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 
 from derive.judging.library.entries import Entry
+from derive.maths.algebra.terms import Op
 from derive.reading.model import Chain, Page
 
 # In sentences.
@@ -19,6 +20,7 @@ _LAYOUT = re.compile(
 )
 _BARS = re.compile(r"\\(?:mid|[lr]?vert)(?![a-zA-Z])")
 _DOUBLE_BARS = re.compile(r"\\(?:\||parallel|[lr]?Vert)")
+_NAME = re.compile(r"(?:D_)?\\?([A-Z]{2,}|[A-Za-z]{4,})")
 
 
 class Naming(IntEnum):
@@ -39,9 +41,22 @@ def _words(text: str) -> str:
     return f" {' '.join(re.sub(r'ies$', 'y', word).removesuffix('s') for word in words)} "
 
 
+def spoken(page: Page) -> tuple[str, ...]:
+    """The prose, with the name of each distribution that a sentence gives in symbols."""
+    prose = list(page.prose)
+    for chain in page.chains if prose else ():
+        last = chain.links[-1].right.term
+        law = last.args[1] if last and last.op is Op.DENSITY else last
+        if law and law.op is Op.DISTRIBUTION:
+            prose[chain.sentence] += f" {law.data} distribution"
+    return tuple(prose)
+
+
 class Surroundings:
-    def __init__(self, page: Page, chain: Chain) -> None:
-        self._prose, self._at = page.prose, chain.sentence
+    """`prose` is what `spoken` makes of the page."""
+
+    def __init__(self, page: Page, prose: tuple[str, ...], chain: Chain) -> None:
+        self._prose, self._at = prose, chain.sentence
         self._heading = page.headings.get(chain.section, 0)
         self._remarks = chain.remarks
         self._left = bare(chain.links[0].left.expanded)
@@ -51,12 +66,18 @@ class Surroundings:
 
     @cached_property
     def _close(self) -> str:
-        return "".join(map(_words, (*self.before(CLOSE), self._remarks)))
+        return "".join(map(_words, (*self.before(CLOSE), self._remarks))) + self._own_name
 
     @cached_property
     def _around(self) -> str:
         heading = self._prose[self._heading : self._heading + 1]
-        return "".join(map(_words, (*heading, *self.before(AROUND))))
+        return "".join(map(_words, (*heading, *self.before(AROUND)))) + self._own_name
+
+    @cached_property
+    def _own_name(self) -> str:
+        """`MSE = …` and `softmax(z) = …` name themselves."""
+        name = _NAME.match(self._left)
+        return _words(name[1]) if name else ""
 
     def says(self, phrases: Iterable[str], closely: bool = True) -> bool:
         words = self._close if closely else self._around
@@ -71,8 +92,7 @@ class Surroundings:
         return len(said) == len(entry.formula) and any(said) and not said[place]
 
     def naming(self, entry: Entry) -> Naming:
-        if not self.says(entry.called, closely=False):
-            return Naming.NONE
+        """Of an entry that is called by one of the words round the row."""
         if entry.left and not re.fullmatch(entry.left, self._left):
             return Naming.NONE
         if self.says(entry.unless) or (entry.about and not self.says(entry.about, closely=False)):

@@ -139,10 +139,13 @@ class Comparison:
         return [cast for cast in self._casts(self.formula) if self._agrees(self.formula, cast)]
 
     def _is_telling(self, cast: Cast) -> bool:
+        if self.form.entry.usual_letters:
+            return not cast.unmatched
         return cast.usual and (cast.unmatched < 2 or self.length >= SHORTEST_IN_STRANGE_LETTERS)
 
     def _is_likely(self, cast: Cast) -> bool:
-        fits = self._is_telling(cast) or (cast.usual and self._is_pinned)
+        is_free = cast.usual and self._is_pinned and not self.form.entry.usual_letters
+        fits = self._is_telling(cast) or is_free
         return fits and not self._casting.borrows_from_a_rival(cast)
 
     def confirmation(self) -> Holds | None:
@@ -178,7 +181,7 @@ class Comparison:
         return None
 
     def is_legitimate(self) -> bool:
-        if self._matches:
+        if any(not (self.form.entry.usual_letters and cast.unmatched) for cast in self._matches):
             return True
         scales = (*_SCALES, *(build.divide(build.ONE, each) for each in _SCALES[1:]))
         return any(
@@ -235,12 +238,15 @@ class Comparison:
         """It has nearly all that the entry has, in another arrangement."""
         link, *parts = self.quotation.links
         is_long = self.length >= SHORTEST_REWRITTEN
-        casts = self._casts_but_for_a_mark() or (self._likeliest if is_long else [])
+        marked = self._casts_but_for_a_mark()
+        casts = marked or (self._likeliest if is_long or self._is_pinned else [])
         for cast in casts[:1] if not parts else ():
             with suppress(build.ShapeError):
                 ours = self._ours(cast)
                 one, other = tokens_of(ours), tokens_of(self.formula)
-                if ((one - other) + (other - one)).total() <= TOKENS_OF_A_SLIP:
+                lacks, adds = (one - other).total(), (other - one).total()
+                is_slight = bool(is_long or marked) or (lacks <= 1 and not adds)
+                if lacks + adds <= TOKENS_OF_A_SLIP and is_slight and ours != self.formula:
                     return replace(self._refuted(ours), fix=_fix(link, ours))
         return None
 

@@ -10,6 +10,8 @@ from scipy.spatial import distance
 from sklearn import metrics
 from sklearn.linear_model import Ridge
 
+from tests.judging.library.applied_oracles import APPLIED
+
 
 def normal(x, mu, Sigma):
     return stats.multivariate_normal(mu + 0 * x, Sigma).logpdf(x)
@@ -49,6 +51,10 @@ def mapped(matrices, covariances):
 
 def between(a, b, share):
     return np.average([a, b], weights=[share, 1 - share])
+
+
+def least(function):
+    return optimize.minimize_scalar(function, tol=1e-12).x
 
 
 def solid(radius, low, high):
@@ -101,6 +107,7 @@ DISTRIBUTIONS = {
         lambda r, p: stats.nbinom(r, p),
         lambda r, p: stats.nbinom(r, 1 - p),
     ),
+    "hypergeometric": lambda N, K, n: stats.hypergeom(int(N), int(K), int(n)),
     "discrete-uniform": lambda n: stats.randint(1, n + 1),
     "beta-binomial": lambda n, a, b: stats.betabinom(int(n), a, b),
 }
@@ -171,18 +178,18 @@ FORMULAS = {
     "kalman.updated-state": lambda x, K, H, z: (np.eye(len(x)) - K @ H) @ x + K @ z,
     "sample.mean": lambda x, n: np.mean(x),
     "sample.variance": (
-        lambda x, m, n: np.var(x, ddof=1, mean=m),
-        lambda x, m, n: np.var(x, mean=m),
+        lambda x, xbar, n: np.var(x, ddof=1, mean=xbar),
+        lambda x, xbar, n: np.var(x, mean=xbar),
     ),
     "sample.standard-deviation": (
-        lambda x, m, n: np.std(x, ddof=1, mean=m),
-        lambda x, m, n: np.std(x, mean=m),
+        lambda x, xbar, n: np.std(x, ddof=1, mean=xbar),
+        lambda x, xbar, n: np.std(x, mean=xbar),
     ),
     "sample.covariance": (
-        lambda x, y, a, b, n: (x - a) @ (y - b) / (len(x) - 1),
-        lambda x, y, a, b, n: np.mean((x - a) * (y - b)),
+        lambda x, y, xbar, ybar, n: (x - xbar) @ (y - ybar) / (len(x) - 1),
+        lambda x, y, xbar, ybar, n: np.mean((x - xbar) * (y - ybar)),
     ),
-    "sample.correlation": lambda x, y, a, b, n: 1 - distance.cosine(x - a, y - b),
+    "sample.correlation": lambda x, y, xbar, ybar, n: 1 - distance.cosine(x - xbar, y - ybar),
     "sample.pooled-variance": lambda n_1, n_2, s_1, s_2: np.average(
         [s_1**2, s_2**2], weights=[n_1 - 1, n_2 - 1]
     ),
@@ -201,7 +208,9 @@ FORMULAS = {
     ),
     "least-squares.hat-matrix": lambda X: linalg.orth(X) @ linalg.orth(X).T,
     "least-squares.covariance": lambda X, sigma: mapped([linalg.pinv(X)], [ball(X[:, 0], sigma)]),
-    "simple-regression.slope": lambda x, y, a, b, n: linalg.lstsq((x - a)[:, None], y - b)[0],
+    "simple-regression.slope": lambda x, y, xbar, ybar, n: linalg.lstsq(
+        (x - xbar)[:, None], y - ybar
+    )[0],
     "simple-regression.intercept": lambda xbar, ybar, b: np.polyval([b, ybar], -xbar),
     "simple-regression.variance-of-the-intercept": lambda sigma, n, xbar, S: (
         sigma**2 * inv([[n, n * xbar], [n * xbar, S + n * xbar**2]])[0, 0]
@@ -272,6 +281,37 @@ FORMULAS = {
         lambda theta, alpha, mhat, vhat, epsilon: theta - alpha * mhat / (vhat**0.5 + epsilon),
         lambda theta, alpha, mhat, vhat, epsilon: theta - alpha * mhat / (vhat + epsilon) ** 0.5,
     ),
+    "temporal-difference-error": lambda q, r, gamma, s: np.polyval([s, r], gamma) - q,
+    "adaboost": (
+        lambda epsilon: least(lambda a: between(np.exp(a), np.exp(-a), epsilon)),
+        lambda epsilon: -special.logit(epsilon),
+    ),
+    "cosine-similarity": lambda x, y: 1 - distance.cosine(x, y),
+    "projection": lambda x, y: y * linalg.lstsq(y[:, None], x)[0],
+    "householder": lambda v: 2 * (rest := linalg.null_space(v[None])) @ rest.T - np.eye(len(v)),
+    "statistic.chi-squared": lambda O, E, n: distance.seuclidean(O, E, E) ** 2,  # noqa: E741
+    "statistic.welch": lambda x_1, x_2, s_1, s_2, n_1, n_2: stats.ttest_ind_from_stats(
+        x_1, s_1, n_1, x_2, s_2, n_2, equal_var=False
+    )[0],
+    "statistic.pooled": lambda x_1, x_2, s, n_1, n_2: stats.ttest_ind_from_stats(
+        x_1, s, n_1, x_2, s, n_2, equal_var=False
+    )[0],
+    "statistic.of-a-correlation": lambda r, n: np.tan(np.arcsin(r)) * (n - 2) ** 0.5,
+    "fisher-transformation": lambda r: np.arctanh(r),
+    "variance-inflation": lambda R: inv([[1, R], [R, 1]])[0, 0],
+    "log-likelihood.normal": (
+        lambda x, mu, sigma, n: stats.norm(mu, sigma).logpdf(x).sum(),
+        lambda x, mu, v, n: stats.norm(mu, v**0.5).logpdf(x).sum(),
+    ),
+    "log-likelihood.exponential": (
+        lambda x, lam, n: stats.expon(scale=1 / lam).logpdf(x).sum(),
+        lambda x, theta, n: stats.expon(scale=theta).logpdf(x).sum(),
+    ),
+    "log-likelihood.poisson": lambda x, lam, n: stats.poisson(lam).logpmf(x).sum(),
+    "log-likelihood.bernoulli": lambda x, p, n: stats.bernoulli(p).logpmf(x).sum(),
+    "likelihood.normal": lambda x, mu, sigma, n: stats.norm(mu, sigma).pdf(x).prod(),
+    "likelihood.poisson": lambda x, lam, n: stats.poisson(lam).pmf(x).prod(),
+    "likelihood.bernoulli": lambda x, p, n: stats.bernoulli(p).pmf(x).prod(),
     "q-learning": lambda q, alpha, r, gamma, s: between(r + gamma * s, q, alpha),
     "quadratic-discriminant": lambda a, b, c: (a * np.subtract(*np.roots([a, b, c]))) ** 2,
     "compound-interest": (
@@ -286,4 +326,5 @@ FORMULAS = {
     "volume.sphere": lambda r: solid(lambda z: (r**2 - z**2) ** 0.5, -r, r),
     "volume.cone": lambda r, h: solid(lambda z: r * z / h, 0, h),
     "volume.cylinder": lambda r, h: solid(lambda z: r, 0, h),
+    **APPLIED,
 }

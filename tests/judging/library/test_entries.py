@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 import sympy
-from scipy import stats
+from scipy import optimize, stats
 
 from derive import check_text
 from derive.judging.library.entries import shipped
@@ -31,6 +31,14 @@ def ends(law):
     return {"ub": min(200, law.support()[1])} if hasattr(law.dist, "pmf") else {}
 
 
+def mode(law):
+    def height(share):
+        return -law.logpdf(law.ppf(share))
+
+    exactly = {"bounds": (0, 1), "options": {"xatol": 1e-12}}
+    return law.ppf(optimize.minimize_scalar(height, **exactly).x)
+
+
 def quantity(name, make, x=None, t=None, **letters):
     if name == "kl":
         p, q = (
@@ -45,6 +53,9 @@ def quantity(name, make, x=None, t=None, **letters):
         "cdf": lambda: law.cdf(x),
         "mean": law.mean,
         "variance": law.var,
+        "mode": lambda: mode(law),
+        "median": law.median,
+        "pgf": lambda: law.expect(lambda x: np.float_power(t, x), **ends(law)),
         "entropy": law.entropy,
         "mgf": lambda: law.expect(lambda x: np.exp(np.minimum(t * x, 700)), **ends(law)),
     }[name]()
@@ -64,7 +75,7 @@ def arguments(form, point):
         name = re.sub(r"\\(hat|bar)\{(.*)\}", r"\2\1", letter.data).replace(r"\lambda", "lam")
         name = re.sub(r"[\\{}]", "", name)
         if bound_in(letter):
-            count = next(part.args[3] for part in form.right.walk() if part.op is Op.SUM)
+            count = next(p.args[3] for p in form.right.walk() if p.op in (Op.SUM, Op.PRODUCT))
             members = (build.number(at + 1) for at in range(int(numbers(point, count))))
             found[name] = np.array([numbers(point, build.symbol(letter.data, m)) for m in members])
         else:
@@ -123,6 +134,7 @@ def test_a_law_holds_without_the_library(name, monkeypatch):
 # For each law with a condition in words, what to put in it so that the condition is met.
 CASES = {
     "jensen.logarithm-of-an-average": {"q_i": r"\frac{w_i}{\sum_j w_j}"},
+    "markov": {r"P(X \ge a)": r"\exp(-a_i / w_i)", "E[X]": "w_i", "{a}": "{a_i}"},
     "jensen.convex": {"f(": r"\cosh("},
     "jensen.concave": {"f(": r"\ln("},
 }
