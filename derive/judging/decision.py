@@ -20,7 +20,7 @@ class Decision:
     """`inherits` is a wrong row behind the link.
 
     `quoted` is the ruling of a known result on it, and `mended` the right side that this asks for.
-    It holds only if the row that it `presumes` is a slip.
+    It holds only if the row that it `presumes` is a slip, or if the `doubted` one is none.
     """
 
     link: Link
@@ -29,6 +29,7 @@ class Decision:
     quoted: Ruling | None = None
     mended: Term | None = None
     presumes: Span | None = None
+    doubted: Span | None = None
 
     @property
     def outcome(self) -> Outcome:

@@ -68,7 +68,7 @@ class Rivals:
         )
         self.setting, self.says = suppositions.case.setting, suppositions.chain.evidence
 
-    def suggested(self, failure: Refuted) -> Iterator[Rival]:
+    def suggested(self, failure: Refuted, holds_nowhere: bool) -> Iterator[Rival]:
         """Those that the page hints at, and that we cannot try."""
         says = self.says
         yield from (rival for proposal, rival in _IN_WORDS.items() if says.hints(proposal))
@@ -94,7 +94,7 @@ class Rivals:
             yield Rival("unchecked_source", Code.OUTSIDE_FACT, unless)
         for fact in failure.facts:
             yield from self._of_fact(fact)
-        if says.hints(Proposal.CONDITION) and not failure.is_arithmetic:
+        if says.hints(Proposal.CONDITION) and not (failure.is_arithmetic or holds_nowhere):
             unless = "a condition in the prose, which we could not read, explains it"
             feature = "condition_in_words" if failure.repair else "condition_and_no_repair"
             yield Rival(feature, Code.UNSTATED_CONDITION, unless)

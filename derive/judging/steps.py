@@ -56,6 +56,8 @@ def as_step(decision: Decision, finding: Finding | None) -> Step:
             message += f", using line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
         if inherits:
             message += f"; it inherits the slip on line {inherits.line}"
+        elif decision.doubted:
+            message += f"; it rests on line {decision.doubted.line}, which is in doubt"
     step = Step(
         *(link.span, verdict_of(outcome, link), outcome.code, message, latex),
         conditions=tuple(dict.fromkeys(conditions)),

@@ -17,17 +17,21 @@ from derive.judging.model import shipped
 from derive.judging.repairs import Neighbours, edits_a_name
 from derive.judging.rivals import Rival, Rivals
 from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget, OverBudget
+from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.numeric.values import NoValue, real_parts
 from derive.reading.candidates.guesses import guesses_in
 from derive.reading.candidates.roles import Cue, Reading, Role
 from derive.reading.evidence import Proposal, Topic
 from derive.reading.facts.search import names
+from derive.reading.facts.setting import Setting
 from derive.reading.model import EditKind
 from derive.text.results import Code
 
 LONG_SIDE = 16
 NEARLY = 0.012
+LARGEST_EXPANDED, EXPANSION_WORK = 160, 2_000
 _USUAL_GUESSES = Topic.CONSTANCY, Topic.KIND
 _UPRIGHT = r"\text", r"\mbox", r"\mathrm"
 SHOWN_BY_A_REPAIR = frozenset({"mended_tellingly", "mended_by_a_letter"})
@@ -40,6 +44,7 @@ _ROLES = {
     Role.BOUND: "inequality",
     Role.ORDER: "inequality",
     Role.QUOTATION: "quotation",
+    Role.SUMMARY: "quotation",
     Role.SHAPES: "shapes",
     Role.IDENTITY: "first_sign",
     Role.CONSTRAINT: "first_sign",
@@ -68,6 +73,11 @@ class Suspect:
     def with_rival(self, rival: Rival) -> Suspect:
         features = {**self.features, rival.feature: 1.0}
         return replace(self, features=features, rivals=(rival, *self.rivals))
+
+    @property
+    def is_a_false_law(self) -> bool:
+        """Whether it fails as an identity, with nothing of the page put in."""
+        return self.reading.role is Role.IDENTITY and not self.failure.facts
 
     @property
     def undecided(self) -> Open:
@@ -105,7 +115,7 @@ class Examiner:
         features["merely_no_identity"] = is_unmarked
         is_alone = "first_sign" in features and not features["uses_facts"]
         features["equation_to_solve"] = is_unmarked and is_alone
-        rivals = list(self._rivals.suggested(failure))
+        rivals = list(self._rivals.suggested(failure, bool(features.get("holds_nowhere"))))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)
         is_plain = not failure.gaps and bool(reading.cues or not statements)
@@ -158,6 +168,7 @@ class Examiner:
             "has_other_products": bool(whole.symbols)
             and any(sign in written for sign in (r"\times", r"\langle", r"\wedge", r"\circ")),
             **_of_values(failure),
+            **_of_terms(failure, self.case.setting),
         }
 
 
@@ -203,6 +214,35 @@ def _of_values(failure: Refuted) -> dict[str, float]:
                 "far_apart": abs(tens) > 1.5,
             }
     return {}
+
+
+def _of_terms(failure: Refuted, setting: Setting) -> dict[str, float]:
+    """A slip in multiplying out spoils a term or two, though no one edit may mend it."""
+    whole = build.group(*(failure.sides or ()))
+    if not whole.symbols or whole.size > LARGEST_EXPANDED or failure.allows_constant:
+        return {}
+    with suppress(Undefined, build.ShapeError, OverBudget):
+        normalizer = Normalizer(setting.assumptions, Budget(EXPANSION_WORK))
+        sides = [normalizer.simplify(side) for side in whole.args]
+        left, right = ({*map(_without_coefficient, _summands(side))} for side in sides)
+        as_written = set.intersection(*({*_summands(side)} for side in whole.args))
+        common = (left & right) - {*map(_without_coefficient, as_written)}
+        is_alike = len(common) > 1 and 3 * len(left & right) >= 2 * len(left | right)
+        gap = normalizer.simplify(build.subtract(*sides))
+        return {
+            "terms_agree": is_alike and not failure.repair,
+            "holds_nowhere": bool(gap.number) and all(side.symbols for side in sides),
+        }
+    return {}
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if term.op is Op.ADD else (term,)
+
+
+def _without_coefficient(term: Term) -> Term:
+    factors = term.args if term.op is Op.MULTIPLY else (term,)
+    return build.group(*(each for each in factors if each.symbols))
 
 
 def _is_a_number(term: Term) -> bool:

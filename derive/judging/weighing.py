@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
+from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.judging.corroboration import Corroboration, cause_of, growing
 from derive.judging.decision import Decision
 from derive.judging.model import SUSPECTS, Features, described, shipped
@@ -81,7 +81,34 @@ def weigh(decisions: Sequence[Decision]) -> tuple[list[Decision], dict[Link, Fin
             findings[decision.link] = best
     slips: dict[Span, Span] = {}
     shown = [_shown(each, findings.get(each.link), slips) for each in decisions]
-    return _presuming(shown, {link.span for link in findings}), _once_each(findings)
+    shown = _presuming(shown, {link.span for link in findings})
+    doubted = {k.span: each for k, each in findings.items() if not (each.is_wrong or k.exempt)}
+    return list(_resting_on(doubted, shown)), _once_each(findings)
+
+
+def _used(outcome: Outcome) -> list[Span]:
+    return [fact.span for fact in outcome.facts] + ([outcome.source.span] if outcome.source else [])
+
+
+def _resting_on(doubted: dict[Span, Finding], decisions: list[Decision]) -> Iterator[Decision]:
+    """A row that follows from a doubted one, at any remove, holds only if that one does.
+
+    It is not confirmed if that row may be a false law, which would make it false as well.
+    """
+    behind = {span: span for span in doubted}
+    for decision in decisions:
+        outcome = decision.outcome
+        doubt = next(filter(None, map(behind.get, _used(outcome))), None)
+        if doubt is None or not isinstance(outcome, Holds):
+            yield decision
+            continue
+        behind[decision.link.span] = doubt
+        if doubted[doubt].suspect.is_a_false_law:
+            message = f"it holds only by line {doubt.line}, which is in doubt; settle that first"
+            yield Decision(decision.link, Ruling(Open(Code.OUTSIDE_FACT, message)))
+            continue
+        held = replace(outcome, conditions=(*outcome.conditions, f"line {doubt.line} is right"))
+        yield replace(decision, ruling=replace(decision.ruling, outcome=held), doubted=doubt)
 
 
 def _shown(decision: Decision, finding: Finding | None, slips: dict[Span, Span]) -> Decision:
@@ -93,8 +120,7 @@ def _shown(decision: Decision, finding: Finding | None, slips: dict[Span, Span])
     if isinstance(outcome, Refuted) and ruling.suspects:
         taken = next(each for each in ruling.suspects if each.is_direct)
         return Decision(link, Ruling(taken.undecided))
-    used = [fact.span for fact in outcome.facts] + ([outcome.source.span] if outcome.source else [])
-    behind = (slips.get(span) for span in (decision.inherits, *used) if span)
+    behind = (slips.get(span) for span in (decision.inherits, *_used(outcome)) if span)
     inherits = next(filter(None, behind), None) if isinstance(outcome, Holds) else None
     if inherits or isinstance(outcome, Refuted):
         slips[link.span] = inherits or link.span

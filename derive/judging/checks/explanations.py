@@ -233,25 +233,41 @@ def _listed(letters: Iterable[str]) -> str:
     )
 
 
+def changed_letters(variant: Variant, setting: Setting) -> str | None:
+    """The letters that come or go, and whether the page lacks an equation for them."""
+    gone, new = variant.unshared
+    changes = [f"brings in {_listed(new)}"] * bool(new) + [f"drops {_listed(gone)}"] * bool(gone)
+    if not changes:
+        return None
+    letters, change = {name.removesuffix("_") for name in gone | new}, " and ".join(changes)
+    stated = [fact for fact in setting.facts if not fact.always_true and fact.letters & letters]
+    if unstated := letters.difference(*(fact.letters for fact in stated)):
+        which = _listed(unstated)
+        return f"it {change}, and no equation in scope has {which}; give one, or a value"
+    line = stated[0].span.line
+    return f"it {change}, which line {line} does not explain as it stands; add the steps between"
+
+
 def unexplained(variant: Variant, setting: Setting) -> Open:
     """Why the step is left unchecked, and what would help."""
-    gone, new = variant.unshared
     whole = build.group(variant.left, variant.right)
-    changes = [f"brings in {_listed(new)}"] * bool(new) + [f"drops {_listed(gone)}"] * bool(gone)
-    if changes:
-        reason = f"it {' and '.join(changes)}, and no equation on the page says why"
-    elif whole.has(Op.INTEGRAL, Op.LIMIT):
+    if changed := changed_letters(variant, setting):
+        return Open(Code.OUTSIDE_FACT, changed)
+    if whole.has(Op.INTEGRAL, Op.LIMIT):
         return Open(
             Code.UNSUPPORTED, "an integral or limit could not be worked out; try a smaller step"
         )
-    elif whole.has(*OPAQUE):
-        part = next(part for part in whole.walk() if part.op in OPAQUE)
-        reason = (
-            f"it needs a property of {plain(part) if part.size < LONGEST_QUOTE else 'a function'}"
-        )
-    else:
-        reason = "the sides differ unless a fact that we could not apply ties their symbols"
-    return Open(Code.OUTSIDE_FACT, f"{reason}; state the fact that it uses as an equation")
+    if part := next((part for part in whole.walk() if part.op in OPAQUE), None):
+        which = plain(part) if part.size < LONGEST_QUOTE else "a function"
+        return Open(Code.OUTSIDE_FACT, f"it needs a property of {which}; state that as an equation")
+    if not (letters := names(whole)):
+        return Open(Code.UNSUPPORTED, "its sides could not be compared as numbers")
+    ties = (f for f in setting.facts if not f.always_true and f not in variant.facts)
+    if tie := next((f for f in ties if names(build.group(f.left, f.right)) <= letters), None):
+        reason = f"line {tie.span.line} ties their letters, but could not be applied"
+        return Open(Code.OUTSIDE_FACT, f"the sides differ: {reason}; add the steps between")
+    message = f"the sides differ unless there is a condition on {_listed(letters)}; state it"
+    return Open(Code.OUTSIDE_FACT, message)
 
 
 def gap(left: Term, right: Term, setting: Setting) -> str | None:

@@ -14,20 +14,23 @@ from derive.judging.checks.definitions import decide_inverse, false_density
 from derive.judging.checks.equation_faults import diagnose, false_root, lost_root, rounded
 from derive.judging.checks.equations import Deduction
 from derive.judging.checks.expansions import decide_expansion
+from derive.judging.checks.explanations import changed_letters
 from derive.judging.checks.inequalities import Bound, decide_order
 from derive.judging.checks.laws import decide_combination, same_law
 from derive.judging.checks.outcomes import Holds, Met, Open, Outcome, Refuted
 from derive.judging.checks.series import decide_series, trails_off
 from derive.judging.checks.solutions import Solution
+from derive.judging.checks.summaries import decide_summary
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.candidates.roles import Reading, Role
+from derive.reading.candidates.sources import summary_named
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, can_define, is_name, is_quantity
 from derive.reading.facts.rows import StatedRow, explains
-from derive.reading.facts.search import names
+from derive.reading.facts.search import Variant, names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, EditKind, Link, Relation
 from derive.reading.repair.numbers import QUICK
@@ -106,7 +109,9 @@ class _Equality(Obligation):
 
     def examine(self) -> Outcome | None:
         if self.link.relation is Relation.DISTRIBUTED:
-            message = "the distributions differ in form; state the fact that it uses as an equation"
+            message = (
+                "the distributions differ in form; give an equation for each parameter that changes"
+            )
             return Open(Code.OUTSIDE_FACT, message) if self.left.op is Op.DISTRIBUTION else PREMISE
         outcome = self._comparison.diagnose(self.reading.editable)
         if isinstance(outcome, Refuted) and not self.setting.distant.isdisjoint(outcome.facts):
@@ -196,6 +201,12 @@ class _Law(_DecidedAtOnce):
         return decide_combination(self.link.left, self.link.right, self.setting)
 
 
+class _Summary(_DecidedAtOnce):
+    def decide(self) -> Outcome | None:
+        summary, (stated,) = summary_named(self.case.chain), self.reading.problem
+        return decide_summary(summary, stated, self.link, self.setting) if summary else None
+
+
 class _Outright(_Equality):
     def _setting(self) -> Setting:
         return replace(self.setting, facts=(), cited=())
@@ -219,6 +230,8 @@ class _Consequence(Obligation):
 
     def _helps(self, fact: Fact) -> bool:
         """The row itself, a later form of it, or the unknown's value would make both rows 0 = 0."""
+        if self._is_put_in(fact):
+            return True
         is_the_row = fact.span == self.source.span or (fact.refuted and not self.source.inherits)
         is_later = fact.span.start > self.source.span.start and fact not in self.setting.pending
         is_the_row |= is_later and not (
@@ -226,6 +239,14 @@ class _Consequence(Obligation):
         )
         circular = is_the_row or fact.left in (self.setting.unknown, self.left)
         return is_quantity(fact.left) and not circular
+
+    def _is_put_in(self, fact: Fact) -> bool:
+        """Whether its left side is a part of the source that the row no longer has."""
+        source = self.source
+        if is_quantity(fact.left) or fact.refuted or fact.left in (source.left, source.right):
+            return False
+        is_gone = not fact.left.symbols <= build.group(self.left, self.right).symbols
+        return is_gone and fact.span != source.span and fact.left in source.both_sides.walk()
 
     def settle(self) -> Outcome | None:
         if self.source.both_sides.args == self.case.terms and not self.source.derived:
@@ -254,8 +275,10 @@ class _Consequence(Obligation):
         if not self.reading.announced or (is_name(self.left) and not self.deduction.closest):
             return None
         message = f"it could not be derived from line {self.source.span.line}"
-        advice = "state the facts that it uses as equations, or add the steps between"
-        return Open(Code.OUTSIDE_FACT, f"{message}; {advice}")
+        rows = Variant(self.source.both_sides, build.group(self.left, self.right))
+        changed = changed_letters(self.deduction.closest or rows, self.setting)
+        advice = f": {changed}" if changed else "; add the steps between"
+        return Open(Code.OUTSIDE_FACT, message + advice)
 
 
 class _Solutions(_Consequence):
@@ -385,6 +408,7 @@ _OWED: Mapping[Role, type[Obligation]] = {
     Role.EIGEN: _Eigen,
     Role.REDUCTION: _Reduction,
     Role.LAW: _Law,
+    Role.SUMMARY: _Summary,
     Role.BOUND: _Bound,
     Role.ORDER: _Order,
     Role.DEFINITION: _Definition,

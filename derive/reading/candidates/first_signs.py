@@ -6,16 +6,25 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from derive.maths.algebra import build
+from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.calculus.distributions import law_of
 from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.candidates.sources import MANY_SYMBOLS, Sources, as_inverse
 from derive.reading.evidence import Proposal
 from derive.reading.facts.corollaries import differential_of, differentiated
 from derive.reading.facts.fact import Fact, can_define, is_name
 from derive.reading.facts.notebook import Notebook
-from derive.reading.facts.rows import EQUALITIES, FRESH_START, ORDERS, explains, is_stated_for_all
+from derive.reading.facts.rows import (
+    EQUALITIES,
+    FRESH_START,
+    ORDERS,
+    explains,
+    is_put_as_a_law,
+    is_stated_for_all,
+)
 from derive.reading.facts.search import dimensions_in, names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation
@@ -74,6 +83,7 @@ class FirstSign:
     def _name(self) -> Iterator[Reading]:
         yield from self.sources.of_solution()
         yield from self.sources.of_answer()
+        yield from self.sources.of_summary()
         if self.says.hints(Proposal.DENSITY):
             yield Reading(Role.DENSITY, frozenset({Cue.NAMED}))
         yield from as_inverse(self.link, self.setting)
@@ -199,9 +209,8 @@ class FirstSign:
         found = cues(
             {
                 Cue.WORKS_OUT: self._works_out,
-                Cue.CLAIMED: self.says.hints(Proposal.IDENTITY)
-                or len(self.chain.links) > 1
-                or is_stated_for_all(self.chain),
+                Cue.CLAIMED: self.says.hints(Proposal.IDENTITY) or len(self.chain.links) > 1,
+                Cue.AS_A_LAW: is_put_as_a_law(self.chain),
                 Cue.SAME_LETTERS: self._is_alike and len(self.left.symbols) > 1,
             }
         ) or cues({Cue.SAME_LETTERS: self._is_akin})
@@ -219,7 +228,7 @@ class FirstSign:
             not fact.right.symbols for fact in self.setting.facts if fact.left == self.left
         ):
             yield Reading(Role.DEFINITION, frozenset({Cue.UPDATE}))  # such as x = x + 1
-        if not self._works_out and not self._has_source:
+        if not (self._works_out or self._has_source or Cue.AS_A_LAW in found):
             yield Reading(Role.SOLVED, frozenset({Cue.SOLVED_NEXT}))
 
     def _constraint_cues(self, looks_like_a_step: bool) -> frozenset[Cue]:
@@ -267,10 +276,25 @@ class FirstSign:
         is_known &= self.link.relation is Relation.DEFINED or self.says.hints(Proposal.DEFINITION)
         if is_series or is_known or self.left.has(*_CALCULUS) or not self.left.symbols:
             return True
+        if self._is_a_moment_of_a_law:
+            return True
         unfolded = (
             None if self.right.symbols else self.setting.search.unfolded(self.left, self.right)
         )
         return bool(unfolded and not unfolded.left.symbols) and not self.says.hints(*_SUPPOSES)
+
+    @property
+    def _is_a_moment_of_a_law(self) -> bool:
+        """In the law's parameters. A number would be a condition on them, as in `E[X] = 3`."""
+        count = {Op.EXPECTATION: 1, Op.COVARIANCE: 2}.get(self.left.op)
+        if len(self.left.args) != count or self.left.data:
+            return False
+        known = self.setting.assumptions
+        random = random_symbols(build.group(*self.left.args), known)
+        laws = [law_of(symbol, known) for symbol in random]
+        parameters = build.group(*filter(None, laws)).symbols
+        is_in_them = self.right.symbols <= parameters and bool(self.right.symbols or not parameters)
+        return bool(laws) and all(laws) and is_in_them
 
     @cached_property
     def _has_same_letters(self) -> bool:

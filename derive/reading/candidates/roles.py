@@ -27,6 +27,7 @@ class Role(StrEnum):
     DENSITY = "density"
     INVERSE = "inverse"  # of a function
     LAW = "law"  # of a combination of normal variables
+    SUMMARY = "summary"  # the mean, variance or mode of a stated distribution
     REDUCTION = "reduction"  # by row operations
     BOUND = "bound"
     ORDER = "order"  # an inequality that follows from another
@@ -44,6 +45,7 @@ class Cue(StrEnum):
     # For a step.
     WORKS_OUT = auto()
     CLAIMED = auto()
+    AS_A_LAW = auto()
     SAME_LETTERS = auto()
     REWORKS = auto()
     IN_A_RUN = auto()

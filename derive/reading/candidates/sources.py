@@ -17,11 +17,12 @@ from derive.reading.facts.corollaries import as_function, inverted
 from derive.reading.facts.fact import is_name
 from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.reach import is_left_behind
-from derive.reading.facts.rows import STRICT, StatedRow, undecorated
+from derive.reading.facts.rows import STRICT, StatedRow, is_put_as_a_law, undecorated
 from derive.reading.facts.search import subscripts
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation
 from derive.reading.notation import conventions
+from derive.reading.prose import lexicon
 
 NEIGHBOURS = 3
 MANY_SYMBOLS = 3
@@ -85,7 +86,9 @@ class Sources:
                 if row.left != self.left or not self._stands_beside(row.chain)
                 if row.chain is not before or not _are_alternatives(before, self.chain)
             ]
-        linked = [row for row in found if row.implied or rows.leads_to(row, self.chain)]
+        linked = [row for row in found if self._is_reworked(row)] or [
+            row for row in found if row.implied or rows.leads_to(row, self.chain)
+        ]
         presented = [row for row in linked if self._is_presented(row)]
         readings = [
             Reading(
@@ -101,9 +104,31 @@ class Sources:
             readings.append(Reading(Role.SOLUTIONS, self._cues(linked[0]), linked[0]))
         return readings
 
+    def _is_reworked(self, row: StatedRow) -> bool:
+        """Whether this is the row with a side factored or simplified, or with the last put in."""
+        last, own = self.notebook.equations.last, build.group(self.left, self.right)
+        if last is None or row.defines or row.implied or row.chain.section != self.chain.section:
+            return False
+        if row is last:
+            is_equation = bool(self.left.symbols) and not self.right.symbols
+            said = self.evidence.states(Proposal.IDENTITY) and not is_put_as_a_law(self.chain)
+            is_next = self.chain.sentence - row.chain.sentence <= 1
+            return said and is_next and is_equation and own.symbols == row.both_sides.symbols
+        is_a_part = last.left not in (row.left, row.right) and last.left in row.both_sides.walk()
+        if not is_a_part or not last.right.symbols or last.left.shape != last.right.shape:
+            return False
+        if is_name(self.left) or not self.evidence.hints(Proposal.CONSEQUENCE):
+            return False
+        meant = build.substitute(row.both_sides, {last.left: last.right})
+        keeps_a_side = self.left == meant.args[0] or self.right == meant.args[1]
+        if not keeps_a_side or last.left in own.walk() or own.symbols != meant.symbols:
+            return False
+        # Put into the row that it came from, it says nothing.
+        return not self.setting.normalizer.is_zero(build.subtract(*meant.args))
+
     def _is_announced(self, row: StatedRow) -> bool:
         said = row.chain.block == self.chain.block or self.evidence.hints(Proposal.CONSEQUENCE)
-        return said and not row.defines
+        return (said or self._is_reworked(row)) and not row.defines
 
     def _is_presented(self, row: StatedRow) -> bool:
         """Rows that merely stand together may be a system. A run in progress is not."""
@@ -125,7 +150,8 @@ class Sources:
         return cues(
             {
                 Cue.IN_A_RUN: row.derived or (together and alone),
-                Cue.CONCLUDED: any(item.proposal is Proposal.CONSEQUENCE for item in between),
+                Cue.CONCLUDED: any(item.proposal is Proposal.CONSEQUENCE for item in between)
+                or self._is_reworked(row),
             }
         )
 
@@ -213,6 +239,19 @@ class Sources:
                 Role.EIGEN, said, presented=not supposed, announced=False, problem=matrices
             )
 
+    def of_summary(self) -> Iterator[Reading]:
+        """The distribution just stated, if the words give this row as its mean or the like."""
+        if not summary_named(self.chain):
+            return
+        for other in self.notebook.page.chains[max(self.position - NEIGHBOURS, 0) : self.position]:
+            subject, law = other.links[0].left.term, other.links[-1].right.term
+            if law and law.op is Op.DENSITY:
+                subject, law = law.args
+            is_near = self.chain.sentence - other.sentence <= SENTENCES_TO_A_SOLUTION
+            if subject and law and law.op is Op.DISTRIBUTION and is_near:
+                row = StatedRow(Relation.DISTRIBUTED, subject, law, other.links[-1].span, other)
+                yield Reading(Role.SUMMARY, frozenset({Cue.NAMED}), announced=False, problem=[row])
+
     def of_inequality(self) -> Iterator[Reading]:
         rows = self.notebook.bounds
         for row in rows.sources(self.chain)[:BOUNDS_BACK]:
@@ -227,6 +266,11 @@ class Sources:
         is_run = row.derived or (together and len(row.both_sides.symbols) > MANY_SYMBOLS)
         found = cues({Cue.IN_A_RUN: presented and is_run})
         return Reading(Role.ORDER, found, row, presented=presented)
+
+
+def summary_named(chain: Chain) -> str | None:
+    found = lexicon.SUMMARY.search(chain.lead_in)
+    return found["summary"].lower() if found else None
 
 
 def _is_linear(left: Term, right: Term) -> bool:

@@ -55,9 +55,13 @@ def quantified(lead_in: str, terms: Term) -> frozenset[Term]:
 
 
 def is_stated_for_all(chain: Chain) -> bool:
-    """Whether the words claim that it holds whatever its letters stand for."""
+    """Whether a display is claimed to hold whatever its letters stand for."""
+    return chain.display and is_put_as_a_law(chain)
+
+
+def is_put_as_a_law(chain: Chain) -> bool:
     left, right = chain.links[0].left.term, chain.links[0].right.term
-    if not (left and right and right.symbols and chain.display) or left.symbols != right.symbols:
+    if not (left and right and right.symbols) or left.symbols != right.symbols:
         return False
     whole = build.group(left, right)
     if whole.has(*_UNKNOWN) or any(symbol.args or symbol.shape for symbol in whole.symbols):
