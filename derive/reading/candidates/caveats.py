@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
 from derive.reading.model import Caveat, Link, Problem
-from derive.reading.notation.conventions import OPTIMA
+from derive.reading.notation.conventions import FAMILIES, OPTIMA
 from derive.reading.notation.objects import unmodelled_in
 from derive.reading.notation.runs import Expression, RelationSign, Run
-from derive.reading.notation.spelling import unscripted
+from derive.reading.notation.spelling import spell, unscripted
 from derive.text.latex.dirac import BRA, KET
 from derive.text.latex.tokens import extent, render
 from derive.text.latex.vocabulary import LETTERS
@@ -42,6 +45,9 @@ def _caveat(link: Link, run: Run, at: int) -> Caveat | None:
     if len({*filter(None, map(_domains, sides))}) > 1:
         message = "its maxima or minima are over different sets, which are not compared"
         return Caveat(Problem(Code.UNSUPPORTED, message, link.span), confirms=False)
+    if _differ_in_dimension(sides):
+        message = "one normal law is given two dimensions"
+        return Caveat(Problem(Code.AMBIGUOUS, message, link.span), confirms=False)
     if run.signs and run.signs[at].is_adrift:
         message = "it opens with a sign, and may not continue the formula before it"
         return Caveat(Problem(Code.AMBIGUOUS, message, link.sign))
@@ -66,6 +72,19 @@ def _domains(side: Expression) -> frozenset[str]:
     return frozenset(
         parts[2].latex.replace(" ", "") for parts in ranges if parts[2:] and parts[1].text == r"\in"
     )
+
+
+def _differ_in_dimension(sides: Sequence[Expression]) -> bool:
+    """The d of `N_d(\\mu, \\Sigma)` is not in its term, since μ has that length."""
+    dimensions: dict[str, set[str]] = defaultdict(set)
+    for side in sides:
+        if side.tree is None or not any(token.text == "N" for token in side.tokens):
+            continue
+        for name, bracket in (pair for part in side.tree.walk() for pair in pairwise(part.factors)):
+            head = spell(name)
+            if head and head.lowers and FAMILIES.get(head.stem) and bracket.latex.count(","):
+                dimensions[bracket.latex.replace(" ", "")].add(head.lowers[0].core.latex)
+    return any(len(written) > 1 for written in dimensions.values())
 
 
 def _letters(side: Expression) -> set[str]:

@@ -260,7 +260,10 @@ class FirstSign:
             body = side
             while body.op is Op.DERIVATIVE:
                 body = body.args[0]
-            if body is not side and body.op is Op.CALL and body in other.walk():
+            is_unknown = body.op is Op.CALL or (
+                body.op is Op.SYMBOL and not self.setting.facts_about(body)
+            )
+            if body is not side and is_unknown and body in other.walk():
                 return not self.says.hints(*_DERIVES)
         return False
 
