@@ -9,8 +9,14 @@ import click
 
 from derive.app.cli import Failure
 
+_EXAMPLES = """\b
+Examples:
+  derive mcp
+  derive mcp lectures/
+"""
 
-@click.command("mcp")
+
+@click.command("mcp", epilog=_EXAMPLES)
 @click.argument(
     "folder", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )

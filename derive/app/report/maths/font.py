@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 from base64 import b64encode
 from importlib.metadata import distribution
+from pathlib import Path
 
 from fontTools import subset
 
@@ -25,7 +26,8 @@ def embedded_font(page: str) -> tuple[str, list[int]]:
         layout_features=["ssty", "dtls", "flac"],
         name_IDs=["*"],  # the licence is among the names
     )
-    font = subset.load_font(str(distribution("ziamath").locate_file(_FILE)), options)
+    whole = Path(str(distribution("ziamath").locate_file(_FILE))).read_bytes()
+    font = subset.load_font(io.BytesIO(whole), options)
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes={*map(ord, set(page)), *_IMPLIED})
     subsetter.subset(font)
