@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 
 from derive.judging.checks.explanations import free_names
 from derive.judging.checks.obligations import Case
@@ -55,9 +55,22 @@ def _objections(held: Holds, case: Case) -> Iterator[Open]:
             and needs.narrows(need, terms, known, budget)
         ):
             yield _open(f"it needs {plain(need)}, but is stated for more; narrow the range")
+    if lacking := _lacks_a_value(case, assumed, general):
+        yield _open(f"it needs {plain(lacking)}, but is stated for more; narrow the range")
     for need in divided:
         if build.substitute(need, values).symbols and not _is_a_size(need.args[0], case):
             yield _open(f"it follows only if {plain(need)}; say so, or keep that case")
+
+
+def _lacks_a_value(case: Case, assumed: Sequence[Term], general: Set[str]) -> Term | None:
+    """What one side needs, and the stated "for all" takes in points where only the other has it."""
+    known, budget = case.setting.assumptions, case.setting.budget
+    for own, other in (case.terms, case.terms[::-1]) if general else ():
+        for need in (*needs.to_be_defined([own]), *assumed):
+            is_general = bool(need.symbols) and names(need) <= general
+            if is_general and other.symbols and needs.narrows(need, [other], known, budget):
+                return need
+    return None
 
 
 def _imaginary_that_matters(held: Holds, case: Case) -> Term | None:

@@ -43,6 +43,8 @@ def with_standard_variable(term: Term) -> Term:
     body, variable, *limits = term.args
     if term.op is Op.ENTRYWISE or variable.args or _names_an_event(body, variable):
         return term
+    if term.op is Op.LIMIT and variable not in body.symbols:
+        return term  # the body depends on it in a way that does not show
     taken = body.symbols - {variable}
     height = _height(body)
     range_key = _range_key(term.op is Op.INTEGRAL, *limits)

@@ -27,6 +27,8 @@ def bodies(sides: Sequence[Term]) -> list[Term] | None:
         return None
     if len({(limit.data, limit.args[2]) for limit in found}) != 1:
         return None
+    if len({limit.args[1] for limit in found}) > 1 and any(map(_hides_its_variable, found)):
+        return None
     if any(len(own) > 1 and not all(map(_is_of_an_unknown, own)) for own in limits):
         return None
     variable = fresh(whole, *(limit.args[1] for limit in found))
@@ -51,3 +53,7 @@ def _is_of_an_unknown(limit: Term) -> bool:
         and variable in part.symbols
         for part in body.walk()
     )
+
+
+def _hides_its_variable(limit: Term) -> bool:
+    return limit.args[1] not in limit.args[0].symbols
