@@ -8,7 +8,15 @@ from derive.maths.algebra import build
 from derive.maths.algebra.functions import FUNCTIONS, applied
 from derive.maths.algebra.growth import BIG_O, LITTLE_O
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.notation import brackets, conventions, derivatives, drafts, objects, probability
+from derive.reading.notation import (
+    brackets,
+    conventions,
+    derivatives,
+    drafts,
+    objects,
+    partials,
+    probability,
+)
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.factors import Factors
 from derive.reading.notation.names import read_name
@@ -16,6 +24,7 @@ from derive.reading.notation.spelling import (
     Spelling,
     bracket_of,
     is_spaced,
+    letter_of,
     mentions,
     peel,
     signed_terms,
@@ -163,6 +172,9 @@ def application(factors: Factors, at: int, end: int) -> tuple[Term, int] | None:
     ):
         transform = inverse_laplace_transform if spelled.uppers else laplace_transform
         return transform(drafter.term(inside)), at + 2
+    is_a_point = bracket.text == "(" and len(inside.items) > 1
+    if is_a_point and (slope := partials.by_subscripts(drafter, spelled, inside)):
+        return brackets.layered(drafter, slope, layers), at + 2
     if name in (r"\Re", r"\Im") and not spelled.lowers:
         part = "real_part" if name == r"\Re" else "imaginary_part"
         term = drafter.raised(build.function(part, drafter.term(inside)), spelled.uppers)
@@ -232,8 +244,8 @@ def _places(factors: Factors, at: int, end: int, head: Spelling) -> list[Term]:
 def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -> bool:
     usage, label, inside = drafter.usage, head.label, bracket.children[0].core
     named = head.core.kind is NodeKind.WORD or head.core.font in ("upright", "mathcal", "mathbb")
-    if inside.kind is NodeKind.TABLE:
-        return False
+    if inside.kind is NodeKind.TABLE:  # brackets round brackets enclose an argument
+        return inside.text in vocabulary.ENCLOSED_MATRICES and label in usage.functions
     if inside.kind in (NodeKind.LIST, NodeKind.INFIX, NodeKind.EMPTY):
         return (
             bracket.text == "("
@@ -255,11 +267,13 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
         return False
     if label not in usage.values and (known or named):
         return True
-    if known and spell(inside) and not powered:
+    is_squared = all(upper.core.kind is NodeKind.NUMBER for upper in head.uppers)
+    if known and spell(inside) and (not powered or (is_squared and letter_of(inside))):
         return True
     arithmetic = inside.kind in (NodeKind.SUM, NodeKind.FRACTION, NodeKind.PRODUCT)
     if label in usage.values:
         likely = known and not (powered or is_spaced(following))
+        likely &= not _is_an_operand_in(inside, head)
         likely &= len(signed_terms(inside)) == 1 or (
             label in usage.defined and not mentions(inside, head.letter)
         )
@@ -276,6 +290,12 @@ def _is_call(drafter: Drafter, head: Spelling, bracket: Node, following: Node) -
             likely &= len(signed_terms(inside)) == 1
     other = "a factor" if likely else "a function"
     return likely != drafter.otherwise(("call", label), f"`{head.stem}` as {other}")
+
+
+def _is_an_operand_in(inside: Node, head: Spelling) -> bool:
+    """The x of `x(-x)` is no function of itself, as the f of `f(f(y))` may be."""
+    last = spell(signed_terms(inside)[-1][1].factors[-1])
+    return last is not None and last.label == head.label
 
 
 def _picks_an_eigenvalue(usage: Usage, head: Spelling, inside: Node) -> bool:

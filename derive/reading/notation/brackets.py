@@ -103,7 +103,9 @@ def _stacked_binomial(drafter: Drafter, inside: Node) -> Term | None:
     rows = inside.core.children if inside.core.kind is NodeKind.TABLE else ()
     if [len(row.children) for row in rows] != [1, 1] or drafter.usage.says("vector|matri[xc]"):
         return None
-    if not drafter.usage.says("binomial|choose"):
+    if inside.core.text in vocabulary.ENCLOSED_MATRICES or not drafter.usage.says(
+        "binomial|choose"
+    ):
         return None
     return build.function("binomial", *(drafter.term(row.children[0]) for row in rows))
 
@@ -140,8 +142,10 @@ def _subscripted(drafter: Drafter, core: Node, lower: Node, upper: Node | None) 
     """The forms in which a subscript does not pick an entry."""
     uppers = [upper] if upper else []
     if core.kind is NodeKind.NUMBER and core.text in ("0", "1"):
-        if _is_condition(lower):
-            return drafter.raised(indicator(drafter, lower), uppers)
+        is_enclosed = lower.core.kind is NodeKind.BRACKET and lower.core.text in (r"\{", "(", "[")
+        event = lower.core.children[0] if is_enclosed else lower
+        if _is_condition(event):
+            return drafter.raised(indicator(drafter, event), uppers)
         return drafter.raised(drafter.filled(core, lower), uppers)
     if core.kind is NodeKind.MARK and core.text in (r"\nabla", r"\partial"):
         return objects.unknown([core, lower, *uppers])

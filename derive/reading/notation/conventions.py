@@ -126,6 +126,7 @@ SPEAKS_OF_CROSS_PRODUCTS = r"(cross|triple|vector) product|angular (velocity|mom
 SPEAKS_OF_TENSORS = r"tensor|\bmetric|covariant|relativi|lorentz|spacetime|field theor"
 TENSOR_INDICES = commands("mu nu rho sigma alpha beta gamma delta lambda kappa")
 MECHANICS = r"kinetic|hamiltonian|lagrangian mech|angular momentum|\bparticle"
+SPEAKS_OF_PARTIALS = r"partial (deriv|diff)|partials|critical point|tangent plane"
 SPEAKS_OF_GROWTH = r"asymptotic|running time|recurrence|complexity"
 # These alone commute with an operator.
 COMMUTING_LETTERS = (COEFFICIENT_LETTERS - commands("rho sigma") - {"t"}) | {

@@ -17,6 +17,7 @@ from derive.reading.notation import (
     ellipses,
     integrals,
     objects,
+    partials,
     products,
 )
 from derive.reading.notation.drafter import Drafter
@@ -134,6 +135,8 @@ class TreeDrafter(Drafter):
                 raise core.unreadable(f"the words “{core.text[:60]}” are not read as maths")
         if conjugate := conjugates.marked(self, spelled):
             return conjugate
+        if slope := partials.by_subscripts(self, spelled):
+            return slope
         if special := special_symbol(self, spelled):
             return self.raised(special, spelled.uppers)
         name = read_name(self, spelled)

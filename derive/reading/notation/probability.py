@@ -97,6 +97,7 @@ def is_moment(drafter: Drafter, head: Spelling, bracket: Node) -> bool:
     usage = drafter.usage
     if head.stem == "V":
         plain = head.label not in usage.values and usage.says("variance")
+        plain = plain and not usage.says("value function|lyapunov")
         return plain and (bracket.text == "[" or bool(head.core.font) or "E" in usage.words)
     if head.stem not in conventions.MOMENTS:
         return False

@@ -232,11 +232,22 @@ def _limit(drafter: Drafter, body: Term, lower: Node, parts: tuple[Node, ...]) -
         return build.bind(Op.LIMIT, body, variable.args[0], end, data="+" * (end == build.ZERO))
     if variable is None or variable.op is not Op.SYMBOL:
         raise lower.unreadable("this limit is not read")
-    point, side = parts[2], ""
-    base, subscript, upper = unscripted(point)
-    if upper and upper.is_mark("+", "-") and not subscript:
-        point, side = base, upper.core.text
+    point, side = _approached(parts[2])
     return build.bind(Op.LIMIT, body, variable, drafter.term(point), data=side)
+
+
+def _approached(point: Node) -> tuple[Node, str]:
+    """The mark that ends `\\pi/2^-` or `x_0^+` gives the side of the whole point."""
+    if point.kind in (NodeKind.GROUP, NodeKind.SUM, NodeKind.SIGNED, NodeKind.PRODUCT):
+        last, side = _approached(point.children[-1])
+        return point.made(point.kind, point.text, *point.children[:-1], last), side
+    if point.kind is NodeKind.SCRIPT and point.children[2].is_mark("+", "-"):
+        base, lower, mark = point.children
+        plain = (
+            point.made(point.kind, "", base, lower, mark.made(NodeKind.EMPTY)) if lower else base
+        )
+        return plain, mark.core.text
+    return point, ""
 
 
 def is_squared_spread(variable: Term) -> bool:

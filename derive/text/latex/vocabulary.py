@@ -204,6 +204,7 @@ DISPLAYS = NUMBERED_BY_ROW | listed(
 )
 WITH_COLUMN_ARGUMENT = frozenset({"array", "alignat", "alignedat", "subarray", "IEEEeqnarray"})
 MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix array")
+ENCLOSED_MATRICES = listed("pmatrix bmatrix")
 CASES = frozenset({"cases", "dcases", "rcases"})
 
 BUILT_IN = frozenset().union(LETTERS, FUNCTIONS, ACCENTS, FONTS, commands("frac binom sqrt text"))
