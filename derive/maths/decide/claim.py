@@ -17,13 +17,16 @@ MOD, GCD, LCM, TOTIENT, RANK, COUNT = (
 )
 SUM_NORM, MAX_NORM = (build.symbol(rf"\|\cdot\|_{{{order}}}") for order in ("1", r"\infty"))
 NTH_DERIVATIVE = build.symbol(r"\mathrm{D}")  # of a body, by a variable, so many times
+PREIMAGE = build.symbol(r"\mathrm{preimage}")  # where a body, in a variable, has this value
 STANDARD_FUNCTIONS = frozenset(
-    {MOD, GCD, LCM, TOTIENT, RANK, COUNT, SUM_NORM, MAX_NORM, NTH_DERIVATIVE}
+    {MOD, GCD, LCM, TOTIENT, RANK, COUNT, SUM_NORM, MAX_NORM, NTH_DERIVATIVE, PREIMAGE}
 )
 
 
 # A law of no named family has a density, which is a term in `OUTCOME`, and the ends of its support.
-BY_DENSITY, OUTCOME = "density", build.symbol("#outcome")
+# A law on the integers has a mass function instead.
+BY_DENSITY, BY_MASS, OUTCOME = "density", "mass", build.symbol("#outcome")
+BY_FORMULA = BY_DENSITY, BY_MASS
 
 
 class Property(StrEnum):
@@ -34,6 +37,9 @@ class Property(StrEnum):
     SEMIDEFINITE = "positive semidefinite"
     LOWER_TRIANGULAR = "lower triangular"
     UPPER_TRIANGULAR = "upper triangular"
+    PERMUTATION = "a permutation matrix"
+    ONE_HOT = "a standard basis vector"
+    MONOTONE = "strictly monotone"
     CONTINUOUS = "continuous"
     SMOOTH = "smooth"
     CONVEX = "convex"

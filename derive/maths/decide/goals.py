@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,12 +28,15 @@ MOST_MEMBERS_SHOWN = 12
 
 @dataclass(frozen=True)
 class Outcome:
-    """`slack` is how far an inequality is from failing, for the size of its sides."""
+    """`slack` is how far an inequality is from failing, for the size of its sides, and `gap` is how
+    far outright.
+    """
 
     holds: bool
     sides: tuple[str, ...] = ()
     reason: str = ""
     slack: float = 1.0
+    gap: float = math.inf
 
 
 def outcome(point: Point, goal: Term) -> Outcome:
@@ -58,12 +62,17 @@ def outcome(point: Point, goal: Term) -> Outcome:
     if taylor.size_of(left) != taylor.size_of(right) and ZERO not in goal.args:
         return Outcome(goal.data == "≠", reason="the sides have different shapes")
     if compared(goal.data, left, right, exactly=goal.data in "<>≠"):
-        return Outcome(True, slack=_slack(left, right))
+        return Outcome(True, slack=_slack(left, right), gap=_gap(left, right))
     return Outcome(False, _told_apart(left, right))
 
 
 def _summands(side: Term) -> tuple[Term, ...]:
     return side.args if side.op is Op.MULTIPLY else (side,)
+
+
+def _gap(left: Value, right: Value) -> float:
+    is_real = type(left) in (arb, fmpq) and type(right) in (arb, fmpq)
+    return float(abs(arb(left - right))) if is_real else math.inf
 
 
 def _slack(left: Value, right: Value) -> float:
@@ -112,7 +121,8 @@ def _of_growth(point: Point, goal: Term) -> Outcome:
     if right in orders:
         sizes = [right.args[1]]
     allowed = build.add(*(build.function("abs", size) for size in sizes))
-    ratio = build.divide(build.subtract(left, exact), sizes[0] if len(sizes) == 1 else allowed)
+    remainder = left if right in orders else build.subtract(left, exact)
+    ratio = build.divide(remainder, sizes[0] if len(sizes) == 1 else allowed)
     is_little = all(each.args[0] == LITTLE_O for each in orders)
     tends = f"as {plain(approach.variable)} → {plain(approach.point)}"
     at_infinity = INFINITY in approach.point.walk()

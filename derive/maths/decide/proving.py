@@ -9,7 +9,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import NTH_DERIVATIVE, ForAll
+from derive.maths.decide.claim import NTH_DERIVATIVE, PREIMAGE, ForAll
 from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.kernel import inference, solving
@@ -22,7 +22,8 @@ MOST_ATTEMPTS = 12
 
 def prove(theory: Theory, goal: Term, budget: Budget) -> Theorem | None:
     is_pair = len(goal.args) == 2 and goal.data in ("=", "≠", *ORDERS)
-    if not is_pair or NTH_DERIVATIVE in goal.symbols or (goal.data != "=" and goal.args[0].shape):
+    binds = {NTH_DERIVATIVE, PREIMAGE} & theory.written_out(goal).symbols
+    if not is_pair or binds or (goal.data != "=" and goal.args[0].shape):
         return None
     attempts = _attempts(theory, goal, budget)
     with suppress(Undefined, build.ShapeError):

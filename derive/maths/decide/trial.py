@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, cycle, islice
+from operator import itemgetter
 
 from flint import fmpq
 
@@ -15,7 +18,7 @@ from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import goals
-from derive.maths.decide.claim import describe
+from derive.maths.decide.claim import PREIMAGE, describe
 from derive.maths.decide.evaluation.scope import Point
 from derive.maths.decide.evaluation.unknowns import Style, Unknowns, rounded
 from derive.maths.decide.hypotheses.patterns import Constraint
@@ -23,6 +26,7 @@ from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.points import Sampler
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
+from derive.maths.decide.search import Found, GapAt, closes_steadily, descend, go_far
 from derive.maths.kernel.conditions import domain_conditions
 from derive.maths.numeric.draws import uniform
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Undefined, precise
@@ -35,6 +39,9 @@ MOST_FAILURES = 14
 SEARCH_STEPS = 200
 MOST_EDGES = 40
 LAST_COUNTED = 64
+DESCENTS = 4
+# The largest counts at which an inequality is tried, where they are cheap and where they are not.
+LARGEST_COUNT, LARGEST_SIZE = 1024, 16
 _STYLES = tuple(
     Style[name]
     for name in [
@@ -62,6 +69,13 @@ _STYLES = tuple(
 _STRICT = ("<", ">", "≠")
 
 
+class _Ended(Exception):
+    """A search has found a counterexample, or has used up its work."""
+
+    def __init__(self, refuted: Refuted | None) -> None:
+        self.refuted = refuted
+
+
 class Trial:
     """The points tried so far. `failure` says why one at which the goal failed did not count."""
 
@@ -74,16 +88,21 @@ class Trial:
         self.problems: Counter[type[NoValue]] = Counter()
         self.problem: NoValue | None = None
         self.closest: list[tuple[float, int, Unknowns]] = []
+        self._gaps: list[Found] = []
         self._started = budget.left
         self._draws = self._fresh()
 
     def _fresh(self) -> Iterator[Unknowns]:
         """Quadrature can miss a narrow peak, so it is kept to moderate values."""
-        theory = self.theory
-        integrates = theory.laws or theory.flows or any(p.op is Op.INTEGRAL for p in theory.parts)
-        styles = (s for s in cycle(_STYLES) if not (integrates and s is Style.WIDE))
+        styles = (s for s in cycle(_STYLES) if not (self._estimates and s is Style.WIDE))
         for seed, style in zip(range(MOST_DRAWS), styles, strict=False):
             yield self.sampler.start(style, seed)
+
+    @property
+    def _estimates(self) -> bool:
+        theory = self.theory
+        scans = any(p.op in (Op.INTEGRAL, Op.OPTIMUM) or p == PREIMAGE for p in theory.parts)
+        return bool(theory.laws or theory.flows or scans)
 
     @property
     def has_enough(self) -> bool:
@@ -133,6 +152,7 @@ class Trial:
             self.held += 1
             self.generic += self.sampler.is_generic(point)
             self.closest.append((found.slack, len(self.closest), point.unknowns))
+            self._gaps.append((found.gap, point.unknowns))
         return None
 
     def _outcome(self, point: Point) -> goals.Outcome:
@@ -230,7 +250,46 @@ class Trial:
             ]
             if refuted := self._try(self._nudged(start, step)):
                 return refuted
-        return self._with_equal_sides() if self.goal.data in _STRICT else None
+        if self.goal.data in _STRICT and (refuted := self._with_equal_sides()):
+            return refuted
+        for way in (self._descend, self._grow, self._go_far):
+            try:
+                way(partial(self._gap_at, self.budget.left - WORK_FOR_MORE_POINTS))
+            except _Ended as ended:
+                if ended.refuted:
+                    return ended.refuted
+        return None
+
+    def _gap_at(self, stop: int, unknowns: Unknowns) -> Found | None:
+        if self.budget.left < stop:
+            raise _Ended(None)
+        count, problems = len(self._gaps), self.problems.copy()
+        if refuted := self._try(unknowns):
+            raise _Ended(refuted)
+        self.problems = problems  # what goes wrong so far out says little of the claim
+        return self._gaps[-1] if len(self._gaps) > count else None
+
+    def _starts(self) -> list[Found]:
+        """Where the sides are equal there is often no way down, so those are passed over."""
+        apart = [each for each in self._gaps if 1e-9 < each[0] < math.inf]
+        generic = [each for each in apart if each[1].style.is_generic]
+        return [*sorted(apart, key=itemgetter(0))[:1], *generic[: DESCENTS - 1]]
+
+    def _descend(self, gap_at: GapAt) -> None:
+        for start in self._starts():
+            descend(start, gap_at)
+
+    def _go_far(self, gap_at: GapAt) -> None:
+        for _, start in self._starts()[1:2] if not self._estimates else ():
+            go_far(start, gap_at)
+
+    def _grow(self, gap_at: GapAt) -> None:
+        for _, start in self._starts()[:2]:
+            largest = LARGEST_COUNT if start.longest > LAST_COUNTED else LARGEST_SIZE
+            for key in [key for key in start.values if start.ranges[key].count]:
+                is_endless = start.ranges[key].high is None and start.ranges[key].whole
+                if is_endless and closes_steadily(start, key, gap_at, largest):
+                    self.special = "its sides keep closing in as a count in it grows"
 
     @staticmethod
     def _nudged(start: Unknowns, step: int) -> Unknowns:

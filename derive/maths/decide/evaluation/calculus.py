@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import reduce
 
 from flint import fmpq
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import ONE, dimensions
-from derive.maths.algebra.normal import Normalizer
-from derive.maths.algebra.normal import Undefined as NoNormalForm
 from derive.maths.algebra.terms import BINDERS, Op, Term
-from derive.maths.calculus.resolve import close
-from derive.maths.decide.claim import Property
 from derive.maths.decide.evaluation import kinks, quadrature, taylor
+from derive.maths.decide.evaluation.limits import limit
 from derive.maths.decide.evaluation.operations import place_of
 from derive.maths.decide.evaluation.parameters import LAST_FREE_MEMBER
-from derive.maths.decide.evaluation.quadrature import Diverges
-from derive.maths.decide.evaluation.relations import elements, holds, is_member, order
+from derive.maths.decide.evaluation.relations import elements, is_member, order
 from derive.maths.decide.evaluation.scope import Rule, Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
@@ -30,8 +25,6 @@ from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, 
 
 LONGEST_SUM = 20_000
 HIGHEST_ORDER = 24
-# A limit is tried along x = a + ε^k, so that roots have series too, to so many orders.
-PATHS = (1, 10), (2, 18), (6, 30)
 _LENGTH = Range(fmpq(1), has_low=True, whole=True, count=True)
 _INNER = build.symbol("#inner")
 
@@ -52,7 +45,7 @@ def members(scope: Scope, term: Term) -> Iterator[Scope]:
     elif limits:
         values = _elements(scope, variable, limits[0])
     else:
-        values = _unlimited(scope, body, variable)
+        values = unlimited(scope, body, variable)
     return (scope.bind(variable, value) for value in values)
 
 
@@ -69,7 +62,7 @@ def _elements(scope: Scope, variable: Term, named: Term) -> list[Value]:
     ]
 
 
-def _unlimited(scope: Scope, body: Term, variable: Term) -> list[Value]:
+def unlimited(scope: Scope, body: Term, variable: Term) -> list[Value]:
     """A letter runs over the outcomes that it names, or the entries that it picks."""
     point = scope.point
     if family(variable) in point.theory.chance.labels:
@@ -251,80 +244,6 @@ def _at(scope: Scope, term: Term) -> Value:
     if place.shape != variable.shape:
         value = taylor.zeros(*scope.size(variable))
     return scope.bind(variable, value).value(body)
-
-
-def limit(scope: Scope, term: Term) -> Value:
-    """From the leading term of a series, or else by the rules for limits. May be ±∞."""
-    body, variable, place = term.args
-    theory = scope.point.theory
-    if variable.shape:
-        raise NotEvaluable("it takes a limit in a vector or matrix")
-    for name in theory.unknown_functions(body):
-        traits = theory.traits_of(theory.calls[name].args[0])
-        if name not in theory.flows and traits.isdisjoint({Property.SMOOTH, Property.CONTINUOUS}):
-            scope.point.special = "it takes a limit of a function not said to be continuous"
-    target = scope.value(place)
-    sides = (1,) if type(target) is float else {"+": (1,), "-": (-1,), "": (1, -1)}[term.data or ""]
-    values, problem = [], None
-    try:
-        for side in sides:
-            try:
-                values.append(_one_sided(scope, body, variable, target, side))
-            except Diverges:
-                raise
-            except Undefined as error:  # the body has no values on this side
-                problem = error
-    except NotEvaluable:
-        return _by_rules(scope, term)
-    if problem and not values:
-        raise problem
-    if order(values[0], values[-1]):
-        raise Diverges("its limits from the left and from the right differ")
-    return values[0]
-
-
-def _one_sided(scope: Scope, body: Term, variable: Term, target: Value, side: int) -> Value:
-    for root, orders in PATHS:
-        step = taylor.epsilon(orders, one_sided=True)
-        if type(target) is float:
-            place = step.like([fmpq(1 if target > 0 else -1), *[taylor.ZERO] * orders], -root)
-        else:
-            place = taylor.add(target, step.like([fmpq(side), *[taylor.ZERO] * orders], root))
-        try:
-            value = scope.bind(variable, place).value(body)
-            if type(value) is not Series or value.level != step.level:
-                return value
-            value = taylor.trimmed(value)
-            if value.start < 0 and value.terms:
-                return math.inf * taylor.sign_of(value)
-            return taylor.coefficient(value, step, 0)
-        except NotEvaluable:
-            if root == PATHS[-1][0] or not any(
-                part.op is Op.POWER or part.op is Op.DIVIDE
-                for part in scope.point.theory.dependence.unfolded([body])
-            ):
-                raise
-    raise AssertionError
-
-
-def _by_rules(scope: Scope, term: Term) -> Value:
-    """With the numbers of this point written in, so that every sign that a rule needs is known."""
-    theory, variable = scope.point.theory, term.args[1]
-    body = theory.written_out(term.args[0])
-    values = {}
-    for symbol in (body.symbols | term.args[2].symbols) - {variable}:
-        if family(variable) in theory.dependence.families(symbol) or family(symbol) in theory.calls:
-            raise NotEvaluable("a limit in it could not be worked out")
-        if type(value := scope.value(symbol)) is fmpq:
-            values[symbol] = build.divide(*(build.number(int(n)) for n in (value.p, value.q)))
-    whole = build.substitute(build.rebuild(term, [body, *term.args[1:]]), values)
-    normalizer = Normalizer(theory.assumptions, scope.point.budget)
-    with suppress(NoNormalForm, build.ShapeError):
-        closed = close(whole, normalizer)
-        needs = [each for each in normalizer.assumed if variable not in each.symbols]
-        if not closed.has(Op.LIMIT) and all(holds(scope, need) for need in needs):
-            return scope.value(closed)
-    raise NotEvaluable("a limit in it could not be worked out")
 
 
 RULES: Mapping[Op, Rule] = {

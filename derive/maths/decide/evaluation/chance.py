@@ -17,6 +17,7 @@ from derive.maths.decide.evaluation.outcomes import outcome_value
 from derive.maths.decide.evaluation.scope import Address, Rule, Scope
 from derive.maths.decide.hypotheses.dependence import conditions_of, family
 from derive.maths.decide.hypotheses.randomness import label_of
+from derive.maths.decide.hypotheses.rewording import FLIPPED, ORDERS
 from derive.maths.numeric.values import NotEvaluable, Undefined, Value
 
 _MEASURE = ("measure",)
@@ -139,13 +140,24 @@ def _covariance(scope: Scope, term: Term) -> Value:
     return taylor.subtract(given.mean(build.multiply(first, second)), means)
 
 
+def _parted(event: Term) -> Term:
+    """`min(X, Y) > t` is `X > t` and `Y > t`, whose chances need no double integral."""
+    if event.op is not Op.RELATION or event.data not in ORDERS or len(event.args) != 2:
+        return event
+    for sign, (side, other) in ((event.data, event.args), (FLIPPED[event.data], event.args[::-1])):
+        if side.op is Op.FUNCTION and side.data in ("min", "max"):
+            join = "and" if (side.data == "min") == (sign in ">≥") else "or"
+            return build.relation(join, *(build.relation(sign, x, other) for x in side.args))
+    return event
+
+
 def _probability(scope: Scope, term: Term) -> Value:
     """In p(x | y), a letter that is no event names a variable and also the value that it takes."""
     theory = scope.point.theory
 
     def as_event(part: Term) -> Term:
         if _is_event(scope, part):
-            return part
+            return _parted(part)
         if part.op is not Op.SYMBOL:
             raise NotEvaluable("it has a probability of something that is not an event")
         if family(part) in theory.laws:

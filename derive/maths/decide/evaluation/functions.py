@@ -21,7 +21,10 @@ from derive.maths.decide.hypotheses.patterns import Traits
 from derive.maths.numeric.values import NotEvaluable, Undefined, Value, fingerprint
 
 _FREQUENCY = Range(fmpq(1, 4), fmpq(3, 2), fixed=True)
-_SHAPES = frozenset({Property.CONVEX, Property.CONCAVE, Property.INCREASING, Property.DECREASING})
+_SHAPES = frozenset(
+    {Property.CONVEX, Property.CONCAVE, Property.INCREASING, Property.DECREASING, Property.MONOTONE}
+)
+_EITHER_WAY = Range(choices=(fmpq(1), fmpq(-1)))
 _OF_MATRICES = frozenset(
     {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.POSITIVE_DEFINITE}
     | {Property.SEMIDEFINITE, Property.LOWER_TRIANGULAR, Property.UPPER_TRIANGULAR}
@@ -155,6 +158,8 @@ class _Function:
         traits = self.traits
         bend = (Property.CONVEX in traits) - (Property.CONCAVE in traits)
         rise = (Property.INCREASING in traits) - (Property.DECREASING in traits)
+        if Property.MONOTONE in traits and not rise:
+            rise = int(self._unknown("rise", within=_EITHER_WAY))
         slopes = POSITIVE if rise else ANY
         parts = [
             self._unknown("level"),

@@ -19,6 +19,7 @@ from derive.maths.decide.hypotheses.dependence import Family
 from derive.maths.numeric.values import NotEvaluable, NoValue, Value
 
 _HALVINGS = 90
+ERROR_OF_A_CUT = 1e-18  # in a probability, from a cut that was found by halving
 _TIMES = tuple(step / 16 for step in range(-40, 41))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import product
 
@@ -14,14 +15,14 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import apply, exp, minus, over, times
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import Family, family_of
-from derive.maths.decide.claim import BY_DENSITY, OUTCOME
+from derive.maths.decide.claim import BY_FORMULA, BY_MASS, OUTCOME
 from derive.maths.decide.evaluation import kinks, quadrature, taylor
 from derive.maths.decide.evaluation.kinks import Unresolved
 from derive.maths.decide.evaluation.outcomes import Average
 from derive.maths.decide.evaluation.parameters import matched, parameter
 from derive.maths.decide.evaluation.scope import Address, Scope
 from derive.maths.decide.evaluation.unknowns import Range
-from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value
+from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Undefined, Value
 
 HIGHEST_DEGREE = 12
 MOST_OUTCOMES = 3000
@@ -37,7 +38,7 @@ class Law:
     """The law of one symbol, with its parameters evaluated."""
 
     def __init__(self, scope: Scope, symbol: Term, address: Address, stated: Term) -> None:
-        if stated.data == BY_DENSITY:
+        if stated.data in BY_FORMULA:
             self._by_density(scope, symbol, address, stated)
             return
         found = family_of(symbol, stated)
@@ -56,7 +57,9 @@ class Law:
 
     def _by_density(self, scope: Scope, symbol: Term, address: Address, stated: Term) -> None:
         density, low, high = stated.args
-        self.family = Family({}, lambda _: density, lambda: (low, high))
+        self.family = Family(
+            {}, lambda _: density, lambda: (low, high), discrete=stated.data == BY_MASS
+        )
         self.name, self.symbol, self.address = stated.data, symbol, address
         self.letters, self.scope = [], scope
         self.own_density = density
@@ -117,7 +120,7 @@ def _branch(law: Law, scope: Scope, body: Term, average: Average) -> Value:
 
     low, high = law.support
     if law.family.discrete:
-        return _over_counts(scope, weighted, low, high, body)
+        return _over_counts(scope, weighted, low, high, _last_turn(law, scope, body))
     middle: tuple[Value, Value] = taylor.ZERO, taylor.ONE
     if law.family.mean and law.family.variance:
         spread = taylor.power(taylor.centre(law.of(law.family.variance)), fmpq(1, 2))
@@ -160,14 +163,37 @@ def _on_piece(law: Law, mean_at: Callable[[Value], Value], low: Value, high: Val
     ]
     finite = [taylor.centre(end) for end in (low, high) if type(end) is not float]
     inside = sum(finite) / 2 if finite[1:] else finite[0] + (1 if type(high) is float else -1)
-    return taylor.multiply(taylor.subtract(*ends), mean_at(inside))
+    chance = taylor.subtract(*ends)
+    if any(type(end) is arb for end in finite):
+        chance = taylor.widened(chance, arb(kinks.ERROR_OF_A_CUT))
+    return taylor.multiply(chance, mean_at(inside))
+
+
+def _last_turn(law: Law, scope: Scope, body: Term) -> int:
+    """A count beyond which the terms follow one pattern: past the mean, and every threshold."""
+    theory = scope.point.theory
+    parts = list(theory.dependence.unfolded([body]))
+    sizes = [float(abs(part.data)) for part in parts if part.op is Op.NUMBER]
+    for side in (
+        s for p in parts if p.op is Op.RELATION or p.data in ("max", "min", "abs") for s in p.args
+    ):
+        if side.op not in (Op.RELATION, Op.TUPLE) and theory.dependence.families(side).isdisjoint(
+            theory.random
+        ):
+            with suppress(NoValue):
+                value = scope.value(side)
+                sizes += [] if type(value) is float else [float(taylor.magnitude(value))]
+    if law.family.mean:
+        sizes.append(float(taylor.magnitude(law.of(law.family.mean))))
+    return 20 + int(max(sizes, default=0))
 
 
 def _over_counts(
-    scope: Scope, weighted: Callable[[Value], Value], low: Value, high: Value, body: Term
+    scope: Scope, weighted: Callable[[Value], Value], low: Value, high: Value, settled: int
 ) -> Value:
+    if type(low) is float:
+        raise NotEvaluable("it does not say where the values of a random variable start")
     if type(high) is float:
-        settled = 20 + max((abs(int(p.data)) for p in body.walk() if p.op is Op.NUMBER), default=0)
         return quadrature.series(scope.point, lambda k: weighted(low + k), settled, is_cheap=False)
     if type(high) is not fmpq or high.q != 1:
         raise Undefined("a number of trials is not an integer")

@@ -58,6 +58,13 @@ def _fold(function: Callable[[Value, Value], Value]) -> Rule:
 
 
 def _power(scope: Scope, term: Term) -> Value:
+    if (
+        term.args[0].op is Op.NORM
+        and term.args[1].number == 2
+        and not scope.point.theory.is_complex
+    ):
+        cells = taylor.cells(scope.value(term.args[0].args[0]))  # exact, and smooth at 0
+        return taylor.total([taylor.multiply(cell, cell) for cell in cells])
     base, exponent = map(scope.value, term.args)
     is_odd_root = type(exponent) is fmpq and exponent.q % 2 and not term.args[1].symbols
     if is_odd_root and type(base) is fmpq and base < 0 and not scope.point.theory.is_complex:
@@ -293,5 +300,4 @@ RULES: Mapping[Op, Rule] = {
     Op.DENSITY: _density,
     Op.DISTRIBUTION: _refused("a distribution is not a number"),
     Op.TUPLE: _refused("a list is not a number"),
-    Op.OPTIMUM: _refused("it has a maximum or minimum over a variable"),
 }

@@ -136,6 +136,8 @@ def _real(scope: Scope, symbol: Term, address: Address, outcome: Any, traits: Tr
     if symbol.shape is None:
         return point.unknown((address, outcome), lambda: _ranges(scope, address, traits))
     rows, columns = scope.size(symbol)
+    if traits & {Property.PERMUTATION, Property.ONE_HOT}:
+        return _shuffled(scope, (address, outcome), rows, columns)
 
     def source(tag: Any, wanted: frozenset[Trait]) -> Scalar:
         own = range_of(wanted - {Trait.NONZERO, *_OF_THE_WHOLE} if wanted == plain else wanted)
@@ -158,6 +160,15 @@ def _real(scope: Scope, symbol: Term, address: Address, outcome: Any, traits: Tr
 
 
 _OF_THE_WHOLE = frozenset({Trait.INVERTIBLE, Trait.POSITIVE_DEFINITE})
+
+
+def _shuffled(scope: Scope, key: tuple[Any, ...], rows: int, columns: int) -> Value:
+    """The first columns of a permutation matrix."""
+    left, places = list(range(rows)), []
+    for _ in range(min(rows, columns)):
+        choices = Range(choices=tuple(map(fmpq, range(len(left)))))
+        places.append(left.pop(int(scope.point.unknown((*key, "place", len(left)), choices))))
+    return grid(rows, columns, [int(i == at) for i in range(rows) for at in places])
 
 
 def _semidefinite(scope: Scope, key: tuple[Any, ...], size: int) -> Value:

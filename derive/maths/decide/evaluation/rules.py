@@ -9,8 +9,8 @@ from flint import fmpq
 from derive.maths.algebra.build import ONE, dimensions
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import COUNT, NTH_DERIVATIVE
-from derive.maths.decide.evaluation import calculus, chance, operations, taylor
+from derive.maths.decide.claim import COUNT, NTH_DERIVATIVE, PREIMAGE
+from derive.maths.decide.evaluation import calculus, chance, operations, optima, taylor
 from derive.maths.decide.evaluation.flows import solution
 from derive.maths.decide.evaluation.functions import unknown_function
 from derive.maths.decide.evaluation.parameters import matched, parameter
@@ -114,6 +114,8 @@ def _call(scope: Scope, call: Term) -> Value:
         if scope.whole(count) < 0:
             raise Undefined("the order of a derivative is negative")
         return calculus.derivative(scope, body, variable, scope.whole(count))
+    if head == PREIMAGE:
+        return optima.preimage(scope, *call.args[1:])
     if head == COUNT:
         return fmpq(len(elements(scope, call.args[1])))
     arguments = [scope.value(argument) for argument in call.args[1:]]
@@ -154,4 +156,5 @@ RULES: Mapping[Op, Rule] = {
     **operations.RULES,
     **calculus.RULES,
     **chance.RULES,
+    Op.OPTIMUM: optima.optimum,
 }

@@ -229,6 +229,6 @@ def _short(value: Scalar, bounds: Range) -> Scalar:
     """A rational near the value, since exact points give exact comparisons."""
     if type(value) is fmpq and value.height_bits() < 40:
         return value
-    if abs(value) < 1e300 and bounds.admits(near := rounded(float(arb(value)), 5)):
+    if abs(arb(value)) < 1e300 and bounds.admits(near := rounded(float(arb(value)), 5)):
         return near
     return exact(arb(value).mid())

@@ -7,7 +7,7 @@ from flint import fmpq
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.distributions import family_of
-from derive.maths.decide.claim import Property
+from derive.maths.decide.claim import BY_MASS, Property
 from derive.maths.decide.hypotheses.dependence import (
     MOMENTS,
     Family,
@@ -35,6 +35,7 @@ class Chance:
         self.is_conditioned = any(map(conditions_of, moments)) or bool(self.independence.causes)
         self.weights_vary = (
             self.is_conditioned
+            or known.goal.data != "="
             or not any(each.term.data == "=" for each in self.known.constraints)
             or any(part.op is Op.PROBABILITY for part in moments)
         )
@@ -60,6 +61,7 @@ class Chance:
         self.continuous = frozenset(
             name
             for name, laws in self.known.laws.items()
+            if not any(law.other.data == BY_MASS for law in laws)
             if not any(getattr(family_of(law.head, law.other), "discrete", False) for law in laws)
         )
 

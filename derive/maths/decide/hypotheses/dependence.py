@@ -88,6 +88,9 @@ class Dependence:
         op, parts = term.op, term.args
         if op is Op.RELATION:
             return 0 if piecewise else None
+        if op is Op.POWER and parts[0].op is Op.NORM and parts[1].number == 2:
+            inner = self.degree(parts[0].args[0], name, piecewise=piecewise)
+            return None if inner is None else 2 * inner
         if op is Op.SYMBOL:
             if family(term) == name:
                 return 1

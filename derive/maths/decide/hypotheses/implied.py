@@ -11,7 +11,8 @@ from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.calculus.distributions import family_of
 from derive.maths.decide.claim import (
-    BY_DENSITY,
+    BY_FORMULA,
+    BY_MASS,
     GCD,
     LCM,
     OUTCOME,
@@ -127,9 +128,10 @@ def _ends_for(letter: Term, parts: Sequence[Term]) -> list[tuple[Term, Term]]:
 def _parameter_ranges(given: Sequence[Given]) -> Iterator[Given]:
     random = {family(each.subject) for each in given if isinstance(each, Distributed)}
     for each in given:
-        if isinstance(each, Distributed) and each.law.data == BY_DENSITY:
+        if isinstance(each, Distributed) and each.law.data in BY_FORMULA:
             density, low, high = each.law.args
-            yield relation("=", build.bind(Op.INTEGRAL, density, OUTCOME, low, high), ONE)
+            total = Op.SUM if each.law.data == BY_MASS else Op.INTEGRAL
+            yield relation("=", build.bind(total, density, OUTCOME, low, high), ONE)
             if not any(
                 isinstance(g, ForAll) and density.args[0] in g.relation.symbols for g in given
             ):

@@ -13,7 +13,7 @@ from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import is_infinite
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import (
-    BY_DENSITY,
+    BY_FORMULA,
     Claim,
     ForAll,
     Has,
@@ -188,7 +188,7 @@ class Theory(SortedHypotheses):
                 law.head: law.other
                 for laws in self.laws.values()
                 for law in laws
-                if law.other.data != BY_DENSITY
+                if law.other.data not in BY_FORMULA
             },
             frozenset(apart if not self.chance.independence.is_tangled else ()),
         )
