@@ -57,16 +57,21 @@ def verify_claim(
     `unchecked`.
     """
     span = Span(Source("<claim>", claim), 0, len(claim))
+    known = tuple(known)
     inherited = stated(assumptions) if assumptions else ()
 
-    def verdict() -> Step:
-        read = read_claim(span.source, given, macros, known, inherited)
+    def verdict(*, rivals: bool = False) -> Step:
+        read = read_claim(span.source, given, macros, known, inherited, rivals=rivals)
         steps = []
         for goal in read.goals:
             steps.append(_Link(goal, span, repair).step())
             if steps[-1].verdict is Verdict.WRONG:
                 break
         weakest = min(steps, key=lambda step: _STRENGTH.index(step.verdict))
+        is_in_doubt = weakest.verdict is Verdict.WRONG and read.rivals and not rivals
+        if is_in_doubt and verdict(rivals=True).verdict is not Verdict.WRONG:
+            message = f"it fails as it is usually read, but may hold with {read.rivals[0]}"
+            return Step(span, Verdict.UNCHECKED, Code.AMBIGUOUS, message)
         used = steps if weakest.verdict in _STRENGTH[2:] else [weakest]
         conditions = (*read.guesses, *(each for step in used for each in step.conditions))
         return replace(weakest, conditions=tuple(dict.fromkeys(conditions)))
@@ -180,7 +185,10 @@ class _Link:
             counterexample={name: text for name, text in values.items() if "#" not in name},
             evaluation=evaluation or None,
         )
-        return next(self._repaired(refuted, step), step) if self.repair and is_equation else step
+        is_as_typed = all(side.written.span.source is self.span.source for side in self.goal.sides)
+        if self.repair and is_equation and is_as_typed:
+            return next(self._repaired(refuted, step), step)
+        return step
 
     def _repaired(self, refuted: Refuted, step: Step) -> Iterator[Step]:
         candidates = (

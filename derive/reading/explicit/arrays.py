@@ -10,6 +10,7 @@ from derive.maths.algebra.build import ONE, ZERO, relation
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
 from derive.maths.decide.claim import (
+    Distributed,
     ForAll,
     Given,
     Has,
@@ -32,6 +33,28 @@ def has_spectrum(name: str, matrix: Term) -> list[Given]:
 def has_eigenvalue(value: Term, matrix: Term) -> list[Given]:
     shift = build.multiply(value, build.identity(build.dimensions(matrix)[0]))
     return [relation("=", build.determinant(build.subtract(matrix, shift)), ZERO)]
+
+
+def is_on_axis(axis: Term, vector: Term) -> list[Given]:
+    """If e_i is the i-th basis vector, then e_j is the j-th."""
+    entry = build.entry(vector, OTHER)
+    stated = relation("=", entry, build.function("kronecker_delta", axis, OTHER))
+    size = build.dimensions(vector)[0]
+    if axis.op is Op.SYMBOL and axis in vector.args:
+        return [ForAll((axis, OTHER), stated), relation("≤", axis, size)]
+    return [ForAll((OTHER,), stated), relation("≤", ONE, axis), relation("≤", axis, size)]
+
+
+def is_standard_normal(vector: Term) -> list[Given]:
+    spread = build.identity(build.dimensions(vector)[0])
+    return [
+        Distributed(vector, build.distribution("normal", build.filled(0, vector.shape), spread))
+    ]
+
+
+def _has_full_rank(matrix: Term) -> list[Given]:
+    smaller = build.function("min", *build.dimensions(matrix))
+    return [relation("=", build.call(claim.RANK, matrix), smaller)]
 
 
 def _adjoint(matrix: Term) -> Term:
@@ -63,6 +86,8 @@ OF_ARRAYS: dict[str, Callable[[Term], Sequence[Given]]] = {
     "full_columns": lambda m: [Has(_gram(m), Trait.INVERTIBLE)],
     "full_rows": lambda m: [Has(_gram(build.transpose(m)), Trait.INVERTIBLE)],
     "stochastic": _sums_to_one,
+    "column_stochastic": lambda m: _sums_to_one(build.transpose(m)),
+    "full_rank": _has_full_rank,
     "simplex": lambda v: _sums_to_one(build.transpose(v)),
     "ones": lambda v: [relation("=", v, build.filled(1, v.shape))],
 }

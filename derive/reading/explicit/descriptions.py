@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -25,7 +26,14 @@ from derive.maths.decide.claim import (
     Property,
     index_letters,
 )
-from derive.reading.explicit.arrays import OF_ARRAYS, has_eigenvalue, has_spectrum, is_identity
+from derive.reading.explicit.arrays import (
+    OF_ARRAYS,
+    has_eigenvalue,
+    has_spectrum,
+    is_identity,
+    is_on_axis,
+    is_standard_normal,
+)
 from derive.reading.explicit.facts import (
     EACH,
     OTHER,
@@ -55,6 +63,12 @@ _STANDARD_LETTERS = frozenset(
 class FactReader(RelationReader):
     def read(self, clause: Clause) -> None:
         if clause.description is not None:
+            if "entropy" in clause.description:
+                if any(each.span.text.strip()[0] not in "HI" for each in clause.subjects):
+                    raise clause.subjects[0].unreadable(
+                        "entropy is read as H, and information as I"
+                    )
+                return
             if "imaginary" in clause.description and clause.subjects[0].signs:
                 return
             subjects = [*map(self.term, clause.subjects)]
@@ -86,9 +100,16 @@ class FactReader(RelationReader):
         said = clause.description
         assert said is not None
         roles = said.roles - ({"INCREASING", "DECREASING"} if "sequence" in said else set())
-        is_function = "function" in said or (
+        called = self.drafter.usage.functions
+        is_function = all(each.op is Op.SYMBOL and each.data in called for each in subjects)
+        is_function &= bool(roles & {"even", "odd", "INVERTIBLE"})
+        is_function |= "mentioned" in said and all(each.op is Op.CALL for each in subjects)
+        is_function |= "function" in said or (
             bool(roles & {"CONTINUOUS", "INCREASING", "DECREASING"}) and "RANDOM" not in roles
         )
+        if "INVERTIBLE" in roles and is_function and "matrix" not in said:
+            said = replace(said, roles=said.roles - {"square"})
+            roles = roles - {"INVERTIBLE", "square"} | {"MONOTONE"}
         if "standard" in said or "kronecker" in said or "imaginary" in said:
             if any(s.op is Op.SYMBOL and s.data not in _STANDARD_LETTERS for s in subjects):
                 raise clause.subjects[0].unreadable("this letter cannot be given that meaning")
@@ -128,7 +149,7 @@ class FactReader(RelationReader):
             self.facts.shapes.append(Shape(subject, MATRIX, sizes, is_square))
         elif "vector" in said or "row" in said or sizes:
             self.facts.shapes.append(Shape(subject, ROW if "row" in said else COLUMN, sizes))
-        elif "scalar" in said and "set" not in said:
+        elif ("scalar" in said or said.roles & {"CONVEX", "CONCAVE"}) and "set" not in said:
             self.facts.shapes.append(Shape(subject, SCALAR))
         for formula in said.formulas.get("set", ()):
             self.member(subject, self.tree(formula))
@@ -141,8 +162,13 @@ class FactReader(RelationReader):
                 self.facts.later.append((subject, OF_ARRAYS[role]))
 
     def _of_each(self, subject: Term, said: Description, is_function: bool) -> Iterator[Given]:
-        for role, sign in _BOUNDS.items():
-            yield from (relation(sign, subject, end) for end in self._named(said, role))
+        yield from self._bounds(subject, said, is_function)
+        if "timed" in said:
+            yield DependsOn(subject, (build.symbol("t"),))
+        if "quantity" in said:
+            yield Has(subject, Trait.POSITIVE)
+        for each in self._named(said, "axis"):
+            self.facts.later.append((subject, partial(is_on_axis, each)))
         if "nonpositive" in said:
             yield relation("≤", subject, ZERO)
         if "chance" in said:
@@ -191,6 +217,20 @@ class FactReader(RelationReader):
             yield from (Has(event, Property.EVENT) for event in (each, subject))
             yield relation("=", subject, relation("=", each, ZERO))
 
+    def _bounds(self, subject: Term, said: Description, is_function: bool) -> Iterator[Given]:
+        """Those of a function hold at every argument. "Between" takes in its ends for integers."""
+        ends = [(sign, end) for role, sign in _BOUNDS.items() for end in self._named(said, role)]
+        for role, signs in (("from", ">≥"), ("until", "<≤")):
+            ends += [(signs["INTEGER" in said], end) for end in self._named(said, role)]
+        for end in self._named(said, "within"):
+            ends += [("≥", drafts.negative(end)), ("≤", end)]
+        is_called = is_function or subject.data in self.drafter.usage.functions
+        for sign, end in ends:
+            if is_called and subject.op is Op.SYMBOL:
+                yield ForAll((_X,), relation(sign, build.call(subject, _X), end))
+            else:
+                yield relation(sign, subject, end)
+
     def _by_formula(self, subject: Term, said: Description) -> Iterator[Given]:
         """What some phrases say is one formula."""
         pairs = [(subject, each) for each in self._named(said, "indivisible")]
@@ -204,14 +244,14 @@ class FactReader(RelationReader):
             total = build.bind(Op.SUM, build.divide(ONE, OTHER), OTHER, ONE, EACH)
             yield ForAll((EACH,), relation("=", build.symbol(subject.data, EACH), total))
         value = build.call(subject, _X)
-        for each in self._named(said, "period"):
-            yield ForAll((_X,), relation("=", build.call(subject, build.add(_X, each)), value))
         for each in self._named(said, "inverse"):
             if (
                 each.data in self.drafter.usage.functions
                 or subject.data in self.drafter.usage.functions
             ):
-                yield ForAll((_X,), relation("=", build.call(subject, build.call(each, _X)), _X))
+                self.facts.functions += [subject, each]
+                undone = build.call(build.symbol(f"{each.data}^{{-1}}", *each.args), _X)
+                yield ForAll((_X,), relation("=", value, undone))
             else:
                 yield relation("=", subject, build.inverse(each))
         if "bell" in said:
@@ -232,11 +272,29 @@ class FactReader(RelationReader):
         for formula in said.formulas.get("density", ()):
             return self._with_density(subject, formula, said)
         if names:
+            names = ["discrete uniform" if name == "discrete" else name for name in names]
             parameters = self._parameters(names[0], known, said)
             if len(parameters) != len(FAMILIES[names[0]].parameters):
                 raise place.unreadable(f"the parameters of this {names[0]} law are not all given")
+            if names == ["normal"] and said.roles >= {"vector", "standardised", "centred"}:
+                self.facts.later.append((subject, is_standard_normal))
+                self.facts.given.append(Has(subject, Trait.RANDOM))
+                return None
             given.append(Distributed(subject, build.distribution(names[0], *parameters)))
             return None
+        if "EVENT" in said and len(known["parameter"]) == 1:
+            stated = relation("=", build.probability("P", [subject]), known["parameter"].pop())
+            given.append(for_each(stated, every_index=True))
+        if weights := self._named(said, "weight"):
+            values = self._named(said, "outcome")
+            if len(values) != len(weights):
+                raise place.unreadable("it has not as many probabilities as values")
+            given += [Has(subject, Trait.RANDOM), relation("∈", subject, build.group(*values))]
+            for value, weight in zip(values, weights, strict=True):
+                chance = build.probability("P", [relation("=", subject, value)])
+                given.append(relation("=", chance, weight))
+        elif values := self._named(said, "outcome"):
+            given.append(for_each(relation("∈", subject, build.group(*values))))
         if known["rate"] or known["parameter"] or "interval" in said:
             raise place.unreadable("it has parameters, but names no distribution")
         moments = [(build.expectation(subject), each) for each in known["mean"]]
@@ -251,26 +309,40 @@ class FactReader(RelationReader):
     def _with_density(self, subject: Term, formula: Formula, said: Description) -> None:
         """The density is a function that is named, and perhaps given a formula."""
         named = self.term(formula)
+        if named.op is Op.PROBABILITY and "counted" in said and formula.signs:
+            event = named.args[0].args[0]
+            if event.op is Op.RELATION and event.data == "=" and event.args[0] == subject:
+                named = build.call(build.symbol(f"#mass of {subject.data}"), event.args[1])
         head = named.args[0] if named.op is Op.CALL else named
         if head.op is not Op.SYMBOL:
             raise formula.unreadable("a density is given as `f` or as `f(x) = …`")
         ends = self._parameters("uniform", defaultdict(list), said) or [MINUS_INFINITY, INFINITY]
         value = build.call(head, claim.OUTCOME)
         self.facts.functions.append(head)
-        self.facts.given.append(
-            Distributed(subject, build.distribution(claim.BY_DENSITY, value, *ends))
-        )
+        kind = claim.BY_MASS if "counted" in said else claim.BY_DENSITY
+        self.facts.given.append(Distributed(subject, build.distribution(kind, value, *ends)))
         if formula.signs:
-            self.facts.given.append(ForAll(named.args[1:], self.comparison(formula)))
+            self.facts.given.append(ForAll(named.args[1:], self.comparison(formula, named)))
 
     def _parameters(self, name: str, known: dict[str, list[Term]], said: Description) -> list[Term]:
         listed = [*self._named(said, "size"), *known["parameter"]]
+        listed = [
+            part for each in listed for part in (each.args if each.op is Op.TUPLE else [each])
+        ]
         for formula in said.formulas.get("interval", ()):
             listed += map(self.drafter.term, self.tree(formula).core.children[0].items)
         if name == "exponential":
             return [*listed, *known["rate"], *(build.divide(ONE, each) for each in known["mean"])]
         means = known["mean"] if name in ("normal", "poisson", "bernoulli") else []
         return [*listed, *means, *known["rate"], *(known["variance"] if name == "normal" else [])]
+
+    def _with_total(self, subjects: list[Term], total: Term) -> Term:
+        if subjects[1:]:
+            return relation("=", build.add(*subjects), total)
+        letters = index_letters(subjects[0])
+        if len(letters) != 1 or letters[0] == EACH:
+            raise Unreadable(Code.UNSUPPORTED, "it does not say which members are added", 0, 0)
+        return relation("=", build.bind(Op.SUM, subjects[0], letters[0]), total)
 
     def _of_all(self, subjects: list[Term], said: Description) -> Iterator[Given]:
         pairs = list(combinations(subjects, 2))
@@ -288,6 +360,8 @@ class FactReader(RelationReader):
             if "disjoint" in said and len(subjects) == 1:
                 stated.append(relation("=", build.probability("p", [one, other]), ZERO))
 
+        for total in self._named(said, "total"):
+            yield self._with_total(subjects, total)
         if "disjoint" in said and subjects[1:]:
             yield from cases_of_one_variable(subjects, "exhaustive" in said)
         elif "exhaustive" in said and pairs:

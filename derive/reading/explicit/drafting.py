@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import is_whole
+from derive.reading.explicit.information import entropy, mutual_information
 from derive.reading.notation import drafts
+from derive.reading.notation.conventions import OPTIMA
 from derive.reading.notation.derivatives import is_derivative
 from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.drafting import TreeDrafter
-from derive.reading.notation.spelling import letter_of, spell
+from derive.reading.notation.spelling import letter_of, spell, unscripted
 from derive.text.latex.tree import Node, NodeKind
 
+# By this word a `Usage` says that its variables are random, and H and I have their usual sense.
+OF_CHANCE = "shannon"
+_ORDERS = {"<": "<", ">": ">", r"\le": "≤", r"\ge": "≥"}
 _INDEX_FORMS = (NodeKind.NUMBER, NodeKind.PRODUCT, NodeKind.FRACTION, NodeKind.SUM)
 
 
@@ -40,6 +47,27 @@ def _counts_by_one(items: Sequence[Node]) -> bool:
     return not skips and not items[0].is_mark(r"\dots")
 
 
+def _under_an_optimum(node: Node) -> Node | None:
+    if node.kind is not NodeKind.SCRIPT or node.children[0].core.text.lower() not in OPTIMA:
+        return None
+    return node.children[1] or None
+
+
+def _with_nodes(node: Node, new: Mapping[Node, Node]) -> Node:
+    if node in new or new.keys().isdisjoint(node.walk()):
+        return new.get(node, node)
+    return node.made(node.kind, node.text, *(_with_nodes(each, new) for each in node.children))
+
+
+def _with_domains(term: Term, domains: Mapping[Term, Term]) -> Term:
+    if not term.has(Op.OPTIMUM):
+        return term
+    parts = [_with_domains(part, domains) for part in term.args]
+    if term.op is Op.OPTIMUM and parts[1] in domains:
+        parts[0] = build.cases(parts[0], domains[parts[1]])
+    return Term(term.op, tuple(parts), term.data, term.shape)
+
+
 class ClaimDrafter(TreeDrafter):
     def term(self, node: Node) -> Term:
         if node not in self.known and (found := self._own(node)):
@@ -47,7 +75,50 @@ class ClaimDrafter(TreeDrafter):
         return super().term(node)
 
     def _own(self, node: Node) -> Term | None:
-        return self._member(node) or self._indicator(node) or self._in_sequence(node)
+        found = self._restricted(node) or self._member(node) or self._indicator(node)
+        return found or self._in_sequence(node)
+
+    def _restricted(self, node: Node) -> Term | None:
+        """The domain under a maximum or minimum becomes the one case of its body."""
+        lowers = {lower: None for part in node.walk() if (lower := _under_an_optimum(part))}
+        domains: dict[Term, Term] = {}
+        bare: dict[Node, Node] = {}
+        for lower in lowers:
+            if found := self._domain(lower):
+                bare[lower], domain = found
+                if domains.setdefault(self.term(bare[lower]), domain) != domain:
+                    raise lower.unreadable("one letter has two ranges here; use another letter")
+        if not bare:
+            return None
+        if any(spell(each) and self.term(each) in domains for each in lowers):
+            raise node.unreadable("one letter has two ranges here; use another letter")
+        return _with_domains(self.term(_with_nodes(node, bare)), domains)
+
+    def _domain(self, lower: Node) -> tuple[Node, Term] | None:
+        """The variable and its range, unless that is everything."""
+        first, *rest = lower.items
+        parts = first.core.children if first.core.kind is NodeKind.INFIX else ()
+        if not parts:
+            return None
+        sides, signs = parts[::2], [_ORDERS.get(sign.text, sign.text) for sign in parts[1::2]]
+        variable = sides[1] if len(sides) == 3 or spell(sides[0]) is None else sides[0]
+        terms = [*map(self.term, sides[: 1 if signs == [r"\in"] else None])]
+        stated: list[Term] | None = None
+        if signs == [r"\in"] and not rest:
+            base, below, above = unscripted(sides[1])
+            if base.text == "R" and not below and not (above and above.is_mark("+")):
+                return None
+            stated = membership(self, terms[0], sides[1])
+        elif signs == ["="] and rest[1:] and rest[-2].is_mark(r"\dots"):
+            ends = ("≥", terms[1]), ("≤", self.term(rest[-1]))
+            stated = [is_whole(terms[0]), *(build.relation(s, terms[0], end) for s, end in ends)]
+        elif not rest and {*signs} <= {*_ORDERS.values()}:
+            stated = [
+                build.relation(s, *two) for s, two in zip(signs, pairwise(terms), strict=True)
+            ]
+        if not stated or spell(variable) is None:
+            raise lower.unreadable("the range of this maximum or minimum is not read")
+        return variable, build.relation("and", *stated)
 
     def _indicator(self, node: Node) -> Term | None:
         """`1_{\\{x > 0\\}}`."""
@@ -93,12 +164,40 @@ class ClaimDrafter(TreeDrafter):
     def product(self, items: Sequence[Node]) -> Term:
         joined: list[Node] = []
         for item in items:
-            if joined and (value := self._derivative_at(joined[-1], item)):
+            before = joined[-1] if joined else None
+            if before and (
+                value := self._derivative_at(before, item) or self._entropy(before, item)
+            ):
                 whole = item.made(NodeKind.GROUP, "", item.made(NodeKind.NUMBER, "1"))
                 self.known[whole], joined[-1] = value, whole
             else:
                 joined.append(item)
-        return super().product(joined)
+        found = super().product(joined)
+        if any(item.is_mark(r"\nabla") for item in joined):
+            for part in found.walk():  # the transpose in ∇f(x)ᵀ is that of the gradient
+                if part.op is Op.DERIVATIVE and (inner := part.args[0]).op is Op.TRANSPOSE:
+                    slope = Term(part.op, (inner.args[0], *part.args[1:]), part.data, part.shape)
+                    found = drafts.replaced(found, part, Term(inner.op, (slope,), inner.data))
+        return found
+
+    def _entropy(self, head: Node, bracket: Node) -> Term | None:
+        """`H(X, Y | Z)` and `I(X; Y | Z)`, where the hypotheses speak of chance."""
+        letter, usage = letter_of(head), self.usage
+        is_free = letter not in (*usage.defined, *usage.not_functions) and usage.says(OF_CHANCE)
+        if letter not in ("H", "I") or not is_free or bracket.kind is not NodeKind.BRACKET:
+            return None
+        inside = bracket.children[0].core
+        is_list = inside.kind is NodeKind.LIST
+        parts, marks = (inside.children, inside.text) if is_list else ((inside,), "")
+        shape = re.fullmatch(r"(,*);(,*)(\|,*)?" if letter == "I" else r"(,*)()(\|,*)?", marks)
+        names = [spell(part) for part in parts]
+        if not shape or not all(name and name.letter.isupper() for name in names):
+            return None
+        terms, first = [*map(self.term, parts)], len(shape[1]) + 1
+        last = len(terms) - len(shape[3] or "")
+        if letter == "H":
+            return entropy(terms[:last], terms[last:])
+        return mutual_information(terms[:first], terms[first:last], terms[last:])
 
     def _derivative_at(self, fraction: Node, bracket: Node) -> Term | None:
         """`\\frac{\\partial u}{\\partial t}(x, 0)`."""

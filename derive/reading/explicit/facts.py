@@ -33,7 +33,7 @@ from derive.reading.notation.drafter import Drafter
 from derive.reading.notation.names import sizes_in
 from derive.reading.notation.spelling import spell, unscripted
 from derive.text.latex.errors import Unreadable
-from derive.text.latex.tree import Node
+from derive.text.latex.tree import Node, NodeKind
 from derive.text.results import Code
 
 SIGNS = {"=": "=", ":=": "=", "=:": "=", r"\equiv": "=", "<": "<", ">": ">"}
@@ -198,6 +198,15 @@ class RelationReader:
             self.facts.given.append(Independent(tuple(subjects)))
 
     def member(self, subject: Term, node: Node) -> None:
+        core = node.core
+        if core.kind is NodeKind.INFIX and [c.text for c in core.children[1::2]] == [r"\setminus"]:
+            whole, _, holes = core.children
+            self.member(subject, whole)
+            for hole in membership(self.drafter, subject, holes) or [ZERO]:
+                if hole.data != "∈" or hole.args[1].op is not Op.TUPLE:
+                    raise node.unreadable(f"the set `{node.latex[:40]}` is not read")
+                self.facts.given += [for_each(relation("≠", subject, x)) for x in hole.args[1].args]
+            return
         if found := number_set(node):
             roles, sizes = found
             own = [] if sizes is None else self.sizes(sizes)

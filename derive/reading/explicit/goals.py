@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import INFINITY, PLUS_MINUS, UNNAMED_CONSTANT, ZERO, relation
-from derive.maths.algebra.growth import orders_in
+from derive.maths.algebra.growth import BIG_O, orders_in
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import MOD, Claim, Tends
+from derive.maths.decide.hypotheses.rewording import terms_of
 from derive.reading.explicit.facts import SIGNS
 from derive.reading.explicit.reader import Goal
+from derive.reading.explicit.unsaid import BOUNDS_OF_GROWTH
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
 
@@ -41,6 +43,16 @@ def claim_of(goal: Goal, left: Term, right: Term) -> Claim:
     if goal.modulus is not None:
         gap = build.call(MOD, build.subtract(left, right), goal.modulus)
         return Claim(relation(sign, gap, ZERO), given)
+    is_bound = right.op is Op.CALL and right.args[0] in BOUNDS_OF_GROWTH and len(right.args) == 2
+    if (
+        sign == "="
+        and is_bound
+        and not any(right.args[0] in t.symbols for g in given for t in terms_of(g))
+    ):
+        size = right.args[1]
+        pairs = [(size, left), *[(left, size)] * (right.args[0].data == r"\Theta")]
+        both = (relation("=", small, build.call(BIG_O, large)) for small, large in pairs)
+        return Claim(relation("and", *both), (*given, *([] if approach else _usual_approach(size))))
     if approach is None and (orders := orders_in(right)):
         given = (*given, *_usual_approach(orders[0].args[1]))
     if sign == "=" and (variable := _indefinite_in(left, right)):

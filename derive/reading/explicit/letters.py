@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.maths.algebra.terms import Op, Term
+from derive.reading.explicit.drafting import OF_CHANCE
 from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Sentence
 from derive.reading.notation import conventions
@@ -14,6 +15,11 @@ from derive.reading.notation.usage import Usage
 from derive.text.latex.tree import Node, NodeKind
 
 _ARRAYS = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
+_OF_FUNCTIONS_TOO = frozenset(
+    {"real", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "NONZERO", "even", "odd"}
+)
+_CHANCE = frozenset({"RANDOM", "independent", "entropy", "counted"})
+_FUNCTIONS = frozenset({"function", "mentioned", "CONTINUOUS", "INCREASING", "DECREASING"})
 # The words by which the drafter knows these meanings.
 _SPOKEN = {
     "imaginary": "imaginary",
@@ -53,6 +59,9 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     has_arrays = roles & _ARRAYS or any(each.shape for each in known) or any(map(_is_space, nodes))
     spoken = [words for role, words in _SPOKEN.items() if role in roles]
     spoken += ["matrix vector"] * bool(has_arrays) + ["natural log; gamma; expected variance"]
+    spoken += ["cross product"] * bool(has_arrays)
+    is_chancy = any(role in _CHANCE or role.startswith("law:") for role in roles)
+    spoken += [OF_CHANCE] * (is_chancy or any(r"\sim" in f.signs for f in formulas))
     sets = {
         f for c in clauses if c.relation and c.relation.signs[0] == r"\in" for f in [c.relation]
     }
@@ -132,19 +141,20 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
             if (
                 name is None
                 or tree is None
-                or roles & {"imaginary", "kronecker", "standard", "identity"}
+                or roles & {"imaginary", "kronecker", "standard", "identity", "entropy"}
+                or ("mentioned" in roles and len(tree.factors) == 1)
             ):
                 continue
-            if (
-                roles & {"function", "CONTINUOUS", "INCREASING", "DECREASING"}
-                and "RANDOM" not in roles
-            ):
+            if roles & _FUNCTIONS and "RANDOM" not in roles:
                 usage.functions.add(name.label)
                 usage.values.discard(name.label)
                 usage.ordinary[name.label] = True
                 usage.signs["primed factor"] = 0
             elif len(tree.factors) == 1 and not name.uppers:
-                if name.label not in usage.defined and (said or name.label not in usage.functions):
+                is_value = roles - _OF_FUNCTIONS_TOO if name.letter in "fgh" else roles
+                if name.label not in usage.defined and (
+                    (said and is_value) or name.label not in usage.functions
+                ):
                     usage.not_functions.add(name.label)
                 if name.stem in (r"\pi", "e", "I", "i", "j") and (
                     said or _is_ranged(formula, side)
@@ -155,6 +165,11 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
     for clause in clauses:
         densities = clause.description.formulas.get("density", ()) if clause.description else ()
         usage.ordinary |= {name.label: True for each in densities if (name := _named(each))}
+        inverses = clause.description.formulas.get("inverse", ()) if clause.description else ()
+        pair = {name.label for each in (*clause.subjects, *inverses) if (name := _named(each))}
+        if inverses and pair & {*usage.functions, *usage.defined}:
+            usage.ordinary |= dict.fromkeys(pair, True)
+            usage.signs["primed factor"] = 0
     usage.functions |= {label for label, ordinary in usage.ordinary.items() if ordinary}
     usage.not_functions -= {label for label, ordinary in usage.ordinary.items() if ordinary}
     usage.not_functions -= (

@@ -28,7 +28,7 @@ _SET_OPERATIONS = {r"\cup": "or", r"\cap": "and", r"\lor": "or", r"\land": "and"
 _COMPLEMENT = re.compile(r"\\neg (.+)|\\bar\{(.+)\}|(.+)\^\{(?:\\mathrm\{[cC]\}|\\prime)\}")
 _PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
 _DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
-_COUNTER = "^{()}"
+_COUNTER, _INVERSE = "^{()}", "^{-1}"
 _TIME, _X = build.symbol("t"), build.symbol("x")
 _DUMMY = build.symbol("#t")
 
@@ -52,6 +52,13 @@ class Meanings:
         self.totients = {each.data for each in totients}
         self.functions = {each.data for each in functions}
         self.functions |= {part.args[0].data for part in parts if part.op is Op.CALL}
+        self.inverted = {
+            name
+            for part in parts
+            if part.op is Op.CALL and len(part.args) == 2 and not part.shape
+            if (name := part.args[0].data.removesuffix(_INVERSE)) != part.args[0].data
+            if name in self.functions
+        }
         self.variables = {
             g.subject.data: g.variables for g in given if isinstance(g, DependsOn) and g.variables
         }
@@ -144,6 +151,9 @@ class Meanings:
             return build.divide(build.covariance(*arguments), build.sqrt(spreads))
         if word in _DEVIATIONS and len(arguments) == 1:
             return build.sqrt(build.covariance(*arguments * 2))
+        if (name := head.data.removesuffix(_INVERSE)) in self.inverted and name != head.data:
+            value = build.call(build.symbol(name, *head.args), _DUMMY)
+            return build.call(claim.PREIMAGE, value, _DUMMY, *arguments[:1])
         name = head.data.removesuffix(_COUNTER)
         if name != head.data and name in self.functions and len(arguments) == 1:
             plain = build.symbol(name, *head.args[:-1], shape=head.shape)

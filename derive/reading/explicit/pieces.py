@@ -12,6 +12,7 @@ from typing import Any
 
 from derive.maths.algebra.functions import BY_SPELLING
 from derive.reading.notation.runs import Expression, Run, Runs, read_formula, tokens_of
+from derive.reading.notation.spelling import spell
 from derive.text.documents.model import Maths
 from derive.text.latex import vocabulary
 from derive.text.latex.errors import Unreadable
@@ -26,7 +27,9 @@ _DELIMITED = re.compile(
     r"\$\$(.+?)\$\$|\$(.+?)(?<!\\)\$|(?<!\\)\\\((.+?)\\\)|(?<!\\)\\\[(.+?)\\\]", re.S
 )
 _WORD = re.compile(r"(?<![^\s,;:-])[A-Za-z][A-Za-z.'’-]*(?![^\s,;:])")
-_IN_PROSE = re.compile(r"[^\W\d_]+|[,;:]|\.\.\.|…|\d+(?:\.\d+)?|[^\s.'’()-]")
+_IN_PROSE = re.compile(
+    r"[^\W\d_]+|[,;:]|\.\.\.|…|(?:(?<![\w$)])[-−])?\d+(?:\.\d+)?(?:/\d+)?|[^\s.'’()-]"
+)
 _AFTER_A_FORMULA = re.compile(r"(?<=[\w)\]]) +((?=[a-z]*[aeiou])[a-z]{4,}|a\.[se]\.)(?![\w(^])")
 _AS_WORDS = {
     **{mark: mark for mark in ",;:"},
@@ -38,13 +41,21 @@ _AS_WORDS = {
     r"\iff": "iff",
     r"\impliedby": "impliedby",
 }
-_BEFORE_AN_ARTICLE = frozenset({"is", "be", "has", "follows", "form", "forms", "are", "have"})
+_BEFORE_AN_ARTICLE = frozenset(
+    {"is", "be", "has", "follows", "form", "forms", "are", "have", "denotes", "denote"}
+)
+_AFTER_A_LETTER = frozenset({"with", "where", "when", "such", "that", "modulo", "divided", "onto"})
 _CALLED = frozenset(BY_SPELLING) | {"gcd", "lcm", "rank", "trace"}
 
 
 @cache
 def phrases() -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "phrases.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def glossary() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "glossary.toml").read_text(encoding="utf-8"))
 
 
 @cache
@@ -56,7 +67,8 @@ def _is_prose(word: str) -> bool:
 @cache
 def _known_words() -> re.Pattern[str]:
     table = phrases()
-    found = re.findall(r"[a-z]{2,}\??", " ".join(table["descriptions"]))
+    keys = (*table["descriptions"], *table["rewordings"], *glossary()["notions"])
+    found = re.findall(r"[a-z]{2,}\??", " ".join(keys))
     words = {*found, *table["grammar"]["words"].split()} - {*table["grammar"]["endings"].split()}
     return re.compile(rf"(non|semi|anti|skew)?({'|'.join(sorted(words))})(ly)?")
 
@@ -76,6 +88,17 @@ class Formula:
     @property
     def signs(self) -> list[str]:
         return [sign.token.text for sign in self.run.signs]
+
+    @property
+    def is_name(self) -> bool:
+        tree = self.sides[0].tree
+        name = spell(tree) if tree else None
+        return name is not None and not name.uppers and name.stem != r"\pi"
+
+    def side(self, at: int) -> Formula:
+        """As a formula of its own."""
+        written = self.sides[at]
+        return _formulas(written.span.source, list(written.tokens))[0]
 
     def unreadable(self, message: str, code: Code = Code.UNSUPPORTED) -> Unreadable:
         return Unreadable(code, message, self.span.start, self.span.end)
@@ -125,8 +148,13 @@ def _bare_maths(text: str) -> Iterator[tuple[int, int, int, int]]:
         depth = sum(map(before.count, "({[")) - sum(map(before.count, ")}]"))
         follows = words and not text[words[-1].end() : match.start()].strip(" -")
         last = words[-1][0].lower() if follows else ""
-        is_article = word == "a" and last in _BEFORE_AN_ARTICLE
+        following = re.match(r" +([a-z]{4,})\b", text[match.end() :])
+        is_adjective = following and _is_prose(following[1]) and following[1] not in _AFTER_A_LETTER
+        is_article = word == "a" and (
+            last in _BEFORE_AN_ARTICLE or (last in ("of", "with", "from") and is_adjective)
+        )
         is_letter = len(word) < 3 and word.lower() not in ("an", "is", "be", "in", "of", "to", "on")
+        is_letter &= not (word == "th" and before.endswith("-"))
         is_letter &= not (word in ("or", "if", "as", "at", "by") and _stands_apart(text, match))
         is_named = "\\" + word in vocabulary.LETTERS and last not in (
             *_BEFORE_AN_ARTICLE,
@@ -155,7 +183,7 @@ def _prose(source: Source, start: int, end: int, macros: Macros) -> list[Piece]:
     found: list[Piece] = []
     for match in _IN_PROSE.finditer(source.text, start, end):
         word = match[0]
-        if word[0].isdigit():
+        if word[-1].isdigit():
             found += _maths(source, tokens_of(word, match.start(), macros))
         else:
             found.append(DOTS if word == "..." else "by" if word == "×" else word.lower())

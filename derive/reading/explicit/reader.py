@@ -33,11 +33,15 @@ from derive.reading.explicit.descriptions import FactReader
 from derive.reading.explicit.drafting import ClaimDrafter
 from derive.reading.explicit.facts import Facts, as_limits
 from derive.reading.explicit.generality import generalised
+from derive.reading.explicit.glossary import Glossary, commands_in
+from derive.reading.explicit.information import BASE
 from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula, Piece, pieces_of
+from derive.reading.explicit.rewordings import reworded, with_antecedent
 from derive.reading.explicit.sentences import (
     Clause,
     Sentence,
+    conclusion_in,
     directions_of,
     sentence_of,
     split,
@@ -102,10 +106,14 @@ class Goal:
 
 @dataclass(frozen=True)
 class ExplicitClaim:
-    """It holds if all its goals do. `guesses` say what was taken though it was not stated."""
+    """It holds if all its goals do. `guesses` say what was taken though it was not stated.
+
+    `rivals` are the other meanings that some authors give to its words.
+    """
 
     goals: tuple[Goal, ...]
     guesses: tuple[str, ...]
+    rivals: tuple[str, ...] = ()
 
 
 @dataclass
@@ -139,31 +147,58 @@ def read_claim(
     macros: str = "",
     known: Iterable[Term] = (),
     inherited: Sequence[Given] = (),
+    *,
+    rivals: bool = False,
 ) -> ExplicitClaim:
     """The `known` symbols keep their shapes, and the `inherited` givens hold beside the others.
 
     Raises `UnreadableGiven`, `Unreadable` for the claim itself, and `ShapeClash`.
     """
     commands, known = Macros(), list(known)
-    commands.expand(tokenize(macros))
+    preamble, senses = commands_in(" ".join([source.text, *given]), rivals=rivals)
+    commands.expand(tokenize(preamble + macros))
     if len(given) > MOST_GIVENS:
         raise UnreadableGiven(given[MOST_GIVENS], f"a claim may have {MOST_GIVENS} givens at most")
-    stated: list[_Stated] = []
+    parts: list[tuple[str, list[Piece]]] = []
     for text in given:
         with _naming(text):
-            parts = split(_pieces(Source("<given>", text), commands), ";")
-            stated += [_Stated(sentence_of(part), text) for part in parts]
+            for part in _worded(_pieces(Source("<given>", text), commands)):
+                parts.append((text, with_antecedent(part, [each for _, each in parts])))
     pieces, moving = split_variables(_pieces(source, commands))
-    directions = [
-        ([_Stated(sentence_of(each), None) for each in premises], sentence_of(conclusion))
-        for premises, conclusion in directions_of(pieces)
-    ]
-    read = [
-        _Reader(goal, [*map(replace, stated), *premises], known, inherited).read(moving)
-        for premises, goal in directions
-    ]
+
+    def parse(text: str) -> list[Sentence]:
+        return [*map(sentence_of, _worded(_pieces(Source("<given>", text), commands)))]
+
+    everything = (*pieces, *moving, *(piece for _, part in parts for piece in part))
+    formulas = [piece for piece in everything if isinstance(piece, Formula)]
+    glossary = Glossary(parse, formulas, (each.data for each in known), rivals=rivals)
+
+    def hypotheses(part: Sequence[Piece], text: str | None) -> list[_Stated]:
+        with _naming(text):
+            return [_Stated(each, text) for each in glossary.written_out(sentence_of(part))]
+
+    stated = [each for text, part in parts for each in hypotheses(part, text)]
+    read = []
+    for premises, conclusion in directions_of(pieces):
+        own = [h for each in premises for part in _worded(each) for h in hypotheses(part, None)]
+        if worded := conclusion_in(conclusion):
+            *texts, formula = glossary.conclusion(*worded)
+            sentences = (
+                s for text in texts for each in parse(text) for s in glossary.written_out(each)
+            )
+            own += [_Stated(each, None) for each in sentences]
+            conclusion = _pieces(Source("<claim>", f"${formula}$"), commands)
+        reader = _Reader(sentence_of(conclusion), [*map(replace, stated), *own], known, inherited)
+        read.append(reader.read(moving, rivals))
+        senses += read[-1].rivals
     goals = tuple(goal for each in read for goal in each.goals)
-    return ExplicitClaim(goals, tuple(dict.fromkeys(g for each in read for g in each.guesses)))
+    guesses = (*glossary.taken, *(guess for each in read for guess in each.guesses))
+    return ExplicitClaim(goals, tuple(dict.fromkeys(guesses)), (*senses, *glossary.other_meanings))
+
+
+def _worded(pieces: Sequence[Piece]) -> list[list[Piece]]:
+    """The sentences of a hypothesis, in the words of the grammar."""
+    return [each for part in split(pieces, ";") for each in split(reworded(part), ";")]
 
 
 def _pieces(source: Source, macros: Macros) -> list[Piece]:
@@ -183,7 +218,7 @@ class _Reader:
         self.drafter = ClaimDrafter(self.usage)
         self.guesses: list[str] = []
 
-    def read(self, moving: Sequence[Formula]) -> ExplicitClaim:
+    def read(self, moving: Sequence[Formula], rivals: bool) -> ExplicitClaim:
         for each in self.stated:
             with _naming(each.text):
                 self._draft(each)
@@ -209,11 +244,15 @@ class _Reader:
         )
         whole = build.group(*map(self.meanings.of, shaped))
         given = self._completed(whole, [changed(g, self.meanings.of) for g in given], functions)
+        everything = build.group(whole, *(term for each in given for term in terms_of(each)))
+        if has_entropy := BASE in everything.symbols:
+            given.append(build.relation("=", BASE, build.TWO if rivals else build.E))
+            self.guesses.append("entropy is in nats")
         with _naming(None):
             goals = [g for clause in self.goal.clauses for g in self._goals(clause, tuple(given))]
             variables = tuple(self._term(reader.term(each)) for each in moving)
         goals = [replace(goal, variables=variables) for goal in goals]
-        return ExplicitClaim(tuple(goals), tuple(self.guesses))
+        return ExplicitClaim(tuple(goals), tuple(self.guesses), ("entropy in bits",) * has_entropy)
 
     def _draft(self, stated: _Stated) -> None:
         body, limits = FactReader(self.drafter), FactReader(self.drafter)
@@ -296,12 +335,24 @@ class _Reader:
                 done.append(generalised(part, goal, given) if isinstance(part, Term) else part)
                 self.guesses += [describe(done[-1])] * (done[-1] is not part)
         done = [*(_on_its_support(each, done) for each in done), *self.inherited]
+        done += self._monotone(done)
         constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
         chance = list(unsaid.by_chance(goal, done, constants))
         self.guesses += map(describe, chance)
         if self.meanings.is_partial:
             done += [Has(each, claim.Property.UNEXPLAINED) for each in self.meanings.formulas]
         return [*done, *chance, *unsaid.unexplained(goal, [*done, *chance], functions)]
+
+    def _monotone(self, given: Sequence[Given]) -> list[Given]:
+        """A function that has an inverse, and no formula, is drawn as one that rises or falls."""
+        heads = {
+            stated.args[0].args[0].data
+            for each in given
+            if isinstance(each, ForAll) and (stated := each.relation).data == "="
+            if stated.args[0].op is Op.CALL
+        }
+        names = sorted(self.meanings.inverted - heads)
+        return [Has(build.symbol(name), claim.Property.MONOTONE) for name in names]
 
     def _goals(self, clause: Clause, given: tuple[Given, ...]) -> Iterator[Goal]:
         reader, formula = FactReader(self.drafter), clause.relation
@@ -360,7 +411,7 @@ class _Reader:
 
 def _on_its_support(given: Given, others: Sequence[Given]) -> Given:
     """A density that has one formula, on an interval, is 0 elsewhere."""
-    if not isinstance(given, Distributed) or given.law.data != claim.BY_DENSITY:
+    if not isinstance(given, Distributed) or given.law.data not in claim.BY_FORMULA:
         return given
     density, *ends = given.law.args
     cases = [
@@ -373,8 +424,11 @@ def _on_its_support(given: Given, others: Sequence[Given]) -> Given:
     ):
         if limit.data in ORDERS and (variable := cases[0].variables[0]) in limit.args:
             at = limit.args.index(variable)
-            ends[(limit.data in "<≤") == (at == 0)] = limit.args[1 - at]
-    return replace(given, law=build.distribution(claim.BY_DENSITY, density, *ends))
+            is_upper, end = (limit.data in "<≤") == (at == 0), limit.args[1 - at]
+            if given.law.data == claim.BY_MASS and limit.data in "<>":
+                end = build.add(end, build.number(-1 if is_upper else 1))
+            ends[is_upper] = end
+    return replace(given, law=build.distribution(given.law.data, density, *ends))
 
 
 def _quantified(

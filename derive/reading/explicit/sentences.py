@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from derive.reading.explicit.pieces import DOTS, Formula, Piece, phrases
+from derive.reading.explicit.pieces import DOTS, Formula, Piece, glossary, phrases
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
 
@@ -17,15 +18,31 @@ _VERBS = frozenset(
     {"is", "are", "be", "has", "have", "follows", "follow", "form", "forms", "takes", "take"}
 )
 _JOINS = frozenset({",", "and", "with", "where", "such", "that", "satisfying", "as", ":", "when"})
-_OPENINGS = frozenset({"let", "assume", "suppose", "that", "the", "all", "each", "both"})
+_OPENINGS = frozenset({"let", "assume", "suppose", "that", "the", "all", "each", "every", "both"})
 _SIZED = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
 _BY = re.compile(r"\\times|×|\sx\s")
 _UNIT = re.compile(r"[ij]((\^\{?2\}?|²|\*\*2)=[-−]1|:?=(\\sqrt|sqrt|√)[{(][-−]1[})])")
-_NEGATIONS: list[tuple[list[Piece], list[Piece]]] = [
-    (["does", "not", "divide"], ["is", "not", "a", "divisor", "of"]),
-    (["does", "not", "depend", "on"], ["is", "free", "of"]),
-]
+# After these words, a description goes on to take in a relation.
+_BEFORE_A_RELATION = re.compile(
+    r".*\b(density|pdf|pmf|mass)( function)?$"
+    r"|.*\b(roots?|zeros?|solutions?|indicator( \w+)*) (of|to)( the)?( [a-z]+)?$"
+    r"|.*…$"
+)
+_ORDERS = frozenset({"<", ">", r"\le", r"\ge", r"\ne"})
+_WORDS_FOR_SIGNS = {
+    r"\sim": "distributed as @",
+    r"\succ": "positive definite",
+    r"\succeq": "positive semidefinite",
+}
+_ANY_WORD = "[a-z]"
 _EVERY = frozenset({"all", "every", "each", "any"})
+
+
+class Notion(NamedTuple):
+    """A key of the glossary, and the formulas that its phrase names."""
+
+    key: str
+    formulas: list[Formula]
 
 
 @dataclass
@@ -34,6 +51,7 @@ class Description:
 
     roles: set[str] = field(default_factory=set)
     formulas: dict[str, list[Formula]] = field(default_factory=lambda: defaultdict(list))
+    notions: list[Notion] = field(default_factory=list)
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles or bool(self.formulas.get(role))
@@ -90,12 +108,6 @@ def sentence_of(pieces: Sequence[Piece]) -> Sentence:
     pieces = list(pieces)
     while pieces and pieces[0] in _OPENINGS:
         del pieces[0]
-    if pieces[-2:] == ["almost", "surely"]:
-        del pieces[-2:]
-    for said, meant in _NEGATIONS:
-        at = next((n for n in range(len(pieces)) if pieces[n : n + len(said)] == said), None)
-        if at is not None:
-            pieces[at : at + len(said)] = meant
     here = False
     for at in range(len(pieces) - 1):
         if pieces[at : at + 2] == ["at", "this"] and len(pieces) <= at + 3:
@@ -146,7 +158,7 @@ def _ranges(pieces: Sequence[Piece]) -> list[Clause]:
     while pieces and pieces[0] in _EVERY:
         del pieces[0]
     first = next((at for at, piece in enumerate(pieces) if isinstance(piece, Formula)), None)
-    if first is None:
+    if first is None or "some" in pieces[:first]:
         raise _unread(["for", *pieces])
     rest = [p for piece in pieces[first:] for p in (("is", piece) if piece == "in" else (piece,))]
     clauses = _clauses(rest)
@@ -181,22 +193,37 @@ def _clauses(pieces: Sequence[Piece]) -> list[Clause]:
             at = _continued(current, pieces, at)
         elif piece == "divides" and current.subjects and _is_term(pieces, at):
             current.divides, at = pieces[at], at + 1  # type: ignore[assignment]
-        elif piece in _VERBS and clauses and not current.subjects:
-            # In "X ∈ S has full rank", the verb's subject is the relation's.
-            last, end = clauses[-1], _end_of_description(pieces, at)
-            current.subjects = [*last.subjects, *filter(None, [last.relation])]
-            current.listed, current.description, at = last.listed, _description(pieces[at:end]), end
-        elif current.subjects and (piece in _VERBS or piece in ("depends", "depend", "iid")):
-            end = _end_of_description(pieces, at)
-            words = list(pieces[at - (piece == "iid") : end])
-            if piece in ("depends", "depend") and words[:1] == ["on"]:
-                words[:1] = ["function", "of"]
-            current.description, at = _description(words), end
+        elif current.subjects or clauses:
+            start = at - (piece not in _VERBS)  # "x real" has no verb
+            at = _end_of_description(pieces, start)
+            current.description = _description(pieces[start:at])
+            if not current.subjects:
+                current.subjects = _spoken_of(clauses, current.description, piece)
+                current.listed = clauses[-1].listed
         else:
             raise _unread(pieces[at - 1 :])
         clauses.append(current)
         current = Clause([])
     return [*clauses, current] if current.subjects else clauses
+
+
+def _spoken_of(clauses: Sequence[Clause], said: Description, verb: Piece) -> list[Formula]:
+    """In "X ∈ S has full rank" and "0 ≤ a ≤ b are integers", the subjects are the relation's."""
+    last = clauses[-1]
+    is_mutual = "independent" in said and len(last.subjects) + bool(last.relation) == 1
+    found: list[Formula] = []
+    for clause in clauses if is_mutual else [last]:
+        found += clause.subjects
+        stated = clause.relation
+        if stated and _ORDERS.issuperset(stated.signs):
+            sides = [stated.side(at) for at in range(len(stated.sides))]
+            named = [side for side in sides if side.is_name]
+            if verb in ("is", "has") and named[1:]:
+                named = sides[1:2] if len(sides) == 3 else named[:1]
+            found += named or [stated]
+        elif stated:
+            found.append(stated)
+    return found
 
 
 def _is_term(pieces: Sequence[Piece], at: int) -> bool:
@@ -228,8 +255,8 @@ def _end_of_description(pieces: Sequence[Piece], start: int) -> int:
     """It runs until a relation, or until the subjects of another verb."""
     for at in range(start, len(pieces)):
         piece = pieces[at]
-        is_density = "density" in pieces[max(at - 2, 0) : at] or pieces[at - 1] == "pdf"
-        if (isinstance(piece, Formula) and piece.signs and not is_density) or (
+        is_taken = _BEFORE_A_RELATION.match(" ".join(_words(pieces[max(at - 6, start) : at])))
+        if (isinstance(piece, Formula) and piece.signs and not is_taken) or (
             piece in _VERBS and at > start
         ):
             if isinstance(piece, str) and pieces[at - 2] in _JOINS:
@@ -241,34 +268,70 @@ def _end_of_description(pieces: Sequence[Piece], start: int) -> int:
 
 
 @cache
-def _patterns() -> list[tuple[re.Pattern[str], list[str]]]:
+def _patterns() -> list[tuple[re.Pattern[str], list[str] | str]]:
+    """Each phrase with its roles, or with its key in the glossary."""
     return [
-        (re.compile(f"(?:{key})(?= |$)"), meaning.split())
-        for key, meaning in phrases()["descriptions"].items()
+        *((re.compile(key), meaning.split()) for key, meaning in phrases()["descriptions"].items()),
+        *((re.compile(key), key) for key in glossary()["notions"]),
     ]
 
 
+def _is_new(phrase: str) -> bool:
+    """A pattern for any word stands only for words that no phrase would read."""
+    *modifiers, _ = phrase.split()
+    return (
+        not modifiers
+        or phrase.startswith("constant of")
+        or not any(pattern.fullmatch(word) for word in modifiers for pattern, _ in _patterns())
+    )
+
+
+def _words(pieces: Sequence[Piece]) -> list[str]:
+    return [piece if isinstance(piece, str) else "@" for piece in pieces]
+
+
+def _without_middles(pieces: Sequence[Piece]) -> list[Piece]:
+    """`x_1, x_2, …, x_n` becomes `x_1 … x_n`."""
+    found = list(pieces)
+    if DOTS in found:
+        start = end = found.index(DOTS)
+        while start > 1 and found[start - 1] == "," and _is_term(found, start - 2):
+            start -= 2
+        if start < end and found[end + 1 : end + 2] == [","]:
+            found[start + 1 : end + 2] = [DOTS]
+    return found
+
+
 def _description(pieces: Sequence[Piece]) -> Description:
-    words = [piece if isinstance(piece, str) else "@" for piece in pieces]
+    pieces = _without_middles(pieces)
+    words = _words(pieces)
     found, at = Description(), 0
     if not words:
         raise _unread(pieces)
     while at < len(words):
         matches = (
-            (len(words[at : at + count]), meaning)
-            for pattern, meaning in _patterns()
+            (count, meaning)
             for count in range(min(len(words) - at, 14), 0, -1)
-            if pattern.fullmatch(" ".join(words[at : at + count]))
+            for phrase in [" ".join(words[at : at + count])]
+            for pattern, meaning in _patterns()
+            if pattern.fullmatch(phrase) and (_ANY_WORD not in pattern.pattern or _is_new(phrase))
         )
-        length, meaning = max(matches, key=lambda match: match[0], default=(0, []))
+        length, meaning = next(matches, (0, ""))
         if not length:
             raise _unread(pieces[at:])
-        named = [role[:-1] for role in meaning if role.endswith("=")]
         formulas = [piece for piece in pieces[at : at + length] if isinstance(piece, Formula)]
+        at += length
+        if isinstance(meaning, str):
+            found.notions.append(Notion(meaning, formulas))
+            continue
+        named = [role[:-1] for role in meaning if role.endswith("=")]
         for number, formula in enumerate(formulas if named else ()):
             found.formulas[named[min(number, len(named) - 1)]].append(formula)
         found.roles.update(role for role in meaning if not role.endswith("="))
-        at += length
+    for notion in found.notions:
+        if not notion.formulas and "<1" in str(glossary()["notions"][notion.key]):
+            for role in ("parameter", "scale", "size"):
+                notion.formulas.extend(found.formulas.pop(role, ()))
     takes_sizes = found.roles & _SIZED or any(role.startswith("law:") for role in found.roles)
     for size in found.formulas.get("size", ()):
         is_word = re.search(r"(?<![\\A-Za-z])[A-Za-z]{3}", size.span.text)
@@ -277,6 +340,19 @@ def _description(pieces: Sequence[Piece]) -> Description:
         ):
             raise _unread([size])
     return found
+
+
+def conclusion_in(pieces: Sequence[Piece]) -> tuple[str, list[Formula]] | None:
+    """The key of the glossary and the formulas, if a claim is one such as "AᵀA is symmetric"."""
+    formulas = [piece for piece in pieces if isinstance(piece, Formula)]
+    said = re.fullmatch(r"@ is (?:an? )?(.+?)(?: matrix| number)?", " ".join(_words(pieces)))
+    phrase = said[1] if said and not any(each.signs for each in formulas) else ""
+    if len(pieces) == len(formulas) == 1 and "".join(formulas[0].signs) in _WORDS_FOR_SIGNS:
+        (stated,) = formulas
+        if stated.signs == [r"\sim"] or stated.sides[1].span.text.strip() == "0":
+            phrase, formulas = _WORDS_FOR_SIGNS[stated.signs[0]], [stated, stated]
+    keys = (key for key in glossary()["conclusions"] if re.fullmatch(key, phrase))
+    return next(((key, formulas) for key in keys), None)
 
 
 def split_variables(pieces: list[Piece]) -> tuple[list[Piece], list[Formula]]:

@@ -84,7 +84,7 @@ def _kind_of(rows: Term, columns: Term) -> int:
 
 def _drafts_in(given: Given) -> tuple[Term, ...]:
     if isinstance(given, Distributed):
-        is_named = given.law.data != claim.BY_DENSITY
+        is_named = given.law.data not in claim.BY_FORMULA
         return (build.relation("=", given.subject, given.law),) if is_named else given.law.args[:1]
     return terms_of(given)
 

@@ -19,7 +19,11 @@ from derive.reading.notation.spelling import is_capital, letter_in
 # Letters that name any function. Another, such as H or ζ, may name a particular one.
 _ANY_FUNCTION = frozenset("fghuvwxyzFG")
 
+BOUNDS_OF_GROWTH = build.symbol(r"\Theta"), build.symbol(r"\Omega")
+
 _MARKED = re.compile(r"\\(bar|d+ot|Delta|mathrm\{d\})\{|.*\\prime|\\mathord|i$")
+# As in `u_{xx}`, where it is not said what u is a function of.
+_PARTIAL = re.compile(r"[fuv]_\{(\\mathrm\{)?[txyz]{2,}\}")
 
 
 def unexplained(goal: Term, given: Sequence[Given], declared: Collection[Term]) -> Iterator[Has]:
@@ -42,12 +46,15 @@ def unexplained(goal: Term, given: Sequence[Given], declared: Collection[Term]) 
     }
     functions = {each.data for each in (*heads, *declared)}
     known = {*claim.STANDARD_FUNCTIONS, BIG_O, LITTLE_O, AND_SO_ON}
+    last = goal.args[-1] if goal.args else goal
+    known |= {*BOUNDS_OF_GROWTH} & {*last.args[:1]} if last.op is Op.CALL else set()
     for symbol in sorted(whole.symbols - known - indices, key=repr):
         is_odd = symbol in heads and (
             letter_in(symbol.data) not in _ANY_FUNCTION or "^" in symbol.data
         )
         is_odd |= symbol.data != (letter := letter_in(symbol.data)) and letter in functions
-        if symbol.data not in explained and (is_odd or _MARKED.match(symbol.data)):
+        is_odd |= bool(_MARKED.match(symbol.data) or _PARTIAL.match(symbol.data))
+        if symbol.data not in explained and is_odd:
             yield Has(symbol, Property.UNEXPLAINED)
 
 
