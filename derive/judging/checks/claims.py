@@ -10,12 +10,11 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.cancelling import letters_in
-from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
-from derive.maths.decide.claim import Claim, ForAll, Given, stated
+from derive.maths.decide.claim import Claim, ForAll
 from derive.maths.decide.engine import Result, decide
-from derive.maths.decide.rows.counterexamples import Counterexample
+from derive.maths.decide.rows.claims import claim_under, counterexample_in
 from derive.maths.kernel.inference import Theorem
 from derive.reading.facts.fact import Fact, can_define, is_name
 from derive.reading.facts.setting import Setting
@@ -43,7 +42,7 @@ def under_all_facts(failure: Refuted, left: Term, right: Term, setting: Setting)
     if isinstance(result, results.Refuted):
         has_total = any(fact.left.op is Op.SUM for fact in facts)
         gaps = failure.gaps - _CLOSED - ({Gap.WEIGHTS} if has_total else set())
-        example = _counterexample(result) or failure.counterexample
+        example = counterexample_in(result) or failure.counterexample
         return replace(failure, facts=tuple(facts), gaps=gaps, counterexample=example)
     return _confirmation(claim, result, facts) or failure
 
@@ -95,20 +94,12 @@ def _bearing_on(goal: Term, setting: Setting) -> list[Fact]:
 
 
 def _claim(goal: Term, facts: list[Fact], known: Assumptions) -> Claim:
-    given: list[Given] = []
+    given: list[Term | ForAll] = []
     for fact in facts:
         equation = build.relation("=", fact.left, fact.right)
         general = sorted({v for rule in fact.rules for v in rule.variables}, key=repr)
         given.append(ForAll(tuple(general), equation) if general else equation)
-    letters = letters_in(goal).union(*(fact.letters for fact in facts))
-    traits = {
-        subject: own
-        for subject, own in known.traits.items()
-        if (subject if isinstance(subject, str) else subject.data) in letters
-    }
-    bounds = tuple(each for each in known.inequalities if letters_in(each) <= letters)
-    ties = frozenset(pair for pair in known.dependences if pair[0] in letters)
-    return Claim(goal, (*stated(Assumptions(traits, bounds, dependences=ties)), *given))
+    return claim_under(goal, known, given)
 
 
 def _says_nothing(claim: Claim) -> bool:
@@ -118,13 +109,3 @@ def _says_nothing(claim: Claim) -> bool:
         return False
     doubled = build.relation("=", left, build.multiply(build.TWO, right))
     return not isinstance(decide(replace(claim, goal=doubled), Budget(WORK)), results.Refuted)
-
-
-def _counterexample(refuted: results.Refuted) -> Counterexample | None:
-    values = {plain(term): text for term, text in refuted.values.items()}
-    shown = {name: text for name, text in sorted(values.items()) if "#" not in name}
-    if len(refuted.sides) != 2:
-        return None
-    return Counterexample(
-        shown, "the left side is {} and the right side is {}".format(*refuted.sides)
-    )

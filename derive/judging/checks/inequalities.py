@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 
 from derive.judging.checks import explanations
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.equations import rows_of
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
+from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide import results
+from derive.maths.decide.engine import Result, decide
+from derive.maths.decide.rows.claims import claim_under, counterexample_in
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     agreement,
@@ -19,11 +23,9 @@ from derive.maths.decide.rows.counterexamples import (
     sides_at,
     values_at,
 )
-from derive.maths.decide.rows.edges import may_fail_at_large_sizes
-from derive.maths.decide.rows.probes import probes
 from derive.maths.decide.rows.solution_sets import carry_over
 from derive.maths.kernel.conditions import stated_conditions
-from derive.maths.kernel.inference import prove_greater, prove_same_order
+from derive.maths.kernel.inference import Theorem, prove_greater, prove_same_order
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.rewriting import Working
 from derive.maths.numeric.compare import Agreement
@@ -48,9 +50,10 @@ _REVERSED = {
 POINTS = 48
 POINTS_ON_THE_EDGE = 6
 SIMPLE_POINTS = 24
-FEWEST_POINTS = 24
+POINTS_BEFORE_A_PROOF = 3
+POINTS_BEFORE_A_CLAIM = 6
+WORK_PER_BOUND = 200_000
 MOST_VARIANTS = 6
-PROBED = 1
 
 
 def larger_first(relation: Relation, left: Term, right: Term) -> Equation:
@@ -67,9 +70,9 @@ def order(point: Point, pair: Equation) -> int | None:
         return None
 
 
-def many_points(terms: tuple[Term, ...], setting: Setting) -> list[Point]:
-    simple = sample(terms, setting, SIMPLE_POINTS, DrawStyle.SIMPLE)
-    return [*simple, *sample(terms, setting, POINTS)]
+def many_points(terms: tuple[Term, ...], setting: Setting) -> Iterator[Point]:
+    yield from sample(terms, setting, SIMPLE_POINTS, DrawStyle.SIMPLE)
+    yield from sample(terms, setting, POINTS)
 
 
 def _without(pair: Equation, setting: Setting) -> Setting:
@@ -96,81 +99,78 @@ def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Hol
 
 
 class Bound:
-    """An inequality that is to hold for all values. Ask `holds` first."""
+    """An inequality that is to hold for all values. Ask `holds` first.
 
-    def __init__(self, link: Link, setting: Setting) -> None:
+    `general` are the names that its sentence says "for all" of.
+    """
+
+    def __init__(self, link: Link, setting: Setting, general: Set[str] = frozenset()) -> None:
         assert link.left.term is not None and link.right.term is not None
         self.link = link
         self.pair = larger_first(link.relation, link.left.term, link.right.term)
-        self.strict, self.setting = link.relation in STRICT, _without(self.pair, setting)
+        self.strict = link.relation in STRICT
+        self.setting = replace(_without(self.pair, setting), free={*setting.free, *general})
         if self.strict:
             known = self.setting.assumptions.with_ends(build.group(*self.pair))
             self.setting = replace(self.setting, assumptions=known)
-        self._failed: list[Attempt] = []
+        self._failed: list[tuple[Attempt, Point | results.Refuted]] = []
 
     def holds(self) -> Holds | None:
         known, budget = self.setting.assumptions, self.setting.budget
         for attempt in islice(Attempts(self.setting).of(*self.pair), MOST_VARIANTS):
             if attempt.point is None or any(side.shape for side in attempt.sides):
                 continue
-            if order(attempt.point, attempt.sides) != -1:
-                script = attempt.variant.script
-                if theorem := prove_greater(*self.pair, self.strict, known, script, budget):
-                    return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, theorem)
-                if self._sampling_tells(attempt) and self._survives(attempt):
-                    return _tested(Code.IDENTITY, "it holds", attempt.ready, self.setting)
-            self._failed.append(attempt)
+            if order(attempt.point, attempt.sides) == -1:
+                self._failed.append((attempt, attempt.point))
+                continue
+            script = attempt.variant.script
+            if theorem := prove_greater(*self.pair, self.strict, known, script, budget):
+                return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, theorem)
+            found = self._decided(attempt) if _can_be_sampled(attempt) else None
+            if isinstance(found, Point | results.Refuted):
+                self._failed.append((attempt, found))
+            elif isinstance(found, Theorem | results.Tested):
+                return _tested(Code.IDENTITY, "it holds", attempt.ready, self.setting)
         return None
 
-    def _sampling_tells(self, attempt: Attempt) -> bool:
-        """No number of points shows that two sides never touch."""
-        if self.strict and build.group(*attempt.sides).symbols:
-            return False
-        return _can_be_sampled(attempt) and not may_fail_at_large_sizes(*attempt.sides)
-
-    def _fails(self, sign: int | None) -> bool:
-        return sign == -1 or (self.strict and sign == 0)
-
-    def _orders(self, attempt: Attempt) -> Iterator[tuple[int | None, Point]]:
-        """At random points, and then where such points seldom fall."""
-        drawn = many_points(attempt.sides, self.setting)
-        for point in chain(drawn, *(probes(each, attempt.sides) for each in drawn[:PROBED])):
-            yield order(point, attempt.sides), point
-
-    def _survives(self, attempt: Attempt) -> bool:
-        decided = 0
-        for sign, _ in self._orders(attempt):
-            if self._fails(sign):
-                return False
-            decided += sign is not None
-        return decided >= FEWEST_POINTS or not build.group(*attempt.sides).symbols
+    def _decided(self, attempt: Attempt) -> Point | Result:
+        """Most rows that state a range fail at one of the first points."""
+        for point in sample(attempt.sides, self.setting, POINTS_BEFORE_A_CLAIM):
+            if order(point, attempt.sides) in ((-1, 0) if self.strict else (-1,)):
+                return point
+        goal = build.relation(">" if self.strict else "≥", *attempt.sides)
+        return decide(claim_under(goal, self.setting.assumptions), Budget(WORK_PER_BOUND))
 
     def diagnose(self) -> Refuted | None:
-        for attempt in filter(_can_be_sampled, self._failed):
-            ready = attempt.ready
-            found = (
-                list(self._orders(attempt))
-                if not explanations.gaps_in_letters(ready, self.setting)
-                else []
-            )
-            signs = {sign for sign, _ in found}
-            failing = [point for sign, point in found if self._fails(sign)]
-            backwards = -1 in signs and 1 not in signs
-            present = names(build.group(*attempt.sides))
-            anywhere = (
-                explanations.is_declared(ready, self.setting) and not present & self.setting.ordered
-            )
-            if failing and (
-                backwards or (anywhere and not explanations.gaps_in(ready, self.setting))
-            ):
-                left, right = attempt.sides[:: -1 if self.link.relation in RISING else 1]
-                point = failing[0]
-                example = Counterexample(
-                    values_at(point, (left, right)), sides_at(point, (left, right))
-                )
+        for attempt, failing in self._failed:
+            ready, setting = attempt.ready, self.setting
+            if not _can_be_sampled(attempt) or explanations.gaps_in_letters(ready, setting):
+                continue
+            backwards = self._is_backwards(attempt)
+            is_tied = names(build.group(*attempt.sides)) & setting.ordered
+            anywhere = explanations.is_declared(ready, setting) and not is_tied
+            if backwards or (anywhere and not explanations.gaps_in(ready, setting)):
                 mend = replace(reversal(self.link), telling=False) if backwards else None
+                example = self._example(attempt, failing)
                 return Refuted(Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend)
         return None
+
+    def _is_backwards(self, attempt: Attempt) -> bool:
+        signs = set()
+        for point in many_points(attempt.sides, self.setting):
+            signs.add(sign := order(point, attempt.sides))
+            if sign == 1:
+                return False
+        return -1 in signs
+
+    def _example(self, attempt: Attempt, failing: Point | results.Refuted) -> Counterexample | None:
+        way = -1 if self.link.relation in RISING else 1
+        if isinstance(failing, results.Refuted):
+            return counterexample_in(replace(failing, sides=failing.sides[::way]))
+        left, right = attempt.sides[::way]
+        simple = sample(attempt.sides, self.setting, SIMPLE_POINTS, DrawStyle.SIMPLE)
+        point = next((each for each in simple if order(each, attempt.sides) == -1), failing)
+        return Counterexample(values_at(point, (left, right)), sides_at(point, (left, right)))
 
 
 def _can_be_sampled(attempt: Attempt) -> bool:
@@ -195,7 +195,7 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
         return Holds(Code.FOLLOWS, message, variant.facts, proof)
 
     for variant in variants:
-        if outcome := proved(after, variant):
+        if not _orders_differ(variant, setting) and (outcome := proved(after, variant)):
             return outcome
     if not variants or any(side.shape for side in (*before, *after)):
         return None
@@ -210,7 +210,7 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
         outside = {0, -1} if link.relation in STRICT else {-1}
         return [p for p in points if order(p, first) in inside and order(p, second) in outside]
 
-    found = many_points((*first, *second), setting)
+    found = list(many_points((*first, *second), setting))
     # A bound that has moved only a little shows at the edge of the one before.
     edge = carry_over(
         first, second, None, setting.assumptions, setting.budget, POINTS_ON_THE_EDGE
@@ -233,6 +233,15 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
     example = Counterexample(values_at(failing[0], (*first, *second)), summary)
     message = f"it does not follow from line {line}"
     return Refuted(Code.FALSE_INEQUALITY, message, variant.facts, example, mend)
+
+
+def _orders_differ(variant: Variant, setting: Setting) -> bool:
+    """Whether one row holds and the other fails at a first point, so that no proof is sought."""
+    first, second = rows_of(variant)
+    if not is_certifiable(*first, *second) or any(side.shape for side in (*first, *second)):
+        return False
+    drawn = sample((*first, *second), setting, POINTS_BEFORE_A_PROOF)
+    return any({order(point, first), order(point, second)} == {1, -1} for point in drawn)
 
 
 def _repair(

@@ -29,7 +29,7 @@ from derive.reading.candidates.roles import Reading, Role
 from derive.reading.candidates.sources import summary_named
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact, can_define, is_name, is_quantity
-from derive.reading.facts.rows import StatedRow, explains
+from derive.reading.facts.rows import StatedRow, explains, quantified
 from derive.reading.facts.search import Variant, names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, EditKind, Link, Relation
@@ -322,7 +322,8 @@ class _Solution(Obligation):
 class _Bound(Obligation):
     @cached_property
     def _bound(self) -> Bound:
-        return Bound(self.link, self.setting)
+        general = quantified(self.case.chain.lead_in, build.group(self.left, self.right))
+        return Bound(self.link, self.setting, names(build.group(*general)))
 
     def settle(self) -> Outcome | None:
         return self._bound.holds()

@@ -21,6 +21,7 @@ from derive.maths.decide import goals
 from derive.maths.decide.claim import PREIMAGE, describe
 from derive.maths.decide.evaluation.scope import Point
 from derive.maths.decide.evaluation.unknowns import Style, Unknowns, rounded
+from derive.maths.decide.far_out import beyond_the_points
 from derive.maths.decide.hypotheses.patterns import Constraint
 from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
@@ -344,6 +345,9 @@ class Trial:
             return Open(Obstacle.UNSUPPORTED, str(self.problem))
         if self.special:
             return Open(Obstacle.UNSTATED, self.special)
+        if not is_complete and (symbol := beyond_the_points(self.theory, self.budget)):
+            message = f"it holds at {self.held} points, but may fail for larger {plain(symbol)}"
+            return Open(Obstacle.UNPROVED, message)
         is_strict = any(part.data in _STRICT for part in _relations(self.goal))
         if is_strict and not is_complete and not is_never_equal():
             message = f"it holds at {self.held} points, but that cannot confirm a strict inequality"

@@ -18,7 +18,6 @@ SIMPLE_POINTS = 12
 POINTS_PER_TIE = 2
 MOST_TIES = 6
 _CHANCE = Op.EXPECTATION, Op.COVARIANCE
-_RANGED = Op.SUM, Op.PRODUCT
 
 
 def differ_at_an_edge(left: Term, right: Term, known: Assumptions, budget: Budget) -> bool:
@@ -44,22 +43,3 @@ def _differ(sides: Term, known: Assumptions, budget: Budget, count: int, style: 
             for point in points(sides.args, known, budget, count, style)
         )
     return False
-
-
-def may_fail_at_large_sizes(left: Term, right: Term) -> bool:
-    """A bound with a constant in it can hold for every length of sum or vector that is drawn."""
-    whole = build.group(left, right)
-    sizes = (size for part in whole.walk() for size in part.shape or ())
-    ends = (part.args[3] for part in whole.walk() if part.op in _RANGED and len(part.args) == 4)
-    counted = (part.args[0] for part in whole.walk() if part.data in ("factorial", "binomial"))
-    is_unbounded = any(size.symbols for size in (*sizes, *ends, *counted))
-    return is_unbounded and max(map(_largest_constant, whole.args)) > 2
-
-
-def _largest_constant(term: Term) -> int:
-    """Apart from those that are exponents or subscripts."""
-    if term.op is Op.NUMBER:
-        return int(max(abs(term.data.numerator), term.data.denominator))
-    is_plain_power = term.op is Op.POWER and term.args[0].symbols
-    parts = () if term.op is Op.SYMBOL else term.args[:1] if is_plain_power else term.args
-    return max(map(_largest_constant, parts), default=0)
