@@ -43,6 +43,11 @@ def test_a_sample_of_the_shared_claims_has_no_false_verdict(shared):
         ("x = x", ["x > 0", "x < 0"], "may contradict"),
         ("x = 1", ["e^x = 0"], "may contradict"),
         (r"\sum_{k=1}^n \frac1k > \ln(n + 1)", ["n is a positive integer"], "strict"),
+        (r"\ln\ln x \le 10", ["x > 3"], "closing in"),
+        (r"\ln\ln(1/x) \le 10", ["0 < x < 0.1"], "closing in"),
+        (r"\sum_{k=1}^n 1/k^2 \le 1.6449", [], "closing in"),
+        (r"\|x\|_1 \le 10 \|x\|_2", [r"x \in \mathbb{R}^n"], "larger n"),
+        (r"\sin x + \sin(\sqrt2 x) + \sin(\sqrt3 x) \le 2.99", [], "waves"),
         (r"\lim_{x \to a} f(x) = f(a)", ["f is a function"], "continuous"),
         (
             r"\mathrm{Var}(X + Y) = 2",

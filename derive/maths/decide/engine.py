@@ -8,6 +8,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.terms import Op
 from derive.maths.decide.claim import Claim
+from derive.maths.decide.far_out import with_free_waves
 from derive.maths.decide.hypotheses.rewording import conjuncts
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.proving import prove
@@ -78,7 +79,7 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
             POINTS_AFTER_A_PROOF if theorem else USUAL_POINTS, hurried=bool(theorem)
         )
         if not theorem:
-            refuted = refuted or trial.sweep() or trial.search()
+            refuted = refuted or trial.branch() or trial.sweep() or trial.search()
     except OverBudget:
         if not theorem and not trial.has_enough:
             raise
@@ -87,7 +88,13 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
     is_defined = trial.held or not trial.problems[Undefined]
     if theorem and is_defined and not trial.failure:
         return theorem
-    return trial.conclusion(lambda: _is_never_equal(trial.theory, claim, budget, depth))
+    result = trial.conclusion(lambda: _is_never_equal(trial.theory, claim, budget, depth))
+    if isinstance(result, Tested) and trial.has_uneven_waves:
+        stronger = with_free_waves(claim, theory.written_out(theory.goal))
+        if depth or isinstance(_decided(stronger, budget, depth + 1), (Refuted, Open)):
+            message = f"it holds at {result.points} points, but may fail where its waves coincide"
+            return Open(Obstacle.UNPROVED, message)
+    return result
 
 
 def _is_never_equal(theory: Theory, claim: Claim, budget: Budget, depth: int) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 
 from derive.maths.algebra import build
@@ -12,6 +13,7 @@ from derive.maths.algebra.shorthand import MINUS_INFINITY
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.context import Context, Stuck
 from derive.maths.calculus.limits import limit
+from derive.maths.decide.claim import Claim
 from derive.maths.decide.hypotheses.dependence import family
 from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
@@ -20,18 +22,36 @@ _BOUNDED = frozenset({Trait.NEGATIVE, Trait.PROBABILITY, Trait.BINARY})
 _RANGED = Op.SUM, Op.PRODUCT
 
 
-def beyond_the_points(theory: Theory, budget: Budget) -> Term | None:
-    """A symbol for whose large values the points that were drawn do not speak."""
+def beyond_the_points(theory: Theory, levelled: Collection[object], budget: Budget) -> Term | None:
+    """A symbol for whose large values the points that were drawn do not speak.
+
+    They do speak for the addresses in `levelled`, along which the gap was seen to level off.
+    """
     if theory.goal.data not in ORDERS or len(theory.goal.args) != 2:
         return None
     goal = theory.written_out(theory.goal)
-    sizes = _sizes_that_may_break(goal)
+    sizes = {s for s in _sizes_that_may_break(goal) if (family(s), ()) not in levelled}
     for symbol in sorted(goal.symbols | sizes, key=repr):
-        if _is_unbounded(symbol, theory, budget) and (
-            symbol in sizes or _fails_in_the_end(goal, symbol, theory.assumptions, budget)
+        if not _is_unbounded(symbol, theory, budget):
+            continue
+        if symbol in sizes or (
+            not _is_tied(symbol, theory)
+            and _fails_in_the_end(goal, symbol, theory.assumptions, budget)
         ):
             return symbol
     return None
+
+
+def is_wave(term: Term) -> bool:
+    return term.op is Op.FUNCTION and term.data in ("sin", "cos") and bool(term.symbols)
+
+
+def with_free_waves(claim: Claim, goal: Term) -> Claim:
+    """The stronger claim in which each sine and cosine is any number from −1 to 1."""
+    waves = (part for part in goal.walk() if is_wave(part) and part.symbols <= goal.symbols)
+    free = {wave: build.symbol(f"#wave{at}") for at, wave in enumerate(dict.fromkeys(waves))}
+    ranges = (build.relation("≤", build.number(-1), each, build.ONE) for each in free.values())
+    return Claim(build.substitute(goal, free), (*claim.given, *ranges))
 
 
 def _is_unbounded(symbol: Term, theory: Theory, budget: Budget) -> bool:
@@ -45,6 +65,12 @@ def _is_unbounded(symbol: Term, theory: Theory, budget: Budget) -> bool:
     return not (is_capped or theory.traits_of(symbol) & _BOUNDED)
 
 
+def _is_tied(symbol: Term, theory: Theory) -> bool:
+    """An equation, or a relation with other letters, may keep it from growing."""
+    own = (each.term for each in theory.constraints if symbol in each.term.symbols)
+    return any(each.data not in (*ORDERS, "≠") or each.symbols != {symbol} for each in own)
+
+
 def _sizes_that_may_break(inequality: Term) -> frozenset[Term]:
     """A bound with a constant in it can hold for every length of sum or vector that is drawn."""
     if max(map(_largest_constant, inequality.args)) <= 2:
@@ -53,7 +79,8 @@ def _sizes_that_may_break(inequality: Term) -> frozenset[Term]:
     sizes = (size for part in parts for size in part.shape or ())
     ends = (part.args[3] for part in parts if part.op in _RANGED and len(part.args) == 4)
     counted = (part.args[0] for part in parts if part.data in ("factorial", "binomial"))
-    return build.group(*sizes, *ends, *counted).symbols
+    bound = {part.args[1] for part in parts if part.op in _RANGED}
+    return build.group(*sizes, *ends, *counted).symbols - (bound - inequality.symbols)
 
 
 def _fails_in_the_end(inequality: Term, variable: Term, known: Assumptions, budget: Budget) -> bool:

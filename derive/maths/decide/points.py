@@ -26,6 +26,7 @@ MOST_ROUNDS = 14
 REDRAWS_BEFORE_SOLVING = 4
 MOST_FAILED_SOLVES = 4
 WIDEST_SCAN = 40
+MOST_SECANTS, FARTHEST_ROOT = 20, 10**9
 WORK_TO_SETTLE = 120_000
 
 
@@ -78,12 +79,18 @@ class Sampler:
             if not broken:
                 return point
             self.broken[broken[0].constraint.source] += 1
+            broken = [each for each in broken if each.constraint in extra] or broken
             first = next((each for each in broken if not each.is_equation), broken[0])
             keys = self._keys(point, first)
             movable = any(unknowns.ranges[key].is_continuous for key in keys)
             has_equations = any(each.is_equation for each in (*met, *broken))
             if not keys:
                 return None
+            # An equation that a real number can meet may also be met by an integer's root.
+            by_integer = turn == 0 and uniform(unknowns.seed, "whole") < 0.3
+            if (by_integer or not movable) and (moved := self._at_whole_root(point, first, keys)):
+                unknowns = moved
+                continue
             if not movable:
                 unknowns = self._scanned(point, first, keys, turn)
                 continue
@@ -208,6 +215,36 @@ class Sampler:
         size = min(abs(float(arb(gaps[0]))), 1.0) or 1.0
         share = 0.01 + 0.3 * uniform(point.unknowns.seed, turn, instance.label)
         return rounded(size * share, 1) * (1 if instance.constraint.term.data in ">≥" else -1)
+
+    def _at_whole_root(
+        self, point: Point, instance: Instance, keys: list[object]
+    ) -> Unknowns | None:
+        """Solve an equation for one integer, by the secant method with its steps rounded."""
+        unknowns = point.unknowns
+        whole = [k for k in keys if unknowns.ranges[k].whole and not unknowns.ranges[k].count]
+        if not whole or not instance.is_equation:
+            return None
+        key = whole[int(uniform(unknowns.seed, "root") * len(whole))]
+        place = unknowns.values[key]
+        seen: list[tuple[Scalar, arb]] = []
+        with suppress(NoValue):
+            while len(seen) < MOST_SECANTS and abs(place) < FARTHEST_ROOT:
+                moved = unknowns.with_values({key: place})
+                gaps = instance.residuals(point.at(moved))
+                if all(map(is_nil, gaps)):
+                    return moved if unknowns.ranges[key].admits(place) else None
+                seen.append((place, sum(map(arb, gaps))))
+                step = fmpq(1)
+                if seen[1:]:
+                    (before, was), (_, now) = seen[-2:]
+                    exact = now * (before - place) / (now - was)
+                    if not abs(exact) < FARTHEST_ROOT:
+                        break
+                    step = fmpq(round(float(exact)) or (1 if exact > 0 else -1))
+                place += step
+                if any(place == each for each, _ in seen):
+                    break
+        return None
 
     def _scanned(self, point: Point, instance: Instance, keys: list[object], turn: int) -> Unknowns:
         """Look among nearby integers for one unknown's value, or else draw them all afresh."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain, cycle, islice
@@ -18,16 +18,17 @@ from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import goals
+from derive.maths.decide.branches import branches
 from derive.maths.decide.claim import PREIMAGE, describe
 from derive.maths.decide.evaluation.scope import Point
 from derive.maths.decide.evaluation.unknowns import Style, Unknowns, rounded
-from derive.maths.decide.far_out import beyond_the_points
+from derive.maths.decide.far_out import beyond_the_points, is_wave
 from derive.maths.decide.hypotheses.patterns import Constraint
 from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.points import Sampler
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
-from derive.maths.decide.search import Found, GapAt, closes_steadily, descend, go_far
+from derive.maths.decide.search import Found, GapAt, Trend, descend, go_far, grow, troughs_sink
 from derive.maths.kernel.conditions import domain_conditions
 from derive.maths.numeric.draws import uniform
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Undefined, precise
@@ -39,6 +40,7 @@ MOST_DRAWS = 120
 MOST_FAILURES = 14
 SEARCH_STEPS = 200
 MOST_EDGES = 40
+MOST_BRANCHES = 12
 LAST_COUNTED = 64
 DESCENTS = 4
 # The largest counts at which an inequality is tried, where they are cheap and where they are not.
@@ -67,6 +69,7 @@ _STYLES = tuple(
     ]
 )
 
+_BRANCH_STYLES = Style.PLAIN, Style.SIGNED, Style.LARGE, Style.SIGNED, Style.UNIT, Style.SIGNED
 _STRICT = ("<", ">", "≠")
 
 
@@ -78,18 +81,21 @@ class _Ended(Exception):
 
 
 class Trial:
-    """The points tried so far. `failure` says why one at which the goal failed did not count."""
+    """The points tried so far. `failure` says why one at which the goal failed did not count,
+    and `beyond` why it may fail past those that were tried.
+    """
 
     def __init__(self, theory: Theory, budget: Budget) -> None:
         self.theory, self.goal, self.budget = theory, theory.goal, budget
         self.sampler = Sampler(theory, budget)
         self.satisfied = self.held = self.generic = 0
-        self.failure = self.special = ""
-        self.is_exhausted = False
+        self.failure = self.special = self.beyond = ""
+        self.is_exhausted = self.has_uneven_waves = False
         self.problems: Counter[type[NoValue]] = Counter()
         self.problem: NoValue | None = None
         self.closest: list[tuple[float, int, Unknowns]] = []
         self._gaps: list[Found] = []
+        self._levelled: set[Hashable] = set()  # the counts along which the gap levels off
         self._started = budget.left
         self._draws = self._fresh()
 
@@ -215,6 +221,19 @@ class Trial:
                 return self._refuted(point, goals.Outcome(False, reason=reason))
         return None
 
+    def branch(self) -> Refuted | None:
+        """Try some points in each of the ways in which a hypothesis can hold."""
+        stop = self.budget.left - 3 * WORK_FOR_MORE_POINTS
+        found = branches(self.theory, self.budget)
+        ways = list(islice(self.budget.within(WORK_FOR_MORE_POINTS, found), MOST_BRANCHES))
+        for seed, style in enumerate(_BRANCH_STYLES, MOST_DRAWS):
+            for way in ways:
+                if self.budget.left < stop:
+                    return None
+                if refuted := self._try(self.sampler.start(style, seed), way):
+                    return refuted
+        return None
+
     def sweep(self) -> Refuted | None:
         """Take one unknown at a time to each of its edges, integers first, and keep the rest."""
         start = next((u for *_, u in self.closest if u.style.is_generic), None)
@@ -253,7 +272,7 @@ class Trial:
                 return refuted
         if self.goal.data in _STRICT and (refuted := self._with_equal_sides()):
             return refuted
-        for way in (self._descend, self._grow, self._go_far):
+        for way in (self._descend, self._grow, self._go_far, self._ride):
             try:
                 way(partial(self._gap_at, self.budget.left - WORK_FOR_MORE_POINTS))
             except _Ended as ended:
@@ -282,15 +301,26 @@ class Trial:
 
     def _go_far(self, gap_at: GapAt) -> None:
         for _, start in self._starts()[1:2] if not self._estimates else ():
-            go_far(start, gap_at)
+            if go_far(start, gap_at) is Trend.CLOSES:
+                self.beyond = (
+                    "its sides keep closing in as a number in it nears an end of its range"
+                )
+
+    def _ride(self, gap_at: GapAt) -> None:
+        has_waves = any(map(is_wave, self.theory.parts))
+        for _, start in self._starts()[1:2] if has_waves and not self._estimates else ():
+            self.has_uneven_waves = troughs_sink(start, gap_at)
 
     def _grow(self, gap_at: GapAt) -> None:
         for _, start in self._starts()[:2]:
             largest = LARGEST_COUNT if start.longest > LAST_COUNTED else LARGEST_SIZE
             for key in [key for key in start.values if start.ranges[key].count]:
                 is_endless = start.ranges[key].high is None and start.ranges[key].whole
-                if is_endless and closes_steadily(start, key, gap_at, largest):
-                    self.special = "its sides keep closing in as a count in it grows"
+                trend = grow(start, key, gap_at, largest) if is_endless else Trend.UNCLEAR
+                if trend is Trend.CLOSES:
+                    self.beyond = "its sides keep closing in as a count in it grows"
+                elif trend is Trend.LEVELS:
+                    self._levelled.update(key[:1] if isinstance(key, tuple) else ())
 
     @staticmethod
     def _nudged(start: Unknowns, step: int) -> Unknowns:
@@ -345,7 +375,11 @@ class Trial:
             return Open(Obstacle.UNSUPPORTED, str(self.problem))
         if self.special:
             return Open(Obstacle.UNSTATED, self.special)
-        if not is_complete and (symbol := beyond_the_points(self.theory, self.budget)):
+        if self.beyond:
+            return Open(Obstacle.UNPROVED, f"it holds at {self.held} points, but {self.beyond}")
+        if not is_complete and (
+            symbol := beyond_the_points(self.theory, self._levelled, self.budget)
+        ):
             message = f"it holds at {self.held} points, but may fail for larger {plain(symbol)}"
             return Open(Obstacle.UNPROVED, message)
         is_strict = any(part.data in _STRICT for part in _relations(self.goal))
