@@ -1,6 +1,8 @@
 """A guess stands while the page is silent, and falls when words that were not read bear on it."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from derive import check_text
 
@@ -36,6 +38,22 @@ def last_step(words, row):
 def test_words_that_bear_on_a_guess_withdraw_it(silent, speaking, row):
     assert last_step(silent, row).verdict in ("proved", "tested")
     assert last_step(speaking, row).verdict not in ("proved", "tested")
+
+
+made_up_words = st.from_regex(r"(bl|gr|sn|thr)[aeiou](mb|lk|zz|rf)[aou](ck|mp|nt)", fullmatch=True)
+SAID_OF_A_LETTER = [
+    ("Here ${0}$ {1}s with $t$.", r"$$\frac{{d}}{{dt}}({0} t^2) = 2 {0} t$$"),
+    ("The amount ${0}$ {1}s along the way.", r"$$\int_0^1 {0} \, dt = {0}$$"),
+    ("Let ${0}$ and $q$ be {1}s.", "$${0} q = q {0}$$"),
+]
+
+
+@settings(max_examples=30)
+@given(st.sampled_from(SAID_OF_A_LETTER), st.sampled_from("abckmL"), made_up_words)
+def test_any_unread_word_about_a_letter_withdraws_its_guess(case, letter, word):
+    words, row = (text.format(letter, word) for text in case)
+    assert last_step("Then", row).verdict == "proved"
+    assert last_step(words, row).verdict not in ("proved", "tested")
 
 
 def test_a_guess_is_named_whether_it_stands_or_falls():

@@ -104,7 +104,9 @@ class _SentencePhrases:
             if kind.kind not in (0, SCALAR) or "structure" in kind.roles:
                 yield self._phrase(Topic.KIND, found), self.passage
         if other := _OTHER_ARITHMETIC.search(self.words):
-            yield UnreadPhrase(Topic.ARITHMETIC, self.sentence.span, other[0]), self.passage
+            # A sentence with no row of its own sets the scene for those that follow.
+            reach = self.section if self.sentence.last < self.sentence.first else self.passage
+            yield UnreadPhrase(Topic.ARITHMETIC, self.sentence.span, other[0]), reach
         for topic, pattern in lexicon.OTHER_MEANINGS.items():
             if meaning := pattern.search(self.words):
                 reach = Stretch(self.sentence.first) if topic is Topic.BASE else self.section
