@@ -228,6 +228,7 @@ def _of_terms(failure: Refuted, setting: Setting) -> dict[str, float]:
         as_written = set.intersection(*({*_summands(side)} for side in whole.args))
         common = (left & right) - {*map(_without_coefficient, as_written)}
         is_alike = len(common) > 1 and 3 * len(left & right) >= 2 * len(left | right)
+        is_alike &= not {*_summands(sides[0])}.isdisjoint(_summands(sides[1]))
         gap = normalizer.simplify(build.subtract(*sides))
         return {
             "terms_agree": is_alike and not failure.repair,

@@ -39,6 +39,12 @@ class Finding:
     def is_wrong(self) -> bool:
         return self.chance >= shipped().thresholds["wrong"]
 
+    def says_the_same_as(self, other: Finding) -> bool:
+        """Of alarms with one repair the page's first reading is shown, whatever the weights."""
+        mine, theirs = self.suspect.failure.repair, other.suspect.failure.repair
+        is_alike = bool(mine and theirs and mine.description == theirs.description)
+        return self is other or (self.is_wrong and is_alike)
+
     @cached_property
     def failure(self) -> Refuted:
         failure = self.suspect.failure
@@ -78,7 +84,7 @@ def weigh(decisions: Sequence[Decision]) -> tuple[list[Decision], dict[Link, Fin
             SUSPECTS.debug("suspect", extra={"row": decision.link, "finding": each})
         best = max(own, key=lambda each: each.chance, default=None)
         if best and best.chance >= shipped().thresholds["doubt"]:
-            findings[decision.link] = best
+            findings[decision.link] = next(each for each in own if each.says_the_same_as(best))
     slips: dict[Span, Span] = {}
     shown = [_shown(each, findings.get(each.link), slips) for each in decisions]
     shown = _presuming(shown, {link.span for link in findings})

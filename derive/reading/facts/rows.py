@@ -68,7 +68,9 @@ def is_put_as_a_law(chain: Chain) -> bool:
         return False
     if chain.evidence.hints(Proposal.CONSTRAINT, Proposal.MENTION, Proposal.CONDITION):
         return False
-    is_law = lexicon.AS_A_LAW.search(chain.lead_in) is not None
+    # What is recalled of one letter, with no function in it, is as often an equation to solve.
+    is_general = len(whole.symbols) > 1 or whole.has(Op.FUNCTION)
+    is_law = is_general and lexicon.AS_A_LAW.search(chain.lead_in) is not None
     return is_law or quantified(chain.lead_in, whole) == whole.symbols
 
 
