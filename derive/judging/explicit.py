@@ -60,18 +60,25 @@ def verify_claim(
     known = tuple(known)
     inherited = stated(assumptions) if assumptions else ()
 
-    def verdict(*, rivals: bool = False) -> Step:
-        read = read_claim(span.source, given, macros, known, inherited, rivals=rivals)
+    def verdict(*more: str, rivals: bool = False) -> Step:
+        read = read_claim(span.source, [*given, *more], macros, known, inherited, rivals=rivals)
         steps = []
         for goal in read.goals:
-            steps.append(_Link(goal, span, repair).step())
+            steps.append(_Link(goal, span, repair and not more).step())
             if steps[-1].verdict is Verdict.WRONG:
                 break
         weakest = min(steps, key=lambda step: _STRENGTH.index(step.verdict))
-        is_in_doubt = weakest.verdict is Verdict.WRONG and read.rivals and not rivals
+        is_in_doubt = weakest.verdict is Verdict.WRONG and read.rivals and not (rivals or more)
         if is_in_doubt and verdict(rivals=True).verdict is not Verdict.WRONG:
             message = f"it fails as it is usually read, but may hold with {read.rivals[0]}"
             return Step(span, Verdict.UNCHECKED, Code.AMBIGUOUS, message)
+        if read.possibly_complex and weakest.verdict in _STRENGTH[2:] and not (rivals or more):
+            names = ", ".join(read.possibly_complex)
+            with suppress(UnreadableGiven, Unreadable):
+                wider = verdict(*(f"${name}$ is complex" for name in read.possibly_complex))
+                if wider.verdict is Verdict.WRONG:
+                    message = f"it holds for real {names}, but not for complex; say which is meant"
+                    return Step(span, Verdict.UNCHECKED, Code.AMBIGUOUS, message)
         used = steps if weakest.verdict in _STRENGTH[2:] else [weakest]
         conditions = (*read.guesses, *(each for step in used for each in step.conditions))
         return replace(weakest, conditions=tuple(dict.fromkeys(conditions)))

@@ -48,6 +48,10 @@ def test_a_sample_of_the_shared_claims_has_no_false_verdict(shared):
         (r"\sum_{k=1}^n 1/k^2 \le 1.6449", [], "closing in"),
         (r"\|x\|_1 \le 10 \|x\|_2", [r"x \in \mathbb{R}^n"], "larger n"),
         (r"\sin x + \sin(\sqrt2 x) + \sin(\sqrt3 x) \le 2.99", [], "waves"),
+        (r"\min_{0 < x < 1} x = 0", [], "not reached"),
+        (r"\arg\max_{x \in \{-1,1\}} x^2 = 1", [], "several places"),
+        (r"\max_{0 \le x \le 1} \lfloor x \rfloor = 0", [], "jump"),
+        ("f^{-1}(f(x)) = x", ["f(x) = x^3 - x"], "no inverse"),
         (r"\lim_{x \to a} f(x) = f(a)", ["f is a function"], "continuous"),
         (
             r"\mathrm{Var}(X + Y) = 2",

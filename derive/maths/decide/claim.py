@@ -22,6 +22,8 @@ STANDARD_FUNCTIONS = frozenset(
     {MOD, GCD, LCM, TOTIENT, RANK, COUNT, SUM_NORM, MAX_NORM, NTH_DERIVATIVE, PREIMAGE}
 )
 
+# The kinds of optimum that need not be reached. A page does not tell them from "max" and "min".
+BOUNDS = ("sup", "inf")
 
 # A law of no named family has a density, which is a term in `OUTCOME`, and the ends of its support.
 # A law on the integers has a mass function instead.

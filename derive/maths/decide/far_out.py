@@ -67,7 +67,8 @@ def _is_unbounded(symbol: Term, theory: Theory, budget: Budget) -> bool:
 
 def _is_tied(symbol: Term, theory: Theory) -> bool:
     """An equation, or a relation with other letters, may keep it from growing."""
-    own = (each.term for each in theory.constraints if symbol in each.term.symbols)
+    terms = (each.term for each in theory.constraints)
+    own = (term for term in terms if family(symbol) in theory.dependence.families(term))
     return any(each.data not in (*ORDERS, "≠") or each.symbols != {symbol} for each in own)
 
 

@@ -150,6 +150,7 @@ class Trial:
             )
             self.problems[kind] += 1
             self.problem = problem
+            self.special = self.special or point.special
             return self._undefined(point, problem) if kind is Undefined else None
         self.is_exhausted = not point.touched
         if not found.holds:
@@ -313,7 +314,9 @@ class Trial:
 
     def _grow(self, gap_at: GapAt) -> None:
         for _, start in self._starts()[:2]:
-            largest = LARGEST_COUNT if start.longest > LAST_COUNTED else LARGEST_SIZE
+            is_plain = not (self.theory.random or any(p.shape for p in self.theory.parts))
+            largest = LAST_COUNTED if is_plain else LARGEST_SIZE
+            largest = LARGEST_COUNT if start.longest > LAST_COUNTED else largest
             for key in [key for key in start.values if start.ranges[key].count]:
                 is_endless = start.ranges[key].high is None and start.ranges[key].whole
                 trend = grow(start, key, gap_at, largest) if is_endless else Trend.UNCLEAR

@@ -54,6 +54,8 @@ from derive.text.results import Code
 _BOUNDS = {"above": ">", "below": "<", "least": "≥", "most": "≤"}
 
 _X = build.symbol("#x")
+# Said of only part of a function's domain, these are passed over, which takes less for granted.
+_REGULARITY = frozenset({"local", "function", "real", "CONTINUOUS", "SMOOTH"})
 
 _STANDARD_LETTERS = frozenset(
     {r"\Gamma", "B", r"\mathrm{B}", r"\Phi", r"\psi", r"\delta", "i", "j"}
@@ -63,12 +65,6 @@ _STANDARD_LETTERS = frozenset(
 class FactReader(RelationReader):
     def read(self, clause: Clause) -> None:
         if clause.description is not None:
-            if "entropy" in clause.description:
-                if any(each.span.text.strip()[0] not in "HI" for each in clause.subjects):
-                    raise clause.subjects[0].unreadable(
-                        "entropy is read as H, and information as I"
-                    )
-                return
             if "imaginary" in clause.description and clause.subjects[0].signs:
                 return
             subjects = [*map(self.term, clause.subjects)]
@@ -114,6 +110,9 @@ class FactReader(RelationReader):
             if any(s.op is Op.SYMBOL and s.data not in _STANDARD_LETTERS for s in subjects):
                 raise clause.subjects[0].unreadable("this letter cannot be given that meaning")
             return
+        if "local" in said and (roles - _REGULARITY or said.notions):
+            raise clause.subjects[0].unreadable("what holds only on part of its domain is not read")
+        roles = roles - {"CONTINUOUS", "SMOOTH"} if "local" in said else roles
         for subject in subjects:
             if subject.op is Op.CALL and is_function:
                 self.facts.given.append(DependsOn(subject.args[0], subject.args[1:]))

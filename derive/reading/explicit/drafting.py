@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import is_whole
-from derive.reading.explicit.information import entropy, mutual_information
+from derive.maths.decide.claim import BOUNDS, is_whole
 from derive.reading.notation import drafts
 from derive.reading.notation.conventions import OPTIMA
 from derive.reading.notation.derivatives import is_derivative
@@ -18,8 +16,6 @@ from derive.reading.notation.drafting import TreeDrafter
 from derive.reading.notation.spelling import letter_of, spell, unscripted
 from derive.text.latex.tree import Node, NodeKind
 
-# By this word a `Usage` says that its variables are random, and H and I have their usual sense.
-OF_CHANCE = "shannon"
 _ORDERS = {"<": "<", ">": ">", r"\le": "≤", r"\ge": "≥"}
 _INDEX_FORMS = (NodeKind.NUMBER, NodeKind.PRODUCT, NodeKind.FRACTION, NodeKind.SUM)
 
@@ -68,11 +64,30 @@ def _with_domains(term: Term, domains: Mapping[Term, Term]) -> Term:
     return Term(term.op, tuple(parts), term.data, term.shape)
 
 
+def _with_bounds(term: Term, bounds: Mapping[tuple[Term, str], str]) -> Term:
+    if not bounds or not term.has(Op.OPTIMUM):
+        return term
+    parts = tuple(_with_bounds(part, bounds) for part in term.args)
+    kind = bounds.get((parts[1], term.data), term.data) if term.op is Op.OPTIMUM else term.data
+    return Term(term.op, parts, kind, term.shape)
+
+
 class ClaimDrafter(TreeDrafter):
     def term(self, node: Node) -> Term:
         if node not in self.known and (found := self._own(node)):
             self.known[node] = found
-        return super().term(node)
+        found = super().term(node)
+        return _with_bounds(found, self._bounds(node)) if found.has(Op.OPTIMUM) else found
+
+    def _bounds(self, node: Node) -> dict[tuple[Term, str], str]:
+        """The variables over which it takes a supremum or an infimum."""
+        found = {}
+        for part in node.walk():
+            lower = _under_an_optimum(part)
+            if lower and (word := part.children[0].core.text.lower()) in BOUNDS:
+                letter = (self._domain(lower) or lower.items[0].core.children or [lower])[0]
+                found[self.term(lower if spell(lower) else letter), OPTIMA[word]] = word
+        return found
 
     def _own(self, node: Node) -> Term | None:
         found = self._restricted(node) or self._member(node) or self._indicator(node)
@@ -165,9 +180,7 @@ class ClaimDrafter(TreeDrafter):
         joined: list[Node] = []
         for item in items:
             before = joined[-1] if joined else None
-            if before and (
-                value := self._derivative_at(before, item) or self._entropy(before, item)
-            ):
+            if before and (value := self._derivative_at(before, item)):
                 whole = item.made(NodeKind.GROUP, "", item.made(NodeKind.NUMBER, "1"))
                 self.known[whole], joined[-1] = value, whole
             else:
@@ -179,25 +192,6 @@ class ClaimDrafter(TreeDrafter):
                     slope = Term(part.op, (inner.args[0], *part.args[1:]), part.data, part.shape)
                     found = drafts.replaced(found, part, Term(inner.op, (slope,), inner.data))
         return found
-
-    def _entropy(self, head: Node, bracket: Node) -> Term | None:
-        """`H(X, Y | Z)` and `I(X; Y | Z)`, where the hypotheses speak of chance."""
-        letter, usage = letter_of(head), self.usage
-        is_free = letter not in (*usage.defined, *usage.not_functions) and usage.says(OF_CHANCE)
-        if letter not in ("H", "I") or not is_free or bracket.kind is not NodeKind.BRACKET:
-            return None
-        inside = bracket.children[0].core
-        is_list = inside.kind is NodeKind.LIST
-        parts, marks = (inside.children, inside.text) if is_list else ((inside,), "")
-        shape = re.fullmatch(r"(,*);(,*)(\|,*)?" if letter == "I" else r"(,*)()(\|,*)?", marks)
-        names = [spell(part) for part in parts]
-        if not shape or not all(name and name.letter.isupper() for name in names):
-            return None
-        terms, first = [*map(self.term, parts)], len(shape[1]) + 1
-        last = len(terms) - len(shape[3] or "")
-        if letter == "H":
-            return entropy(terms[:last], terms[last:])
-        return mutual_information(terms[:first], terms[first:last], terms[last:])
 
     def _derivative_at(self, fraction: Node, bracket: Node) -> Term | None:
         """`\\frac{\\partial u}{\\partial t}(x, 0)`."""

@@ -159,8 +159,7 @@ class RelationReader:
             given += [relation("≠", build.call(claim.MOD, multiple, s), ZERO) for s in subjects]
         elif sign in _WITHIN and len(subjects) == 1:
             small, large = subjects[0], self.term(formula, 1)
-            chances = (build.probability("p", events) for events in ([small, large], [small]))
-            given.append(relation("=", *chances))
+            given += _within(small, large)
         elif sign == r"\perp":
             other = self.term(formula, 1)
             self.facts.later += [(s, lambda typed: perpendicular(typed, other)) for s in subjects]
@@ -232,6 +231,16 @@ class RelationReader:
                 self.facts.given.append(Has(subject, trait))
         if "real" in roles and roles <= {"real", "scalar"}:
             self.facts.given.append(Has(subject, Trait.REAL))
+
+
+def _within(small: Term, large: Term) -> list[Given]:
+    """An event that is named is built as a part of the other, which spares solving for it."""
+    if small.op is not Op.SYMBOL or large.op is not Op.SYMBOL:
+        chances = (build.probability("p", events) for events in ([small, large], [small]))
+        return [relation("=", *chances)]
+    part = build.symbol(f"#part{build.group(small, large).key}")
+    events = (Has(each, Property.EVENT) for each in (small, large, part))
+    return [*events, relation("=", small, relation("and", large, part))]
 
 
 def as_family(subjects: list[Term]) -> list[Term]:

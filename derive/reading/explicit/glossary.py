@@ -6,36 +6,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 from derive.reading.explicit.pieces import Formula, glossary
 from derive.reading.explicit.sentences import Clause, Notion, Sentence
-from derive.reading.notation.spelling import spell
-from derive.text.latex.tree import NodeKind
+from derive.reading.explicit.slots import count_of, is_member, letters_of, names_of, part_of
 
 _SPARE_LETTERS = (
     *(r"\xi", r"\kappa", r"\iota", r"\eta", r"\upsilon", r"\tau", r"\nu", r"\zeta", r"\omega"),
     *"wvsrqlmbchgu",
     *(r"\Xi", r"\Upsilon", r"\Psi"),
 )
-_USUAL_VARIABLES = ("x", "z", "t", "s", r"\lambda", "r", "y")
 _SLOT = re.compile(r"<(\w+)(?:\.(\w+))?>")
-_NAME = re.compile(r"(?P<head>.+?)(?:_(?P<index>\{.*\}|\\?\w+))?(?:\s*(?:\\left)?\(.*\))?", re.S)
 _BOUND = ("u", "v", "k", "j")
-_ATOMS = (NodeKind.LETTER, NodeKind.NUMBER, NodeKind.SCRIPT, NodeKind.BRACKET)
-
-
-def _letters(formulas: Iterable[Formula]) -> set[str]:
-    return {node.text for each in formulas for tree in each.run.trees for node in tree.walk()}
-
-
-def _names(formula: Formula) -> set[str]:
-    """As they are labelled, with their accents and subscripts."""
-    nodes = (node for tree in formula.run.trees for node in tree.walk())
-    return {name.label for node in nodes if (name := spell(node))}
-
-
-def _written(formula: Formula, side: int = 0) -> str:
-    return formula.sides[side].span.text.strip()
 
 
 def commands_in(text: str, *, rivals: bool) -> tuple[str, list[str]]:
@@ -50,7 +33,8 @@ def commands_in(text: str, *, rivals: bool) -> tuple[str, list[str]]:
 class Glossary:
     """With `rivals`, a notion on which authors differ has its less usual meaning.
 
-    `parse` reads the text of a hypothesis. `taken` says what each notion was written out as.
+    `parse` reads a hypothesis, and `text` is all that was typed. `taken` says what each notion was
+    written out as.
     """
 
     def __init__(
@@ -58,15 +42,18 @@ class Glossary:
         parse: Callable[[str], list[Sentence]],
         formulas: Iterable[Formula],
         names: Iterable[str],
+        text: str,
         *,
         rivals: bool = False,
     ) -> None:
-        used = _letters(formulas) | set(names)
+        used = letters_of(formulas) | set(names)
         self._spare = (letter for letter in _SPARE_LETTERS if letter not in used)
-        self._parse, self._rivals = parse, rivals
+        self._parse, self._text, self._rivals = parse, text, rivals
         self._bound: dict[str, str] = {}
         self.taken: list[str] = []
         self.other_meanings: list[str] = []
+        self._widened: dict[str, None] = {}
+        self._real: set[str] = set()
 
     def written_out(self, sentence: Sentence) -> Iterator[Sentence]:
         """The sentence, and then what its notions say."""
@@ -75,6 +62,7 @@ class Glossary:
             if clause.description and clause.description.notions:
                 raise clause.subjects[0].unreadable("this “for all” is not read")
         for clause in sentence.clauses:
+            self._note_field(clause)
             for notion in clause.description.notions if clause.description else ():
                 for text in self._meaning(notion, clause, bool(sentence.ranges)):
                     self.taken.append(text.replace("$", ""))
@@ -82,40 +70,74 @@ class Glossary:
                         ranges = [*sentence.ranges, *each.ranges]
                         yield from self.written_out(replace(each, ranges=ranges))
 
-    def conclusion(self, key: str, formulas: Sequence[Formula]) -> list[str]:
+    @property
+    def possibly_complex(self) -> tuple[str, ...]:
+        """The roots and eigenvalues so far that are not said to be real."""
+        return tuple(name for name in self._widened if name not in self._real)
+
+    def _note_field(self, clause: Clause) -> None:
+        roles = clause.description.roles if clause.description else set()
+        names = [part_of(each, "bare") for each in clause.subjects if each.is_name]
+        if clause.relation and clause.relation.signs == [r"\in"]:
+            self._real.update(names, [part_of(clause.relation, "bare")])
+        if roles & {"real", "INTEGER"}:
+            self._real.update(names)
+        if "widened" in roles:
+            self._widened |= dict.fromkeys(names)
+
+    def conclusion(self, about: str, key: str, formulas: Sequence[Formula]) -> list[str]:
         """The hypotheses, and lastly the formula, that a claim in words comes to."""
         slots = {"x": formulas[0]} | {str(n): each for n, each in enumerate(formulas) if n}
-        return self._filled(glossary()["conclusions"][key], slots, formulas[0])
+        return self._filled(self._sense(glossary()["conclusions"][about][key]), slots, formulas[0])
+
+    def _sense(self, entry: Any) -> list[str]:
+        if isinstance(entry, dict):
+            self.other_meanings += [entry["rival_is"]] if "rival" in entry else []
+            entry = entry["rival" if self._rivals and "rival" in entry else "usual"]
+        return [entry] if isinstance(entry, str) else entry
 
     def _meaning(self, notion: Notion, clause: Clause, is_general: bool) -> Iterator[str]:
         entry, place = glossary()["notions"][notion.key], clause.subjects[0]
         if isinstance(entry, dict) and "in_itself" in entry:
-            is_own = bool(notion.formulas) and _names(place) <= _names(notion.formulas[0])
+            is_own = bool(notion.formulas) and names_of(place) <= names_of(notion.formulas[0])
             entry = entry["in_itself" if is_own and not clause.subjects[1:] else "usual"]
-        elif isinstance(entry, dict):
-            self.other_meanings.append(entry["rival_is"])
-            entry = entry["rival" if self._rivals else "usual"]
-        templates = [entry] if isinstance(entry, str) else entry
+        elif isinstance(entry, dict) and not re.search(entry.get("only_with", ""), self._text):
+            raise place.unreadable("its size has to be given")
+        templates = self._sense(entry)
         whole = " ".join(templates)
         slots = {str(n): each for n, each in enumerate(notion.formulas, 1)}
+        if "…" in notion.key:
+            count = count_of(*notion.formulas)
+            templates = [each.replace("<count>", count) for each in templates]
+        if "<z>" in whole:
+            if clause.listed or len(clause.subjects) != 3:
+                raise place.unreadable("this is read only of three things that are named")
+            yield from self._filled(
+                templates, dict(zip("xyz", clause.subjects, strict=True)), place
+            )
+            return
         if "<y>" in whole or "<all>" in whole:
-            is_ordered = bool(slots) and "<all>" not in whole
+            is_ordered = (slots and "<all>" not in whole) or notion.key in glossary()["ordered"]
             if clause.listed or len(clause.subjects) < 2 or (is_ordered and clause.subjects[2:]):
                 raise place.unreadable("this is read only of two things that are named")
             pairs = list(combinations(clause.subjects, 2))[: 1 if "<all>" in whole else None]
             for one, other in pairs:
                 yield from self._filled(templates, {**slots, "x": one, "y": other}, place, clause)
             return
-        if "<new" in whole and (clause.listed or is_general):
+        # One witness would serve every member, and so make them all alike.
+        is_one = "<x.head>_" in whole or "<x.every>" in whole or not is_member(place)
+        if "<new" in whole and (clause.listed or is_general or not is_one):
             raise place.unreadable("this is not read of a whole family")
         if clause.listed and "<last" in whole:
+            count_of(place, clause.subjects[-1])
             yield from self._filled(
                 templates, {**slots, "x": place, "last": clause.subjects[-1]}, place
             )
             return
         if clause.listed:
-            member = f"{self._part(place, 'head')}_{{{self._letter('m', place)}}}"
-            general = [each.replace("<x>", member) for each in templates]
+            member = f"{part_of(place, 'head')}_{{{self._letter('m', place)}}}"
+            general = [re.sub("<x(.bare)?>", lambda _: member, each) for each in templates]
+            general = [each.replace("<x.every>", "") for each in general]
             every = f" for all ${self._letter('m', place)}$"
             yield from (each + every for each in self._filled(general, slots, place))
             return
@@ -140,38 +162,17 @@ class Glossary:
                     witnesses[name] = self._fresh(place)
                 return witnesses[name]
             if name == "all" and clause:
-                variable = self._part(slots["1"], "variable")
-                return r" \cdot ".join(f"({variable} - {_written(s)})" for s in clause.subjects)
+                variable = part_of(slots["1"], "variable")
+                return r" \cdot ".join(
+                    f"({variable} - {part_of(s, None)})" for s in clause.subjects
+                )
             if name not in slots:
                 raise place.unreadable("a part of its description is missing")
-            return self._part(slots[name], slot[2])
+            if slot[2] == "of_x" and not names_of(slots["x"]) <= names_of(slots[name]):
+                raise place.unreadable("it does not occur in what it is to optimise")
+            return part_of(slots[name], slot[2])
 
         return [_SLOT.sub(fill, template) for template in templates]
-
-    @staticmethod
-    def _part(formula: Formula, part: str | None) -> str:
-        text, tree = _written(formula), formula.sides[0].tree
-        if part is None:
-            is_atom = tree and (tree.core.kind in _ATOMS or spell(tree))
-            return text if is_atom else rf"\left({text}\right)"
-        if part == "bare":
-            return text
-        if part == "whole":
-            return formula.span.text.strip()
-        if part == "equation":
-            return formula.span.text.strip() if formula.signs else f"{text} = 0"
-        if part == "right":
-            return _written(formula, len(formula.sides) - 1)
-        if part == "gap":
-            return rf"{text} - \left({_written(formula, 1)}\right)" if formula.signs else text
-        if part == "variable":
-            found = next((v for v in _USUAL_VARIABLES if v in _letters([formula])), None)
-        else:
-            named = _NAME.fullmatch(text)
-            found = named and named[part]
-        if not found:
-            raise formula.unreadable(f"the {part} of `{text[:40]}` is not clear")
-        return found[1:-1] if part == "index" and found.startswith("{") else found
 
     def _letter(self, name: str, place: Formula) -> str:
         if name not in self._bound:

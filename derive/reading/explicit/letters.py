@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.maths.algebra.terms import Op, Term
-from derive.reading.explicit.drafting import OF_CHANCE
 from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Sentence
 from derive.reading.notation import conventions
@@ -18,7 +17,6 @@ _ARRAYS = frozenset({"vector", "row", "matrix", "square", "identity", "orthogona
 _OF_FUNCTIONS_TOO = frozenset(
     {"real", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "NONZERO", "even", "odd"}
 )
-_CHANCE = frozenset({"RANDOM", "independent", "entropy", "counted"})
 _FUNCTIONS = frozenset({"function", "mentioned", "CONTINUOUS", "INCREASING", "DECREASING"})
 # The words by which the drafter knows these meanings.
 _SPOKEN = {
@@ -60,8 +58,6 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     spoken = [words for role, words in _SPOKEN.items() if role in roles]
     spoken += ["matrix vector"] * bool(has_arrays) + ["natural log; gamma; expected variance"]
     spoken += ["cross product"] * bool(has_arrays)
-    is_chancy = any(role in _CHANCE or role.startswith("law:") for role in roles)
-    spoken += [OF_CHANCE] * (is_chancy or any(r"\sim" in f.signs for f in formulas))
     sets = {
         f for c in clauses if c.relation and c.relation.signs[0] == r"\in" for f in [c.relation]
     }
@@ -141,7 +137,7 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
             if (
                 name is None
                 or tree is None
-                or roles & {"imaginary", "kronecker", "standard", "identity", "entropy"}
+                or roles & {"imaginary", "kronecker", "standard", "identity"}
                 or ("mentioned" in roles and len(tree.factors) == 1)
             ):
                 continue
@@ -194,7 +190,8 @@ def _note_definition(usage: Usage, clause: Clause) -> None:
     if name.label in usage.defined and len(left.factors) == 2:
         inside = left.factors[1].core.children[0]
         plain = set(inside.core.text) <= {","} or inside.core.kind is not NodeKind.LIST
-        if plain and not any(part.text in ("p", "P", "Pr") for part in right.walk()):
+        chances = {name for name in ("p", "P", "Pr") if not usage.ordinary.get(name)}
+        if plain and not any(part.text in chances for part in right.walk()):
             usage.ordinary[name.label] = True
             usage.functions.add(name.label)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from derive.maths.algebra import build
+from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
 from derive.maths.decide.claim import (
@@ -28,13 +29,13 @@ from derive.maths.decide.hypotheses.rewording import (
     conjuncts,
     terms_of,
 )
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.reading.explicit import meanings, unsaid
 from derive.reading.explicit.descriptions import FactReader
 from derive.reading.explicit.drafting import ClaimDrafter
 from derive.reading.explicit.facts import Facts, as_limits
 from derive.reading.explicit.generality import generalised
 from derive.reading.explicit.glossary import Glossary, commands_in
-from derive.reading.explicit.information import BASE
 from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula, Piece, pieces_of
 from derive.reading.explicit.rewordings import reworded, with_antecedent
@@ -108,12 +109,14 @@ class Goal:
 class ExplicitClaim:
     """It holds if all its goals do. `guesses` say what was taken though it was not stated.
 
-    `rivals` are the other meanings that some authors give to its words.
+    `rivals` are the other meanings that some authors give to its words. The letters that are
+    `possibly_complex`, such as roots, were read as real.
     """
 
     goals: tuple[Goal, ...]
     guesses: tuple[str, ...]
     rivals: tuple[str, ...] = ()
+    possibly_complex: tuple[str, ...] = ()
 
 
 @dataclass
@@ -155,7 +158,8 @@ def read_claim(
     Raises `UnreadableGiven`, `Unreadable` for the claim itself, and `ShapeClash`.
     """
     commands, known = Macros(), list(known)
-    preamble, senses = commands_in(" ".join([source.text, *given]), rivals=rivals)
+    typed = " ".join([source.text, *given])
+    preamble, senses = commands_in(typed, rivals=rivals)
     commands.expand(tokenize(preamble + macros))
     if len(given) > MOST_GIVENS:
         raise UnreadableGiven(given[MOST_GIVENS], f"a claim may have {MOST_GIVENS} givens at most")
@@ -171,7 +175,7 @@ def read_claim(
 
     everything = (*pieces, *moving, *(piece for _, part in parts for piece in part))
     formulas = [piece for piece in everything if isinstance(piece, Formula)]
-    glossary = Glossary(parse, formulas, (each.data for each in known), rivals=rivals)
+    glossary = Glossary(parse, formulas, (each.data for each in known), typed, rivals=rivals)
 
     def hypotheses(part: Sequence[Piece], text: str | None) -> list[_Stated]:
         with _naming(text):
@@ -189,11 +193,26 @@ def read_claim(
             own += [_Stated(each, None) for each in sentences]
             conclusion = _pieces(Source("<claim>", f"${formula}$"), commands)
         reader = _Reader(sentence_of(conclusion), [*map(replace, stated), *own], known, inherited)
-        read.append(reader.read(moving, rivals))
-        senses += read[-1].rivals
+        read.append(reader.read(moving))
+        if worded and not all(_is_about(worded[0], goal) for goal in read[-1].goals):
+            raise worded[2][0].unreadable(f"this word is read only of declared {worded[0]}")
     goals = tuple(goal for each in read for goal in each.goals)
     guesses = (*glossary.taken, *(guess for each in read for guess in each.guesses))
-    return ExplicitClaim(goals, tuple(dict.fromkeys(guesses)), (*senses, *glossary.other_meanings))
+    senses += glossary.other_meanings
+    return ExplicitClaim(
+        goals, tuple(dict.fromkeys(guesses)), tuple(senses), glossary.possibly_complex
+    )
+
+
+def _is_about(kind: str, goal: Goal) -> bool:
+    whole = goal.relation or build.relation("=", *(side.term for side in goal.sides))
+    if kind == "arrays":
+        return any(each.shape for each in whole.symbols) or whole.has(Op.MATRIX)
+    if kind == "integers":
+        theory = Theory(claim.Claim(whole, goal.given))
+        letters = theory.written_out(whole).symbols - claim.STANDARD_FUNCTIONS
+        return all(s.args or Trait.INTEGER in theory.traits_of(s) for s in letters)
+    return True
 
 
 def _worded(pieces: Sequence[Piece]) -> list[list[Piece]]:
@@ -218,7 +237,7 @@ class _Reader:
         self.drafter = ClaimDrafter(self.usage)
         self.guesses: list[str] = []
 
-    def read(self, moving: Sequence[Formula], rivals: bool) -> ExplicitClaim:
+    def read(self, moving: Sequence[Formula]) -> ExplicitClaim:
         for each in self.stated:
             with _naming(each.text):
                 self._draft(each)
@@ -244,15 +263,11 @@ class _Reader:
         )
         whole = build.group(*map(self.meanings.of, shaped))
         given = self._completed(whole, [changed(g, self.meanings.of) for g in given], functions)
-        everything = build.group(whole, *(term for each in given for term in terms_of(each)))
-        if has_entropy := BASE in everything.symbols:
-            given.append(build.relation("=", BASE, build.TWO if rivals else build.E))
-            self.guesses.append("entropy is in nats")
         with _naming(None):
             goals = [g for clause in self.goal.clauses for g in self._goals(clause, tuple(given))]
             variables = tuple(self._term(reader.term(each)) for each in moving)
         goals = [replace(goal, variables=variables) for goal in goals]
-        return ExplicitClaim(tuple(goals), tuple(self.guesses), ("entropy in bits",) * has_entropy)
+        return ExplicitClaim(tuple(goals), tuple(self.guesses))
 
     def _draft(self, stated: _Stated) -> None:
         body, limits = FactReader(self.drafter), FactReader(self.drafter)

@@ -34,7 +34,6 @@ _WORDS_FOR_SIGNS = {
     r"\succ": "positive definite",
     r"\succeq": "positive semidefinite",
 }
-_ANY_WORD = "[a-z]"
 _EVERY = frozenset({"all", "every", "each", "any"})
 
 
@@ -276,16 +275,6 @@ def _patterns() -> list[tuple[re.Pattern[str], list[str] | str]]:
     ]
 
 
-def _is_new(phrase: str) -> bool:
-    """A pattern for any word stands only for words that no phrase would read."""
-    *modifiers, _ = phrase.split()
-    return (
-        not modifiers
-        or phrase.startswith("constant of")
-        or not any(pattern.fullmatch(word) for word in modifiers for pattern, _ in _patterns())
-    )
-
-
 def _words(pieces: Sequence[Piece]) -> list[str]:
     return [piece if isinstance(piece, str) else "@" for piece in pieces]
 
@@ -297,7 +286,10 @@ def _without_middles(pieces: Sequence[Piece]) -> list[Piece]:
         start = end = found.index(DOTS)
         while start > 1 and found[start - 1] == "," and _is_term(found, start - 2):
             start -= 2
-        if start < end and found[end + 1 : end + 2] == [","]:
+        listed = " ".join(each.span.text for each in found[start:end] if isinstance(each, Formula))
+        numbers = [*map(int, re.findall(r"\d+", listed))]
+        counts_by_one = all(after == before + 1 for before, after in pairwise(numbers))
+        if start < end and found[end + 1 : end + 2] == [","] and counts_by_one:
             found[start + 1 : end + 2] = [DOTS]
     return found
 
@@ -314,7 +306,7 @@ def _description(pieces: Sequence[Piece]) -> Description:
             for count in range(min(len(words) - at, 14), 0, -1)
             for phrase in [" ".join(words[at : at + count])]
             for pattern, meaning in _patterns()
-            if pattern.fullmatch(phrase) and (_ANY_WORD not in pattern.pattern or _is_new(phrase))
+            if pattern.fullmatch(phrase)
         )
         length, meaning = next(matches, (0, ""))
         if not length:
@@ -342,8 +334,8 @@ def _description(pieces: Sequence[Piece]) -> Description:
     return found
 
 
-def conclusion_in(pieces: Sequence[Piece]) -> tuple[str, list[Formula]] | None:
-    """The key of the glossary and the formulas, if a claim is one such as "AᵀA is symmetric"."""
+def conclusion_in(pieces: Sequence[Piece]) -> tuple[str, str, list[Formula]] | None:
+    """Its group and key in the glossary, and its formulas, if it is like "AᵀA is symmetric"."""
     formulas = [piece for piece in pieces if isinstance(piece, Formula)]
     said = re.fullmatch(r"@ is (?:an? )?(.+?)(?: matrix| number)?", " ".join(_words(pieces)))
     phrase = said[1] if said and not any(each.signs for each in formulas) else ""
@@ -351,8 +343,8 @@ def conclusion_in(pieces: Sequence[Piece]) -> tuple[str, list[Formula]] | None:
         (stated,) = formulas
         if stated.signs == [r"\sim"] or stated.sides[1].span.text.strip() == "0":
             phrase, formulas = _WORDS_FOR_SIGNS[stated.signs[0]], [stated, stated]
-    keys = (key for key in glossary()["conclusions"] if re.fullmatch(key, phrase))
-    return next(((key, formulas) for key in keys), None)
+    keys = ((about, key) for about, own in glossary()["conclusions"].items() for key in own)
+    return next(((about, key, formulas) for about, key in keys if re.fullmatch(key, phrase)), None)
 
 
 def split_variables(pieces: list[Piece]) -> tuple[list[Piece], list[Formula]]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 from flint import arb, fmpq
@@ -16,7 +17,7 @@ from flint import arb, fmpq
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import INTEGERS, index_letters
+from derive.maths.decide.claim import BOUNDS, INTEGERS, MOD, index_letters
 from derive.maths.decide.evaluation import calculus, taylor
 from derive.maths.decide.evaluation.parameters import matched, narrowed, range_of
 from derive.maths.decide.evaluation.quadrature import path
@@ -32,31 +33,41 @@ HALVINGS = 64
 MOST_PEAKS = 8
 MOST_CANDIDATES = 2000
 _NUDGES = fmpq(-1, 97), fmpq(1, 1009), fmpq(1, 89)
-_Candidate = tuple[Value, Value]  # a place, and the value there
+_JUMPS = frozenset({"floor", "ceiling", "sign"})
+# A place and the value there, or None and a value that is only approached.
+_Candidate = tuple[Value | None, Value]
 
 
 def optimum(scope: Scope, term: Term) -> Value:
-    """A body with one case has that case's condition for its domain. An open end counts."""
+    """A body with one case has that case's condition for its domain."""
     body, variable, *limits = term.args
     if limits or body.shape:
         raise NotEvaluable("it has a maximum or minimum that is not of a number")
     domain: list[Term] = []
     if body.op is Op.CASES and len(body.args) == 2:
         body, domain = body.args[0], [*conjuncts(body.args[1])]
-    sense = 1 if term.data.endswith("max") else -1
+    sense = 1 if term.data.endswith(("max", "sup")) else -1
     candidates = _candidates(scope, body, variable, domain, sense)
     if not candidates:
         raise Undefined("it has a maximum or minimum of no values")
-    place, value = best = candidates[0]
-    for other in candidates[1:]:
-        if order(other[1], value) == sense:
-            place, value = best = other
+    value = candidates[0][1]
+    for _, other in candidates[1:]:
+        if order(other, value) == sense:
+            value = other
+    ties = [each for each in candidates if not order(each[1], value)]
+    reached = [place for place, _ in ties if place is not None and type(value) is not float]
+    point = scope.point
     if not term.data.startswith("arg"):
+        if not reached and term.data not in BOUNDS:
+            point.special = "its maximum or minimum is not reached; write sup or inf"
         return value
-    is_tied = any(each is not best and not order(each[1], value) for each in candidates)
-    if is_tied or type(place) is float or type(value) is float:
-        raise Undefined("an optimum is not reached at just one place")
-    return place
+    if not reached:
+        raise Undefined("an optimum is not reached")
+    if reached[1:]:
+        # Ties by chance, as among equal values, do not stop a claim from being confirmed.
+        point.doubtful = "an optimum in it is reached at several places"
+        point.special = point.special or point.doubtful * point.unknowns.style.is_generic
+    return reached[0]
 
 
 def _candidates(
@@ -74,9 +85,14 @@ def _candidates(
     is_free = within.low is None and within.high is None and not domain
     is_free &= theory.traits_of(variable) <= {Trait.REAL}
     if is_free and theory.dependence.degree(body, family(variable)) == 2:
-        return [_vertex(scope, body, variable, sense)]
+        return _vertex(scope, body, variable, sense)
     if variable.shape or not all(_bound_on(variable, limit) for limit in domain):
         raise NotEvaluable("it has a maximum or minimum over more than an interval")
+    parts = theory.dependence.unfolded([body])
+    if any(
+        p.op is Op.CASES or p == MOD or (p.op is Op.FUNCTION and p.data in _JUMPS) for p in parts
+    ):
+        raise NotEvaluable("it has a maximum or minimum of a function that may jump")
     return _peaks(scope, body, variable, within, sense)
 
 
@@ -119,7 +135,7 @@ def _listed(scope: Scope, body: Term, variable: Term, within: Range) -> Sequence
     return [each for each in map(fmpq, span) if within.admits(each)]
 
 
-def _vertex(scope: Scope, body: Term, variable: Term, sense: int) -> _Candidate:
+def _vertex(scope: Scope, body: Term, variable: Term, sense: int) -> list[_Candidate]:
     """Of a quadratic, whose gradient is linear."""
     rows, columns = scope.size(variable)
     count, slope = rows * columns, build.derivative(body, variable)
@@ -131,16 +147,20 @@ def _vertex(scope: Scope, body: Term, variable: Term, sense: int) -> _Candidate:
     start = gradient(-1)
     cells = [c for k in range(count) for c in taylor.cells(taylor.subtract(gradient(k), start))]
     bend = taylor.assembled(count, count, cells)
+    if count == 1 and not order(bend, taylor.ZERO):
+        if order(start, taylor.ZERO):
+            return [(None, sense * math.inf)]
+        return [(each, scope.bind(variable, each).value(body)) for each in map(fmpq, (1, -1))]
     square = matrices.as_matrix(taylor.centre(taylor.multiply(fmpq(-sense), bend)))
     for size in range(1, count + 1):
         minor = grid(size, size, [square[i, j] for i in range(size) for j in range(size)]).det()
         if not (side := order(minor, taylor.ZERO)):
             raise Indeterminate("an optimum is not reached at just one place")
         if side < 0:
-            return math.inf, sense * math.inf
+            return [(None, sense * math.inf)]
     step = taylor.negative(taylor.multiply(taylor.inverse(bend), start))
     place = taylor.assembled(rows, columns, taylor.cells(step))
-    return place, scope.bind(variable, place).value(body)
+    return [(place, scope.bind(variable, place).value(body))]
 
 
 def _landmarks(scope: Scope) -> list[Value]:
@@ -210,14 +230,16 @@ def _peaks(scope: Scope, body: Term, variable: Term, within: Range, sense: int) 
     if len(tops) > MOST_PEAKS or len(known) < len(marks) // 4:
         raise Indeterminate("a maximum or minimum could not be found")
     places = [_bisected(rise, *span) for span in tops]
-    found = [(place, at(place)) for place in places]
+    found: list[_Candidate] = [(place, at(place)) for place in places]
     ends = (within.low, -1, marks[0], known[:2]), (within.high, 1, marks[-1], known[:-3:-1])
     for end, way, mark, (outer, inner) in ends:
         if outer[1] < inner[1]:
             continue
         if mark[1] is None and end is not None:
             raise Indeterminate("a maximum or minimum could not be found")
-        place = way * math.inf if end is None else end
+        is_closed = within.has_low if way < 0 else within.has_high
+        is_level = all(value == outer[1] for _, value in known)
+        place = end if is_closed else inner[0] if is_level else None
         edge = build.symbol("#edge")
         towards = build.bind(Op.LIMIT, body, variable, edge, data="+" if way < 0 else "-")
         if end is None:
@@ -240,9 +262,9 @@ def preimage(scope: Scope, body: Term, variable: Term, target: Term) -> Value:
             raise Undefined("a function is used where it is not defined")
         return scope.bind(variable, place).value(body)
 
-    def side(place: arb) -> int:
+    def side(way: int, place: arb) -> int:
         value = at(place)
-        return int(value > level) - int(value < level)
+        return way * (int(value > level) - int(value < level))
 
     signs = [
         (place, int(value > level) - int(value < level))
@@ -250,12 +272,16 @@ def preimage(scope: Scope, body: Term, variable: Term, target: Term) -> Value:
         if value is not None and (value > level or value < level)
     ]
     crossings = [(one, other) for one, other in pairwise(signs) if one[1] != other[1]]
-    if len(crossings) != 1:
-        raise Indeterminate("a function does not take a value just once, so it has no inverse")
-    (((low, first), (high, _)),) = crossings
-    place = _bisected(lambda x: first * side(x), low, high)
-    if order(at(place), level):
-        raise Undefined("a function jumps over a value")
+    places = []
+    for (low, first), (high, _) in crossings[:MOST_PEAKS]:
+        with suppress(Undefined, Indeterminate):  # at a pole
+            place = _bisected(partial(side, first), low, high)
+            places += [] if order(at(place), level) else [place]
+    if places[1:]:
+        scope.point.special = "a function in it takes some value twice, so it has no inverse"
+    if len(places) != 1:
+        raise Indeterminate(scope.point.special or "a function was not seen to take a value")
+    (place,) = places
     if type(wanted) is not taylor.Series:
         return place
     slope = calculus.derivative(scope.bind(variable, place), body, variable, 1)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.build import INFINITY, ONE, relation
-from derive.maths.algebra.shorthand import is_zero
+from derive.maths.algebra.shorthand import is_infinite, is_zero
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.calculus.distributions import family_of
 from derive.maths.decide.claim import (
@@ -46,6 +46,10 @@ def implied(goal: Term, given: Sequence[Given]) -> tuple[list[Given], list[Given
     for size in dict.fromkeys(s for part in parts for s in part.shape or ()):
         for letter in sorted(size.symbols, key=repr):
             needed += [Has(letter, Trait.INTEGER), Has(letter, Trait.POSITIVE)]
+    for each in given:  # only a tall matrix has room for orthonormal columns
+        if isinstance(each, Has) and each.trait is Trait.ORTHONORMAL:
+            rows, columns = getattr(each.subject, "shape", None) or (ONE, ONE)
+            needed += [relation("≤", columns, rows)] * (len({ONE, rows, columns}) == 3)
     known = [*given, *needed]
     signed = {g.subject for g in known if isinstance(g, Has) and g.trait is not Trait.INTEGER}
     signed |= {
@@ -131,7 +135,11 @@ def _parameter_ranges(given: Sequence[Given]) -> Iterator[Given]:
         if isinstance(each, Distributed) and each.law.data in BY_FORMULA:
             density, low, high = each.law.args
             total = Op.SUM if each.law.data == BY_MASS else Op.INTEGRAL
-            yield relation("=", build.bind(total, density, OUTCOME, low, high), ONE)
+            # Where a formula is negative this has no value, which rules out its parameters.
+            # Over an endless range, the search for a change of sign would cost too much.
+            checked = build.cases(density, relation("≥", density, build.ZERO))
+            checked = density if is_infinite(low) or is_infinite(high) else checked
+            yield relation("=", build.bind(total, checked, OUTCOME, low, high), ONE)
             if not any(
                 isinstance(g, ForAll) and density.args[0] in g.relation.symbols for g in given
             ):
