@@ -69,6 +69,9 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
     theory = Theory(claim)
     if ambiguity := theory.ambiguity:
         return Open(Obstacle.UNSTATED, ambiguity)
+    if theory.differentiates_steps:
+        message = "it differentiates the distribution function of a variable that has no law"
+        return Open(Obstacle.UNSTATED, message)
     trial = Trial(theory, budget)
     refuted = trial.run(POINTS_BEFORE_A_PROOF)
     if refuted or not trial.satisfied:

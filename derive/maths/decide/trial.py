@@ -251,7 +251,14 @@ class Trial:
             if start.longest > LAST_COUNTED and start.ranges[key].whole
             if start.ranges[key].admits(value)
         )
-        for key, value in chain(islice(moves, MOST_EDGES), counted):
+        # A claim with a 6 in it may hold up to size 6, and no further.
+        beyond = (
+            (key, value + 1)
+            for value in [c for c in start.constants if start.longest <= c < LARGEST_SIZE][:2]
+            for key in keys[:2]
+            if start.ranges[key].count and start.ranges[key].admits(value + 1)
+        )
+        for key, value in chain(islice(moves, MOST_EDGES), beyond, counted):
             if self.budget.left < stop:
                 break
             if refuted := self._try(start.with_values({key: value})):

@@ -102,7 +102,7 @@ class Glossary:
             is_own = bool(notion.formulas) and names_of(place) <= names_of(notion.formulas[0])
             entry = entry["in_itself" if is_own and not clause.subjects[1:] else "usual"]
         elif isinstance(entry, dict) and not re.search(entry.get("only_with", ""), self._text):
-            raise place.unreadable("its size has to be given")
+            raise place.unreadable(entry["otherwise"])
         templates = self._sense(entry)
         whole = " ".join(templates)
         slots = {str(n): each for n, each in enumerate(notion.formulas, 1)}

@@ -26,6 +26,7 @@ from derive.maths.decide.evaluation.scope import Scope
 from derive.maths.decide.evaluation.unknowns import Range
 from derive.maths.decide.hypotheses.dependence import family
 from derive.maths.decide.hypotheses.rewording import FLIPPED, ORDERS, conjuncts
+from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.numeric import matrices
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value, grid
 
@@ -77,6 +78,8 @@ def _candidates(
     within = _range(scope, variable, domain)
     if theory.is_complex:
         raise NotEvaluable("it has a maximum or minimum among complex numbers")
+    if not domain and _is_constrained(theory, variable):
+        raise NotEvaluable("an equation may restrict the variable of a maximum or minimum")
     if within.choices or within.whole or variable in index_letters(body):
         places = _listed(scope, body, variable, within)
         scopes = [scope.bind(variable, place) for place in places]
@@ -94,6 +97,16 @@ def _candidates(
     ):
         raise NotEvaluable("it has a maximum or minimum of a function that may jump")
     return _peaks(scope, body, variable, within, sense)
+
+
+def _is_constrained(theory: Theory, variable: Term) -> bool:
+    """Whether the letter is given as an optimum, and is also in an equation of its own."""
+    stated = [g for g in theory.given if isinstance(g, Term) and g.data == "="]
+    if not any(variable in each.args and each.has(Op.OPTIMUM) for each in stated):
+        return False
+    own = [each.term for each in theory.constraints if each.term.data == "="]
+    own += [each for each in stated if each.args[0] == variable]
+    return any(variable in each.symbols and not each.has(Op.OPTIMUM) for each in own)
 
 
 def _bound_on(variable: Term, limit: Term) -> tuple[str, Term] | None:

@@ -84,6 +84,19 @@ class Theory(SortedHypotheses):
         return found
 
     @property
+    def differentiates_steps(self) -> bool:
+        """A variable with no law is drawn with a few outcomes, so its cdf is flat in between."""
+        lawless = {name for name in self.random if not self.laws.get(name)}
+        slopes = (p for p in self.dependence.unfolded([self.goal]) if p.op is Op.DERIVATIVE)
+        return any(
+            part.op is Op.RELATION
+            and part.data in ORDERS
+            and lawless & self.dependence.families(part)
+            for slope in (slopes if lawless else ())
+            for part in self.dependence.unfolded(slope.args[:1])
+        )
+
+    @property
     def ambiguity(self) -> str:
         """An equation that ties x to y leaves open whether y moves in a derivative by x."""
         ties = [
