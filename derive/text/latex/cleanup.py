@@ -51,7 +51,10 @@ def _partners(tokens: list[Token]) -> dict[int, int]:
 
 
 def _without_idle_braces(tokens: list[Token]) -> list[Token]:
-    """Drop the braces of `{)}^T`, which cut across brackets, and those of `{=}` and `{-}`."""
+    """Drop the braces of `{)}^T`, which cut across brackets, and those of `{=}` and `{\\Big|}`.
+
+    Equation editors also put braces round the array of a list of cases.
+    """
     idle = set()
     groups: list[list[int]] = []  # the position of a brace, and the brackets open since
     for position, token in enumerate(tokens):
@@ -66,6 +69,8 @@ def _without_idle_braces(tokens: list[Token]) -> list[Token]:
             first, unclosed = groups.pop()
             before = tokens[first - 1].text if first else ""
             lone = position == first + 2 and tokens[first + 1].text in _LONE
+            lone |= position == first + 3 and tokens[first + 1].text in words.SIZES
+            lone |= before == r"\{" and tokens[first + 1].text == r"\begin"
             argument = before in ("^", "_") or before in _SPECIAL or before in words.FONTS
             # An argument that lacks a bracket is left for the parser to report.
             argument |= before in (r"\frac", r"\sqrt") or (before == "}" and position > first + 3)

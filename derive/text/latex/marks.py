@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from derive.text.latex import vocabulary as words
 from derive.text.latex.tokens import NEW_LINE, Token
 
 _BEFORE_AN_OPERAND = words.RELATIONS | words.SIGNS | {"", "(", "[", "{", "&", "\\\\"}
 _OPENS_A_FACTOR = frozenset({"(", "[", r"\frac", r"\begin"})
+_OUTCOMES = {"+": "positive", "-": "negative"}
+_PROBABILITIES = frozenset({"P", "p", r"\Pr"})
+_GIVEN = frozenset({"|", r"\mid"})
 _LOOK_AHEAD = 400
 _DOUBLED = {"<": r"\ll", ">": r"\gg", r"\mid": r"\|"}
 
 
 def with_marks_told(tokens: list[Token]) -> list[Token]:
-    tokens = _with_dots_set_apart(_with_repeats_joined(tokens))
+    tokens = _with_outcomes_named(_with_dots_set_apart(_with_repeats_joined(tokens)))
     texts = ["", *(token.text for token in tokens), "", ""]
     is_open = False
     for at, token in enumerate(tokens):
@@ -32,6 +35,21 @@ def with_marks_told(tokens: list[Token]) -> list[Token]:
             text == "." and after and _is_product(before, tokens[at + 1], token)
         ):
             token.text = r"\cdot"
+    return tokens
+
+
+def _with_outcomes_named(tokens: list[Token]) -> list[Token]:
+    """The lone sign of `P(+ | D)` or `P(D | -)` is the outcome of a test."""
+    texts = [token.text for token in tokens]
+    for at in (at for at in range(1, len(texts)) if texts[at] == "("):
+        if _PROBABILITIES.isdisjoint(texts[max(at - 2, 0) : at]):
+            continue
+        inside = list(takewhile(lambda text: text != ")", texts[at + 1 : at + _LOOK_AHEAD]))
+        is_apart = [True, *(text in _GIVEN or text == "," for text in inside), True]
+        for place, text in enumerate(inside if sum(t in _GIVEN for t in inside) < 2 else ()):
+            if text in _OUTCOMES and is_apart[place] and is_apart[place + 2]:
+                sign = tokens[at + 1 + place]
+                sign.text, sign.note = r"\text", _OUTCOMES[text]
     return tokens
 
 

@@ -103,7 +103,7 @@ SPELLINGS = by_spelling(
         "\\\\": r"\cr \newline",
         r"\%": "%",
         r"\hat": r"\widehat",
-        r"\bar": r"\overline \widebar",
+        r"\bar": r"\overline \widebar \overbar",
         r"\tilde": r"\widetilde",
         r"\ell": "ℓ",
         r"\emptyset": r"\varnothing ∅",
