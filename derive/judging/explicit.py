@@ -17,8 +17,9 @@ from derive.maths.decide.claim import Claim, Tends, describe, stated
 from derive.maths.decide.engine import Result, decide
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
+from derive.reading.explicit.claims import Goal, ShapeClash, Side, UnreadableGiven
 from derive.reading.explicit.goals import claim_of
-from derive.reading.explicit.reader import Goal, ShapeClash, Side, UnreadableGiven, read_claim
+from derive.reading.explicit.reader import read_claim
 from derive.text.backstop import limited
 from derive.text.latex.errors import Unreadable, failure
 from derive.text.latex.tree import NodeKind

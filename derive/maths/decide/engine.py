@@ -12,6 +12,7 @@ from derive.maths.decide.far_out import with_free_waves
 from derive.maths.decide.hypotheses.rewording import conjuncts
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.proving import prove
+from derive.maths.decide.pursuit import Pursuit
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
 from derive.maths.decide.trial import Trial
 from derive.maths.kernel.conditions import domain_conditions
@@ -82,7 +83,7 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
             POINTS_AFTER_A_PROOF if theorem else USUAL_POINTS, hurried=bool(theorem)
         )
         if not theorem:
-            refuted = refuted or trial.branch() or trial.sweep() or trial.search()
+            refuted = refuted or Pursuit(trial).run()
     except OverBudget:
         if not theorem and not trial.has_enough:
             raise

@@ -1,13 +1,16 @@
-"""The "for all" that is left unsaid: `f(x) = x²` and `p_k > 0` are not about one x or k."""
+"""How far a hypothesis reaches: `f(x) = x²` and `p_k > 0` are not about one x or k."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import ForAll, Given, Has, index_letters, indices_of
-from derive.maths.decide.hypotheses.rewording import conjuncts
+from derive.maths.decide import claim
+from derive.maths.decide.claim import Distributed, ForAll, Given, Has, index_letters, indices_of
+from derive.maths.decide.hypotheses.rewording import ORDERS, SIGN_TRAITS, conjuncts
+from derive.reading.explicit.facts import as_limits
 
 
 def generalised(stated: Term, goal: Term, given: Sequence[Given]) -> Given:
@@ -82,3 +85,44 @@ def _are_letters(arguments: Sequence[Term]) -> bool:
     )
     starts = len(arguments) == 1 and bool(arguments[0].args)
     return plain and not starts and len({*arguments}) == len(arguments)
+
+
+def on_its_support(given: Given, others: Sequence[Given]) -> Given:
+    """A density that has one formula, on an interval, is 0 elsewhere."""
+    if not isinstance(given, Distributed) or given.law.data not in claim.BY_FORMULA:
+        return given
+    density, *ends = given.law.args
+    cases = [
+        g
+        for g in others
+        if isinstance(g, ForAll) and g.relation.args[0].args[:1] == density.args[:1]
+    ]
+    for limit in (
+        (part for each in cases[0].where for part in conjuncts(each)) if len(cases) == 1 else ()
+    ):
+        if limit.data in ORDERS and (variable := cases[0].variables[0]) in limit.args:
+            at = limit.args.index(variable)
+            is_upper, end = (limit.data in "<≤") == (at == 0), limit.args[1 - at]
+            if given.law.data == claim.BY_MASS and limit.data in "<>":
+                end = build.add(end, build.number(-1 if is_upper else 1))
+            ends[is_upper] = end
+    return replace(given, law=build.distribution(given.law.data, density, *ends))
+
+
+def quantified(
+    given: Given, variables: tuple[Term, ...], where: tuple[Term, ...]
+) -> Iterator[Given]:
+    if not variables:
+        yield given
+    elif isinstance(given, ForAll):
+        own = tuple(dict.fromkeys((*variables, *given.variables)))
+        yield ForAll(own, given.relation, (*where, *given.where))
+    elif isinstance(given, Term):
+        yield ForAll(variables, given, where)
+    elif isinstance(given, Has) and isinstance(given.subject, Term) and given.subject.op is Op.CALL:
+        if given.trait in SIGN_TRAITS:
+            yield from (ForAll(variables, each, where) for each in as_limits(given))
+        else:
+            yield Has(given.subject.args[0], given.trait)
+    else:
+        yield given

@@ -8,8 +8,8 @@ from derive.maths.algebra.growth import BIG_O, orders_in
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import MOD, Claim, Tends
 from derive.maths.decide.hypotheses.rewording import terms_of
+from derive.reading.explicit.claims import Goal
 from derive.reading.explicit.facts import SIGNS
-from derive.reading.explicit.reader import Goal
 from derive.reading.explicit.unsaid import BOUNDS_OF_GROWTH
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
