@@ -18,8 +18,12 @@ MOD, GCD, LCM, TOTIENT, RANK, COUNT = (
 SUM_NORM, MAX_NORM = (build.symbol(rf"\|\cdot\|_{{{order}}}") for order in ("1", r"\infty"))
 NTH_DERIVATIVE = build.symbol(r"\mathrm{D}")  # of a body, by a variable, so many times
 PREIMAGE = build.symbol(r"\mathrm{preimage}")  # where a body, in a variable, has this value
+ADJUGATE, MOEBIUS, DIVISORS, PRIME_DIVISORS = (
+    build.symbol(rf"\mathrm{{{name}}}") for name in ("adj", "moebius", "divisors", "primedivisors")
+)
 STANDARD_FUNCTIONS = frozenset(
     {MOD, GCD, LCM, TOTIENT, RANK, COUNT, SUM_NORM, MAX_NORM, NTH_DERIVATIVE, PREIMAGE}
+    | {ADJUGATE, MOEBIUS, DIVISORS, PRIME_DIVISORS}
 )
 
 # The kinds of optimum that need not be reached. A page does not tell them from "max" and "min".
@@ -41,7 +45,12 @@ class Property(StrEnum):
     UPPER_TRIANGULAR = "upper triangular"
     PERMUTATION = "a permutation matrix"
     ONE_HOT = "a standard basis vector"
-    MONOTONE = "strictly monotone"
+    MONOTONE = "monotone"
+    MAY_BE_FLAT = "monotone, but not strictly"
+    ONE_TO_ONE = "one to one"
+    CONSTANT = "a constant function"
+    CRITICAL = "a function with a critical point"
+    SET = "a set"
     CONTINUOUS = "continuous"
     SMOOTH = "smooth"
     CONVEX = "convex"

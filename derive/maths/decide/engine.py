@@ -14,6 +14,7 @@ from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.proving import prove
 from derive.maths.decide.pursuit import Pursuit
 from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
+from derive.maths.decide.smoothness import unsampled_jumps, unsampled_kinks
 from derive.maths.decide.trial import Trial
 from derive.maths.kernel.conditions import domain_conditions
 from derive.maths.kernel.inference import Theorem
@@ -74,6 +75,7 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
         message = "it differentiates the distribution function of a variable that has no law"
         return Open(Obstacle.UNSTATED, message)
     trial = Trial(theory, budget)
+    trial.special = unsampled_jumps(theory)
     refuted = trial.run(POINTS_BEFORE_A_PROOF)
     if refuted or not trial.satisfied:
         return refuted or trial.unsatisfied()
@@ -89,6 +91,8 @@ def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
             raise
     if refuted:
         return refuted
+    if message := unsampled_kinks(theory, budget):
+        return Open(Obstacle.UNSTATED, message)
     is_defined = trial.held or not trial.problems[Undefined]
     if theorem and is_defined and not trial.failure:
         return theorem

@@ -13,7 +13,7 @@ from derive.maths.algebra.shorthand import MINUS_INFINITY
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.context import Context, Stuck
 from derive.maths.calculus.limits import limit
-from derive.maths.decide.claim import Claim
+from derive.maths.decide.claim import COUNT, STANDARD_FUNCTIONS, Claim
 from derive.maths.decide.hypotheses.dependence import family
 from derive.maths.decide.hypotheses.rewording import ORDERS
 from derive.maths.decide.hypotheses.theory import Theory
@@ -74,14 +74,17 @@ def _is_tied(symbol: Term, theory: Theory) -> bool:
 
 def _sizes_that_may_break(inequality: Term) -> frozenset[Term]:
     """A bound with a constant in it can hold for every length of sum or vector that is drawn."""
-    if max(map(_largest_constant, inequality.args)) <= 2:
+    if max(map(largest_constant, inequality.args)) <= 2:
         return frozenset()
     parts = list(inequality.walk())
     sizes = (size for part in parts for size in part.shape or ())
     ends = (part.args[3] for part in parts if part.op in _RANGED and len(part.args) == 4)
     counted = (part.args[0] for part in parts if part.data in ("factorial", "binomial"))
     bound = {part.args[1] for part in parts if part.op in _RANGED}
-    return build.group(*sizes, *ends, *counted).symbols - (bound - inequality.symbols)
+    sets = [part.args[2] for part in parts if part.op in _RANGED and len(part.args) == 3]
+    sets += [part.args[1] for part in parts if part.op is Op.CALL and part.args[0] == COUNT]
+    found = build.group(*sizes, *ends, *counted, *sets).symbols - STANDARD_FUNCTIONS
+    return found - (bound - inequality.symbols)
 
 
 def _fails_in_the_end(inequality: Term, variable: Term, known: Assumptions, budget: Budget) -> bool:
@@ -96,10 +99,10 @@ def _fails_in_the_end(inequality: Term, variable: Term, known: Assumptions, budg
     return False
 
 
-def _largest_constant(term: Term) -> int:
+def largest_constant(term: Term) -> int:
     """Apart from those that are exponents or subscripts."""
     if term.op is Op.NUMBER:
         return int(max(abs(term.data.numerator), term.data.denominator))
     is_plain_power = term.op is Op.POWER and term.args[0].symbols
     parts = () if term.op is Op.SYMBOL else term.args[:1] if is_plain_power else term.args
-    return max(map(_largest_constant, parts), default=0)
+    return max(map(largest_constant, parts), default=0)

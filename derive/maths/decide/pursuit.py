@@ -12,10 +12,12 @@ from flint import fmpq
 from derive.maths.algebra import build
 from derive.maths.decide import goals
 from derive.maths.decide.branches import branches
+from derive.maths.decide.claim import STANDARD_FUNCTIONS
 from derive.maths.decide.evaluation.unknowns import Style, Unknowns, rounded
-from derive.maths.decide.far_out import is_wave
+from derive.maths.decide.far_out import is_wave, largest_constant
 from derive.maths.decide.hypotheses.patterns import Constraint
 from derive.maths.decide.hypotheses.rewording import ORDERS
+from derive.maths.decide.residues import period, steps_in
 from derive.maths.decide.results import Refuted
 from derive.maths.decide.search import Found, GapAt, Trend, descend, go_far, grow, troughs_sink
 from derive.maths.decide.trial import MOST_DRAWS, STRICT, STYLES, WORK_FOR_MORE_POINTS, Trial
@@ -25,6 +27,7 @@ SEARCH_STEPS = 200
 MOST_EDGES = 40
 MOST_BRANCHES = 12
 LAST_COUNTED = 64
+LONGEST_DRAWN_PERIOD, LONGEST_PERIOD = 24, 2000
 DESCENTS = 4
 # The largest counts at which an inequality is tried, where they are cheap and where they are not.
 LARGEST_COUNT, LARGEST_SIZE = 1024, 16
@@ -46,7 +49,7 @@ class Pursuit:
         self.theory, self.goal = trial.theory, trial.goal
 
     def run(self) -> Refuted | None:
-        return self._branch() or self._sweep() or self._search()
+        return self._branch() or self._sweep() or self._cycle() or self._search()
 
     def _branch(self) -> Refuted | None:
         """Try some points in each of the ways in which a hypothesis can hold."""
@@ -89,6 +92,38 @@ class Pursuit:
                 break
             if refuted := self.trial.attempt(start.with_values({key: value})):
                 return refuted
+        return None
+
+    def _cycle(self) -> Refuted | None:
+        """Try a whole period of its remainders, or else note that an exception may lie in it."""
+        trial, goal = self.trial, self.theory.written_out(self.goal)
+        steps = steps_in(goal)
+        if not steps or not trial.closest or trial.is_exhausted:
+            return None
+        letters = sorted(build.group(*steps).symbols - STANDARD_FUNCTIONS, key=repr)
+        length = max(period(steps, letter) for letter in letters)
+        is_bound = goal.data in ORDERS and largest_constant(goal) > LONGEST_DRAWN_PERIOD
+        if length <= LONGEST_DRAWN_PERIOD and not is_bound:
+            return None
+        doubt = "its remainders or floors may have an exception that is too rare to be drawn"
+        before, trial.beyond = trial.beyond, doubt
+        start = trial.closest[0][-1]
+        keys = list(start.values)
+        if len(keys) != 1 or not (within := start.ranges[keys[0]]).whole:
+            return None
+        stop = self.budget.left - 3 * WORK_FOR_MORE_POINTS
+        reach = min(max(length, LAST_COUNTED), LONGEST_PERIOD)
+        ends = [int(end.floor()) for end in (within.low, within.high) if isinstance(end, fmpq)]
+        for middle in ends or [0]:
+            for value in map(fmpq, range(middle - reach, middle + reach + 1)):
+                if self.budget.left < stop:
+                    return None
+                if within.admits(value) and (
+                    refuted := trial.attempt(start.with_values({keys[0]: value}))
+                ):
+                    return refuted
+        if 1 < length <= reach and not within.prime:
+            trial.beyond = before
         return None
 
     def _search(self) -> Refuted | None:

@@ -41,7 +41,7 @@ def is_on_axis(axis: Term, vector: Term) -> list[Given]:
     stated = relation("=", entry, build.function("kronecker_delta", axis, OTHER))
     size = build.dimensions(vector)[0]
     if axis.op is Op.SYMBOL and axis in vector.args:
-        return [ForAll((axis, OTHER), stated), relation("≤", axis, size)]
+        return [ForAll((axis, OTHER), stated), *[relation("≤", axis, size)] * (axis != EACH)]
     return [ForAll((OTHER,), stated), relation("≤", ONE, axis), relation("≤", axis, size)]
 
 

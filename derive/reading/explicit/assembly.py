@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -36,7 +37,7 @@ from derive.reading.explicit.claims import (
 )
 from derive.reading.explicit.descriptions import FactReader
 from derive.reading.explicit.drafting import ClaimDrafter
-from derive.reading.explicit.facts import Facts, as_limits
+from derive.reading.explicit.facts import Facts, Shape, as_limits
 from derive.reading.explicit.generality import generalised, on_its_support, quantified
 from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula
@@ -44,7 +45,7 @@ from derive.reading.explicit.sentences import (
     Clause,
     Sentence,
 )
-from derive.reading.explicit.shapes import shaper_for
+from derive.reading.explicit.shapes import shaper_for, sizes_stated_twice
 from derive.reading.notation import objects
 from derive.reading.notation.spelling import BOLD
 from derive.reading.repair.edits import edits_of
@@ -93,15 +94,19 @@ class Assembly:
         said = [f for each in self.stated for f in (each.facts, each.limits)]
         self.shaper = shaper_for(rows, said, self.known, self.usage)
         given = [g for each in self.stated for g in self._typed(each)]
+        given += [build.relation("=", *map(self._term, pair)) for pair in sizes_stated_twice(said)]
         with naming(None):
             shaped = [self.shaper.term(side) for row in rows for side in row]
         facts = [each.facts for each in self.stated]
         functions = [self.shaper.term(f) for each in facts for f in each.functions]
+        clauses = (c for each in self.stated for c in each.sentence.clauses)
+        written = [*formulas, *(each.relation for each in clauses if each.relation)]
         self.meanings = meanings.Meanings(
             [*shaped, *(term for each in given for term in terms_of(each))],
             [*given, *self.inherited],
             functions,
             [self.shaper.term(f) for each in facts for f in each.totients],
+            has_partials=any(re.search(r"\\partial|∂", each.span.source.text) for each in written),
         )
         whole = build.group(*map(self.meanings.of, shaped))
         given = self._completed(whole, [changed(g, self.meanings.of) for g in given], functions)
@@ -159,11 +164,22 @@ class Assembly:
         with naming(stated.text):
             given = [self._shaped(each) for each in stated.facts.given]
             given += [g for subject, make in stated.facts.later for g in make(self._term(subject))]
+            given += [each for shape in stated.facts.shapes for each in self._sized(shape)]
             variables = tuple(dict.fromkeys(map(self._term, stated.variables)))
             where = tuple(t for each in stated.limits.given for t in as_limits(self._shaped(each)))
             if stated.sentence.here:
                 return [Here(each) if isinstance(each, Term) else each for each in given]
             return [q for each in given for q in quantified(each, variables, where)]
+
+    def _sized(self, shape: Shape) -> Iterator[Term]:
+        """A formula has its sizes from its parts, so any that are stated of it say more."""
+        stated = [self._term(size) for size in shape.sizes if size != build.ONE]
+        if stated and shape.subject.op not in (Op.SYMBOL, Op.CALL, Op.NUMBER):
+            own = [size for size in self._term(shape.subject).shape or () if size != build.ONE]
+            if len(own) != len(stated):
+                raise Unreadable(Code.UNSUPPORTED, "its parts do not have such a shape", 0, 0)
+            pairs = zip(own, stated, strict=True)
+            yield from (build.relation("=", *pair) for pair in pairs if pair[0] != pair[1])
 
     def _shaped(self, given: Given) -> Given:
         def each(terms: Sequence[Term]) -> tuple[Term, ...]:
@@ -192,16 +208,18 @@ class Assembly:
                 done.append(generalised(part, goal, given) if isinstance(part, Term) else part)
                 self.guesses += [describe(done[-1])] * (done[-1] is not part)
         done = [*(on_its_support(each, done) for each in done), *self.inherited]
-        done += self._monotone(done)
+        done += self._one_to_one(done)
         constants = [self.shaper.term(c) for each in self.stated for c in each.facts.constants]
         chance = list(unsaid.by_chance(goal, done, constants))
         self.guesses += map(describe, chance)
         if self.meanings.is_partial:
             done += [Has(each, claim.Property.UNEXPLAINED) for each in self.meanings.formulas]
+        named = [self.shaper.term(n) for each in self.stated for n in each.facts.named]
+        done = [*unsaid.with_free_sets(done), *unsaid.only_named(named, done)]
         return [*done, *chance, *unsaid.unexplained(goal, [*done, *chance], functions)]
 
-    def _monotone(self, given: Sequence[Given]) -> list[Given]:
-        """A function that has an inverse, and no formula, is drawn as one that rises or falls."""
+    def _one_to_one(self, given: Sequence[Given]) -> list[Given]:
+        """A function that has an inverse, and no formula, has to be drawn with one."""
         heads = {
             stated.args[0].args[0].data
             for each in given
@@ -209,7 +227,7 @@ class Assembly:
             if stated.args[0].op is Op.CALL
         }
         names = sorted(self.meanings.inverted - heads)
-        return [Has(build.symbol(name), claim.Property.MONOTONE) for name in names]
+        return [Has(build.symbol(name), claim.Property.ONE_TO_ONE) for name in names]
 
     def _goals(self, clause: Clause, given: tuple[Given, ...]) -> Iterator[Goal]:
         reader, formula = FactReader(self.drafter), clause.relation

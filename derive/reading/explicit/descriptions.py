@@ -48,6 +48,7 @@ from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Description
 from derive.reading.notation import drafts, probability
 from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+from derive.reading.notation.spelling import letter_in
 from derive.text.latex.errors import Unreadable
 from derive.text.results import Code
 
@@ -103,17 +104,31 @@ class FactReader(RelationReader):
         is_function |= "function" in said or (
             bool(roles & {"CONTINUOUS", "INCREASING", "DECREASING"}) and "RANDOM" not in roles
         )
+        if "constant" in said:
+            is_function |= all(each.op is Op.CALL for each in subjects)
+            is_function |= all(self.drafter.usage.ordinary.get(each.data) for each in subjects)
+            roles |= {"CONSTANT"} if is_function else set()
+        if "MONOTONE" in said and "sequence" in said:
+            raise clause.subjects[0].unreadable("it does not say whether it rises or falls")
+        if "weak" in said and "sequence" not in said:
+            roles |= {"MAY_BE_FLAT"}
         if "INVERTIBLE" in roles and is_function and "matrix" not in said:
             said = replace(said, roles=said.roles - {"square"})
-            roles = roles - {"INVERTIBLE", "square"} | {"MONOTONE"}
+            roles = roles - {"INVERTIBLE", "square"} | {"ONE_TO_ONE"}
         if "standard" in said or "kronecker" in said or "imaginary" in said:
             if any(s.op is Op.SYMBOL and s.data not in _STANDARD_LETTERS for s in subjects):
                 raise clause.subjects[0].unreadable("this letter cannot be given that meaning")
             return
+        if "vector" in said and said.roles & {"matrix", "square", "identity"}:
+            raise clause.subjects[0].unreadable(
+                "some of its words are for a matrix, and not a vector"
+            )
         if "local" in said and (roles - _REGULARITY or said.notions):
             raise clause.subjects[0].unreadable("what holds only on part of its domain is not read")
         roles = roles - {"CONTINUOUS", "SMOOTH"} if "local" in said else roles
         for subject in subjects:
+            if arguments := self._named(said, "argument"):
+                self._varies_with(subject, arguments, clause.subjects[0])
             if subject.op is Op.CALL and is_function:
                 self.facts.given.append(DependsOn(subject.args[0], subject.args[1:]))
                 subject = subject.args[0]
@@ -121,11 +136,28 @@ class FactReader(RelationReader):
                 continue
             if is_function:
                 self.facts.functions.append(subject)
-            self.has(subject, roles)
+            if "basis" in said and (axis := _axis_of(subject)):
+                self.facts.later.append((subject, partial(is_on_axis, axis)))
+            self.has(subject, roles - {"ONE_HOT"} if "basis" in said and axis else roles)
             self._shape(subject, said, len(subjects))
             self.facts.given += map(for_each, self._of_each(subject, said, is_function))
             self._of_chance(subject, said, clause.subjects[0])
+        if clause.listed and said.roles >= {"disjoint", "exhaustive"}:
+            ends = [self.term(clause.subjects[at]) for at in (0, -1)]
+            if len(subjects) != 1 or any(len(end.args) != 1 for end in ends):
+                raise clause.subjects[0].unreadable("these events are not one numbered family")
+            self.facts.given += _partition(subjects[0], *(end.args[0] for end in ends))
+            said = replace(said, roles=said.roles - {"disjoint", "exhaustive"})
         self.facts.given += self._of_all(subjects, said)
+
+    def _varies_with(self, subject: Term, arguments: list[Term], place: Formula) -> None:
+        """It is "differentiable in θ"."""
+        if subject.op is not Op.CALL:
+            self.facts.given.append(DependsOn(subject, tuple(arguments)))
+        elif any(
+            v not in subject.symbols and v.data not in subject.args[0].data for v in arguments
+        ):
+            raise place.unreadable("it is not written as a function of that")
 
     def _named(self, said: Description, role: str) -> list[Term]:
         return [self.term(formula) for formula in said.formulas.get(role, ())]
@@ -154,7 +186,7 @@ class FactReader(RelationReader):
             self.member(subject, self.tree(formula))
         if said.roles & {"constant", "certain", "scalar"} and "RANDOM" not in said:
             self.facts.constants.append(subject)
-        if "constant" in said and "function" not in said and subject.op is Op.SYMBOL:
+        if "constant" in said and subject not in self.facts.functions and subject.op is Op.SYMBOL:
             self.facts.given.append(DependsOn(subject, ()))
         for role in sorted(said.roles & OF_ARRAYS.keys()):
             if role != "orthogonal" or is_square:
@@ -164,6 +196,8 @@ class FactReader(RelationReader):
         yield from self._bounds(subject, said, is_function)
         if "timed" in said:
             yield DependsOn(subject, (build.symbol("t"),))
+        if "named" in said:
+            self.facts.named.append(subject)
         if "quantity" in said:
             yield Has(subject, Trait.POSITIVE)
         for each in self._named(said, "axis"):
@@ -177,10 +211,10 @@ class FactReader(RelationReader):
                 yield Has(subject, Property[role.upper()])
             elif role in said:
                 yield from (claim.is_whole(subject), remainder_is(subject, TWO, left_over))
-        for role, sign in (("INCREASING", "<"), ("DECREASING", ">")):
+        for role, sign in (("INCREASING", "<≤"), ("DECREASING", ">≥")):
             if role in said and "sequence" in said:
                 pair = (build.symbol(subject.data, i) for i in (EACH, build.add(EACH, ONE)))
-                yield relation(sign, *pair)
+                yield relation(sign["weak" in said], *pair)
         yield from (remainder_is(subject, each) for each in self._named(said, "multiple"))
         yield from (coprime(subject, each) for each in self._named(said, "coprime"))
         for each in self._named(said, "perpendicular"):
@@ -196,7 +230,10 @@ class FactReader(RelationReader):
             self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
             self.facts.later.append((matrix, partial(has_eigenvalue, subject)))
         if variables := self._named(said, "variable"):
-            yield DependsOn(subject, tuple(variables))
+            listed = (
+                each.args if each.op in (Op.TUPLE, Op.MATRIX) else [each] for each in variables
+            )
+            yield DependsOn(subject, tuple(part for each in listed for part in each))
         yield from self._by_formula(subject, said)
         if "totient" in said:
             self.facts.totients.append(subject)
@@ -326,7 +363,9 @@ class FactReader(RelationReader):
     def _parameters(self, name: str, known: dict[str, list[Term]], said: Description) -> list[Term]:
         listed = [*self._named(said, "size"), *known["parameter"]]
         listed = [
-            part for each in listed for part in (each.args if each.op is Op.TUPLE else [each])
+            part
+            for each in listed
+            for part in (each.args if each.op in (Op.TUPLE, Op.MATRIX) else [each])
         ]
         for formula in said.formulas.get("interval", ()):
             listed += map(self.drafter.term, self.tree(formula).core.children[0].items)
@@ -359,6 +398,11 @@ class FactReader(RelationReader):
             if "disjoint" in said and len(subjects) == 1:
                 stated.append(relation("=", build.probability("p", [one, other]), ZERO))
 
+        if "spanning" in said:
+            if "function" in said or any(map(index_letters, subjects)):
+                raise Unreadable(Code.UNSUPPORTED, "this is read only of vectors with names", 0, 0)
+            gram = drafts.grid([[drafts.inner(u, v) for v in subjects] for u in subjects])
+            yield relation("≠", Term(Op.DETERMINANT, (gram,)), ZERO)
         for total in self._named(said, "total"):
             yield self._with_total(subjects, total)
         if "disjoint" in said and subjects[1:]:
@@ -391,6 +435,23 @@ def cases_of_one_variable(events: Sequence[Term], exhaustive: bool) -> Iterator[
     yield from (Has(which, Trait.RANDOM), relation("∈", which, build.group(*values)))
     for event, value in zip(events, values, strict=False):
         yield relation("=", event, relation("=", which, value))
+
+
+def _axis_of(vector: Term) -> Term | None:
+    """The name of a standard basis vector may say which it is, as e₂ and j do."""
+    letter = letter_in(vector.data) if vector.op is Op.SYMBOL else ""
+    if letter == "e" and len(vector.args) == 1:
+        return vector.args[0]
+    axis = next((each.index(letter) for each in ("ijk", "xyz") if letter in [*each]), None)
+    is_marked = letter in "ijk" or "hat" in vector.data
+    return build.number(axis + 1) if axis is not None and is_marked else None
+
+
+def _partition(member: Term, first: Term, last: Term) -> Iterator[Given]:
+    which = build.symbol(f"#which{member.key}")
+    yield from (Has(which, Trait.RANDOM), Has(which, Trait.INTEGER))
+    yield from (relation("≤", first, which), relation("≤", which, last))
+    yield ForAll((EACH,), relation("=", member, relation("=", which, EACH)))
 
 
 def coprime(one: Term, other: Term) -> Term:

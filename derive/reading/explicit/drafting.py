@@ -8,6 +8,7 @@ from itertools import pairwise
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import BOUNDS, is_whole
+from derive.reading.explicit.operators import OWN_VARIABLE, standing_for, with_operators
 from derive.reading.notation import drafts
 from derive.reading.notation.conventions import OPTIMA
 from derive.reading.notation.derivatives import is_derivative
@@ -78,6 +79,16 @@ class ClaimDrafter(TreeDrafter):
             self.known[node] = found
         found = super().term(node)
         return _with_bounds(found, self._bounds(node)) if found.has(Op.OPTIMUM) else found
+
+    def raised(self, base: Term, uppers: Sequence[Node]) -> Term:
+        """Where x is itself a function, the prime of `(xy)'` is no derivative by x."""
+        primes = uppers[0].core.text if uppers else ""
+        moves = "x" in self.usage.functions and build.symbol("x") in base.symbols
+        if moves and {*primes} == {"'"} and base.args and not self.usage.primes_transpose:
+            for _ in primes:
+                base = build.derivative(base, OWN_VARIABLE)
+            uppers = uppers[1:]
+        return super().raised(base, uppers)
 
     def _bounds(self, node: Node) -> dict[tuple[Term, str], str]:
         """The variables over which it takes a supremum or an infimum."""
@@ -178,11 +189,10 @@ class ClaimDrafter(TreeDrafter):
 
     def product(self, items: Sequence[Node]) -> Term:
         joined: list[Node] = []
-        for item in items:
+        for item in with_operators(self, items):
             before = joined[-1] if joined else None
             if before and (value := self._derivative_at(before, item)):
-                whole = item.made(NodeKind.GROUP, "", item.made(NodeKind.NUMBER, "1"))
-                self.known[whole], joined[-1] = value, whole
+                joined[-1] = standing_for(self, item, value)
             else:
                 joined.append(item)
         found = super().product(joined)

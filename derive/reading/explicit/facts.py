@@ -64,6 +64,7 @@ class Facts:
     later: list[tuple[Term, Callable[[Term], Sequence[Given]]]] = field(default_factory=list)
     constants: list[Term] = field(default_factory=list)
     functions: list[Term] = field(default_factory=list)
+    named: list[Term] = field(default_factory=list)
     totients: list[Term] = field(default_factory=list)
     identity: Term | None = None
 

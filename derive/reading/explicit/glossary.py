@@ -10,7 +10,15 @@ from typing import Any
 
 from derive.reading.explicit.pieces import Formula, glossary
 from derive.reading.explicit.sentences import Clause, Notion, Sentence
-from derive.reading.explicit.slots import count_of, is_member, letters_of, names_of, part_of
+from derive.reading.explicit.slots import (
+    count_of,
+    is_member,
+    letters_of,
+    names_of,
+    part_of,
+    unknown_of,
+    written_for,
+)
 
 _SPARE_LETTERS = (
     *(r"\xi", r"\kappa", r"\iota", r"\eta", r"\upsilon", r"\tau", r"\nu", r"\zeta", r"\omega"),
@@ -98,7 +106,15 @@ class Glossary:
 
     def _meaning(self, notion: Notion, clause: Clause, is_general: bool) -> Iterator[str]:
         entry, place = glossary()["notions"][notion.key], clause.subjects[0]
-        if isinstance(entry, dict) and "in_itself" in entry:
+        if isinstance(entry, dict) and "of_functions" in entry and unknown_of(notion.formulas[0]):
+            for subject in clause.subjects:
+                name, equation = part_of(subject, "name"), written_for(notion.formulas[0], subject)
+                yield entry["of_functions"].replace("<x>", name).replace("<equation>", equation)
+            return
+        if isinstance(entry, dict) and "rival_with" in entry:
+            pattern = entry["rival_with"].replace("<x>", re.escape(part_of(place, "head")))
+            entry = entry["rival"] if re.search(pattern, self._text) else entry
+        elif isinstance(entry, dict) and "in_itself" in entry:
             is_own = bool(notion.formulas) and names_of(place) <= names_of(notion.formulas[0])
             entry = entry["in_itself" if is_own and not clause.subjects[1:] else "usual"]
         elif isinstance(entry, dict) and not re.search(entry.get("only_with", ""), self._text):

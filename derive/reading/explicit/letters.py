@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.explicit.pieces import Formula
 from derive.reading.explicit.sentences import Clause, Sentence
 from derive.reading.notation import conventions
-from derive.reading.notation.spelling import Spelling, letter_of, spell, unscripted
+from derive.reading.notation.spelling import Spelling, bracket_of, letter_of, spell, unscripted
 from derive.reading.notation.survey import survey
 from derive.reading.notation.usage import Usage
 from derive.text.latex.tree import Node, NodeKind
@@ -55,14 +57,21 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     roles = {role for c in clauses if c.description for role in c.description.roles}
     nodes = [node for f in formulas for tree in f.run.trees for node in tree.walk()]
     has_arrays = roles & _ARRAYS or any(each.shape for each in known) or any(map(_is_space, nodes))
+    has_arrays = has_arrays or any(map(_names_a_triple, stated))
     spoken = [words for role, words in _SPOKEN.items() if role in roles]
     spoken += ["matrix vector"] * bool(has_arrays) + ["natural log; gamma; expected variance"]
     spoken += ["cross product"] * bool(has_arrays)
+    is_plane = not has_arrays and _is_in_the_plane(formulas)
+    spoken += ["laplacian"] * is_plane
     sets = {
         f for c in clauses if c.relation and c.relation.signs[0] == r"\in" for f in [c.relation]
     }
     usage = survey((f.run for f in formulas if f.signs or f not in sets), "; ".join(spoken))
     usage.levels.clear()
+    usage.values |= {"z"} & {
+        node.text for node in nodes if is_plane and node.kind is NodeKind.LETTER
+    }
+    _note_constant_functions(usage, stated, nodes)
     whole = _note_declarations(usage, [*stated, *ranges])
     for clause in ranges:
         heads = [*clause.subjects, *filter(None, [clause.relation])]
@@ -90,6 +99,7 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     if "i" not in declared and any(letter_of(part) == "i" for e in exponents for part in e.walk()):
         usage.prose += "; imaginary"
         usage = _afresh(usage)
+    _note_ordinary(usage, stated, nodes)
     usage.assigned -= _imaginary_letters(stated)
     for clause in stated:
         _note_complex(usage, clause)
@@ -98,6 +108,33 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     elif usage.says("imaginary"):
         usage.assigned.add("i")
     return usage
+
+
+def _note_ordinary(usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node]) -> None:
+    """ψ is the digamma function only beside Γ, and the p(t) of an ODE is no probability."""
+    texts = {node.text for node in nodes}
+    roles = {role for each in stated if each.description for role in each.description.roles}
+    if r"\Gamma" not in texts and "standard" not in roles:
+        usage.ordinary[r"\psi"] = True
+    has_chance = roles & {"RANDOM", "EVENT"} or texts & {"E", "|", "log", "ln", r"\sum", r"\int"}
+    called = [(head, inside) for head, inside in _calls(nodes) if head.letter in "pqP"]
+    if "'" in texts and not has_chance and all(letter_of(x) in ("x", "t") for _, x in called):
+        usage.ordinary |= {head.label: True for head, _ in called}
+
+
+def _calls(nodes: Sequence[Node]) -> Iterator[tuple[Spelling, Node]]:
+    """Each name that a round bracket follows, with what is in the bracket."""
+    for node in nodes:
+        for head, after in pairwise(node.children) if node.kind is NodeKind.PRODUCT else ():
+            if (bracket := bracket_of(after, ("(",))) and (name := spell(head)):
+                yield name, bracket.children[0]
+
+
+def _is_in_the_plane(formulas: Sequence[Formula]) -> bool:
+    """Whether it has a ∇² that can only be the Laplacian in x, y and perhaps z."""
+    text = "".join(" ".join(each.span.text for each in formulas).split())
+    has_axes = "(x,y" in text or bool(re.search(r"x\^\{?2\}?[-+]y\^\{?2", text))
+    return has_axes and r"\nabla^" in text and not re.search(r"\\begin|det|tr|succ", text)
 
 
 def _afresh(usage: Usage) -> Usage:
@@ -110,9 +147,37 @@ def _imaginary_letters(clauses: Sequence[Clause]) -> set[str]:
     return {name.letter for c in said for each in c.subjects if (name := _named(each))}
 
 
+def _names_a_triple(clause: Clause) -> bool:
+    """`u = (1, 2, 3)`, so that a × of it is a cross product."""
+    stated = clause.relation
+    right = stated.run.trees[-1].core if stated and stated.signs == ["="] else None
+    return bool(right and right.kind is NodeKind.BRACKET and len(right.children[0].items) == 3)
+
+
 def _is_space(node: Node) -> bool:
     base, _, upper = unscripted(node)
     return base.font == "mathbb" and base.text in "RC" and bool(upper and not upper.is_mark("+"))
+
+
+def _note_constant_functions(usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node]) -> None:
+    """What is constant, and only ever stands as in `f(1)` or `f'(x)`, is a function."""
+    for clause in stated:
+        said = clause.description
+        for subject in clause.subjects if said and "constant" in said else ():
+            if said is None or not (name := _named(subject)):
+                continue
+            if "unvarying" not in said and name.letter not in conventions.FUNCTION_LETTERS:
+                continue
+            places = [x.core.kind for head, x in _calls(nodes) if head.label == name.label]
+            uses = sum(node.kind is NodeKind.LETTER and node.text == name.letter for node in nodes)
+            declared = sum(
+                letter_of(each.run.trees[0]) == name.letter for c in stated for each in c.subjects
+            )
+            is_plain = {NodeKind.NUMBER, NodeKind.LETTER, NodeKind.LIST} & {*places}
+            if is_plain and len(places) + declared >= uses:
+                usage.ordinary[name.label] = True
+                usage.values.discard(name.label)
+                usage.signs["primed factor"] = 0
 
 
 def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
@@ -134,6 +199,8 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
                 roles, subjects = {"function"}, subjects[:-2]
         for formula, side in subjects:
             tree, name = formula.sides[side].tree, _named(formula, side)
+            if name and ("basis" in roles or (clause.listed and clause.subjects)):
+                whole |= {letter_of(lower) for lower in name.lowers} - {""}
             if (
                 name is None
                 or tree is None
@@ -141,7 +208,9 @@ def _note_declarations(usage: Usage, clauses: Sequence[Clause]) -> set[str]:
                 or ("mentioned" in roles and len(tree.factors) == 1)
             ):
                 continue
-            if roles & _FUNCTIONS and "RANDOM" not in roles:
+            if said and name.lowers and ("sequence" in said or "spectrum" in said):
+                whole |= {letter_of(lower) for lower in name.lowers} - {""}
+            elif roles & _FUNCTIONS and "RANDOM" not in roles:
                 usage.functions.add(name.label)
                 usage.values.discard(name.label)
                 usage.ordinary[name.label] = True
@@ -215,6 +284,7 @@ def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
         and name.core.kind is NodeKind.LETTER
         if name.stem not in conventions.MOMENTS and name.stem != "I"
         for lower in name.lowers
+        if not _is_partial(name, lower, nodes)
     ]
     bound = {
         letter_of(next(part for part in node.children[1].walk() if part.kind is NodeKind.LETTER))
@@ -235,6 +305,15 @@ def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
         usage.subscripts |= {(letter, max(len(each.factors), len(each.items))) for each in lowers}
         if (letter, 1) in usage.subscripts and all(map(_may_be_one_index, lowers)):
             usage.subscripts.discard((letter, 2))
+
+
+def _is_partial(name: Spelling, lower: Node, nodes: Sequence[Node]) -> bool:
+    """The `u_{xt}` of a function that is also written `u(x, t)`."""
+    below = {letter_of(each) for each in lower.factors}
+    return "" not in below and any(
+        head.letter == name.letter and not head.lowers and below <= {*map(letter_of, inside.items)}
+        for head, inside in _calls(nodes)
+    )
 
 
 def _may_be_one_index(lower: Node) -> bool:

@@ -7,14 +7,18 @@ from collections.abc import Collection, Sequence
 
 from derive.maths.algebra import build
 from derive.maths.algebra.build import ZERO, relation
+from derive.maths.algebra.shorthand import plus
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
 from derive.maths.decide.claim import DependsOn, Given, Has, Property
 from derive.maths.decide.hypotheses.dependence import MOMENTS
 from derive.maths.decide.hypotheses.rewording import conjuncts, terms_of
-from derive.reading.notation import conventions
+from derive.reading.explicit.operators import ADJUGATE_POWER, OWN_VARIABLE
+from derive.reading.notation import conventions, drafts
 from derive.reading.notation.events import NOT
 from derive.reading.notation.spelling import is_capital, letter_in
+from derive.text.latex.errors import Unreadable
+from derive.text.results import Code
 
 _STANDARD = {
     "mod": claim.MOD,
@@ -22,12 +26,14 @@ _STANDARD = {
     "lcm": claim.LCM,
     "rank": claim.RANK,
     "rk": claim.RANK,
+    "moebius": claim.MOEBIUS,
 }
 _CORRELATIONS, _DEVIATIONS = ("corr", "cor"), ("sd", "std")
 _SET_OPERATIONS = {r"\cup": "or", r"\cap": "and", r"\lor": "or", r"\land": "and"}
 _COMPLEMENT = re.compile(r"\\neg (.+)|\\bar\{(.+)\}|(.+)\^\{(?:\\mathrm\{[cC]\}|\\prime)\}")
 _PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
 _DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
+_LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 _COUNTER, _INVERSE = "^{()}", "^{-1}"
 _TIME, _X = build.symbol("t"), build.symbol("x")
 _DUMMY = build.symbol("#t")
@@ -47,7 +53,10 @@ class Meanings:
         given: Sequence[Given],
         functions: Collection[Term],
         totients: Collection[Term],
+        *,
+        has_partials: bool,
     ) -> None:
+        self.has_partials = has_partials
         parts = list(build.group(*terms).walk())
         self.totients = {each.data for each in totients}
         self.functions = {each.data for each in functions}
@@ -67,6 +76,9 @@ class Meanings:
             for g in given
             if isinstance(g, Has) and g.trait is Property.EVENT and isinstance(g.subject, Term)
         }
+        self.declared_sets = {
+            g.subject for g in given if isinstance(g, Has) and g.trait is Property.SET
+        }
         self.sets = {p.args[2] for p in parts if p.op in (Op.SUM, Op.PRODUCT) and len(p.args) == 3}
         self.arguments = {
             part.args[0].data: part.args[1:]
@@ -82,6 +94,8 @@ class Meanings:
             if stated.op is Op.RELATION and stated.data == "="
         ]
         self.defined = {left.data: right for left, right in equations if left.op is Op.SYMBOL}
+        self.differentiated_by = {part.args[1] for part in parts if part.op is Op.DERIVATIVE}
+        self.with_formulas = {left.args[0].data for left, _ in equations if left.op is Op.CALL}
         self.formulas = {
             found.args[0]
             for left, right in equations
@@ -103,6 +117,10 @@ class Meanings:
         )
 
     def of(self, term: Term) -> Term:
+        if term.op in MOMENTS and isinstance(term.data, str):
+            law = term.data.partition("_")[2] if term.op is Op.PROBABILITY else term.data
+            if any(each.data in re.findall(_LETTER, law) for each in self.differentiated_by):
+                raise Unreadable(Code.UNSUPPORTED, "it does not say how its law varies", 0, 0)
         if term.op is Op.PROBABILITY:
             if (found := _as_function(term)) and found.args[0] in self.formulas:
                 return build.call(found.args[0], *map(self.of, found.args[1:]))
@@ -110,6 +128,15 @@ class Meanings:
             return build.probability(term.data, events, conditions)
         if term.op is Op.FUNCTION and term.data == "abs" and term.args[0] in self.sets:
             return build.call(claim.COUNT, *term.args)
+        bars = term.args[0].data if term.op is Op.CALL else term.data
+        if bars in ("abs", "|") and term.args and self._is_of_sets(term.args[-1]):
+            return build.call(claim.COUNT, self.event(term.args[-1]))
+        if term.op is Op.POWER and term.args[1] == ADJUGATE_POWER:
+            return Term(Op.CALL, (claim.ADJUGATE, self.of(term.args[0])), shape=term.shape)
+        if term.op is Op.DERIVATIVE and (found := self._by_coordinate(*term.args)):
+            return found
+        if term == OWN_VARIABLE:
+            return self.variables.get("x", (_TIME,))[0]
         if term.op is Op.SYMBOL:
             return self._marked(build.rebuild(term, [*map(self.of, term.args)]))
         if term.op is Op.CALL:
@@ -119,6 +146,29 @@ class Meanings:
             bodies, known = term.args[:count], term.args[count:]
             return build.rebuild(term, [*map(self.of, bodies), *map(self.event, known)])
         return build.rebuild(term, [*map(self.of, term.args)]) if term.args else term
+
+    def _by_coordinate(self, body: Term, variable: Term) -> Term | None:
+        """A Lagrangian's derivative by q̇ holds q fixed, and that by q holds q̇ fixed."""
+        if variable.op is not Op.SYMBOL or not self.has_partials:
+            return None
+        is_rate = _DOTTED.fullmatch(variable.data)
+        for _ in self.defined:
+            named = (s for s in body.symbols - {variable} if not (s.args or _DOTTED.match(s.data)))
+            formulas = {s: self.defined[s.data] for s in named if s.data in self.defined}
+            body = build.substitute(body, formulas)
+        names = {symbol.data for symbol in body.symbols}
+        if not is_rate and rf"\dot{{{variable.data}}}" not in names:
+            return None
+        if is_rate and variable not in body.symbols and not any(map(_DOTTED.match, names)):
+            raise Unreadable(Code.UNSUPPORTED, "it does not say how this depends on a rate", 0, 0)
+        free = build.symbol(f"#free{variable.key}", shape=variable.shape)
+        slope = build.derivative(self.of(build.substitute(body, {variable: free})), free)
+        return build.bind(Op.AT, slope, free, self.of(variable))
+
+    def _is_of_sets(self, term: Term) -> bool:
+        if term.op is Op.CALL and term.args[0].data in (r"\cup", r"\cap", r"\setminus"):
+            return all(map(self._is_of_sets, term.args[1:]))
+        return term in self.declared_sets
 
     def event(self, term: Term) -> Term:
         """An event is 1 where it happens, so its complement is that it equals 0."""
@@ -142,10 +192,15 @@ class Meanings:
         word = _word(head)
         if found := self._partial(head, arguments):
             return found
+        if head.data in (r"\max", r"\min") and (found := _of_a_list(head.data[1:], arguments)):
+            return found
         if head.data in self.totients:
             return build.call(claim.TOTIENT, *arguments)
         if word in _STANDARD:
             return build.call(_STANDARD[word], *arguments)
+        if word == "nullity" and len(arguments) == 1:
+            columns = build.dimensions(arguments[0])[1]
+            return build.subtract(columns, build.call(claim.RANK, *arguments))
         if word in _CORRELATIONS and len(arguments) == 2:
             spreads = build.multiply(*(build.covariance(each, each) for each in arguments))
             return build.divide(build.covariance(*arguments), build.sqrt(spreads))
@@ -163,15 +218,22 @@ class Meanings:
         if (dotted := _DOTTED.fullmatch(head.data)) and arguments == [_TIME]:
             plain = build.symbol(dotted[2], *head.args, shape=head.shape)
             return _derivative(build.call(plain, _TIME), _TIME, build.number(len(dotted[1])))
-        return build.call(head, *arguments)
+        return build.call(head, *arguments, *self._parameters_of(head))
+
+    def _parameters_of(self, head: Term) -> list[Term]:
+        """`π_θ(a)` changes with θ, though it has no formula that shows it."""
+        below = re.findall(_LETTER, head.data.partition("_")[2].replace(r"\mathrm", ""))
+        moving = (each for each in self.differentiated_by if each.data in below)
+        return [] if head.data in self.with_formulas else sorted(moving, key=repr)
 
     def _partial(self, symbol: Term, at: Sequence[Term] = ()) -> Term | None:
         """`u_{xt}`, of a function u of x and t."""
         name, _, below = symbol.data.partition("_")
         variables = self.variables.get(name) or self.arguments.get(name, ())
-        letters = re.findall(r"\\[a-zA-Z]+|[a-zA-Z]", below.replace(r"\mathrm", ""))
+        letters = re.findall(_LETTER, below.replace(r"\mathrm", ""))
         by = [next((v for v in variables if v.data == letter), None) for letter in letters]
-        if not by or None in by or symbol.args or symbol.data in self.defined:
+        is_component = symbol.data in self.defined and len(variables) == 1
+        if not by or None in by or symbol.args or is_component:
             return None
         if at and len(at) != len(variables):
             return None
@@ -192,7 +254,9 @@ class Meanings:
             name, order = primed[1], primed[2].count("prime")
             twice = any(s.data.startswith(name + r"^{\prime \prime") for s in self.letters)
             formula = self.defined.get(name)
-            explicit = formula and {_X, _TIME} & formula.symbols and symbol.data not in self.defined
+            moving = {"x", "t", *self.functions, *self.variables}
+            explicit = formula and any(each.data in moving for each in formula.symbols)
+            explicit = explicit and symbol.data not in self.defined
             if not (name in self.functions or name in self.variables or twice or explicit):
                 return symbol
             usual = (
@@ -203,6 +267,21 @@ class Meanings:
             return symbol
         plain = build.symbol(name, *symbol.args, shape=symbol.shape)
         return _derivative(plain, variable, build.number(order))
+
+
+def _of_a_list(kind: str, listed: Sequence[Term]) -> Term | None:
+    """`max(x₁, …, xₙ)`."""
+    if len(listed) not in (3, 4) or listed[-2] != drafts.ELLIPSIS:
+        return None
+    members = [*listed[:-2], listed[-1]]
+    if any(each.op is not Op.SYMBOL or len(each.args) != 1 or each.shape for each in members):
+        return None
+    first, *middle, last = (each.args[0] for each in members)
+    if len({each.data for each in members}) > 1 or middle not in ([], [plus(first, 1)]):
+        return None
+    limits = claim.is_whole(_DUMMY), relation("≤", first, _DUMMY), relation("≤", _DUMMY, last)
+    body = build.cases(build.symbol(members[0].data, _DUMMY), relation("and", *limits))
+    return build.bind(Op.OPTIMUM, body, _DUMMY, data=kind)
 
 
 def _as_function(term: Term) -> Term | None:

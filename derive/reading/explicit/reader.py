@@ -64,7 +64,8 @@ def read_claim(
     for text in given:
         with naming(text):
             for part in _worded(_pieces(Source("<given>", text), commands)):
-                parts.append((text, with_antecedent(part, [each for _, each in parts])))
+                whole = with_antecedent(part, [each for _, each in parts])
+                parts += [(text, each) for each in (_worded(whole) if whole != part else [part])]
     pieces, moving = split_variables(_pieces(source, commands))
 
     def parse(text: str) -> list[Sentence]:

@@ -16,6 +16,10 @@ _NAME = re.compile(
     r"(?:_(?P<index>\{[^{}]*\}|\\[a-zA-Z]+|\w))?)"
     rf"(?:\s*(?:\\left)?\({_LETTER}(?:\\right)?\))?"
 )
+_DIFFERENTIATED = re.compile(
+    rf"({_LETTER})'|\\d+ot\s*\{{?({_LETTER})|\\frac\{{d(?:\^\{{?\d\}}?)?\s*({_LETTER})\}}\{{d"
+)
+_COUNTED = re.compile(r"\\\{(?P<first>[01])(?:(?<=0),1|(?<=1),2)?,\\\w*dots,(?P<last>[^,]+)\\\}")
 _ATOMS = (NodeKind.LETTER, NodeKind.NUMBER, NodeKind.SCRIPT, NodeKind.BRACKET)
 
 
@@ -31,10 +35,11 @@ def names_of(formula: Formula) -> set[str]:
 
 def part_of(formula: Formula, part: str | None) -> str:
     """Of `F_n(x)`, the `name` is F_n, the `head` F and the `index` n; `every` is "for all n".
+    The `letters` of `a_{ij}` are "i, j".
 
     A formula is bracketed where it needs to be, unless it is `bare`. One that is `of_x` has the
     subject in it. Of an equation, the `gap` is its left side less its right, and the `variable`
-    its unknown.
+    its unknown. `\\{1, …, n\\}` has a `first` and a `last`.
     """
     text, whole = _written(formula), formula.span.text.strip()
     match part:
@@ -54,6 +59,16 @@ def part_of(formula: Formula, part: str | None) -> str:
             return rf"{text} - \left({_written(formula, 1)}\right)" if formula.signs else text
         case "every":
             return f" for all ${part_of(formula, 'index')}$" if is_member(formula) else ""
+        case "first" | "last":
+            listed = _COUNTED.fullmatch("".join(text.split()))
+            found = listed[part] if listed else None
+        case "letters":
+            index = part_of(formula, "index")
+            found = (
+                ", ".join(index.replace(",", ""))
+                if re.fullmatch("[a-z](,?[a-z])?", index)
+                else None
+            )
         case "variable":
             usual = _USUAL_VARIABLES & letters_of([formula])
             found = next(iter(usual)) if len(usual) == 1 else None
@@ -63,6 +78,25 @@ def part_of(formula: Formula, part: str | None) -> str:
     if not found:
         raise formula.unreadable(f"the {part} of `{text[:40]}` is not clear")
     return found[1:-1] if part == "index" and found.startswith("{") else found
+
+
+def unknown_of(equation: Formula) -> str:
+    """The one letter that a differential equation differentiates, if it is such an equation."""
+    found = {"".join(each) for each in _DIFFERENTIATED.findall(equation.span.text)}
+    return found.pop() if len(found) == 1 and equation.signs else ""
+
+
+def written_for(equation: Formula, function: Formula) -> str:
+    """A differential equation, with this function in place of its unknown."""
+    name, unknown = part_of(function, "name"), unknown_of(equation)
+
+    def replaced(token: re.Match[str]) -> str:
+        return f" {name} " if token[0] == unknown else token[0]
+
+    text = equation.span.text.strip()
+    if name != unknown and re.search(re.escape(unknown) + "_", text):
+        raise equation.unreadable("its unknown also has a subscript in it")
+    return re.sub(r"\\[a-zA-Z]+|.", replaced, text).replace(" '", "'").replace(" (", "(")
 
 
 def is_member(formula: Formula) -> bool:

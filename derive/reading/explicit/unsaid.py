@@ -10,7 +10,7 @@ from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.growth import AND_SO_ON, BIG_O, LITTLE_O
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.decide import claim
-from derive.maths.decide.claim import Distributed, Given, Has, Independent, Property
+from derive.maths.decide.claim import Distributed, ForAll, Given, Has, Independent, Property
 from derive.maths.decide.hypotheses.dependence import MOMENTS
 from derive.maths.decide.hypotheses.rewording import conjuncts, terms_of
 from derive.reading.notation import conventions, objects
@@ -21,6 +21,7 @@ _ANY_FUNCTION = frozenset("fghuvwxyzFG")
 
 BOUNDS_OF_GROWTH = build.symbol(r"\Theta"), build.symbol(r"\Omega")
 
+_WORD = re.compile(r"\\(max|min)$|\\(mathrm|text|mathcal)\{(\w{2,}\}$|.*\\\{)")
 _MARKED = re.compile(r"\\(bar|d+ot|Delta|mathrm\{d\})\{|.*\\prime|\\mathord|i$")
 # As in `u_{xx}`, where it is not said what u is a function of.
 _PARTIAL = re.compile(r"[fuv]_\{(\\mathrm\{)?[txyz]{2,}\}")
@@ -38,7 +39,12 @@ def unexplained(goal: Term, given: Sequence[Given], declared: Collection[Term]) 
                 if whole.op is Op.RELATION
                 else [whole]
             )
-            explained |= {s.data for side in sides for s in side.symbols if not _is_foreign(s)}
+            # A function that is named by a word means something, unless this is its definition.
+            applied = {p.args[0] for p in whole.walk() if p.op is Op.CALL}
+            applied -= {*sides[0].args[:1]} if isinstance(each, ForAll) else set()
+            worded = {head for head in applied if _WORD.match(head.data)}
+            own = {s for side in sides for s in side.symbols if not _is_foreign(s)}
+            explained |= {symbol.data for symbol in own - worded}
     whole = build.group(goal, *(term for each in given for term in terms_of(each)))
     heads = {part.args[0] for part in whole.walk() if part.op is Op.CALL}
     indices = {
@@ -141,3 +147,30 @@ def _bare_events(term: Term) -> Iterator[Term]:
     elif term.op is Op.TUPLE or (term.op is Op.RELATION and term.data in ("and", "or")):
         for part in term.args:
             yield from _bare_events(part)
+
+
+def only_named(named: Collection[Term], given: Sequence[Given]) -> Iterator[Has]:
+    """A force or a speed that no formula mentions may be meant to obey a law that is not stated."""
+    stated = (t for each in given if not isinstance(each, Has) for t in terms_of(each))
+    mentioned = {symbol.data for symbol in build.group(*stated).symbols}
+    for each in named:
+        head = each.args[0] if each.op is Op.CALL else each
+        if head.op is Op.SYMBOL and head.data not in mentioned:
+            yield Has(head, Property.UNEXPLAINED)
+
+
+def with_free_sets(given: Sequence[Given]) -> Iterator[Given]:
+    """Sets are drawn freely, so that is no model of one of which more than a size is given."""
+
+    def outside_counts(term: Term) -> Iterator[Term]:
+        if term.op is Op.SYMBOL:
+            yield term
+        elif term.args[:1] != (claim.COUNT,):
+            yield from (symbol for part in term.args for symbol in outside_counts(part))
+
+    sets = [each for each in given if isinstance(each, Has) and each.trait is Property.SET]
+    others = [each for each in given if each not in sets]
+    tied = {s for each in others for term in terms_of(each) for s in outside_counts(term)}
+    yield from others
+    for each in sets:
+        yield Has(each.subject, Property.UNEXPLAINED) if each.subject in tied else each

@@ -327,6 +327,8 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
     usage, count = drafter.usage, len(inside.items)
     if head.lowers or head.bold or (count > 1 and set(inside.core.text) != {","}):
         return None
+    if head.stem in ("B", r"\psi") and usage.ordinary.get(head.label):
+        return None
     undefined = count == 1 and head.label not in usage.defined and all(map(_is_power, head.uppers))
     if undefined and (term := _named_in_prose(drafter, head.stem, inside)):
         return drafter.raised(term, head.uppers)

@@ -22,9 +22,11 @@ from derive.maths.numeric.values import NotEvaluable, Undefined, Value, fingerpr
 
 _FREQUENCY = Range(fmpq(1, 4), fmpq(3, 2), fixed=True)
 _SHAPES = frozenset(
-    {Property.CONVEX, Property.CONCAVE, Property.INCREASING, Property.DECREASING, Property.MONOTONE}
+    {Property.CONVEX, Property.CONCAVE, Property.INCREASING, Property.DECREASING}
+    | {Property.MONOTONE, Property.ONE_TO_ONE}
 )
 _EITHER_WAY = Range(choices=(fmpq(1), fmpq(-1)))
+_OR_FLAT = Range(choices=(fmpq(1), fmpq(1), fmpq(1), fmpq(0)))
 _OF_MATRICES = frozenset(
     {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.POSITIVE_DEFINITE}
     | {Property.SEMIDEFINITE, Property.LOWER_TRIANGULAR, Property.UPPER_TRIANGULAR}
@@ -39,6 +41,9 @@ def unknown_function(scope: Scope, call: Term, places: Sequence[Value], outcome:
     if any(type(place) is float for place in places):
         raise NotEvaluable("it takes an unknown function at infinity")
     inputs = [cell for place in places[len(head.args) :] for cell in taylor.cells(place)]
+    inputs = [] if Property.CONSTANT in traits else inputs
+    if Property.ONE_TO_ONE in traits and (inputs[1:] or call.shape):
+        raise NotEvaluable("a one-to-one function of several numbers is not drawn")
     key = address, outcome, len(inputs)
     if traits & {Trait.INTEGER, Trait.BINARY} or family(head) in point.theory.sequences:
         if head.shape or any(type(cell) is taylor.Series for cell in inputs):
@@ -158,7 +163,7 @@ class _Function:
         traits = self.traits
         bend = (Property.CONVEX in traits) - (Property.CONCAVE in traits)
         rise = (Property.INCREASING in traits) - (Property.DECREASING in traits)
-        if Property.MONOTONE in traits and not rise:
+        if traits & {Property.MONOTONE, Property.ONE_TO_ONE} and not rise:
             rise = int(self._unknown("rise", within=_EITHER_WAY))
         slopes = POSITIVE if rise else ANY
         parts = [
@@ -172,4 +177,8 @@ class _Function:
             if bend and not rise and turn:
                 ramp = multiply(level, level)
             parts.append(multiply(side * self._unknown("weight", turn, within=NONNEGATIVE), ramp))
+        if Property.MAY_BE_FLAT in traits and Property.ONE_TO_ONE not in traits:
+            return add(
+                parts[0], multiply(self._unknown("steep", within=_OR_FLAT), total(parts[1:]))
+            )
         return total(parts)

@@ -11,6 +11,7 @@ from flint import arb, fmpq
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide.claim import MAX_NORM, SUM_NORM
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.quadrature import path
 from derive.maths.decide.evaluation.relations import SIGNS, order
@@ -45,6 +46,9 @@ def _gaps(scope: Scope, body: Term, name: Family) -> Iterator[Term]:
         elif part.op is Op.FUNCTION and part.data in ("floor", "ceiling"):
             if name in theory.dependence.families(part):
                 raise NotEvaluable("it integrates a function with endless jumps")
+        elif part.op is Op.OPTIMUM or part.args[:1] in ((SUM_NORM,), (MAX_NORM,)):
+            if name in theory.dependence.families(part):
+                raise NotEvaluable("it integrates a maximum or a norm whose kinks are not found")
         elif part.op is Op.CALL:
             for each in theory.definitions.get((part.args[0].data, len(part.args[0].args)), ()):
                 own = dict(zip(each.head.args[1:], part.args[1:], strict=False))

@@ -221,13 +221,26 @@ def _remainder(top: Value, bottom: Value) -> Value:
     return top - bottom * functions.apply("floor", [taylor.divide(top, bottom)])
 
 
-def _totient(value: Value) -> Value:
+def _by_factors(function: Callable[[fmpz], fmpz], value: Value) -> Value:
     (whole,) = _wholes([value])
     if whole < 1:
-        raise Undefined("the totient is taken of a number that is not positive")
+        raise Undefined("a function of positive integers is taken of another number")
     if whole > _LARGEST_FACTORED:
         raise Indeterminate("a number in it is too large")
-    return fmpq(fmpz(whole).euler_phi())
+    return fmpq(function(fmpz(whole)))
+
+
+def _adjugate(value: Value) -> Value:
+    size, cells = taylor.size_of(value)[0], taylor.cells(value)
+    if size == 1:
+        return taylor.ONE
+
+    def cofactor(row: int, column: int) -> Value:
+        kept = [c for at, c in enumerate(cells) if at // size != row and at % size != column]
+        minor = taylor.determinant(taylor.assembled(size - 1, size - 1, kept))
+        return taylor.negative(minor) if (row + column) % 2 else minor
+
+    return taylor.assembled(size, size, [cofactor(j, i) for i in range(size) for j in range(size)])
 
 
 def _rank(value: Value) -> Value:
@@ -246,7 +259,9 @@ STANDARD: Mapping[Term, Callable[..., Value]] = {
     claim.MOD: _remainder,
     claim.GCD: partial(_of_integers, math.gcd),
     claim.LCM: partial(_of_integers, math.lcm),
-    claim.TOTIENT: _totient,
+    claim.TOTIENT: partial(_by_factors, fmpz.euler_phi),
+    claim.MOEBIUS: partial(_by_factors, fmpz.moebius_mu),
+    claim.ADJUGATE: _adjugate,
     claim.RANK: _rank,
     claim.SUM_NORM: lambda value: taylor.total(_sizes(value)),
     claim.MAX_NORM: lambda value: reduce(lambda a, b: a if order(a, b) > 0 else b, _sizes(value)),

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import pairwise
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, fmpq, fmpz
 
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.claim import INTEGERS
+from derive.maths.decide.claim import DIVISORS, INTEGERS, PRIME_DIVISORS, Property
 from derive.maths.decide.evaluation import taylor
 from derive.maths.decide.evaluation.scope import Scope
 from derive.maths.decide.evaluation.taylor import Series
 from derive.maths.decide.evaluation.unknowns import Range
-from derive.maths.numeric.values import Indeterminate, NotEvaluable, Value, is_matrix
+from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value, is_matrix
 
 # The signs of left − right for which each relation holds.
 SIGNS = {"=": {0}, "≠": {-1, 1}, "<": {-1}, "≤": {-1, 0}, ">": {1}, "≥": {0, 1}}
@@ -27,6 +27,13 @@ _SET_OPERATIONS: dict[str, Callable[[list[bool]], bool]] = {
     r"\cap": all,
     r"\setminus": lambda inside: inside[0] and not any(inside[1:]),
 }
+# Sets may also be joined as events are, where "= 0" is the complement.
+_CONNECTIVES: dict[str, Callable[[list[bool]], bool]] = {
+    "or": any,
+    "and": all,
+    "=": lambda inside: not inside[0],
+}
+LARGEST_DIVIDED = 10**12
 
 
 def order(left: Value, right: Value, *, exactly: bool = False) -> int:
@@ -86,6 +93,9 @@ def is_member(scope: Scope, value: Value, named: Term) -> bool:
     """Whether a set that is only named has a number is one more unknown."""
     if named.op is Op.CALL and (join := _SET_OPERATIONS.get(named.args[0].data)):
         return join([is_member(scope, value, part) for part in named.args[1:]])
+    if named.op is Op.RELATION and named.data in _CONNECTIVES:
+        parts = named.args[: 1 if named.data == "=" else None]
+        return _CONNECTIVES[named.data]([is_member(scope, value, part) for part in parts])
     if named.op is not Op.SYMBOL or named.data.startswith(r"\mathbb") or type(value) is not fmpq:
         raise NotEvaluable("it speaks of a set that is not listed")
     return bool(scope.point.unknown(("member", scope.address(named), value), _IN_OR_OUT))
@@ -93,8 +103,22 @@ def is_member(scope: Scope, value: Value, named: Term) -> bool:
 
 def elements(scope: Scope, named: Term) -> list[Value]:
     """A set that is summed over or counted is taken to be one of a few small integers."""
-    scope.point.doubtful = "it does not list the members of a set that it sums over"
+    if named.op is Op.CALL and named.args[0] in (DIVISORS, PRIME_DIVISORS):
+        return _divisors(scope.whole(named.args[1]), primes=named.args[0] == PRIME_DIVISORS)
+    if any(Property.SET not in scope.point.theory.traits_of(each) for each in named.symbols):
+        scope.point.doubtful = "it does not list the members of a set that it sums over"
     return [each for each in map(fmpq, range(1, 6)) if is_member(scope, each, named)]
+
+
+def _divisors(whole: int, *, primes: bool) -> list[Value]:
+    if whole < 1:
+        raise Undefined("it takes the divisors of a number that is not positive")
+    if whole > LARGEST_DIVIDED:
+        raise Indeterminate("a number in it is too large")
+    factors, found = fmpz(whole).factor(), [1]
+    for prime, count in factors:
+        found = [each * prime**power for each in found for power in range(count + 1)]
+    return [fmpq(each) for each in ([prime for prime, _ in factors] if primes else found)]
 
 
 def _is_whole(value: Value) -> bool:

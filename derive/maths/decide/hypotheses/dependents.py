@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import BINDERS, Op, Term
@@ -11,6 +12,7 @@ from derive.maths.decide.claim import (
     DependsOn,
     ForAll,
     Given,
+    Has,
 )
 from derive.maths.decide.hypotheses.dependence import Family, family
 from derive.maths.decide.hypotheses.rewording import changed, conjuncts, terms_of
@@ -25,6 +27,8 @@ class Dependents:
     def __init__(self, claim: Claim) -> None:
         self.variables: dict[Family, tuple[Term, ...]] = {}
         self.guessed: list[DependsOn] = []
+        self._names = _numbered_functions(claim)
+        claim = Claim(self._renamed(claim.goal), tuple(map(self._with_names, claim.given)))
         terms = [claim.goal, *(term for given in claim.given for term in terms_of(given))]
         parts = list(build.group(*terms).walk())
         for given in claim.given:
@@ -61,7 +65,18 @@ class Dependents:
             self.variables[family(subject)] = tuple(variables_found)
             self.guessed.append(DependsOn(subject, tuple(variables_found)))
 
-    def written_out(self, term: Term, outer: frozenset[Family] = frozenset()) -> Term:
+    def _renamed(self, term: Term) -> Term:
+        return build.substitute(term, self._names) if self._names else term
+
+    def _with_names(self, given: Given) -> Given:
+        if isinstance(given, (Has, DependsOn)) and isinstance(given.subject, Term):
+            return replace(given, subject=self._renamed(given.subject))
+        return changed(given, self._renamed) if self._names else given
+
+    def written_out(self, term: Term) -> Term:
+        return self._as_calls(self._renamed(term))
+
+    def _as_calls(self, term: Term, outer: frozenset[Family] = frozenset()) -> Term:
         if not self.variables or not term.symbols:
             return term
         if term.op is Op.SYMBOL:
@@ -69,15 +84,16 @@ class Dependents:
             if not self.variables.get(name) or name in outer:
                 return term
             inside = outer | {name}
-            return build.call(term, *(self.written_out(v, inside) for v in self.variables[name]))
+            return build.call(term, *(self._as_calls(v, inside) for v in self.variables[name]))
         if term.op in BINDERS:
             outer |= {family(term.args[1])}
         kept = term.args[:1] if term.op is Op.CALL else ()
-        parts = [self.written_out(part, outer) for part in term.args[len(kept) :]]
+        parts = [self._as_calls(part, outer) for part in term.args[len(kept) :]]
         return build.rebuild(term, [*kept, *parts])
 
     def of_given(self, given: Given) -> Given:
-        new = changed(given, self.written_out)
+        given = self._with_names(given)
+        new = changed(given, self._as_calls)
         if not isinstance(given, Term) or not isinstance(new, Term) or new == given:
             return new
         named = [s for s in new.args if s.op is Op.SYMBOL and family(s) not in self.variables]
@@ -87,6 +103,26 @@ class Dependents:
         moving = {s: None for call in sorted(calls, key=repr) for s in _plain_arguments(call)}
         free = tuple(symbol for symbol in moving if symbol in new.symbols)
         return ForAll(free, new) if given.data == "=" and free else new
+
+
+def _numbered_functions(claim: Claim) -> dict[Term, Term]:
+    """The x₁ and x₂ of a system of differential equations get names of their own."""
+    stated = [term for given in claim.given for term in terms_of(given)]
+    bodies = (_differentiated(p)[0] for t in stated for p in t.walk() if p.op is Op.DERIVATIVE)
+    names = {family(body) for body in bodies if body.op in (Op.CALL, Op.SYMBOL)}
+    names = {name for name in names if name[1] == 1}
+    if not names:
+        return {}
+    subjects = [g.subject for g in claim.given if isinstance(g, (Has, DependsOn))]
+    whole = build.group(claim.goal, *stated, *(s for s in subjects if isinstance(s, Term)))
+    members = {p for p in whole.walk() if p.op is Op.SYMBOL and family(p) in names}
+    general = {each.data for each in members if each.args[0].op is not Op.NUMBER}
+    general |= {each for each in subjects if isinstance(each, str)}
+    return {
+        each: build.symbol(f"{each.data}_{{{each.args[0].data}}}", shape=each.shape)
+        for each in members
+        if each.data not in general
+    }
 
 
 def _plain_arguments(call: Term) -> Iterator[Term]:

@@ -13,9 +13,12 @@ from derive.maths.calculus.distributions import family_of
 from derive.maths.decide.claim import (
     BY_FORMULA,
     BY_MASS,
+    DIVISORS,
     GCD,
     LCM,
+    MOEBIUS,
     OUTCOME,
+    PRIME_DIVISORS,
     TOTIENT,
     Distributed,
     ForAll,
@@ -94,7 +97,14 @@ def _limits(term: Term) -> tuple[Term, ...]:
 def _counted_in(term: Term) -> Iterator[Term]:
     """The symbols that must be integers for the term to mean anything."""
     places = [*indices_of(term), *_limits(term)]
-    if term.op is Op.CALL and term.args[0] in (GCD, LCM, TOTIENT):
+    if term.op is Op.CALL and term.args[0] in (
+        GCD,
+        LCM,
+        TOTIENT,
+        MOEBIUS,
+        DIVISORS,
+        PRIME_DIVISORS,
+    ):
         places += term.args[1:]
     elif term.op is Op.POWER and (term.shape or (term.args[0].number or 0) < 0):
         places.append(term.args[1])

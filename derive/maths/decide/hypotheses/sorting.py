@@ -59,14 +59,14 @@ from derive.maths.decide.hypotheses.randomness import (
 )
 from derive.maths.decide.hypotheses.rewording import FLIPPED, ORDERS, SIGN_TRAITS
 
+_UNCHECKED = frozenset(
+    {Trait.RANDOM, Trait.COMPLEX, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
+    | {Property.CRITICAL, Property.MAY_BE_FLAT}
+)
 # A symbol with one of these gets its value by construction, so no equation defines it.
 _BUILT = frozenset(
     {Trait.ORTHONORMAL, Trait.DIAGONAL, Trait.IDEMPOTENT, Trait.SINGULAR, Trait.BINARY}
-    | set(Property)
-    - {Property.SEMIDEFINITE, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
-)
-_UNCHECKED = frozenset(
-    {Trait.RANDOM, Trait.COMPLEX, Property.SMOOTH, Property.CONTINUOUS, Property.UNEXPLAINED}
+    | set(Property) - {Property.SEMIDEFINITE, *_UNCHECKED}
 )
 
 
@@ -184,6 +184,10 @@ class SortedHypotheses:
             return False
         if head.op is not Op.SYMBOL and (not stated.variables or symbol in STANDARD_FUNCTIONS):
             return False
+        if any(head in size.symbols for part in value.walk() for size in part.shape or ()):
+            return False
+        if backwards and value.op is Op.DERIVATIVE and self._has_its_own_slope(name):
+            return False
         if any(
             places_of(head) == other.places for other in self.definitions[name] if not other.where
         ):
@@ -195,6 +199,12 @@ class SortedHypotheses:
             return False
         self.definitions[name].append(pattern)
         return True
+
+    def _has_its_own_slope(self, name: Family) -> bool:
+        """In `x' = y` and `y' = -x`, y is not defined: the two are integrated together."""
+        stated = (rewording.terms_of(each)[0] for each in self.given if isinstance(each, ForAll))
+        slopes = (p for each in stated for p in each.walk() if p.op is Op.DERIVATIVE)
+        return any(p.args[0].op is Op.CALL and family(p.args[0]) == name for p in slopes)
 
     def _is_chancy(self, term: Term) -> bool:
         random = self._random()
@@ -238,6 +248,11 @@ class SortedHypotheses:
             if sign != "=":
                 slack = build.call(build.symbol(f"#slack{stated.relation.key}"), variable)
                 self.traits[family(slack)].add(Trait.POSITIVE)
+                self.calls[family(slack)] = slack
+                if sign in "≤≥":
+                    is_strict = build.symbol(f"#strict{stated.relation.key}")
+                    self.traits[family(is_strict)].add(Trait.BINARY)
+                    slack = build.multiply(is_strict, slack)
                 right = (build.add if sign in ">≥" else build.subtract)(right, slack)
             slope = solved_for(highest, left, right)
             if slope is not None:

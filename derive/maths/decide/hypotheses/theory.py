@@ -18,6 +18,7 @@ from derive.maths.decide.claim import (
     ForAll,
     Has,
     Property,
+    Tends,
 )
 from derive.maths.decide.hypotheses.chance import Chance
 from derive.maths.decide.hypotheses.dependence import (
@@ -99,6 +100,8 @@ class Theory(SortedHypotheses):
     @property
     def ambiguity(self) -> str:
         """An equation that ties x to y leaves open whether y moves in a derivative by x."""
+        if len({each.variable for each in self.given if isinstance(each, Tends)}) > 1:
+            return "several of its letters tend to limits, and it does not say how they are tied"
         ties = [
             each.term
             for each in self.constraints
