@@ -82,6 +82,12 @@ def _numeric_attempts(left: Term, right: Term, setting: Setting) -> list[Attempt
 def decide_rounding(left: Side, right: Side, setting: Setting, approximate: bool) -> Outcome | None:
     """None if the step is not a matter of rounding numbers."""
     assert left.term is not None and right.term is not None
+    is_decimal = left.last_digit is not None and left.term.op is Op.NUMBER
+    if is_decimal and right.last_digit is None and not right.term.symbols:
+        # A decimal may stand first, as in `0.139 = 5/36`. A misfit is left to the usual order.
+        turned = decide_rounding(right, left, setting, approximate)
+        if turned and not isinstance(turned, Refuted):
+            return turned
     if not approximate and right.last_digit is None:
         return None
     outcomes: list[Outcome] = []

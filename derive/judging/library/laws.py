@@ -82,6 +82,9 @@ def instances(link: Link, laws: Iterable[Entry], known: Assumptions) -> list[Ins
 
 def _instances(form: Form, part: Term, step: Term, known: Assumptions) -> Iterator[Instance]:
     for bindings in islice(_match(form.left, part, {}), MOST_MATCHES):
+        # What holds of a condition Y on average need not hold of the event Y = 1.
+        if part.op is not Op.PROBABILITY and any(v.op is Op.RELATION for v in bindings.values()):
+            continue
         bound = {each.args[1] for each in form.right.walk() if each.op in BINDERS}
         bound |= {each.args[0] for each in form.right.walk() if each.op is Op.CALL}
         unbound = [s for s in _variables(form.right) if s not in bindings and s not in bound]

@@ -238,7 +238,7 @@ class FirstSign:
         return cues(
             {
                 Cue.STATIONARY: is_zero(self.right) and self.left.has(Op.DERIVATIVE, Op.AT),
-                Cue.DIFFERENTIAL_EQUATION: self._is_differential_equation,
+                Cue.DIFFERENTIAL_EQUATION: self._is_differential_equation or self._is_separated,
                 Cue.SUPPOSED: plainly and self._is_supposed,
             }
         )
@@ -266,6 +266,16 @@ class FirstSign:
             if body is not side and is_unknown and body in other.walk():
                 return not self.says.hints(*_DERIVES)
         return False
+
+    @property
+    def _is_separated(self) -> bool:
+        """Each side integrates in a variable of its own, and no substitution ties the two."""
+        left, right = (
+            {part.args[1] for part in side.walk() if part.op is Op.INTEGRAL and len(part.args) == 2}
+            for side in (self.left, self.right)
+        )
+        is_tied = any(map(self.setting.facts_about, left | right))
+        return bool(left and right) and left.isdisjoint(right) and not is_tied
 
     @cached_property
     def _works_out(self) -> bool:
