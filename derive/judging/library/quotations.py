@@ -227,6 +227,8 @@ class Comparison:
     def mended_by(self, formula: Term) -> Refuted | None:
         """`formula` is the quotation after an edit."""
         formula = self._as_compared(formula)
+        if self.quotation.left.shape and self.formula.shape and not formula.shape:
+            return None  # a law of magnitudes, quoted with its direction
         if len(letters_of(formula)) < len(letters_of(self.formula)) - _stray_indices(self.formula):
             return None
         usable = filter(self._is_likely, self._casts(formula))
@@ -240,7 +242,9 @@ class Comparison:
         is_long = self.length >= SHORTEST_REWRITTEN
         marked = self._casts_but_for_a_mark()
         casts = marked or (self._likeliest if is_long or self._is_pinned else [])
-        for cast in casts[:1] if not parts else ():
+        if parts or (self._matches and not marked):  # in other letters, it is the entry itself
+            return None
+        for cast in casts[:1]:
             with suppress(build.ShapeError):
                 ours = self._ours(cast)
                 one, other = tokens_of(ours), tokens_of(self.formula)
@@ -262,7 +266,7 @@ class Comparison:
                     else each: part
                     for each, part in cast.parts.items()
                 }  # fmt: skip
-                return [replace(cast, parts=parts)]
+                return [replace(cast, parts=parts)] if parts != cast.parts else []
         return []
 
     def _refuted(self, right: Term) -> Refuted:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget, OverBudget
+from derive.maths.algebra.functions import FUNCTIONS
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.shorthand import minus, plus, times
 from derive.maths.algebra.terms import Op, Term
@@ -19,17 +20,7 @@ WORK = 2_000
 LARGEST_WRITTEN_INDEX = 6
 FEWEST_WITHOUT_AN_END = 3
 _SCALAR_OPS = frozenset(
-    {
-        Op.NUMBER,
-        Op.CONSTANT,
-        Op.SYMBOL,
-        Op.ADD,
-        Op.MULTIPLY,
-        Op.DIVIDE,
-        Op.POWER,
-        Op.FUNCTION,
-        Op.CALL,
-    }
+    {Op.NUMBER, Op.CONSTANT, Op.SYMBOL, Op.ADD, Op.MULTIPLY, Op.DIVIDE, Op.POWER, Op.CALL}
 )
 
 
@@ -49,9 +40,14 @@ def _is_alike(first: Term, last: Term) -> bool:
     return bool(first.args) and heads[0] == heads[1]
 
 
+def _is_scalar(part: Term) -> bool:
+    """A draft may name a function of whole arrays, which the algebra does not have."""
+    return part.data in FUNCTIONS if part.op is Op.FUNCTION else part.op in _SCALAR_OPS
+
+
 @lru_cache(maxsize=1024)  # each edit of a row drafts its ellipses again
 def _simplified(term: Term) -> Term | None:
-    if not all(part.op in _SCALAR_OPS for part in term.walk()) or drafts.ELLIPSIS in term.symbols:
+    if not all(map(_is_scalar, term.walk())) or drafts.ELLIPSIS in term.symbols:
         return None
     try:
         return Normalizer(Assumptions(), Budget(WORK)).simplify(term)
