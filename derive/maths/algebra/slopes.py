@@ -8,8 +8,8 @@ from collections.abc import Iterable, Set
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
 
-_PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
-_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
+PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
+DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
 
 
 def renamed(symbol: Term, name: str) -> Term:
@@ -23,14 +23,14 @@ def with_primes(symbol: Term, order: int) -> Term:
 
 def derivative_order(symbol: Term) -> tuple[Term, int]:
     """The y and the 2 of `y''` or `\\ddot y`."""
-    if primed := _PRIMED.fullmatch(symbol.data):
+    if primed := PRIMED.fullmatch(symbol.data):
         return renamed(symbol, primed[1]), primed[2].count("prime")
-    dotted = _DOTTED.fullmatch(symbol.data)
+    dotted = DOTTED.fullmatch(symbol.data)
     return (renamed(symbol, dotted[2]), len(dotted[1])) if dotted else (symbol, 0)
 
 
 def usual_variable(slope: Term) -> str:
-    return "x" if _PRIMED.fullmatch(slope.data) else "t"
+    return "x" if PRIMED.fullmatch(slope.data) else "t"
 
 
 def named_slopes(symbols: Set[Term], variable: Term, names: Iterable[str]) -> dict[Term, Term]:

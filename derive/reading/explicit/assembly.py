@@ -22,29 +22,16 @@ from derive.maths.decide.claim import (
     Tends,
     describe,
 )
-from derive.maths.decide.hypotheses.rewording import (
-    changed,
-    conjuncts,
-    terms_of,
-)
+from derive.maths.decide.hypotheses.rewording import changed, conjuncts, terms_of
 from derive.reading.explicit import meanings, unsaid
-from derive.reading.explicit.claims import (
-    ExplicitClaim,
-    Goal,
-    ShapeClash,
-    Side,
-    naming,
-)
+from derive.reading.explicit.claims import ExplicitClaim, Goal, ShapeClash, Side, naming
 from derive.reading.explicit.descriptions import FactReader
 from derive.reading.explicit.drafting import ClaimDrafter
 from derive.reading.explicit.facts import Facts, Shape, as_limits
 from derive.reading.explicit.generality import generalised, on_its_support, quantified
 from derive.reading.explicit.letters import usage_of
 from derive.reading.explicit.pieces import Formula
-from derive.reading.explicit.sentences import (
-    Clause,
-    Sentence,
-)
+from derive.reading.explicit.sentences import Clause, Sentence
 from derive.reading.explicit.shapes import shaper_for, sizes_stated_twice
 from derive.reading.notation import objects
 from derive.reading.notation.spelling import BOLD

@@ -8,9 +8,7 @@ from dataclasses import dataclass
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
-from derive.maths.decide.claim import (
-    Given,
-)
+from derive.maths.decide.claim import Given
 from derive.reading.model import Edit
 from derive.reading.notation.runs import Expression
 from derive.reading.symbols.shaping import Misfit

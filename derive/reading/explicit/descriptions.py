@@ -230,10 +230,7 @@ class FactReader(RelationReader):
             self.facts.shapes.append(Shape(matrix, MATRIX, square=True))
             self.facts.later.append((matrix, partial(has_eigenvalue, subject)))
         if variables := self._named(said, "variable"):
-            listed = (
-                each.args if each.op in (Op.TUPLE, Op.MATRIX) else [each] for each in variables
-            )
-            yield DependsOn(subject, tuple(part for each in listed for part in each))
+            yield DependsOn(subject, tuple(_unpacked(variables)))
         yield from self._by_formula(subject, said)
         if "totient" in said:
             self.facts.totients.append(subject)
@@ -361,12 +358,7 @@ class FactReader(RelationReader):
             self.facts.given.append(ForAll(named.args[1:], self.comparison(formula, named)))
 
     def _parameters(self, name: str, known: dict[str, list[Term]], said: Description) -> list[Term]:
-        listed = [*self._named(said, "size"), *known["parameter"]]
-        listed = [
-            part
-            for each in listed
-            for part in (each.args if each.op in (Op.TUPLE, Op.MATRIX) else [each])
-        ]
+        listed = list(_unpacked([*self._named(said, "size"), *known["parameter"]]))
         for formula in said.formulas.get("interval", ()):
             listed += map(self.drafter.term, self.tree(formula).core.children[0].items)
         if name == "exponential":
@@ -435,6 +427,12 @@ def cases_of_one_variable(events: Sequence[Term], exhaustive: bool) -> Iterator[
     yield from (Has(which, Trait.RANDOM), relation("∈", which, build.group(*values)))
     for event, value in zip(events, values, strict=False):
         yield relation("=", event, relation("=", which, value))
+
+
+def _unpacked(terms: Sequence[Term]) -> Iterator[Term]:
+    """With the entries of each bracketed list in its place."""
+    for term in terms:
+        yield from term.args if term.op in (Op.TUPLE, Op.MATRIX) else (term,)
 
 
 def _axis_of(vector: Term) -> Term | None:

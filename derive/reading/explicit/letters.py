@@ -15,6 +15,8 @@ from derive.reading.notation.survey import survey
 from derive.reading.notation.usage import Usage
 from derive.text.latex.tree import Node, NodeKind
 
+Call = tuple[Spelling, Node]
+
 _ARRAYS = frozenset({"vector", "row", "matrix", "square", "identity", "orthogonal", "orthonormal"})
 _OF_FUNCTIONS_TOO = frozenset(
     {"real", "POSITIVE", "NEGATIVE", "NONNEGATIVE", "NONZERO", "even", "odd"}
@@ -56,6 +58,7 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     formulas = list(dict.fromkeys(f for clause in clauses for f in formulas_in(clause)))
     roles = {role for c in clauses if c.description for role in c.description.roles}
     nodes = [node for f in formulas for tree in f.run.trees for node in tree.walk()]
+    calls = list(_calls(nodes))
     has_arrays = roles & _ARRAYS or any(each.shape for each in known) or any(map(_is_space, nodes))
     has_arrays = has_arrays or any(map(_names_a_triple, stated))
     spoken = [words for role, words in _SPOKEN.items() if role in roles]
@@ -71,7 +74,7 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     usage.values |= {"z"} & {
         node.text for node in nodes if is_plane and node.kind is NodeKind.LETTER
     }
-    _note_constant_functions(usage, stated, nodes)
+    _note_constant_functions(usage, stated, nodes, calls)
     whole = _note_declarations(usage, [*stated, *ranges])
     for clause in ranges:
         heads = [*clause.subjects, *filter(None, [clause.relation])]
@@ -79,6 +82,7 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     _note_indices(
         usage,
         nodes,
+        calls,
         whole | {index.data for s in known for index in s.args if index.op is Op.SYMBOL},
     )
     usage.values |= (usage.indices | usage.counts | usage.not_functions) & {"t", "T"}
@@ -99,7 +103,7 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     if "i" not in declared and any(letter_of(part) == "i" for e in exponents for part in e.walk()):
         usage.prose += "; imaginary"
         usage = _afresh(usage)
-    _note_ordinary(usage, stated, nodes)
+    _note_ordinary(usage, stated, nodes, calls)
     usage.assigned -= _imaginary_letters(stated)
     for clause in stated:
         _note_complex(usage, clause)
@@ -110,19 +114,21 @@ def usage_of(goal: Sequence[Sentence], given: Sequence[Sentence], known: Sequenc
     return usage
 
 
-def _note_ordinary(usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node]) -> None:
+def _note_ordinary(
+    usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node], calls: Sequence[Call]
+) -> None:
     """ψ is the digamma function only beside Γ, and the p(t) of an ODE is no probability."""
     texts = {node.text for node in nodes}
     roles = {role for each in stated if each.description for role in each.description.roles}
     if r"\Gamma" not in texts and "standard" not in roles:
         usage.ordinary[r"\psi"] = True
     has_chance = roles & {"RANDOM", "EVENT"} or texts & {"E", "|", "log", "ln", r"\sum", r"\int"}
-    called = [(head, inside) for head, inside in _calls(nodes) if head.letter in "pqP"]
+    called = [(head, inside) for head, inside in calls if head.letter in "pqP"]
     if "'" in texts and not has_chance and all(letter_of(x) in ("x", "t") for _, x in called):
         usage.ordinary |= {head.label: True for head, _ in called}
 
 
-def _calls(nodes: Sequence[Node]) -> Iterator[tuple[Spelling, Node]]:
+def _calls(nodes: Sequence[Node]) -> Iterator[Call]:
     """Each name that a round bracket follows, with what is in the bracket."""
     for node in nodes:
         for head, after in pairwise(node.children) if node.kind is NodeKind.PRODUCT else ():
@@ -159,16 +165,18 @@ def _is_space(node: Node) -> bool:
     return base.font == "mathbb" and base.text in "RC" and bool(upper and not upper.is_mark("+"))
 
 
-def _note_constant_functions(usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node]) -> None:
+def _note_constant_functions(
+    usage: Usage, stated: Sequence[Clause], nodes: Sequence[Node], calls: Sequence[Call]
+) -> None:
     """What is constant, and only ever stands as in `f(1)` or `f'(x)`, is a function."""
     for clause in stated:
         said = clause.description
-        for subject in clause.subjects if said and "constant" in said else ():
-            if said is None or not (name := _named(subject)):
-                continue
+        if not said or "constant" not in said:
+            continue
+        for name in filter(None, map(_named, clause.subjects)):
             if "unvarying" not in said and name.letter not in conventions.FUNCTION_LETTERS:
                 continue
-            places = [x.core.kind for head, x in _calls(nodes) if head.label == name.label]
+            places = [x.core.kind for head, x in calls if head.label == name.label]
             uses = sum(node.kind is NodeKind.LETTER and node.text == name.letter for node in nodes)
             declared = sum(
                 letter_of(each.run.trees[0]) == name.letter for c in stated for each in c.subjects
@@ -274,7 +282,9 @@ def _note_complex(usage: Usage, clause: Clause) -> None:
             usage.complex.add(name.letter)
 
 
-def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
+def _note_indices(
+    usage: Usage, nodes: Sequence[Node], calls: Sequence[Call], whole: set[str]
+) -> None:
     """A letter in a subscript is an index if it counts anything, or stands where an index does."""
     scripts = [
         (name.letter, lower, {letter_of(part) for part in lower.walk()} - {""})
@@ -284,7 +294,7 @@ def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
         and name.core.kind is NodeKind.LETTER
         if name.stem not in conventions.MOMENTS and name.stem != "I"
         for lower in name.lowers
-        if not _is_partial(name, lower, nodes)
+        if not _is_partial(name, lower, calls)
     ]
     bound = {
         letter_of(next(part for part in node.children[1].walk() if part.kind is NodeKind.LETTER))
@@ -307,12 +317,12 @@ def _note_indices(usage: Usage, nodes: Sequence[Node], whole: set[str]) -> None:
             usage.subscripts.discard((letter, 2))
 
 
-def _is_partial(name: Spelling, lower: Node, nodes: Sequence[Node]) -> bool:
+def _is_partial(name: Spelling, lower: Node, calls: Sequence[Call]) -> bool:
     """The `u_{xt}` of a function that is also written `u(x, t)`."""
     below = {letter_of(each) for each in lower.factors}
     return "" not in below and any(
         head.letter == name.letter and not head.lowers and below <= {*map(letter_of, inside.items)}
-        for head, inside in _calls(nodes)
+        for head, inside in calls
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from derive.maths.algebra import build
 from derive.maths.algebra.build import ZERO, relation
 from derive.maths.algebra.shorthand import plus
+from derive.maths.algebra.slopes import DOTTED, PRIMED
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
 from derive.maths.decide.claim import DependsOn, Given, Has, Property
@@ -31,8 +32,6 @@ _STANDARD = {
 _CORRELATIONS, _DEVIATIONS = ("corr", "cor"), ("sd", "std")
 _SET_OPERATIONS = {r"\cup": "or", r"\cap": "and", r"\lor": "or", r"\land": "and"}
 _COMPLEMENT = re.compile(r"\\neg (.+)|\\bar\{(.+)\}|(.+)\^\{(?:\\mathrm\{[cC]\}|\\prime)\}")
-_PRIMED = re.compile(r"(.+)\^\{((?:\\prime ?)+)\}")
-_DOTTED = re.compile(r"\\(d+)ot\{(.+)\}")
 _LETTER = r"\\[a-zA-Z]+|[a-zA-Z]"
 _COUNTER, _INVERSE = "^{()}", "^{-1}"
 _TIME, _X = build.symbol("t"), build.symbol("x")
@@ -151,15 +150,15 @@ class Meanings:
         """A Lagrangian's derivative by q̇ holds q fixed, and that by q holds q̇ fixed."""
         if variable.op is not Op.SYMBOL or not self.has_partials:
             return None
-        is_rate = _DOTTED.fullmatch(variable.data)
+        is_rate = DOTTED.fullmatch(variable.data)
         for _ in self.defined:
-            named = (s for s in body.symbols - {variable} if not (s.args or _DOTTED.match(s.data)))
+            named = (s for s in body.symbols - {variable} if not (s.args or DOTTED.match(s.data)))
             formulas = {s: self.defined[s.data] for s in named if s.data in self.defined}
             body = build.substitute(body, formulas)
         names = {symbol.data for symbol in body.symbols}
         if not is_rate and rf"\dot{{{variable.data}}}" not in names:
             return None
-        if is_rate and variable not in body.symbols and not any(map(_DOTTED.match, names)):
+        if is_rate and variable not in body.symbols and not any(map(DOTTED.match, names)):
             raise Unreadable(Code.UNSUPPORTED, "it does not say how this depends on a rate", 0, 0)
         free = build.symbol(f"#free{variable.key}", shape=variable.shape)
         slope = build.derivative(self.of(build.substitute(body, {variable: free})), free)
@@ -215,7 +214,7 @@ class Meanings:
             variable = arguments[0] if arguments[0].op is Op.SYMBOL else _DUMMY
             found = _derivative(build.call(plain, variable), variable, head.args[-1])
             return found if variable != _DUMMY else build.bind(Op.AT, found, variable, *arguments)
-        if (dotted := _DOTTED.fullmatch(head.data)) and arguments == [_TIME]:
+        if (dotted := DOTTED.fullmatch(head.data)) and arguments == [_TIME]:
             plain = build.symbol(dotted[2], *head.args, shape=head.shape)
             return _derivative(build.call(plain, _TIME), _TIME, build.number(len(dotted[1])))
         return build.call(head, *arguments, *self._parameters_of(head))
@@ -248,9 +247,9 @@ class Meanings:
         """A dot is a derivative by time, and a prime one if its letter is a function."""
         if found := self._partial(symbol):
             return found
-        if dotted := _DOTTED.fullmatch(symbol.data):
+        if dotted := DOTTED.fullmatch(symbol.data):
             name, order, variable = dotted[2], len(dotted[1]), _TIME
-        elif primed := _PRIMED.fullmatch(symbol.data):
+        elif primed := PRIMED.fullmatch(symbol.data):
             name, order = primed[1], primed[2].count("prime")
             twice = any(s.data.startswith(name + r"^{\prime \prime") for s in self.letters)
             formula = self.defined.get(name)

@@ -9,17 +9,10 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import claim
-from derive.maths.decide.claim import (
-    Given,
-)
+from derive.maths.decide.claim import Given
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.reading.explicit.assembly import Assembly, Stated
-from derive.reading.explicit.claims import (
-    ExplicitClaim,
-    Goal,
-    UnreadableGiven,
-    naming,
-)
+from derive.reading.explicit.claims import ExplicitClaim, Goal, UnreadableGiven, naming
 from derive.reading.explicit.glossary import Glossary, commands_in
 from derive.reading.explicit.pieces import Formula, Piece, pieces_of
 from derive.reading.explicit.rewordings import reworded, with_antecedent

@@ -17,12 +17,12 @@ from derive.maths.decide.hypotheses.rewording import (
     terms_of,
 )
 from derive.reading.explicit.facts import Facts
-from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+from derive.reading.notation.arrays import SCALAR
 from derive.reading.notation.spelling import BOLD, is_capital, letter_in
 from derive.reading.notation.usage import Usage
 from derive.reading.symbols.dimensions import Dimensions
 from derive.reading.symbols.inference import infer
-from derive.reading.symbols.kinds import Key, key_of
+from derive.reading.symbols.kinds import Key, key_of, kind_of_shape
 from derive.reading.symbols.shape_clues import Passage
 from derive.reading.symbols.shaping import Shaper
 
@@ -46,7 +46,7 @@ def shaper_for(
     }
     for symbol in known:
         for key in {key_of(symbol), key_of(symbol)._replace(name=BOLD + symbol.data)} & used:
-            forced[key] = _kind_of(*build.dimensions(symbol))
+            forced[key] = kind_of_shape(*build.dimensions(symbol))
             sizes.append((key, build.dimensions(symbol)))
     for term in stated:
         for part in conjuncts(term):
@@ -60,7 +60,7 @@ def shaper_for(
     same = _one_name_for_each_size(facts)
     for shape in sorted(shapes, key=lambda shape: shape.kind):
         own = key_of(shape.subject)
-        kind = _kind_of(*shape.sizes) if len(shape.sizes) == 2 else shape.kind
+        kind = kind_of_shape(*shape.sizes) if len(shape.sizes) == 2 else shape.kind
         for key in {own, own._replace(called=True)} & (used | {own}):
             forced[key] = kind
             sizes.insert(0, (key, [build.substitute(size, same) for size in shape.sizes]))
@@ -105,7 +105,7 @@ def _written_out(stated: Sequence[Term], arrays: set[Term]) -> dict[Key, int]:
             s in arrays or BOLD in s.data or is_capital(letter_in(s.data)) for s in right.symbols
         )
         if left.op is Op.SYMBOL and right.op is Op.MATRIX and not has_blocks:
-            found[key_of(left)] = _kind_of(*map(build.number, right.data))
+            found[key_of(left)] = kind_of_shape(*map(build.number, right.data))
     return found
 
 
@@ -138,10 +138,6 @@ def _one_name_for_each_size(facts: Sequence[Facts]) -> dict[Term, Term]:
         if one.op is Op.SYMBOL and one not in other.symbols and other != build.ONE:
             same = {k: build.substitute(v, {one: other}) for k, v in same.items()} | {one: other}
     return same
-
-
-def _kind_of(rows: Term, columns: Term) -> int:
-    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
 
 
 def _drafts_in(given: Given) -> tuple[Term, ...]:

@@ -58,6 +58,10 @@ class Key(NamedTuple):
         return self._replace(pattern=(None,) * len(self.pattern))
 
 
+def kind_of_shape(rows: Term, columns: Term) -> int:
+    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
+
+
 def key_of(term: Term) -> Key:
     """The key of a symbol, or of the function in a call."""
     symbol = term.args[0] if term.op is Op.CALL else term

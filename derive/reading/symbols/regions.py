@@ -12,7 +12,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.reading.notation import conventions
-from derive.reading.notation.arrays import COLUMN, MATRIX, ROW, SCALAR
+from derive.reading.notation.arrays import COLUMN, MATRIX, SCALAR
 from derive.reading.notation.names import sizes_in
 from derive.reading.notation.runs import Run
 from derive.reading.notation.spelling import BOLD, is_capital, letter_in, letter_of
@@ -23,7 +23,7 @@ from derive.reading.symbols.dependence import dependences
 from derive.reading.symbols.dimensions import Dimensions
 from derive.reading.symbols.drafted import DraftedPage
 from derive.reading.symbols.inference import Kinds, infer
-from derive.reading.symbols.kinds import Key, key_of
+from derive.reading.symbols.kinds import Key, key_of, kind_of_shape
 from derive.reading.symbols.knowledge import SQUARE_TRAITS, Knowledge, conventional, is_off_diagonal
 from derive.reading.symbols.randomness import plain_name, random_names
 from derive.reading.symbols.shape_clues import Passage
@@ -58,7 +58,7 @@ def regions_of(
         for symbol in known
         for font in ("", BOLD)
     }
-    forced = {key: _kind_of(*shape) for key, shape in shapes.items()}
+    forced = {key: kind_of_shape(*shape) for key, shape in shapes.items()}
     sized = [(d, draft, *_shape(reading, d, draft)) for d, draft in _with_time(reading)]
     forced |= {
         key_of(draft): kind
@@ -124,10 +124,6 @@ def _keep_to_page(kinds: Kinds, shapes: dict[Key, tuple[Term, Term]]) -> None:
         kinds.kinds.pop(key, None)
 
 
-def _kind_of(rows: Term, columns: Term) -> int:
-    return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
-
-
 def _shape(reading: DraftedPage, declaration: Declaration, draft: Term) -> tuple[int, list[Term]]:
     """The kinds that a declaration allows, or 0, and the sizes that it gives."""
     description = declaration.description
@@ -144,7 +140,7 @@ def _shape(reading: DraftedPage, declaration: Declaration, draft: Term) -> tuple
         sizes = []
     kind = description.kind
     if len(sizes) == 2:
-        kind = _kind_of(*sizes)
+        kind = kind_of_shape(*sizes)
     elif not kind and "gradient" in description.roles and reading.usage.says("hessian"):
         kind = COLUMN
     elif not kind and draft.op is Op.SYMBOL and Trait.POSITIVE not in description.traits:
