@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import gzip
 import io
 import json
@@ -21,6 +22,7 @@ from typing import Any
 PROJECT = Path(__file__).resolve().parents[1]
 WORKING = "working"
 CORRECTIONS = "corrections"
+PACKAGES = "derive", "codegen", "generated"
 
 Record = dict[str, Any]
 
@@ -76,6 +78,9 @@ def run(revision: str, sources: Sequence[Source], results: Path) -> None:
     folder = results / run_name(revision)
     folder.mkdir(parents=True, exist_ok=True)
     with _code_of(revision) as code:
+        # An installed package has its bytecode, whether or not Python may write any here.
+        for package in PACKAGES:
+            compileall.compile_dir(code / package, quiet=1)
         for source in sources:
             kept = folder / f"{source.name}.json.gz"
             if kept.exists() and not revision.startswith(WORKING):
@@ -105,7 +110,7 @@ def _code_of(revision: str) -> Iterator[Path]:
         yield PROJECT
         return
     with tempfile.TemporaryDirectory() as scratch:
-        archive = _git("archive", revision, "derive", "codegen", "generated")
+        archive = _git("archive", revision, *PACKAGES)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(scratch, filter="data")
         yield Path(scratch)
