@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.judging.checks.asking import (
+    proof_of,
+)
 from derive.judging.checks.comparisons import Comparison
 from derive.judging.checks.inequalities import larger_first, reversal
 from derive.judging.checks.obligations import Case
@@ -13,14 +16,19 @@ from derive.judging.library.laws import Instance
 from derive.judging.library.letters import tokens_of
 from derive.judging.suspects import Examiner
 from derive.judging.verdict import Ruling, unconfirmed
-from derive.maths.algebra import build
-from derive.maths.algebra.monotony import direction, with_part
-from derive.maths.algebra.printing import plain
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.algebra.terms import Op
+from derive.maths.decide import results
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Confirmed, Theorem
+from derive.maths.decide.rows.claims import (
+    KeepsOrder,
+    Normalised,
+    SameOrder,
+)
 from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
-from derive.reading.facts.rows import EQUALITIES, ORDERS, RISING, STRICT
+from derive.reading.facts.rows import EQUALITIES, ORDERS, STRICT
 from derive.reading.model import Chain, Link, Relation
 from derive.text.results import Code
 
@@ -60,7 +68,9 @@ def _by_laws(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
         if not isinstance(failure, Refuted) or not set(failure.facts) <= {fact}:
             continue
         if (failure.repair and failure.facts) or _garbles(law, case):
-            return replace(_wrong(law), repair=failure.repair, elaborate=failure.elaborate)
+            return replace(
+                _wrong(law, failure.result), repair=failure.repair, elaborate=failure.elaborate
+            )
     return None
 
 
@@ -78,42 +88,36 @@ def _comparison(case: Case, law: Instance) -> tuple[Fact, Comparison]:
     return fact, Comparison(Relation.EQUAL, link.left, link.right, setting)
 
 
-def _wrong(law: Instance) -> Refuted:
+def _wrong(law: Instance, result: results.Refuted | Confirmed | None) -> Refuted:
     message = f"it is not the known result {law.entry.name}"
-    return Refuted(Code.WRONG_FORMULA, message, conditions=law.conditions)
+    return Refuted(Code.WRONG_FORMULA, message, conditions=law.conditions, result=result)
 
 
 def _by_inequality(case: Case, laws: Sequence[Instance]) -> Holds | Refuted | None:
-    simplify = case.setting.normalizer.simplify
-    claimed = tuple(map(simplify, larger_first(case.link.relation, *case.terms)))
+    setting, is_strict = case.setting, case.link.relation in STRICT
+    claimed = larger_first(case.link.relation, *case.terms)
+    simplified = tuple(map(setting.normalizer.simplify, claimed))
     for law in laws:
-        known = tuple(map(simplify, larger_first(law.relation, law.left, law.right)))
-        if claimed == known and (law.relation in STRICT or case.link.relation not in STRICT):
-            message = f"it is the known result {law.entry.name}"
-            return Holds(Code.KNOWN_RESULT, message, needs=law.needs, conditions=law.conditions)
-        if claimed == known[::-1] and claimed != known:
-            return replace(_wrong(law), repair=reversal(case.link))
-        if case.link.relation not in STRICT and (signs := _bounds_a_part(case, law)) is not None:
-            message = f"it holds by the known result {law.entry.name}"
-            conditions = (*law.conditions, *map(plain, signs))
-            return Holds(Code.KNOWN_RESULT, message, needs=law.needs, conditions=conditions)
+        bound, known = larger_first(law.relation, law.left, law.right), setting.assumptions
+        same = tuple(map(setting.normalizer.simplify, bound))
+        if simplified == same and (law.relation in STRICT or not is_strict):
+            if theorem := proof_of(SameOrder(bound, claimed, known=known), setting):
+                return _quoted(law, "it is", theorem)
+        elif simplified == same[::-1] and simplified != same:
+            if theorem := proof_of(SameOrder(bound, claimed[::-1], known=known), setting):
+                return replace(_wrong(law, theorem), repair=reversal(case.link))
+        elif not is_strict and law.left in case.terms[0].walk():
+            claim = KeepsOrder(bound, claimed, known=known)
+            if theorem := proof_of(claim, setting):
+                return _quoted(law, "it holds by", theorem)
     return None
 
 
-def _bounds_a_part(case: Case, law: Instance) -> list[Term] | None:
-    """The signs that it takes for the law, put to a part of the left side, to give the step."""
-    (left, right), normalizer = case.terms, case.setting.normalizer
-
-    def leaning(term: Term) -> int | None:
-        sign = normalizer.weak_sign(term)
-        return sign.direction if sign else None
-
-    way, signs = direction(left, law.left, leaning) or (0, [])
-    same_way = (law.relation in RISING) == (case.link.relation in RISING)
-    if way != (1 if same_way else -1) or not all(leaning(each.args[0]) for each in signs):
-        return None
-    bounded = with_part(left, law.left, law.right)
-    return signs if normalizer.is_zero(build.subtract(bounded, right)) else None
+def _quoted(law: Instance, how: str, theorem: Theorem) -> Holds:
+    message = f"{how} the known result {law.entry.name}"
+    return Holds(
+        Code.KNOWN_RESULT, message, result=theorem, needs=law.needs, conditions=law.conditions
+    )
 
 
 def by_normalising(link: Link, before: Chain) -> Holds | None:
@@ -125,7 +129,8 @@ def by_normalising(link: Link, before: Chain) -> Holds | None:
     proportional = relations - EQUALITIES == {Relation.PROPORTIONAL}
     if not (restates and proportional and link.relation is Relation.EQUAL):
         return None
-    if left.args[0].args != right.args[:1] or right.args[0] in right.args[1].symbols:
-        return None
+    result = decide(Normalised(left, right, known=before.assumptions))
     message = "two densities that are proportional are equal"
-    return Holds(Code.KNOWN_RESULT, message, conditions=("both have the same support",))
+    return (
+        Holds(Code.KNOWN_RESULT, message, result=result) if isinstance(result, Confirmed) else None
+    )

@@ -14,9 +14,9 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import Claim, Tends, describe, stated
-from derive.maths.decide.engine import Result, decide
+from derive.maths.decide.engine import decide
 from derive.maths.decide.hypotheses.theory import Theory
-from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
+from derive.maths.decide.results import Obstacle, Open, Refuted, Result, Tested
 from derive.reading.explicit.claims import Goal, ShapeClash, Side, UnreadableGiven
 from derive.reading.explicit.goals import claim_of
 from derive.reading.explicit.reader import read_claim

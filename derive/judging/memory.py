@@ -18,13 +18,13 @@ from derive.judging.fingerprint import Fingerprints, lines_in, rows_in
 from derive.judging.relocation import Relocation
 from derive.judging.verdict import Ruling
 from derive.maths.algebra.terms import Term
-from derive.maths.kernel.inference import PARTS_OF_A_THEOREM
+from derive.maths.decide.results import PARTS_OF_A_CONFIRMATION
 from derive.reading.candidates.roles import Reading, Role
 from derive.text.results import Code
 
 CHECKS_ALIVE = 3
 _LINE = re.compile(r"(?<=\bline )\d+")
-_KEPT = (Ruling, Role, Holds, Met, Open, Code, Term, Fraction, *PARTS_OF_A_THEOREM)
+_KEPT = (Ruling, Role, Holds, Met, Open, Code, Term, Fraction, *PARTS_OF_A_CONFIRMATION)
 _BY_NAME = {(kind.__module__, kind.__name__): kind for kind in _KEPT}
 
 

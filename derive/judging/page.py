@@ -113,9 +113,9 @@ class _PageJudge:
         taken = (each for each in decision.ruling.suspects if each.failure is outcome)
         suspects = tuple(replace(each, failure=blamed) for each in taken)
         self.settled[definition.link] = Ruling(blamed, Role.DEFINITION, suspects)
-        if repair.unique:
+        if repair.unique and repair.result:
             message, condition = f"it holds once {name} is corrected", f"line {line} is corrected"
-            outcome = Holds(Code.FOLLOWS, message, theorem=repair.theorem, conditions=(condition,))
+            outcome = Holds(Code.FOLLOWS, message, result=repair.result, conditions=(condition,))
         else:
             message = f"it fails as written, but the slip seems to be on line {line}"
             outcome = Open(Code.AMBIGUOUS, message)

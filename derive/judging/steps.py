@@ -47,8 +47,8 @@ def as_step(decision: Decision, finding: Finding | None) -> Step:
     message, conditions = outcome.message, outcome.conditions
     inherits = None if decision.quoted else decision.inherits
     if isinstance(outcome, Holds):
-        if outcome.theorem and not decision.quoted:
-            conditions = (*outcome.theorem.conditions, *conditions)
+        if not decision.quoted:
+            conditions = (*outcome.result.conditions, *conditions)
         here = (
             fact.span for fact in outcome.facts if fact.span.source.path == link.span.source.path
         )

@@ -15,8 +15,8 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.claim import Claim, Given, stated
-from derive.maths.decide.engine import Result, decide
-from derive.maths.decide.results import Open, Refuted, Tested
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Open, Refuted, Result, Seek, Tested
 from derive.maths.kernel.residuals import branches, residual
 
 WORK_PER_CLAIM = 400_000
@@ -177,7 +177,7 @@ class _Claims:
         result = _decided(Claim(goal, (*self._known(build.group(goal, *given)), *given)))
         if isinstance(result, Open) and goal.has(Op.PROBABILITY) and not given:
             # What is proved of the probabilities as mere letters holds whatever their events are.
-            proof = decide(Claim(goal, self._known(goal)), Budget(WORK_PER_CLAIM), sampling=False)
+            proof = decide(Claim(goal, self._known(goal)), Budget(WORK_PER_CLAIM), seek=Seek.PROOF)
             result = result if isinstance(proof, Open | Refuted) else proof
         if isinstance(result, Open):
             return undecided(result.message)

@@ -21,7 +21,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
 from derive.maths.decide.claim import Claim, stated
 from derive.maths.decide.engine import decide
-from derive.maths.kernel.inference import Theorem
+from derive.maths.decide.results import Seek, Theorem
 
 _LARGEST_TIDIED = 150
 _GIVES_UP = (OverBudget, Undefined, ValueError)
@@ -35,7 +35,7 @@ def proved_gradient(value: Term, variable: Term, known: Assumptions) -> Term | N
 
 def _is_proved(left: Term, right: Term, known: Assumptions) -> bool:
     claim = Claim(build.relation("=", left, right), stated(known))
-    return isinstance(decide(claim, sampling=False), Theorem)
+    return isinstance(decide(claim, seek=Seek.PROOF), Theorem)
 
 
 def _whole(value: Term, variable: Term, known: Assumptions) -> Term | None:

@@ -15,9 +15,8 @@ from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.maths.decide.claim import Claim, ForAll, Given, stated
-from derive.maths.decide.engine import Result, decide
-from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
-from derive.maths.kernel.inference import Theorem
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Obstacle, Open, Refuted, Result, Seek, Tested, Theorem
 
 _MOST_TRIED_ALONE = 4  # so that a step names only the fact that it needs
 _WORK_TO_REFUTE = 60_000
@@ -53,7 +52,7 @@ class Grounds:
         """Raises `FalseStep` if the goal is refuted, and `StepError` if it stays open."""
         claims = list(self._claims(goal, given))
         for claim, facts in claims:
-            if isinstance(result := decide(claim, sampling=False), Theorem):
+            if isinstance(result := decide(claim, seek=Seek.PROOF), Theorem):
                 return Support(result.conditions, False, facts)
         # Facts make points dear to find, so a claim that can do without them is tried first.
         exact = {facts: claim for claim, facts in claims}

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from derive.maths.algebra import build
-from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.calculus.resolve import close, resolve
-from derive.maths.decide.rows.counterexamples import agreement
+from derive.maths.decide.rows import counterexamples
+from derive.maths.decide.rows.senses import EXACTLY, Sense
+from derive.maths.decide.rows.working_out import Calculus, may_have_closed_form
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.sampling import DrawStyle, points
-from derive.maths.numeric.values import NoValue
-from derive.reading.facts.search import Rewrite, Variant
+from derive.maths.numeric.sampling import DrawStyle
+from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
 
 SEARCH_WORK = 3_000
@@ -23,8 +24,6 @@ SEARCH_WORK_PER_NODE = 20
 LARGEST_STEP = 600
 MOST_ATTEMPTS = 10
 MOST_SET_ASIDE = 10
-
-Calculus = Callable[[Term, Normalizer], Term]
 
 
 @dataclass(frozen=True)
@@ -35,61 +34,36 @@ class Attempt:
     ready: Variant
     point: Point | None
     agreement: Agreement
+    closed: bool
 
     @property
     def sides(self) -> tuple[Term, Term]:
         return self.ready.left, self.ready.right
 
 
-def may_have_closed_form(term: Term, setting: Setting) -> bool:
-    if term.has(Op.INTEGRAL, Op.LIMIT):
-        return True
-    if term.has(Op.EXPECTATION, Op.COVARIANCE) and setting.assumptions.laws:
-        return True
-    return term.has(Op.SUM) and any(
-        part.op is Op.SUM and (len(part.args) < 4 or build.INFINITY in part.args)
-        for part in term.walk()
-    )
-
-
 def sample(
     terms: tuple[Term, ...], setting: Setting, count: int, style: DrawStyle = DrawStyle.VARIED
 ) -> Iterator[Point]:
-    try:
-        yield from points(terms, setting.assumptions, setting.budget, count, style)
-    except NoValue:
-        return
+    return counterexamples.sample(terms, setting.assumptions, setting.budget, count, style)
 
 
 class Attempts:
-    """`finish` turns a side into what must be equal, if that is not the side itself."""
+    """They only steer the search, and show how the sides differ. The engine gives the verdict."""
 
-    def __init__(self, setting: Setting, finish: Rewrite | None = None) -> None:
-        self.setting = setting
+    def __init__(self, setting: Setting, sense: Sense = EXACTLY) -> None:
+        self.setting, self.sense = setting, sense
         self.set_aside: list[Variant] = []
-        self._finish = finish
-        self._done: dict[tuple[Calculus, Term], Term] = {}
 
-    def _calculus(self, operation: Calculus, variant: Variant) -> Rewrite:
-        """A `dy/dx` on either side shows that y depends on x on both."""
-        whole = build.group(variant.left, variant.right)
-        parts = whole.walk() if whole.has(Op.DERIVATIVE) else ()
-        hints = [part for part in parts if part.op is Op.DERIVATIVE and part.args[0].size < 4]
-
-        def carry_out(term: Term) -> Term:
-            key = operation, build.group(term, *hints)
-            if key not in self._done:
-                self._done[key] = operation(key[1], self.setting.normalizer).args[0]
-            return self._done[key]
-
-        return carry_out
+    @cached_property
+    def _calculus(self) -> Calculus:
+        return Calculus(self.setting.normalizer, self.sense)
 
     def of(self, left: Term, right: Term, to_agree: bool = False) -> Iterator[Attempt]:
         """The sides as written, at any cost, and then as many variants as the search allows.
 
         If they are `to_agree`, a variant whose letters show that they cannot is only set aside.
         """
-        to_agree &= self._finish is None
+        to_agree &= self.sense == EXACTLY
         variants = self.setting.search.variants(left, right, balanced=to_agree)
         yield from self._under_each([next(variants)], to_agree)
         work = SEARCH_WORK + SEARCH_WORK_PER_NODE * min(left.size + right.size, LARGEST_STEP)
@@ -111,31 +85,28 @@ class Attempts:
         means = (side.has(Op.EXPECTATION, Op.COVARIANCE) for side in (variant.left, variant.right))
         return bool(self.setting.assumptions.laws) and any(means)
 
-    def _may_close(self, variant: Variant) -> bool:
-        return may_have_closed_form(build.group(variant.left, variant.right), self.setting)
-
     def under(self, variant: Variant) -> Iterator[Attempt]:
-        plain = self._carried_on(variant, resolve)
+        plain = self._carried_on(variant, closed=False)
         if plain is None:
             return
-        yield self._evaluated(variant, plain)
-        if self._may_close(variant):
-            closed = self._carried_on(variant, close)
+        yield self._evaluated(variant, plain, closed=False)
+        if may_have_closed_form(build.group(variant.left, variant.right), self.setting.assumptions):
+            closed = self._carried_on(variant, closed=True)
             if closed and (closed.left, closed.right) != (plain.left, plain.right):
-                yield self._evaluated(variant, closed)
+                yield self._evaluated(variant, closed, closed=True)
 
-    def _carried_on(self, variant: Variant, operation: Calculus) -> Variant | None:
-        finish = (self._finish, self._calculus(resolve, variant)) if self._finish else ()
-        rest = Variant(variant.left, variant.right, (self._calculus(operation, variant), *finish))
+    def _carried_on(self, variant: Variant, closed: bool) -> Variant | None:
+        sides = variant.left, variant.right
+        rest = Variant(*sides, self._calculus.rewrites(*sides, closed))
         try:
-            left, right = rest(variant.left), rest(variant.right)
+            left, right = map(rest, sides)
         except (Undefined, build.ShapeError):
             return None
         rewrites = variant.rewrites + rest.rewrites
         return Variant(left, right, rewrites, variant.facts, is_evaluated=True)
 
-    def _evaluated(self, variant: Variant, ready: Variant) -> Attempt:
+    def _evaluated(self, variant: Variant, ready: Variant, closed: bool) -> Attempt:
         sides = ready.left, ready.right
         point = next(sample(sides, self.setting, 3), None)
-        found = agreement(point, *sides) if point else Agreement.UNKNOWN
-        return Attempt(variant, ready, point, found)
+        found = counterexamples.agreement(point, *sides) if point else Agreement.UNKNOWN
+        return Attempt(variant, ready, point, found, closed)

@@ -13,9 +13,10 @@ from derive.maths.algebra.cancelling import letters_in
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
 from derive.maths.decide.claim import Claim, ForAll
-from derive.maths.decide.engine import Result, decide
-from derive.maths.decide.rows.claims import claim_under, counterexample_in
-from derive.maths.kernel.inference import Theorem
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Result, Theorem
+from derive.maths.decide.rows.counterexamples import counterexample_in
+from derive.maths.decide.rows.restating import claim_under
 from derive.reading.facts.fact import Fact, can_define, is_name
 from derive.reading.facts.setting import Setting
 from derive.text.results import Code
@@ -43,7 +44,9 @@ def under_all_facts(failure: Refuted, left: Term, right: Term, setting: Setting)
         has_total = any(fact.left.op is Op.SUM for fact in facts)
         gaps = failure.gaps - _CLOSED - ({Gap.WEIGHTS} if has_total else set())
         example = counterexample_in(result) or failure.counterexample
-        return replace(failure, facts=tuple(facts), gaps=gaps, counterexample=example)
+        return replace(
+            failure, facts=tuple(facts), gaps=gaps, counterexample=example, result=result
+        )
     return _confirmation(claim, result, facts) or failure
 
 
@@ -61,9 +64,9 @@ def _confirmation(claim: Claim, result: Result, facts: list[Fact]) -> Holds | No
     if isinstance(result, results.Open | results.Refuted) or _says_nothing(claim):
         return None
     if isinstance(result, Theorem):
-        return Holds(Code.IDENTITY, "the two sides are equal", tuple(facts), result)
+        return Holds(Code.IDENTITY, "the two sides are equal", tuple(facts), result=result)
     message = f"the two sides are equal at {result.points} points, but no proof was found"
-    return Holds(Code.IDENTITY, message, tuple(facts), conditions=result.conditions)
+    return Holds(Code.IDENTITY, message, tuple(facts), result=result)
 
 
 def _bearing_on(goal: Term, setting: Setting) -> list[Fact]:

@@ -7,8 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from derive.judging.checks import constants
+from derive.judging.checks.asking import (
+    lack_of_a_value,
+    proof_of,
+)
 from derive.judging.checks.expansions import leading_terms
-from derive.judging.checks.explanations import is_undefined
 from derive.judging.checks.identities import EXACTLY, Goal, Identity
 from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.optima import decide_optimum, decide_place
@@ -17,7 +20,11 @@ from derive.judging.checks.rounding import decide_rounding, may_be_rounded
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.kernel.inference import prove_proportional
+from derive.maths.decide import results
+from derive.maths.decide.rows.claims import (
+    Equal,
+)
+from derive.maths.decide.rows.senses import Sense, UpTo
 from derive.reading.evidence import Proposal
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
@@ -57,10 +64,10 @@ class Comparison:
         self._settled: Outcome | None = None
 
     @cached_property
-    def _has_no_value(self) -> bool:
+    def _has_no_value(self) -> results.Refuted | None:
         """Comparing derivatives would not show it."""
         integrates = constants.antiderivative_variable(*self.terms) is not None
-        return integrates and is_undefined(*self.terms, self.setting)
+        return lack_of_a_value(*self.terms, self.setting) if integrates else None
 
     def _goals(self) -> list[Goal]:
         if variable := constants.antiderivative_variable(*self.terms):
@@ -77,9 +84,9 @@ class Comparison:
         if self._has_no_value:
             return None
         if self.relation is Relation.PROPORTIONAL and self.terms[0].shape:
-            known, budget = self.setting.assumptions, self.setting.budget
-            if theorem := prove_proportional(*self.terms, known, (), budget):
-                return Holds(Code.IDENTITY, "one side is a multiple of the other", theorem=theorem)
+            claim = Equal(*self.terms, Sense(UpTo.SCALAR), known=self.setting.assumptions)
+            if theorem := proof_of(claim, self.setting):
+                return Holds(Code.IDENTITY, "one side is a multiple of the other", result=theorem)
         for identity in self._identities:
             if outcome := identity.holds():
                 return outcome
@@ -139,7 +146,8 @@ class Comparison:
 
     def diagnose(self, editable: Sequence[int], kinds: Set[EditKind] = EVERY_KIND) -> Outcome:
         if self._has_no_value:
-            return Refuted(Code.UNDEFINED, "the right side has no value in the stated range")
+            message = "the right side has no value in the stated range"
+            return Refuted(Code.UNDEFINED, message, result=self._has_no_value)
         if self._settled is not None:
             return self._settled
         if self.relation is Relation.APPROXIMATE:

@@ -2,26 +2,15 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-from functools import partial
-
 from derive.judging.checks.identities import Goal
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.kernel.inference import (
-    Theorem,
-    prove_same_derivative,
-    prove_up_to_constant,
-)
-from derive.maths.kernel.senses import slope, without_constant
+from derive.maths.decide.rows.senses import Sense, UpTo
 from derive.reading.facts.search import Variant, subscripts
 from derive.reading.facts.setting import Setting
 from derive.reading.notation.conventions import LATIN_PARAMETERS
 from derive.text.results import Code
-
-# Scaling keeps a value positive, below 1, or positive definite.
-NUDGE = build.number(Fraction(5, 7))
 
 
 def has_unnamed_constant(term: Term) -> bool:
@@ -71,37 +60,16 @@ def is_parameter(name: str) -> bool:
     return name in LATIN_PARAMETERS or (name.startswith("\\") and name[1:].isalpha())
 
 
-def moved(term: Term, variables: tuple[Term, ...], setting: Setting) -> Term:
-    """The term for another class, or at another value of the variables."""
-    indices = subscripts(term) | setting.indices
-    others = {
-        variable: build.add(variable, build.ONE)
-        if variable in indices
-        else build.multiply(NUDGE, variable)
-        for variable in variables
-    }
-    return build.substitute(term, others)
-
-
 def up_to_constant(variables: tuple[Term, ...], setting: Setting, as_factor: bool) -> Goal:
-    relate = build.divide if as_factor else build.subtract
+    sense = Sense(UpTo.FACTOR if as_factor else UpTo.TERM, variables, setting.indices)
     named = ", ".join(map(plain, variables))
     dropped = f"{'a factor that does' if as_factor else 'terms that do'} not depend on {named}"
-
-    def finish(term: Term) -> Term:
-        term = without_constant(term)
-        return relate(term, moved(term, variables, setting))
-
-    def prove(left: Term, right: Term, variant: Variant, setting: Setting) -> Theorem | None:
-        known, budget = setting.assumptions, setting.budget
-        script = variant.script
-        return prove_up_to_constant(left, right, variables, as_factor, known, script, budget)
 
     claim, denial = (
         f"the two sides are equal up to {dropped}",
         f"they differ by more than {dropped}",
     )
-    return Goal(Code.UP_TO_CONSTANT, claim, denial, variables, finish, prove)
+    return Goal(Code.UP_TO_CONSTANT, claim, denial, sense)
 
 
 def dropped_terms(left: Term, right: Term, setting: Setting) -> Term | None:
@@ -128,10 +96,6 @@ def antiderivative_variable(left: Term, right: Term) -> Term | None:
 
 
 def as_antiderivatives(variable: Term) -> Goal:
-    def prove(left: Term, right: Term, variant: Variant, setting: Setting) -> Theorem | None:
-        known, budget = setting.assumptions, setting.budget
-        return prove_same_derivative(left, right, variable, known, variant.script, budget)
-
     def admits(variant: Variant) -> bool:
         """An antiderivative in another variable would pass for a constant."""
         parts = build.group(variant.left, variant.right).walk()
@@ -139,5 +103,5 @@ def as_antiderivatives(variable: Term) -> Goal:
         return all(variable in (part.args[1], *part.symbols) for part in indefinite)
 
     claim, denial = "both sides have the same derivative", "the sides have different derivatives"
-    finish = partial(slope, variable=variable)
-    return Goal(Code.UP_TO_CONSTANT, claim, denial, (variable,), finish, prove, admits)
+    sense = Sense(UpTo.INTEGRATION_CONSTANT, (variable,))
+    return Goal(Code.UP_TO_CONSTANT, claim, denial, sense, admits)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.judging.checks.asking import (
+    refutation_of,
+)
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
@@ -11,7 +14,12 @@ from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op
-from derive.maths.decide.rows.counterexamples import Counterexample
+from derive.maths.decide.rows.claims import (
+    Within,
+)
+from derive.maths.decide.rows.counterexamples import (
+    Counterexample,
+)
 from derive.maths.numeric.values import NoValue, show
 from derive.reading.facts.corollaries import inverted
 from derive.reading.facts.densities import density_in
@@ -40,15 +48,22 @@ def false_density(link: Link, setting: Setting) -> Refuted | None:
         if total.has(Op.INTEGRAL, Op.LIMIT):
             continue
         try:
-            values = [point.value(total) for point in sample((total,), setting, POINTS)]
+            drawn = tuple(sample((total,), setting, POINTS))
+            values = [point.value(total) for point in drawn]
         except NoValue:
             return None
         innocent = _INNOCENT_TOTALS[: 1 + density.is_on_the_line]
         steady = values and all(v.is_finite() and v.overlaps(values[0]) for v in values)
-        if steady and all(abs(values[0] - each) > _ROUNDING for each in innocent):
+        known = setting.assumptions
+        claims = (
+            Within(total, build.number(each), _ROUNDING, known=known, at=drawn) for each in innocent
+        )
+        if steady and all(refuted := [refutation_of(claim, setting) for claim in claims]):
             span = f"from {plain(density.low)} to {plain(density.high)}"
             example = Counterexample({}, f"its integral {span} is {show(values[0])}")
-            return Refuted(Code.WRONG_DEFINITION, "a density must total 1", (), example)
+            return Refuted(
+                Code.WRONG_DEFINITION, "a density must total 1", (), example, result=refuted[0]
+            )
     return None
 
 
@@ -64,7 +79,9 @@ def decide_inverse(link: Link, setting: Setting) -> Outcome | None:
         undone = link.right.through(lambda term: build.call(function.args[0], term))
     identity = Identity(replace(link.left, term=function.args[1]), undone, setting)
     if held := identity.holds():
-        return Holds(Code.FOLLOWS, f"{plain(function.args[0])} undoes it", held.facts)
+        return Holds(
+            Code.FOLLOWS, f"{plain(function.args[0])} undoes it", held.facts, result=held.result
+        )
     failure = Diagnosis(identity).outcome((1,))
     if not isinstance(failure, Refuted) or failure.repair is None:
         return None

@@ -7,10 +7,13 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.judging.checks import explanations
+from derive.judging.checks.asking import (
+    lack_of_a_value,
+)
 from derive.judging.checks.constants import has_unnamed_constant
 from derive.judging.checks.equations import Deduction, rows_of
 from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
-from derive.judging.checks.rounding import is_within_rounding
+from derive.judging.checks.rounding import within_rounding
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.budget import Budget
@@ -24,7 +27,6 @@ from derive.maths.decide.rows.counterexamples import (
     values_at,
 )
 from derive.maths.decide.rows.solution_sets import carry_over
-from derive.maths.kernel.inference import prove_implies
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.values import show
@@ -68,10 +70,10 @@ def rounded(step: Deduction) -> Holds | None:
     if step.closest is None or not digits or not step.forward.lost:
         return None
     _, after = rows_of(step.closest)
-    if not all(is_within_rounding(root, *after) for root in step.forward.lost):
+    if not (result := within_rounding(step.forward.lost, *after, step.setting)):
         return None
     message = f"it follows from line {step.line}, to the digits that are printed"
-    return Holds(Code.ROUNDED, message, step.closest.facts)
+    return Holds(Code.ROUNDED, message, step.closest.facts, result=result)
 
 
 def diagnose(step: Deduction, kinds: Set[EditKind] = repair.EVERY_KIND) -> Outcome | None:
@@ -93,7 +95,8 @@ def diagnose(step: Deduction, kinds: Set[EditKind] = repair.EVERY_KIND) -> Outco
             message = f"it gives only some solutions of line {step.line}; say which range is meant"
             return Open(Code.UNSTATED_CONDITION, message)
     message = f"it does not follow from line {step.line}"
-    return replace(_refuted(step, variant, Code.DOES_NOT_FOLLOW, message, mend), gaps=gaps)
+    failure = _refuted(step, variant, Code.DOES_NOT_FOLLOW, message, mend)
+    return failure and replace(failure, gaps=gaps)
 
 
 def _names_a_new_member(step: Deduction) -> bool:
@@ -112,24 +115,24 @@ def false_root(step: Deduction) -> Refuted | None:
     if variant is None or backward is None or backward.kept or not backward.lost:
         return None
     (before, _), root = rows_of(variant), backward.lost[0]
-    if any(side.last_digit for side in step.sides):
+    if any(side.last_digit for side in step.sides) or not (refuted := step.refutation(-1, [root])):
         return None
     summary = f"in line {step.line}, {sides_at(root, before)}"
     example = Counterexample(values_at(root, before), summary)
-    known, budget = step.setting.assumptions, step.setting.budget
+    budget = step.setting.budget
 
     def solves(left: Term, right: Term, ready: Variant) -> bool:
-        return prove_implies((left, right), step.before, known, ready.script, budget) is not None
+        return step.prove_implies((left, right), step.before, ready) is not None
 
     found = repair.repairs_of_row(step.sides, (1,), variant, solves, {EditKind.SIGN}, budget)
     mend = next((each for each, _, _ in found), None)
     message = f"it does not solve line {step.line}"
-    return Refuted(Code.DOES_NOT_FOLLOW, message, variant.facts, example, mend)
+    return Refuted(Code.DOES_NOT_FOLLOW, message, variant.facts, example, mend, result=refuted)
 
 
 def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
-    if step.forward.kept or not explanations.is_undefined(
-        variant.left, variant.right, step.setting
+    if step.forward.kept or not (
+        lacking := lack_of_a_value(variant.left, variant.right, step.setting)
     ):
         return None
     before, _ = rows_of(variant)
@@ -138,13 +141,16 @@ def _undefined(step: Deduction, variant: Variant) -> Outcome | None:
     ).kept
     mend = _repair(step, variant, roots, repair.EVERY_KIND) if roots else None
     message = f"this row has no value where line {step.line} has"
-    return Refuted(Code.UNDEFINED, message, variant.facts, None, mend)
+    return Refuted(Code.UNDEFINED, message, variant.facts, None, mend, result=lacking)
 
 
 def _refuted(
     step: Deduction, variant: Variant, code: Code, message: str, mend: Repair | None
-) -> Refuted:
-    (before, after), root, source = rows_of(variant), step.forward.lost[0], f"line {step.line}"
+) -> Refuted | None:
+    (before, after), source = rows_of(variant), f"line {step.line}"
+    refuted = step.refutation(1, step.forward.lost)
+    if refuted is None or (root := refuted.point) is None:
+        return None
 
     def elaborate(failure: Refuted) -> Refuted:
         known = step.setting.assumptions
@@ -154,7 +160,7 @@ def _refuted(
         )
         return replace(failure, counterexample=example)
 
-    return Refuted(code, message, variant.facts, None, mend, elaborate=elaborate)
+    return Refuted(code, message, variant.facts, None, mend, result=refuted, elaborate=elaborate)
 
 
 def _as_copy(mend: Repair) -> Repair:
@@ -186,8 +192,8 @@ def _repair(
     if len(names(variant.right)) < 2:  # some number gives any equation the root of another
         of_row = [replace(e, telling=e.telling and e.kind is not EditKind.NUMBER) for e in of_row]
     mends = repair.repairs_of_definitions(step.after, setting.pending, variant, test, budget)
-    proofs = (replace(mend, theorem=step.prove(step.after, mended)) for mend, mended in mends)
-    of_definition = next((mend for mend in proofs if mend.theorem), None)
+    proofs = (replace(mend, result=step.prove(step.after, mended)) for mend, mended in mends)
+    of_definition = next((mend for mend in proofs if mend.result), None)
     if not (of_row or of_definition or any(variant.unshared)) and wanted == repair.EVERY_KIND:
         of_row = confirmed(repair.repairs_of_both_sides(step.sides, variant, test, budget), 1)
     first = of_row[0].among(of_row) if of_row else None

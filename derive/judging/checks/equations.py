@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
+from derive.judging.checks.asking import (
+    proof_of,
+    refutation_of,
+)
 from derive.judging.checks.outcomes import Holds, Open
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import agreement, is_certifiable
-from derive.maths.decide.rows.solution_sets import FEW_POINTS, Solutions, carry_over
-from derive.maths.kernel.conditions import stated_conditions
-from derive.maths.kernel.inference import Theorem, prove_equivalent, prove_implies
+from derive.maths.decide import results
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Obstacle, Seek, Tested, Theorem
+from derive.maths.decide.rows.claims import (
+    Follows,
+)
+from derive.maths.decide.rows.counterexamples import (
+    agreement,
+    is_certifiable,
+)
+from derive.maths.decide.rows.solution_sets import Solutions, carry_over
 from derive.maths.kernel.polynomials import as_polynomial, real_roots
 from derive.maths.kernel.residuals import Equation, branches
 from derive.maths.kernel.rewriting import Working
 from derive.maths.numeric.compare import Agreement
+from derive.maths.numeric.point import Point
 from derive.reading.facts.rows import undecorated
 from derive.reading.facts.search import Variant, Worked
 from derive.reading.facts.setting import Setting
@@ -30,8 +40,6 @@ FURTHEST = 2
 SEARCH_WORK = 1_500
 PROOF_WORK = 1_000
 PROOF_WORK_PER_NODE = 100
-POINTS_WITHOUT_A_PROOF = 8
-FEWEST_SOLUTIONS = 5
 
 
 def rows_of(variant: Variant) -> tuple[Equation, Equation]:
@@ -73,7 +81,7 @@ class Deduction:
                     return ready
         return None
 
-    def solutions(self, direction: int, count: int = FEW_POINTS) -> Solutions:
+    def solutions(self, direction: int) -> Solutions:
         """Those of the row before tried in this one, or the reverse if `direction` is -1."""
         if self.closest is None:
             return Solutions([], [])
@@ -85,7 +93,6 @@ class Deduction:
             self.unknown,
             self.setting.assumptions,
             self.setting.budget,
-            count,
             thorough=is_rounded,
         )
 
@@ -94,12 +101,22 @@ class Deduction:
         return self.solutions(1)
 
     def prove(self, after: Equation, variant: Variant) -> Theorem | None:
-        known, budget = self.setting.assumptions, self.setting.budget
-        return prove_equivalent(self.before, after, known, self.unknown, variant.script, budget)
+        known, script = self.setting.assumptions, variant.script
+        claim = Follows(self.before, after, self.unknown, True, known=known, script=script)
+        return proof_of(claim, self.setting)
 
-    def _prove_implies(self, first: Equation, second: Equation, variant: Variant) -> Theorem | None:
-        known, budget = self.setting.assumptions, self.setting.budget
-        return prove_implies(first, second, known, variant.script, budget)
+    def prove_implies(self, first: Equation, second: Equation, variant: Variant) -> Theorem | None:
+        claim = Follows(first, second, known=self.setting.assumptions, script=variant.script)
+        return proof_of(claim, self.setting)
+
+    def _worked_out(self, direction: int) -> Follows:
+        assert self.closest is not None
+        true, other = rows_of(self.closest)[::direction]
+        return Follows(true, other, self.unknown, known=self.setting.assumptions)
+
+    def refutation(self, direction: int, roots: Sequence[Point]) -> results.Refuted | None:
+        """`roots` are some that `solutions` lost."""
+        return refutation_of(replace(self._worked_out(direction), at=tuple(roots)), self.setting)
 
     def _by_proof(self, prove: Callable[[Variant], Theorem | None], message: str) -> Holds | None:
         """A row far from this one in what it mentions gets little effort."""
@@ -108,7 +125,7 @@ class Deduction:
         work = PROOF_WORK + PROOF_WORK_PER_NODE * build.group(*self.after).size * near
         for variant, proof in self.setting.budget.within(work, ((v, prove(v)) for v in variants)):
             if proof:
-                return Holds(Code.FOLLOWS, message, variant.facts, proof)
+                return Holds(Code.FOLLOWS, message, variant.facts, result=proof)
         return None
 
     def proved(self) -> Holds | None:
@@ -119,7 +136,7 @@ class Deduction:
         if self._omits_a_root:
             return None
         message = f"it is one of the solutions of line {self.line}"
-        return self._by_proof(partial(self._prove_implies, self.after, self.before), message)
+        return self._by_proof(partial(self.prove_implies, self.after, self.before), message)
 
     @cached_property
     def _omits_a_root(self) -> bool:
@@ -137,45 +154,22 @@ class Deduction:
         if self.closest is None or self.closest.distance or self.forward.lost:
             return None
         message = f"every solution of line {self.line} solves it"
-        outcome = self._by_proof(partial(self._prove_implies, self.before, self.after), message)
+        outcome = self._by_proof(partial(self.prove_implies, self.before, self.after), message)
         return self._with_warning(outcome) if outcome and self.solutions(-1).lost else outcome
 
     def tested(self) -> Holds | Open | None:
         if self.closest is None or self.forward.lost or not self.forward.kept:
             return None
-        forward, backward = (self.solutions(way, POINTS_WITHOUT_A_PROOF) for way in (1, -1))
-        # Whatever is true at a few isolated roots would pass as their consequence.
-        if (
-            forward.lost
-            or len(forward.kept) < FEWEST_SOLUTIONS
-            or len(backward.lost) >= len(backward.kept)
-        ):
-            return None
-        rows = [self.closest.left, self.closest.right]
-        if self._may_be_singular(build.group(*rows)):
-            return None
-        if forward.set_aside:
-            message = f"it gives only some solutions of line {self.line}; say which range is meant"
+        result = decide(self._worked_out(1), self.setting.budget, Seek.TEST)
+        if isinstance(result, results.Open) and result.reason is Obstacle.UNSTATED:
+            message = f"{result.message} of line {self.line}; say which range is meant"
             return Open(Code.UNSTATED_CONDITION, message)
-        conditions = tuple(stated_conditions(rows, self.setting.assumptions))
-        message = (
-            f"{len(forward.kept)} solutions of line {self.line} solve it, but no proof was found"
-        )
-        outcome = Holds(Code.FOLLOWS, message, self.closest.facts, conditions=conditions)
-        return self._with_warning(outcome) if backward.lost else outcome
-
-    def _may_be_singular(self, rows: Term) -> bool:
-        """A matrix drawn at random is invertible, so a test says nothing of the others."""
-        inverted = {
-            p.args[0] for p in rows.walk() if p.op is Op.POWER and p.args[1] == build.MINUS_ONE
-        }
-        return any(
-            symbol.shape
-            and symbol.shape[0] == symbol.shape[1]
-            and symbol not in build.group(*inverted).symbols
-            and not self.setting.assumptions.holds(symbol, Trait.INVERTIBLE)
-            for symbol in rows.symbols
-        )
+        if not isinstance(result, Tested):
+            return None
+        message = f"{result.points} solutions of line {self.line} solve it, but no proof was found"
+        outcome = Holds(Code.FOLLOWS, message, self.closest.facts, result=result)
+        gains = refutation_of(self._worked_out(-1), self.setting)
+        return self._with_warning(outcome) if gains else outcome
 
     def _with_warning(self, outcome: Holds) -> Holds:
         if self.unknown is None or self.unknown.shape:

@@ -6,19 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
-from derive.judging.checks.attempts import Attempt, sample
+from derive.judging.checks.attempts import Attempt
 from derive.judging.checks.outcomes import Gap, Open
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
-from derive.maths.algebra.normal import Normalizer, Undefined
+from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import agreement, is_certifiable
+from derive.maths.decide.rows.counterexamples import OPAQUE, agreement, is_certifiable
 from derive.maths.numeric.compare import Agreement
-from derive.maths.numeric.values import NoValue
-from derive.maths.numeric.values import Undefined as OutsideDomain
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import is_name, is_quantity
 from derive.reading.facts.search import Variant, name_of, names
@@ -28,15 +25,9 @@ from derive.reading.notation.spelling import BOLD
 from derive.reading.repair.search import ARITHMETIC, EVERY_KIND
 from derive.text.results import Code
 
-OPAQUE = (
-    *(Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
-    *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
-)
 _RANGES = frozenset({Trait.REAL, Trait.NEGATIVE, Trait.PROBABILITY})
-_EITHER_SIGN = frozenset({Trait.REAL, Trait.NONZERO})
 _DECORATION = re.compile(r"\\(?:bar|hat|tilde)\{(.*)\}_?|_\{.\}$")
 LONGEST_QUOTE = 30
-POINTS_FOR_RANGE = 5
 
 
 def free_names(terms: Iterable[Term], setting: Setting) -> frozenset[str]:
@@ -168,46 +159,9 @@ def is_close(variant: Variant, setting: Setting) -> bool:
     )
 
 
-def surely_differ(left: Term, right: Term, setting: Setting) -> bool:
-    """Catches a difference too small for the balls, like that of 1 + e⁻⁵⁰⁰ from 1."""
-    if left.shape or right.shape or not is_certifiable(left, right):
-        return False
-    with suppress(Undefined):
-        return setting.normalizer.sign(build.subtract(left, right)) is not None
-    return False
-
-
-def narrows_range(left: Term, right: Term, setting: Setting) -> bool:
-    """Whether the right side lacks a value for some of what the page lets take either sign."""
-    if not right.has(Op.FUNCTION, Op.POWER):
-        return False
-    known, free = setting.assumptions, free_names([right], setting)
-    real = {s for s in right.symbols if name_of(s) in free and known.stated(s) <= _EITHER_SIGN}
-    if not real:
-        return False
-    # Drawn signs may never be negative together, which is where ln(uv) and ln u + ln v part.
-    negative = {symbol.data: frozenset({Trait.NEGATIVE}) for symbol in real}
-    for assumptions in (known, replace(known, traits={**known.traits, **negative})):
-        for point in sample((left,), replace(setting, assumptions=assumptions), POINTS_FOR_RANGE):
-            try:
-                point.value(right)
-            except OutsideDomain as fault:
-                if fault.term and fault.term.symbols and fault.term.symbols <= real:
-                    return True
-            except NoValue:
-                continue
-    return False
-
-
-def is_undefined(before: Term, after: Term, setting: Setting) -> bool:
-    """Whether `before` has values, and `after` is shown to have none where it has."""
-    normalizer = Normalizer(setting.assumptions, setting.budget)
-    defined = 0
-    with suppress(Undefined):
-        for term in (before, after):
-            normalizer.simplify(term)
-            defined += 1
-    return defined == 1
+def free_symbols(term: Term, setting: Setting) -> frozenset[Term]:
+    free = free_names([term], setting)
+    return frozenset(symbol for symbol in term.symbols if name_of(symbol) in free)
 
 
 def is_comparable(variant: Variant) -> bool:

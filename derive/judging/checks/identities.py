@@ -1,48 +1,38 @@
-"""Deciding a claim that two sides are equal for all values."""
+"""The search for the facts under which two sides are equal for all values."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, product
+from itertools import product
 
 from derive.judging.checks import explanations
-from derive.judging.checks.attempts import Attempt, Attempts, sample
+from derive.judging.checks.asking import (
+    confirmation_of,
+)
+from derive.judging.checks.attempts import Attempt, Attempts
 from derive.judging.checks.outcomes import Holds
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
-from derive.maths.algebra.printing import plain
 from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import (
-    agreement,
-    is_certifiable,
-    stand_ins_suffice,
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Confirmed, Result, Seek, Tested
+from derive.maths.decide.rows import senses
+from derive.maths.decide.rows.claims import (
+    Equal,
 )
-from derive.maths.decide.rows.edges import differ_at_an_edge
-from derive.maths.decide.rows.needs import to_converge
-from derive.maths.kernel.conditions import domain_conditions, stated_conditions
-from derive.maths.kernel.inference import Theorem, hides_a_variable, prove_equal
+from derive.maths.kernel.rewriting import hides_a_variable
 from derive.maths.numeric.compare import Agreement
-from derive.maths.numeric.quadrature import with_quadrature
-from derive.maths.numeric.sampling import DrawStyle
-from derive.reading.facts.search import Rewrite, Variant, names
+from derive.reading.facts.search import Variant, names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side
 from derive.text.results import Code
 
-POINTS_BEFORE_A_PROOF = 3
-POINTS_WITHOUT_A_PROOF = 24
-POINTS_BY_QUADRATURE = 6
-FEWEST_POINTS = 8
 PROOFS_WITHOUT_A_POINT = 3
 CLOSEST = 2
-
-
-def _prove_exactly(left: Term, right: Term, variant: Variant, setting: Setting) -> Theorem | None:
-    return prove_equal(left, right, setting.assumptions, variant.script, setting.budget)
 
 
 def _remoteness(attempt: Attempt) -> tuple[int, bool, bool]:
@@ -51,14 +41,12 @@ def _remoteness(attempt: Attempt) -> tuple[int, bool, bool]:
 
 @dataclass(frozen=True)
 class Goal:
-    """A sense of "equal": the two sides are so if `finish` makes them equal outright."""
+    """A sense of "equal", and how to word it."""
 
     code: Code = Code.IDENTITY
     claim: str = "the two sides are equal"
     denial: str = "the two sides are not equal"
-    variables: tuple[Term, ...] = ()
-    finish: Rewrite | None = None
-    prove: Callable[[Term, Term, Variant, Setting], Theorem | None] = _prove_exactly
+    sense: senses.Sense = senses.EXACTLY
     admits: Callable[[Variant], bool] = lambda _: True
 
 
@@ -72,13 +60,13 @@ class Identity:
         assert left.term is not None and right.term is not None
         self.sides = left, right
         self.terms = left.term, right.term
-        if goal.variables:  # and then any other symbol is meant to vanish
+        if goal.sense.variables:  # and then any other symbol is meant to vanish
             free = names(left.term) | explanations.free_names(self.terms, setting)
-            setting = replace(setting, variables=goal.variables, free=free)
+            setting = replace(setting, variables=goal.sense.variables, free=free)
         self.setting = setting
         self.goal = goal
         self.variant: Variant | None = None  # the one under which it held
-        self.attempts = Attempts(setting, goal.finish)
+        self.attempts = Attempts(setting, goal.sense)
         self._failures: list[Attempt] = []
         self.holds_in_part: Attempt | None = None
         self.vanishes = False
@@ -103,8 +91,8 @@ class Identity:
                     self.holds_in_part = self.holds_in_part or attempt
             self._failures.append(attempt)
         for attempt in sorted(self._failures, key=_remoteness)[:1]:
-            if self.by_quadrature(attempt) is Agreement.EQUAL:
-                return self._tested(attempt, "by quadrature at several points")
+            if isinstance(result := self.by_quadrature(attempt), Tested):
+                return self._held(result, attempt, "by quadrature at several points")
         return None
 
     @cached_property
@@ -126,7 +114,7 @@ class Identity:
         return sorted(found, key=lambda each: (_remoteness(each), len(each.variant.rewrites) > 0))
 
     def _admits(self, variant: Variant) -> bool:
-        hides = hides_a_variable(variant.script, self.goal.variables)
+        hides = hides_a_variable(variant.script, self.goal.sense.variables)
         return not hides and self.goal.admits(variant) and not self._mixes_two_cases(variant)
 
     def _mixes_two_cases(self, variant: Variant) -> bool:
@@ -149,56 +137,25 @@ class Identity:
             return self.goal is EXACTLY and is_zero(attempt.ready.right) and not is_zero(written)
         return False
 
-    def _agreements(self, attempt: Attempt, count: int, style: DrawStyle) -> Iterator[Agreement]:
-        for point in sample(attempt.sides, self.setting, count, style):
-            yield agreement(point, *attempt.sides)
+    def _claim(self, left: Term, right: Term, attempt: Attempt) -> Equal:
+        general = explanations.free_symbols(attempt.ready.right, self.setting)
+        known, script = self.setting.assumptions, attempt.variant.script
+        return Equal(
+            left, right, self.goal.sense, general, attempt.closed, known=known, script=script
+        )
 
     def confirmed(self, left: Term, right: Term, attempt: Attempt) -> Holds | None:
-        found = self._agreements(attempt, POINTS_WITHOUT_A_PROOF, DrawStyle.VARIED)
-        results = list(islice(found, POINTS_BEFORE_A_PROOF))
-        if Agreement.DIFFERENT in results or explanations.narrows_range(
-            *attempt.sides, self.setting
-        ):
-            return None
-        known, is_exact = (
-            self.setting.assumptions,
-            self.goal is EXACTLY and is_certifiable(*attempt.sides),
-        )
-        if is_exact and differ_at_an_edge(*attempt.sides, known, self.setting.budget):
-            return None
-        if proof := self.goal.prove(left, right, attempt.variant, self.setting):
-            return Holds(self.goal.code, self.goal.claim, attempt.variant.facts, proof)
-        if explanations.surely_differ(*attempt.sides, self.setting):
-            return None
-        if not stand_ins_suffice(attempt.sides, self.setting.assumptions):
-            return None
-        for result in found:
-            if result is Agreement.DIFFERENT:
-                return None
-            results.append(result)
-        agreed = results.count(Agreement.EQUAL)
-        return self._tested(attempt, f"at {agreed} points") if agreed >= FEWEST_POINTS else None
+        result = confirmation_of(self._claim(left, right, attempt), self.setting)
+        return self._held(result, attempt) if result else None
 
-    def _tested(self, attempt: Attempt, how: str) -> Holds:
-        assumptions = self.setting.assumptions
-        conditions = stated_conditions([*self.terms, *attempt.sides], assumptions)
-        conditions += domain_conditions(self.terms, assumptions)
-        message = f"{self.goal.claim} {how}, but no proof was found"
-        rewritten = attempt.variant.left, attempt.variant.right
-        needs = to_converge(rewritten, assumptions, self.setting.budget)
-        listed = (*conditions, *map(plain, needs))
-        return Holds(self.goal.code, message, attempt.variant.facts, needs=needs, conditions=listed)
+    def by_quadrature(self, attempt: Attempt) -> Result | None:
+        if not build.group(*attempt.sides).has(Op.INTEGRAL):
+            return None
+        claim = replace(self._claim(*self.terms, attempt), by_quadrature=True)
+        return decide(claim, self.setting.budget, Seek.TEST)
 
-    def by_quadrature(self, attempt: Attempt) -> Agreement:
-        whole = build.group(*attempt.sides)
-        if not whole.has(Op.INTEGRAL) or whole.has(Op.LIMIT, *explanations.OPAQUE):
-            return Agreement.UNKNOWN
-        agreed = 0
-        for point in sample(attempt.sides, self.setting, 2 * POINTS_BY_QUADRATURE):
-            result = agreement(with_quadrature(point), *attempt.sides)
-            if result is Agreement.DIFFERENT or (result is Agreement.UNKNOWN and not agreed):
-                return result
-            agreed += result is Agreement.EQUAL
-            if agreed == POINTS_BY_QUADRATURE:
-                return Agreement.EQUAL
-        return Agreement.UNKNOWN
+    def _held(self, result: Confirmed, attempt: Attempt, how: str = "") -> Holds:
+        message = self.goal.claim
+        if isinstance(result, Tested):
+            message += f" {how or f'at {result.points} points'}, but no proof was found"
+        return Holds(self.goal.code, message, attempt.variant.facts, result=result)

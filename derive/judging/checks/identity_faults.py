@@ -9,20 +9,33 @@ from functools import partial
 from itertools import islice, product
 
 from derive.judging.checks import explanations
+from derive.judging.checks.asking import (
+    difference,
+    lack_of_a_value,
+    refutation_of,
+)
 from derive.judging.checks.attempts import Attempt, sample
-from derive.judging.checks.identities import EXACTLY, FEWEST_POINTS, Identity
+from derive.judging.checks.identities import EXACTLY, Identity
 from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide import results
+from derive.maths.decide.results import (
+    FEWEST_POINTS,
+)
+from derive.maths.decide.rows.claims import (
+    Equal,
+)
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     agreement,
-    counterexample_to_equal,
+    counterexample_in,
     is_certifiable,
     sides_at,
     values_at,
 )
+from derive.maths.decide.rows.equalities import narrows_range
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.quadrature import with_quadrature
 from derive.reading.facts.fact import is_name
@@ -66,7 +79,7 @@ class Diagnosis:
     def outcome(self, editable: Sequence[int]) -> Refuted | Open:
         """`editable` are the sides that stand on the row, likeliest first."""
         partly = self.identity.holds_in_part
-        if partly and explanations.narrows_range(*partly.sides, self.setting):
+        if partly and self._narrows_range(*partly.sides):
             message = "the right side has no value for part of the stated range; narrow the range"
             return Open(Code.UNSTATED_CONDITION, message)
         if partly and not explanations.is_declared(partly.ready, self.setting):
@@ -94,18 +107,19 @@ class Diagnosis:
             return missing  # the sides are about different things, so no point compares them
         gaps = explanations.gaps_in(attempt.ready, replace(self.setting, free=free))
         gaps = gaps or (frozenset() if mend and mend.telling else self._gaps_once_unfolded(attempt))
-        differs = attempt.agreement is Agreement.DIFFERENT and is_certifiable(*attempt.sides)
-        example = None if differs or (gaps and not mend) else self._counterexample(attempt)
-        undefined = attempt.point is None and (
-            mend is not None or explanations.is_undefined(*attempt.sides, self.setting)
-        )
-        if not (differs or example or mend or undefined):
-            return missing
+        differs = self._at_its_point(attempt)
+        shown = None if differs or (gaps and not mend) else self._counterexample(attempt)
         code, message = Code.NOT_EQUAL, self.goal.denial
-        if undefined:
+        lacking = (
+            lack_of_a_value(*attempt.sides, self.setting) if not (attempt.point or mend) else None
+        )
+        if lacking or (mend and attempt.point is None):
             code, message = Code.UNDEFINED, "this row has no value where the one before has"
+        if not (result := differs or shown or lacking or (mend and mend.result)):
+            return missing
         return Refuted(
-            *(code, message, attempt.variant.facts, example),
+            *(code, message, attempt.variant.facts, self._shown(shown)),
+            result=result,
             repair=mend and self._with_rivals(attempt, editable, mend),
             allows_constant=self.goal is not EXACTLY,
             gaps=gaps,
@@ -118,7 +132,7 @@ class Diagnosis:
     def _elaborated(self, attempt: Attempt, failure: Refuted) -> Refuted:
         setting, example, gap = replace(self.setting, budget=Budget()), failure.counterexample, None
         with suppress(OverBudget):
-            example = example or self._small_counterexample(attempt, setting.budget)
+            example = example or self._shown(difference(*attempt.sides, setting))
             if not failure.repair and failure.message == EXACTLY.denial and self.goal is EXACTLY:
                 gap = explanations.gap(*attempt.sides, setting)
         message = f"{failure.message}: {gap}" if gap else failure.message
@@ -130,9 +144,9 @@ class Diagnosis:
     def mended_by_a_sign(self) -> Refuted | None:
         for attempt in () if self.identity.holds() else self.identity.failures[:1]:
             for mend in self._row_repairs(attempt, (1,), {EditKind.SIGN}):
-                return Refuted(
-                    Code.NOT_EQUAL, self.goal.denial, (), self._counterexample(attempt), mend
-                )
+                refuted = self._counterexample(attempt)
+                shown, result = self._shown(refuted), refuted or mend.result
+                return Refuted(Code.NOT_EQUAL, self.goal.denial, (), shown, mend, result=result)
         return None
 
     def _holds_with_names_fixed(self) -> bool:
@@ -154,17 +168,27 @@ class Diagnosis:
         holds = attempt is not self.identity.holds_in_part and Agreement.EQUAL in found
         return frozenset({Gap.HOLDS_SOMEWHERE} if holds else ())
 
-    def _counterexample(self, attempt: Attempt) -> Counterexample | None:
-        if attempt.point and self.identity.by_quadrature(attempt) is Agreement.DIFFERENT:
-            point = with_quadrature(attempt.point)
-            if agreement(point, *attempt.sides) is Agreement.DIFFERENT:
-                sides = attempt.sides
-                return Counterexample(values_at(point, sides), sides_at(point, sides))
-        return self._small_counterexample(attempt, self.setting.budget)
+    def _narrows_range(self, left: Term, right: Term) -> bool:
+        general = explanations.free_symbols(right, self.setting)
+        return narrows_range(left, right, general, self.setting.assumptions, self.setting.budget)
 
-    def _small_counterexample(self, attempt: Attempt, budget: Budget) -> Counterexample | None:
-        example = counterexample_to_equal(*attempt.sides, self.setting.assumptions, budget)
-        if example and self.goal.finish:
+    def _at_its_point(self, attempt: Attempt) -> results.Refuted | None:
+        if attempt.point is None:
+            return None
+        claim = Equal(*attempt.sides, known=self.setting.assumptions, at=(attempt.point,))
+        return refutation_of(claim, self.setting)
+
+    def _counterexample(self, attempt: Attempt) -> results.Refuted | None:
+        found = self.identity.by_quadrature(attempt) if attempt.point else None
+        return (
+            found
+            if isinstance(found, results.Refuted)
+            else difference(*attempt.sides, self.setting)
+        )
+
+    def _shown(self, refuted: results.Refuted | None) -> Counterexample | None:
+        example = counterexample_in(refuted) if refuted else None
+        if example and self.goal is not EXACTLY:
             return replace(example, summary="the two sides change differently from this point")
         return example
 
@@ -250,13 +274,11 @@ class Diagnosis:
         found = repairs_at(attempt.point, self.sides, editable, ready, test, kinds, budget)
         for mend, left, right in found:
             # Making two sides alike letter for letter would "repair" any premise.
-            if (left != right or self.terms[0] != self.setting.subject) and self._mends(
-                left, right, attempt, ready
-            ):
+            is_premise = left == right and self.terms[0] == self.setting.subject
+            if not is_premise and (held := self._mends(left, right, attempt, ready)):
                 is_forced = mend.kind is EditKind.NUMBER and not build.group(*attempt.sides).symbols
-                yield replace(
-                    mend, telling=not is_forced and self._is_telling(left, right, attempt)
-                )
+                telling = not is_forced and self._is_telling(left, right, attempt)
+                yield replace(mend, telling=telling, result=held.result)
 
     def _is_telling(self, left: Term, right: Term, attempt: Attempt) -> bool:
         facts = attempt.variant.facts
@@ -279,4 +301,4 @@ class Diagnosis:
             self.terms, setting.pending, attempt.ready, test, setting.budget
         ):
             if outcome := self._mends(*self.terms, attempt, ready):
-                yield replace(mend, theorem=outcome.theorem)
+                yield replace(mend, result=outcome.result)

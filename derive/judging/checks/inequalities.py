@@ -7,31 +7,36 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.judging.checks import explanations
+from derive.judging.checks.asking import (
+    proof_of,
+    refutation_of,
+)
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.equations import rows_of
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
-from derive.maths.algebra.budget import Budget
-from derive.maths.algebra.terms import Op, Term
+from derive.maths.algebra.terms import Term
 from derive.maths.decide import results
-from derive.maths.decide.engine import Result, decide
-from derive.maths.decide.rows.claims import claim_under, counterexample_in
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Confirmed, Seek, Tested, Theorem
+from derive.maths.decide.rows.claims import (
+    Greater,
+    SameOrder,
+)
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
-    agreement,
+    counterexample_in,
     is_certifiable,
+    order,
     sides_at,
     values_at,
 )
 from derive.maths.decide.rows.solution_sets import carry_over
 from derive.maths.kernel.conditions import stated_conditions
-from derive.maths.kernel.inference import Theorem, prove_greater, prove_same_order
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.rewriting import Working
-from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.sampling import DrawStyle
-from derive.maths.numeric.values import NoValue
 from derive.reading.facts.rows import RISING, STRICT, StatedRow
 from derive.reading.facts.search import Variant, Worked, names
 from derive.reading.facts.setting import Setting
@@ -51,23 +56,12 @@ POINTS = 48
 POINTS_ON_THE_EDGE = 6
 SIMPLE_POINTS = 24
 POINTS_BEFORE_A_PROOF = 3
-POINTS_BEFORE_A_CLAIM = 6
-WORK_PER_BOUND = 200_000
 MOST_VARIANTS = 6
+_UNPROVED = " at every point tried, but no proof was found"
 
 
 def larger_first(relation: Relation, left: Term, right: Term) -> Equation:
     return (right, left) if relation in RISING else (left, right)
-
-
-def order(point: Point, pair: Equation) -> int | None:
-    """The sign of the first minus the second."""
-    if agreement(point, *pair) is Agreement.EQUAL:
-        return 0
-    try:
-        return {True: 1, False: -1, None: None}[point.holds(build.relation(">", *pair))]
-    except NoValue:
-        return None
 
 
 def many_points(terms: tuple[Term, ...], setting: Setting) -> Iterator[Point]:
@@ -92,12 +86,6 @@ def reversal(link: Link) -> Repair:
     return Repair(((Side(link.sign, link.sign.text, link.sign.text, None), edit),), unique=True)
 
 
-def _tested(code: Code, message: str, variant: Variant, setting: Setting) -> Holds:
-    conditions = tuple(stated_conditions([variant.left, variant.right], setting.assumptions))
-    message += " at every point tried, but no proof was found"
-    return Holds(code, message, variant.facts, conditions=conditions)
-
-
 class Bound:
     """An inequality that is to hold for all values. Ask `holds` first.
 
@@ -113,38 +101,40 @@ class Bound:
         if self.strict:
             known = self.setting.assumptions.with_ends(build.group(*self.pair))
             self.setting = replace(self.setting, assumptions=known)
-        self._failed: list[tuple[Attempt, Point | results.Refuted]] = []
+        self._failed: list[tuple[Attempt, results.Refuted]] = []
 
     def holds(self) -> Holds | None:
-        known, budget = self.setting.assumptions, self.setting.budget
-        for attempt in islice(Attempts(self.setting).of(*self.pair), MOST_VARIANTS):
+        setting = self.setting
+        for attempt in islice(Attempts(setting).of(*self.pair), MOST_VARIANTS):
             if attempt.point is None or any(side.shape for side in attempt.sides):
                 continue
+            claim = Greater(*attempt.sides, self.strict, known=setting.assumptions)
             if order(attempt.point, attempt.sides) == -1:
-                self._failed.append((attempt, attempt.point))
-                continue
-            script = attempt.variant.script
-            if theorem := prove_greater(*self.pair, self.strict, known, script, budget):
-                return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, theorem)
-            found = self._decided(attempt) if _can_be_sampled(attempt) else None
-            if isinstance(found, Point | results.Refuted):
+                found = decide(
+                    replace(claim, at=(attempt.point,)), setting.budget, Seek.COUNTEREXAMPLE
+                )
+            elif theorem := self._proof(attempt.variant):
+                return Holds(Code.IDENTITY, "it holds", attempt.variant.facts, result=theorem)
+            else:
+                found = decide(claim, setting.budget, Seek.TEST)
+            if isinstance(found, results.Refuted):
                 self._failed.append((attempt, found))
-            elif isinstance(found, Theorem | results.Tested):
-                return _tested(Code.IDENTITY, "it holds", attempt.ready, self.setting)
+            elif isinstance(found, Confirmed):
+                conditions = tuple(stated_conditions(attempt.sides, setting.assumptions))
+                message = "it holds" + _UNPROVED * isinstance(found, Tested)
+                return Holds(
+                    Code.IDENTITY, message, attempt.ready.facts, result=found, conditions=conditions
+                )
         return None
 
-    def _decided(self, attempt: Attempt) -> Point | Result:
-        """Most rows that state a range fail at one of the first points."""
-        for point in sample(attempt.sides, self.setting, POINTS_BEFORE_A_CLAIM):
-            if order(point, attempt.sides) in ((-1, 0) if self.strict else (-1,)):
-                return point
-        goal = build.relation(">" if self.strict else "≥", *attempt.sides)
-        return decide(claim_under(goal, self.setting.assumptions), Budget(WORK_PER_BOUND))
+    def _proof(self, variant: Variant) -> Theorem | None:
+        known, script = self.setting.assumptions, variant.script
+        return proof_of(Greater(*self.pair, self.strict, known=known, script=script), self.setting)
 
     def diagnose(self) -> Refuted | None:
         for attempt, failing in self._failed:
             ready, setting = attempt.ready, self.setting
-            if not _can_be_sampled(attempt) or explanations.gaps_in_letters(ready, setting):
+            if explanations.gaps_in_letters(ready, setting):
                 continue
             backwards = self._is_backwards(attempt)
             is_tied = names(build.group(*attempt.sides)) & setting.ordered
@@ -152,7 +142,9 @@ class Bound:
             if backwards or (anywhere and not explanations.gaps_in(ready, setting)):
                 mend = replace(reversal(self.link), telling=False) if backwards else None
                 example = self._example(attempt, failing)
-                return Refuted(Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend)
+                return Refuted(
+                    Code.FALSE_INEQUALITY, "it fails", ready.facts, example, mend, result=failing
+                )
         return None
 
     def _is_backwards(self, attempt: Attempt) -> bool:
@@ -163,20 +155,14 @@ class Bound:
                 return False
         return -1 in signs
 
-    def _example(self, attempt: Attempt, failing: Point | results.Refuted) -> Counterexample | None:
+    def _example(self, attempt: Attempt, failing: results.Refuted) -> Counterexample | None:
         way = -1 if self.link.relation in RISING else 1
-        if isinstance(failing, results.Refuted):
+        if failing.point is None:
             return counterexample_in(replace(failing, sides=failing.sides[::way]))
         left, right = attempt.sides[::way]
         simple = sample(attempt.sides, self.setting, SIMPLE_POINTS, DrawStyle.SIMPLE)
-        point = next((each for each in simple if order(each, attempt.sides) == -1), failing)
+        point = next((each for each in simple if order(each, attempt.sides) == -1), failing.point)
         return Counterexample(values_at(point, (left, right)), sides_at(point, (left, right)))
-
-
-def _can_be_sampled(attempt: Attempt) -> bool:
-    """Samples of an unknown function need not reach its whole range."""
-    unknown = build.group(*attempt.sides).has(Op.CALL, Op.PROBABILITY, Op.DERIVATIVE)
-    return is_certifiable(*attempt.sides) and not unknown
 
 
 def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refuted | None:
@@ -186,13 +172,15 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
     after = larger_first(link.relation, link.left.term, link.right.term)
     rows, setting = (build.group(*before), build.group(*after)), _without(after, setting)
     variants = [v for v in setting.search.variants(*rows, MOST_VARIANTS) if not all(v.unshared)]
-    message = f"it follows from line {line}"
+    message, strict = (
+        f"it follows from line {line}",
+        (row.relation in STRICT, link.relation in STRICT),
+    )
 
     def proved(pair: Equation, variant: Variant) -> Holds | None:
-        proof = prove_same_order(before, pair, setting.assumptions, variant.script, setting.budget)
-        if proof is None or (link.relation in STRICT and proof.nonzero):
-            return None
-        return Holds(Code.FOLLOWS, message, variant.facts, proof)
+        claim = SameOrder(before, pair, strict, known=setting.assumptions, script=variant.script)
+        proof = proof_of(claim, setting)
+        return Holds(Code.FOLLOWS, message, variant.facts, result=proof) if proof else None
 
     for variant in variants:
         if not _orders_differ(variant, setting) and (outcome := proved(after, variant)):
@@ -205,17 +193,16 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
     if not is_certifiable(*first, *second):
         return None
 
-    def failures(points: Iterable[Point]) -> list[Point]:
-        inside = {1} if row.relation in STRICT else {0, 1}
-        outside = {0, -1} if link.relation in STRICT else {-1}
-        return [p for p in points if order(p, first) in inside and order(p, second) in outside]
+    def failure(points: Iterable[Point]) -> results.Refuted | None:
+        claim = SameOrder(first, second, strict, known=setting.assumptions, at=tuple(points))
+        return refutation_of(claim, setting)
 
     found = list(many_points((*first, *second), setting))
     # A bound that has moved only a little shows at the edge of the one before.
     edge = carry_over(
         first, second, None, setting.assumptions, setting.budget, POINTS_ON_THE_EDGE
     ).lost
-    failing = failures((*found, *edge))
+    failing = failure((*found, *edge))
     mend = _repair(link, variant, first, found, proved, setting) if failing else None
     if mend is None and explanations.gaps_in(variant, setting):
         return None
@@ -225,14 +212,14 @@ def decide_order(row: StatedRow, link: Link, setting: Setting) -> Holds | Refute
         signed = all(
             setting.normalizer.sign(s) for s in build.group(*first, *second).symbols if not s.shape
         )
-        failing = failing if signed else failures(positive)
-    if not failing:
+        failing = failing if signed else failure(positive)
+    if not failing or not failing.point:
         return None
     shown = second[:: -1 if link.relation in RISING else 1]
-    summary = f"line {line} holds, but here {sides_at(failing[0], (shown[0], shown[1]))}"
-    example = Counterexample(values_at(failing[0], (*first, *second)), summary)
+    summary = f"line {line} holds, but here {sides_at(failing.point, (shown[0], shown[1]))}"
+    example = Counterexample(values_at(failing.point, (*first, *second)), summary)
     message = f"it does not follow from line {line}"
-    return Refuted(Code.FALSE_INEQUALITY, message, variant.facts, example, mend)
+    return Refuted(Code.FALSE_INEQUALITY, message, variant.facts, example, mend, result=failing)
 
 
 def _orders_differ(variant: Variant, setting: Setting) -> bool:

@@ -5,13 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 
+from derive.judging.checks.asking import (
+    proof_of,
+)
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.kernel.inference import prove_equal
+from derive.maths.decide.results import jointly
+from derive.maths.decide.rows.claims import (
+    Equal,
+)
 from derive.maths.kernel.rewriting import Rule, Working
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side
@@ -35,11 +41,12 @@ def same_law(left: Side, right: Side, setting: Setting) -> Holds | None:
             return None
         held.append(outcome)
         script += identity.variant.script
-    theorem = prove_equal(first, second, setting.assumptions, script, setting.budget)
+    theorem = proof_of(
+        Equal(first, second, known=setting.assumptions, script=tuple(script)), setting
+    )
     facts = tuple(dict.fromkeys(fact for each in held for fact in each.facts))
-    conditions = tuple(c for each in held for c in (each.theorem or each).conditions)
-    message = "the parameters are equal"
-    return Holds(held[0].code, message, facts, theorem, conditions=() if theorem else conditions)
+    result = theorem or jointly([each.result for each in held])
+    return Holds(held[0].code, "the parameters are equal", facts, result=result)
 
 
 def _is_normal(term: Term, setting: Setting) -> bool:
@@ -73,19 +80,21 @@ def decide_combination(left: Side, right: Side, setting: Setting) -> Outcome | N
     if variant is None or not _is_normal(variant.left, setting):
         return None
     moments = build.expectation(variant.left), build.covariance(variant.left, variant.left)
+    found = []
     for at, moment in enumerate(moments):
         stated = right.through(lambda law, at=at: law.args[at])  # type: ignore[misc]
         if stated.term is None or stated.term.shape != moment.shape:
             return None
         identity = Identity(replace(left, term=moment), stated, setting)
-        if identity.holds():
+        if held := identity.holds():
+            found.append(held.result)
             continue
         failure = Diagnosis(identity).outcome((1,))
         if not isinstance(failure, Refuted) or _is_deviation(left, moment, stated, setting):
             return None
         return replace(failure, message=f"that is not its {('mean', 'variance')[at]}")
     message = "it is normal, with that mean and variance"
-    return Holds(Code.FOLLOWS, message, variant.facts)
+    return Holds(Code.FOLLOWS, message, variant.facts, result=jointly(found))
 
 
 def _is_deviation(left: Side, moment: Term, stated: Side, setting: Setting) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 
+from derive.judging.checks.asking import (
+    difference,
+)
 from derive.judging.checks.explanations import free_names
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open
@@ -11,7 +14,6 @@ from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows import needs
-from derive.maths.decide.rows.counterexamples import counterexample_to_equal
 from derive.reading.evidence import Proposal
 from derive.reading.facts.rows import quantified
 from derive.reading.facts.search import names, subscripts
@@ -29,7 +31,7 @@ def unmet_need(held: Holds, case: Case) -> Open | None:
 
 def _objections(held: Holds, case: Case) -> Iterator[Open]:
     known, budget, theorem = case.setting.assumptions, case.setting.budget, held.theorem
-    assumed = (*held.needs, *(theorem.assumed if theorem else ()))
+    assumed = held.assumed
     divided = [needs.nonzero(term) for term in theorem.cancelled] if theorem else []
     if unit := _imaginary_that_matters(held, case):
         yield _open(f"it holds for a real {plain(unit)}, but not on every branch if that is √−1")
@@ -81,9 +83,9 @@ def _imaginary_that_matters(held: Holds, case: Case) -> Term | None:
     for unit in _UNITS:
         if unit in whole.symbols - subscripts(whole) and not known.stated(unit):
             sides = build.substitute(whole, {unit: build.IMAGINARY})
-            if any(
-                unit in p.symbols for p in whole.walk() if p.data == "exp"
-            ) and counterexample_to_equal(sides.args[0], sides.args[1], known, case.setting.budget):
+            if any(unit in p.symbols for p in whole.walk() if p.data == "exp") and difference(
+                sides.args[0], sides.args[1], case.setting
+            ):
                 return unit
     return None
 

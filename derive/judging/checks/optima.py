@@ -4,16 +4,29 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.judging.checks.asking import (
+    proof_of,
+    refutation_of,
+)
 from derive.judging.checks.attempts import sample
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
-from derive.judging.checks.inequalities import MOST_VARIANTS, Bound, order
+from derive.judging.checks.inequalities import MOST_VARIANTS, Bound
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import Counterexample, is_certifiable, values_at
-from derive.maths.kernel.inference import Theorem, prove_same_order, prove_same_ranking
+from derive.maths.decide.results import Theorem, jointly
+from derive.maths.decide.rows.claims import (
+    SameOrder,
+    SameRanking,
+)
+from derive.maths.decide.rows.counterexamples import (
+    Counterexample,
+    is_certifiable,
+    order,
+    values_at,
+)
 from derive.maths.kernel.residuals import Equation
 from derive.maths.kernel.senses import DIRECTIONS, ranking
 from derive.reading.facts.search import Variant
@@ -26,8 +39,8 @@ POINTS = 10
 REPAIR_WORK = 30_000
 
 
-def _ranking(optimum: Term, variant: Variant) -> Equation:
-    return ranking(build.rebuild(optimum, [variant(optimum.args[0]), *optimum.args[1:]]))
+def _rewritten(optimum: Term, variant: Variant) -> Term:
+    return build.rebuild(optimum, [variant(optimum.args[0]), *optimum.args[1:]])
 
 
 def _are_rivals(left: Term, right: Term) -> bool:
@@ -42,27 +55,28 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Holds | Refuted
         return None
 
     def prove(one: Equation, other: Equation) -> Theorem | None:
-        return prove_same_order(one, other, setting.assumptions, budget=setting.budget)
+        return proof_of(SameOrder(one, other, known=setting.assumptions), setting)
 
     search = replace(setting, variables=first.args[1:]).search
     variants = list(search.variants(first.args[0], second.args[0], MOST_VARIANTS))
     for variant in variants:
-        known, budget = setting.assumptions, setting.budget
-        if proof := prove_same_ranking(first, second, known, variant.script, budget):
+        claim = SameRanking(first, second, known=setting.assumptions, script=variant.script)
+        if proof := proof_of(claim, setting):
             message = "both objectives rank the candidates alike"
-            return Holds(Code.UP_TO_CONSTANT, message, variant.facts, proof)
+            return Holds(Code.UP_TO_CONSTANT, message, variant.facts, result=proof)
     variant = min(variants, key=lambda each: each.distance)
-    wanted, found = _ranking(first, variant), _ranking(second, variant)
-    points = [*sample((*wanted, *found), setting, POINTS * is_certifiable(*wanted, *found))]
-    failing = [p for p in points if (order(p, wanted), order(p, found)) in ((1, -1), (-1, 1))]
-    if not failing:
+    optima = _rewritten(first, variant), _rewritten(second, variant)
+    wanted, found = map(ranking, optima)
+    points = tuple(sample((*wanted, *found), setting, POINTS * is_certifiable(*wanted, *found)))
+    failing = refutation_of(SameRanking(*optima, known=setting.assumptions, at=points), setting)
+    if not failing or not failing.point:
         return None
 
     def test(_: Term, edited: Term, ready: Variant) -> bool:
         if not _are_rivals(first, edited):
             return False
-        ranks = _ranking(edited, ready)
-        alike = all(order(point, wanted) == order(point, ranks) for point in (*failing, *points))
+        ranks = ranking(_rewritten(edited, ready))
+        alike = all(order(point, wanted) == order(point, ranks) for point in points)
         return alike and prove(wanted, ranks) is not None
 
     repairs = repair.repairs_of_row(
@@ -72,10 +86,10 @@ def decide_optimum(left: Side, right: Side, setting: Setting) -> Holds | Refuted
     if mend is None and not prove(wanted, (found[1], found[0])):
         return None
     example = Counterexample(
-        values_at(failing[0], (*wanted, *found)), "they prefer different candidates"
+        values_at(failing.point, (*wanted, *found)), "they prefer different candidates"
     )
     message = f"the objectives rank the candidates {'differently' if mend else 'in reverse'}"
-    return Refuted(Code.NOT_EQUAL, message, variant.facts, example, mend)
+    return Refuted(Code.NOT_EQUAL, message, variant.facts, example, mend, result=failing)
 
 
 def _is_smooth_at(optimum: Term, place: Term, setting: Setting) -> bool:
@@ -111,7 +125,10 @@ def decide_place(left: Side, right: Side, setting: Setting) -> Holds | Refuted |
         sides = replace(left, term=best), replace(right, term=body)
         beats_all = Bound(Link(relation, *sides, right.span, right.span), bare).holds()
         message = "the slope is 0 there, and no point tried does better"
-        return Holds(Code.IDENTITY, message, held.facts) if beats_all else None
+        if beats_all is None:
+            return None
+        result = jointly([held.result, beats_all.result])
+        return Holds(Code.IDENTITY, message, held.facts, result=result)
     failure = Diagnosis(flat).outcome((1,))
     if not isinstance(failure, Refuted) or (failure.repair is None and body.symbols - {variable}):
         return None

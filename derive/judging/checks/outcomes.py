@@ -7,8 +7,9 @@ from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum, auto
 
 from derive.maths.algebra.terms import Term
+from derive.maths.decide import results
+from derive.maths.decide.results import Confirmed, Theorem
 from derive.maths.decide.rows.counterexamples import Counterexample
-from derive.maths.kernel.inference import Theorem
 from derive.maths.numeric.point import Point
 from derive.reading.facts.fact import Fact
 from derive.reading.facts.rows import StatedRow
@@ -37,12 +38,22 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Holds(Outcome):
-    """By a theorem, or else by agreement in ball arithmetic."""
+    """`result` is the engine's on what the reading claims."""
 
-    theorem: Theorem | None = None
+    _: KW_ONLY
+    result: Confirmed
     warning: str | None = None
-    needs: tuple[Term, ...] = ()  # relations that it rests on, beyond those of its theorem
+    needs: tuple[Term, ...] = ()  # relations that it rests on, beyond those of its result
     start: Term | None = None  # an earlier side that it has in place of the row's left
+
+    @property
+    def theorem(self) -> Theorem | None:
+        return self.result if isinstance(self.result, Theorem) else None
+
+    @property
+    def assumed(self) -> tuple[Term, ...]:
+        result = self.result
+        return (*self.needs, *(result.assumed if isinstance(result, Theorem) else result.needs))
 
 
 @dataclass(frozen=True)
@@ -69,8 +80,10 @@ class Gap(StrEnum):
 
 @dataclass(frozen=True)
 class Refuted(Outcome):
-    """`fix` is the whole corrected row, where no small repair gives it.
+    """`result` is the engine's refutation of the reading or, where no values can tell, its
+    confirmation of the row as mended. Only a clash of shapes has none, as it makes no claim.
 
+    `fix` is the whole corrected row, where no small repair gives it.
     `allows_constant` says that it fails even up to a constant. `sides` are what differs at `point`,
     once the facts are put in. `missing` says what the row would need if it is right. `elaborate`
     adds what is dear to find and only a report needs, such as a small counterexample.
@@ -81,11 +94,16 @@ class Refuted(Outcome):
     fix: str | None = None
     allows_constant: bool = False
     _: KW_ONLY
+    result: results.Refuted | Confirmed | None
     gaps: frozenset[Gap] = frozenset()
     sides: tuple[Term, Term] | None = None
     point: Point | None = None
     missing: Open | None = None
     elaborate: Callable[[Refuted], Refuted] = lambda failure: failure
+
+    def __post_init__(self) -> None:
+        if self.result is None and self.code is not Code.SHAPE_CLASH:
+            raise TypeError("only the engine refutes a claim")
 
     @property
     def reason(self) -> str:

@@ -2,18 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from derive.judging.checks.asking import (
+    confirmation_of,
+)
 from derive.judging.checks.attempts import Attempt, Attempts, sample
-from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import Counterexample, is_certifiable, sides_at
+from derive.maths.decide import results
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Confirmed, jointly
+from derive.maths.decide.rows.claims import (
+    Within,
+)
+from derive.maths.decide.rows.counterexamples import (
+    OPAQUE,
+    Counterexample,
+    is_certifiable,
+    sides_at,
+)
+from derive.maths.decide.rows.tolerances import floats_at, gap_at
 from derive.maths.numeric.point import Point
-from derive.maths.numeric.values import NoValue, real_parts
+from derive.maths.numeric.values import NoValue
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side
 from derive.reading.repair.numbers import as_printed
@@ -30,6 +45,7 @@ CARRIED_SHARE = 0.01
 SHORT_DECIMAL = 6
 # The last digits that a program prints are noise.
 FLOAT_PRECISION = 1e-14
+JUST_UNDER, JUST_OVER = 1 - 1e-9, 1 + 1e-9
 
 
 def _place(value: Fraction) -> Fraction | None:
@@ -38,18 +54,10 @@ def _place(value: Fraction) -> Fraction | None:
     return None if value.denominator == 1 else next((p for p in places if value % p == 0), None)
 
 
-def _values(point: Point, term: Term) -> list[float]:
-    return [float(cell) for cell in real_parts(point.value(term))]
-
-
 def _terminates(point: Point, term: Term) -> bool:
     """Whether a short decimal spells the value exactly."""
-    scaled = [value * 10**SHORT_DECIMAL for value in _values(point, term)]
+    scaled = [value * 10**SHORT_DECIMAL for value in floats_at(point, term)]
     return all(abs(value - round(value)) < 1e-6 for value in scaled)
-
-
-def _gap(point: Point, first: Term, second: Term) -> float:
-    return max(map(abs, _values(point, build.subtract(first, second))))
 
 
 def _slack(
@@ -64,7 +72,7 @@ def _slack(
         place = (part is term and finest) or (part.op is Op.NUMBER and _place(part.data))
         if part.op is Op.NUMBER and place and place <= coarsest:
             moved = build.substitute(term, {part: build.number(part.data + place)})
-            total += _gap(point, term, moved)
+            total += gap_at(point, term, moved)
     return total
 
 
@@ -93,7 +101,7 @@ def decide_rounding(left: Side, right: Side, setting: Setting, approximate: bool
     outcomes: list[Outcome] = []
     for attempt in _numeric_attempts(left.term, right.term, setting):
         try:
-            outcomes.append(_compare(attempt, right, approximate))
+            outcomes.append(_compare(attempt, right, approximate, setting))
         except (NoValue, build.ShapeError):
             continue
         if isinstance(outcomes[-1], Holds):
@@ -101,19 +109,21 @@ def decide_rounding(left: Side, right: Side, setting: Setting, approximate: bool
     return min(outcomes, key=lambda outcome: isinstance(outcome, Refuted), default=None)
 
 
-def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
+def _compare(attempt: Attempt, right: Side, approximate: bool, setting: Setting) -> Outcome:
     point, (exact, rounded) = attempt.point, attempt.sides
     assert point is not None
-    error, size = _gap(point, exact, rounded), max(map(abs, _values(point, exact)))
+    error, size = gap_at(point, exact, rounded), max(map(abs, floats_at(point, exact)))
     slack = _slack(point, rounded, right.last_digit)
     if right.last_digit is None and rounded.op is Op.NUMBER:
         slack = 1.0
     facts = attempt.variant.facts
     # After an equals sign, a coarse rounding such as 0.75 to 0.8 is as likely a slip.
-    rounds = error <= slack / 2 * (1 + 1e-9) and error < LOOSE_SHARE * size
-    if rounds or (approximate and error < slack * (1 - 1e-9)):
+    tolerance = min(slack / 2 * JUST_OVER, LOOSE_SHARE * size * JUST_UNDER)
+    tolerance = max(tolerance, slack * JUST_UNDER * approximate)
+    claim = Within(exact, rounded, tolerance, known=setting.assumptions, at=(point,))
+    if isinstance(result := decide(claim, setting.budget), Confirmed):
         message = "the two sides agree to the digits that are printed"
-        return Holds(Code.ROUNDED, message, facts)
+        return Holds(Code.ROUNDED, message, facts, result=result)
     summary = _in_decimals(point, attempt.sides, right) or sides_at(point, attempt.sides)
     carried = min(_slack(point, exact) / 2, LOOSE_SHARE * size)
     loose = approximate and right.last_digit is None and (not slack or error < LOOSE_SHARE * size)
@@ -125,37 +135,45 @@ def _compare(attempt: Attempt, right: Side, approximate: bool) -> Outcome:
     loose |= error < FLOAT_PRECISION * size and slack < FLOAT_PRECISION * size
     if (
         loose
-        or error < min(slack * (1 - 1e-9), LOOSE_SHARE * size)
+        or not isinstance(result, results.Refuted)
+        or error < min(slack * JUST_UNDER, LOOSE_SHARE * size)
         or (approximate and error <= slack + carried)
     ):
         return Open(Code.APPROXIMATION, f"{summary}, which coarser rounding may explain")
     message = "the numbers differ by more than rounding"
     example = Counterexample({}, summary)
-    mend = as_printed(right, _values(point, exact)[0]) if right.term == rounded else None
+    mend = as_printed(right, floats_at(point, exact)[0]) if right.term == rounded else None
     inputs = _slack(point, exact, coarsest=Fraction(1, 100)) if rounded.op is Op.NUMBER else 0
     is_explained = inputs and error <= min((slack + inputs) / 2, LOOSE_SHARE * size)
     gaps = frozenset({Gap.ROUNDED_INPUTS} if is_explained else ())
-    failure = Refuted(Code.NOT_EQUAL, message, facts, example, mend, gaps=gaps)
+    failure = Refuted(Code.NOT_EQUAL, message, facts, example, mend, result=result, gaps=gaps)
     return replace(failure, sides=attempt.sides, point=point)
 
 
 def _in_decimals(point: Point, sides: tuple[Term, Term], right: Side) -> str | None:
     """A row in decimals is answered in decimals, with two more digits than it has."""
-    if right.last_digit is None or sides[0].shape or len(_values(point, sides[0])) > 1:
+    if right.last_digit is None or sides[0].shape or len(floats_at(point, sides[0])) > 1:
         return None
-    left, written = (_values(point, side)[0] for side in sides)
+    left, written = (floats_at(point, side)[0] for side in sides)
     digits = max(len(str(round(abs(written) / right.last_digit))) + 2, 4)
     return f"the left side is {left:.{digits}g} and the right side is {written:.{digits}g}"
 
 
-def is_within_rounding(point: Point, left: Term, right: Term) -> bool:
+def within_rounding(
+    points: Iterable[Point], left: Term, right: Term, setting: Setting
+) -> Confirmed | None:
     """Only decimals of two places or more count as rounded: 0.5 is a half."""
-    difference = build.subtract(left, right)
-    try:
-        slack = _slack(point, difference, coarsest=Fraction(1, 100))
-        return _gap(point, left, right) < slack / 2
-    except (NoValue, build.ShapeError):
-        return False
+    found = []
+    for point in points:
+        try:
+            slack = _slack(point, build.subtract(left, right), coarsest=Fraction(1, 100))
+        except (NoValue, build.ShapeError):
+            return None
+        claim = Within(left, right, slack / 2 * JUST_UNDER, known=setting.assumptions, at=(point,))
+        if not slack or not (result := confirmation_of(claim, setting)):
+            return None
+        found.append(result)
+    return jointly(found) if found else None
 
 
 def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
@@ -166,9 +184,7 @@ def may_be_rounded(left: Term, right: Side, setting: Setting) -> bool:
         return _is_rounded_to_whole(left, right.term, setting)
     attempts = Attempts(setting).of(left, right.term)
     return any(
-        all(
-            is_within_rounding(p, *each.sides) for p in sample(each.sides, setting, ROUNDING_POINTS)
-        )
+        within_rounding(sample(each.sides, setting, ROUNDING_POINTS), *each.sides, setting)
         for each in attempts
         if each.point
     )
@@ -180,5 +196,5 @@ def _is_rounded_to_whole(left: Term, right: Term, setting: Setting) -> bool:
         return False
     attempts = _numeric_attempts(left, right, setting)
     with suppress(NoValue):
-        return any(each.point and _gap(each.point, *each.sides) <= 0.5 for each in attempts)
+        return any(each.point and gap_at(each.point, *each.sides) <= 0.5 for each in attempts)
     return False

@@ -60,7 +60,7 @@ def decide_clash(
         advice = "state the shapes of its symbols if they were misread"
         return Open(Code.AMBIGUOUS, f"as we read it, {message}; {advice}", fault=fault)
     mend = found[0].among(found) if found else None
-    return Refuted(Code.SHAPE_CLASH, message, repair=mend, fault=fault)
+    return Refuted(Code.SHAPE_CLASH, message, repair=mend, fault=fault, result=None)
 
 
 def _repairs(

@@ -5,15 +5,23 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
+from derive.judging.checks.asking import (
+    difference,
+    proof_of,
+    refutation_of,
+)
 from derive.judging.checks.attempts import Attempts, sample
-from derive.judging.checks.explanations import OPAQUE
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import agreement, counterexample_to_equal
-from derive.maths.decide.rows.families import has_free_constants, order_in
-from derive.maths.kernel.inference import Theorem, prove_equal
+from derive.maths.decide.results import Theorem
+from derive.maths.decide.rows.claims import (
+    Equal,
+    General,
+)
+from derive.maths.decide.rows.counterexamples import OPAQUE, agreement, counterexample_in
+from derive.maths.decide.rows.families import order_in
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement
 from derive.reading.facts.corollaries import as_function, meanings
@@ -62,14 +70,14 @@ class Solution:
         point = next(sample(sides, self.setting, 1), None) if sides else None
         if not sides or not point or agreement(point, *sides) is not Agreement.EQUAL:
             return None
-        row, known, budget = self.equation, self.setting.assumptions, self.setting.budget
-        return prove_equal(row.left, row.right, known, self._rules(formula), budget)
+        row, known, script = self.equation, self.setting.assumptions, tuple(self._rules(formula))
+        return proof_of(Equal(row.left, row.right, known=known, script=script), self.setting)
 
     def holds(self) -> Holds | None:
         theorem = self._proof(self.formula)
         message = f"put into line {self.equation.span.line}, it solves it"
         return (
-            Holds(Code.FOLLOWS, message, theorem=theorem)
+            Holds(Code.FOLLOWS, message, result=theorem)
             if theorem and not self._shortfall
             else None
         )
@@ -81,12 +89,15 @@ class Solution:
             return None
         letter, variable = self.function
         constants = self.formula.symbols - self.equation.both_sides.symbols - {variable}
-        known, budget = self.setting.assumptions, self.setting.budget
         if self.setting.asks_for_all and not self.formula.has(*OPAQUE) and not self.formula.shape:
             order = order_in(self.equation.both_sides, letter)
-            if not has_free_constants(self.formula, variable, constants, order, known, budget):
+            claim = General(
+                self.formula, variable, constants, order, known=self.setting.assumptions
+            )
+            if refuted := refutation_of(claim, self.setting):
                 message = f"a general solution of line {self.equation.span.line} needs {order}"
-                return Refuted(Code.LOST_ROOT, f"{message} independent constant{'s' * (order > 1)}")
+                message += f" independent constant{'s' * (order > 1)}"
+                return Refuted(Code.LOST_ROOT, message, result=refuted)
         given = build.group(*(fact.right for fact in self._conditions)).symbols
         fixed = [fact for fact in self._conditions if fact.right.symbols <= self.formula.symbols]
         for fact in fixed if constants <= given else ():
@@ -100,9 +111,15 @@ class Solution:
             )
             if base != letter or not is_exact or value.shape != fact.right.shape:
                 continue
-            if example := counterexample_to_equal(value, fact.right, known, budget):
+            if refuted := difference(value, fact.right, self.setting):
                 message = f"it does not meet the condition on line {fact.span.line}"
-                return Refuted(Code.DOES_NOT_FOLLOW, message, (fact,), example)
+                return Refuted(
+                    Code.DOES_NOT_FOLLOW,
+                    message,
+                    (fact,),
+                    counterexample_in(refuted),
+                    result=refuted,
+                )
         return None
 
     def diagnose(self) -> Refuted | None:
@@ -112,8 +129,7 @@ class Solution:
         sides = self._put_in(self.formula)
         if sides is None or build.group(*sides).has(*OPAQUE) or not names(self.formula):
             return None
-        example = counterexample_to_equal(*sides, self.setting.assumptions, self.setting.budget)
-        if example is None:
+        if (refuted := difference(*sides, self.setting)) is None:
             return None
 
         def solves(_: Term, formula: Term, __: Variant) -> bool:
@@ -125,4 +141,9 @@ class Solution:
         )
         mend = next((each for each, _, _ in budget.within(REPAIR_WORK, found)), None)
         message = f"it does not solve line {self.equation.span.line}"
-        return Refuted(Code.DOES_NOT_FOLLOW, message, (), example, mend) if mend else None
+        example = counterexample_in(refuted)
+        return (
+            Refuted(Code.DOES_NOT_FOLLOW, message, (), example, mend, result=refuted)
+            if mend
+            else None
+        )

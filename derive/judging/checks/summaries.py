@@ -43,7 +43,9 @@ def decide_summary(summary: str, stated: StatedRow, link: Link, setting: Setting
     what = f"the {summary} of the distribution on line {stated.span.line}"
     if held := comparison.holds():
         inside = ("the density peaks inside its range",) * (summary == "mode")
-        return Holds(Code.KNOWN_RESULT, f"it is {what}", held.facts, conditions=inside)
+        return Holds(
+            Code.KNOWN_RESULT, f"it is {what}", held.facts, result=held.result, conditions=inside
+        )
     failure = comparison.diagnose((1,))
     if isinstance(failure, Refuted) and failure.repair:
         return replace(failure, code=Code.WRONG_FORMULA, message=f"it is not {what}")

@@ -27,12 +27,17 @@ from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.printing import Style, latex, plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.counterexamples import (
-    Counterexample,
-    agreement,
-    counterexample_to_equal,
+from derive.maths.decide import results
+from derive.maths.decide.engine import decide
+from derive.maths.decide.results import Confirmed, Seek, Theorem
+from derive.maths.decide.rows.claims import (
+    Equal,
 )
-from derive.maths.kernel.inference import Theorem, prove_equal, prove_up_to_constant
+from derive.maths.decide.rows.counterexamples import (
+    agreement,
+    counterexample_in,
+)
+from derive.maths.decide.rows.senses import Sense, UpTo
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement
 from derive.reading.model import Edit, EditKind, Link
@@ -154,7 +159,8 @@ class Comparison:
             return None
         if self.quotation.words.picks_another(self.form.entry, self.form.place):
             return None
-        theorem = self._theorem(cast)
+        if not (result := self._theorem(cast) or self._confirmed(self.formula, cast)):
+            return None
         roles = dict(self.form.entry.letters)
         conditions = tuple(
             f"{plain(letter)} is the {roles[name_of(part)]}"
@@ -162,7 +168,12 @@ class Comparison:
             if name_of(part) in roles and "#" not in repr(letter)
         )
         message = f"it is the known result {self.form.entry.name}"
-        return Holds(Code.KNOWN_RESULT, message, theorem=theorem, conditions=conditions)
+        return Holds(Code.KNOWN_RESULT, message, result=result, conditions=conditions)
+
+    def _confirmed(self, formula: Term, cast: Cast) -> Confirmed | None:
+        """The formula in the entry's letters, against the entry."""
+        result = decide(Equal(*self._sides(formula, cast), known=self.form.assumptions))
+        return result if isinstance(result, Confirmed) else None
 
     def _theorem(self, cast: Cast) -> Theorem | None:
         """The row as it stands, from the entry in the row's letters."""
@@ -173,11 +184,12 @@ class Comparison:
         traits = {name_of(e) or e: entry.stated(part) for part, e in letters.items()}
         with suppress(build.ShapeError):
             bounds = tuple(renamed(each, letters) for each in entry.inequalities)
-            script = [Rule(left, self._ours(cast)), *(Rule(*part) for part in parts)]
+            script = Rule(left, self._ours(cast)), *(Rule(*part) for part in parts)
             known, variable = Assumptions(traits, bounds), argument_of(left)
+            claim = Equal(left, right, known=known, script=script)
             if self.quotation.has_constant and variable:
-                return prove_up_to_constant(left, right, [variable], False, known, script)
-            return prove_equal(left, right, known, script)
+                claim = replace(claim, sense=Sense(UpTo.TERM, (variable,)))
+            return result if isinstance(result := decide(claim, seek=Seek.PROOF), Theorem) else None
         return None
 
     def is_legitimate(self) -> bool:
@@ -233,8 +245,10 @@ class Comparison:
             return None
         usable = filter(self._is_likely, self._casts(formula))
         casts = self._likeliest if self._casts(formula) is self._casts(self.formula) else usable
-        found = any(self._agrees(formula, cast) for cast in islice(casts, CASTS_TO_MEND))
-        return self._refuted(formula) if found else None
+        for cast in islice(casts, CASTS_TO_MEND):
+            if self._agrees(formula, cast) and (mended := self._confirmed(formula, cast)):
+                return self._refuted(self._difference(formula) or mended)
+        return None
 
     def rewritten(self) -> Refuted | None:
         """It has nearly all that the entry has, in another arrangement."""
@@ -250,8 +264,12 @@ class Comparison:
                 one, other = tokens_of(ours), tokens_of(self.formula)
                 lacks, adds = (one - other).total(), (other - one).total()
                 is_slight = bool(is_long or marked) or (lacks <= 1 and not adds)
-                if lacks + adds <= TOKENS_OF_A_SLIP and is_slight and ours != self.formula:
-                    return replace(self._refuted(ours), fix=_fix(link, ours))
+                if (
+                    lacks + adds <= TOKENS_OF_A_SLIP
+                    and is_slight
+                    and (refuted := self._difference(ours))
+                ):
+                    return replace(self._refuted(refuted), fix=_fix(link, ours))
         return None
 
     def _casts_but_for_a_mark(self) -> list[Cast]:
@@ -269,20 +287,22 @@ class Comparison:
                 return [replace(cast, parts=parts)] if parts != cast.parts else []
         return []
 
-    def _refuted(self, right: Term) -> Refuted:
-        entry = self.form.entry
-        message = f"it is not the known result {entry.name}"
-        return Refuted(Code.WRONG_FORMULA, message, (), self._counterexample(right))
+    def _refuted(self, result: results.Refuted | Confirmed) -> Refuted:
+        message = f"it is not the known result {self.form.entry.name}"
+        example = counterexample_in(result) if isinstance(result, results.Refuted) else None
+        if example:
+            example = replace(
+                example, summary=f"with the known formula on the left, {example.summary}"
+            )
+        return Refuted(Code.WRONG_FORMULA, message, (), example, result=result)
 
-    def _counterexample(self, right: Term) -> Counterexample | None:
+    def _difference(self, right: Term) -> results.Refuted | None:
         known = self.form.assumptions
         for cast in self._casts(right)[:1]:
             traits = {name_of(e) or e: known.stated(part) for e, part in cast.parts.items()}
             known = replace(known, traits=traits, inequalities=(), laws={})
-        example = counterexample_to_equal(right, self.formula, known)
-        return example and replace(
-            example, summary=f"with the known formula on the left, {example.summary}"
-        )
+        result = decide(Equal(right, self.formula, known=known), seek=Seek.COUNTEREXAMPLE)
+        return result if isinstance(result, results.Refuted) else None
 
 
 def _stray_indices(formula: Term) -> int:

@@ -1,125 +1,53 @@
-"""Decide a claim: look for a counterexample first, and only then for a proof."""
+"""The one way to a verdict."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from derive.maths.algebra import build
-from derive.maths.algebra.budget import Budget, OverBudget
-from derive.maths.algebra.terms import Op
+from derive.maths.algebra.budget import Budget
 from derive.maths.decide.claim import Claim
-from derive.maths.decide.far_out import with_free_waves
-from derive.maths.decide.hypotheses.rewording import conjuncts
-from derive.maths.decide.hypotheses.theory import Theory
-from derive.maths.decide.proving import prove
-from derive.maths.decide.pursuit import Pursuit
-from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
-from derive.maths.decide.smoothness import unsampled_jumps, unsampled_kinks
-from derive.maths.decide.trial import Trial
-from derive.maths.kernel.conditions import domain_conditions
-from derive.maths.kernel.inference import Theorem
-from derive.maths.numeric.values import Undefined, precise
-
-__all__ = ["Result", "decide"]
-
-Result = Theorem | Tested | Refuted | Open
+from derive.maths.decide.explicit import decide_explicit
+from derive.maths.decide.results import Result, Seek
+from derive.maths.decide.rows import claims
+from derive.maths.decide.rows.equalities import decide_defined, decide_equal, decide_normalised
+from derive.maths.decide.rows.families import decide_general
+from derive.maths.decide.rows.orders import (
+    decide_greater,
+    decide_keeps_order,
+    decide_same_order,
+    decide_same_ranking,
+)
+from derive.maths.decide.rows.remainders import decide_remainder
+from derive.maths.decide.rows.solution_sets import decide_follows
+from derive.maths.decide.rows.tables import decide_row_equivalent
+from derive.maths.decide.rows.tolerances import decide_within
 
 WORK_PER_CLAIM = 1_000_000
-POINTS_BEFORE_A_PROOF, POINTS_AFTER_A_PROOF, USUAL_POINTS = 3, 10, 40
-_UNEVEN = (Op.CASES, Op.RELATION, Op.CALL, Op.LIMIT)
+
+_PROCEDURES: Mapping[type, Callable[[Any, Budget, Seek], Result]] = {
+    Claim: decide_explicit,
+    claims.Equal: decide_equal,
+    claims.Defined: decide_defined,
+    claims.Normalised: decide_normalised,
+    claims.Within: decide_within,
+    claims.Follows: decide_follows,
+    claims.Greater: decide_greater,
+    claims.SameOrder: decide_same_order,
+    claims.KeepsOrder: decide_keeps_order,
+    claims.SameRanking: decide_same_ranking,
+    claims.Remainder: decide_remainder,
+    claims.General: decide_general,
+    claims.RowEquivalent: decide_row_equivalent,
+}
 
 
-def decide(claim: Claim, budget: Budget | None = None, *, sampling: bool = True) -> Result:
-    """The same claim always gives the same result. Never raises for a well-formed claim.
+def decide(
+    claim: Claim | claims.RowClaim, budget: Budget | None = None, seek: Seek = Seek.VERDICT
+) -> Result:
+    """The same claim always gives the same result.
 
-    Without `sampling` it only looks for a proof, which is far cheaper for a claim that is expected
-    to hold. It then refutes nothing, and does not notice hypotheses that contradict each other.
+    It never raises for a well-formed `Claim`. The claims of one row share its budget, so they
+    raise `OverBudget` when that is spent.
     """
-    budget = budget or Budget(WORK_PER_CLAIM)
-    results = []
-    for goal in conjuncts(claim.goal):
-        try:
-            result = (_decided if sampling else _proved)(replace(claim, goal=goal), budget)
-        except OverBudget as error:
-            result = Open(Obstacle.OVER_BUDGET, str(error))
-        except RecursionError:
-            result = Open(Obstacle.OVER_BUDGET, "it is nested too deeply")
-        except build.ShapeError as error:
-            result = Open(Obstacle.UNSUPPORTED, str(error))
-        if isinstance(result, Refuted):
-            return result
-        results.append(result)
-    return _weakest(results)
-
-
-def _weakest(results: list[Theorem | Tested | Open]) -> Result:
-    """A theorem is about one relation, so several give no more than a test."""
-    if len(results) == 1 or any(isinstance(each, Open) for each in results):
-        return next((each for each in results if isinstance(each, Open)), results[0])
-    conditions = (c for each in results if not isinstance(each, Open) for c in each.conditions)
-    points = [each.points for each in results if isinstance(each, Tested)]
-    return Tested(min(points, default=POINTS_BEFORE_A_PROOF), tuple(dict.fromkeys(conditions)))
-
-
-def _proved(claim: Claim, budget: Budget) -> Result:
-    theory = Theory(claim)
-    return prove(theory, theory.goal, budget) or Open(Obstacle.UNPROVED, "no proof was found")
-
-
-@precise
-def _decided(claim: Claim, budget: Budget, depth: int = 0) -> Result:
-    theory = Theory(claim)
-    if ambiguity := theory.ambiguity:
-        return Open(Obstacle.UNSTATED, ambiguity)
-    if theory.differentiates_steps:
-        message = "it differentiates the distribution function of a variable that has no law"
-        return Open(Obstacle.UNSTATED, message)
-    trial = Trial(theory, budget)
-    trial.special = unsampled_jumps(theory)
-    refuted = trial.run(POINTS_BEFORE_A_PROOF)
-    if refuted or not trial.satisfied:
-        return refuted or trial.unsatisfied()
-    theorem = None if trial.failure else prove(trial.theory, trial.goal, budget)
-    try:
-        refuted = trial.run(
-            POINTS_AFTER_A_PROOF if theorem else USUAL_POINTS, hurried=bool(theorem)
-        )
-        if not theorem:
-            refuted = refuted or Pursuit(trial).run()
-    except OverBudget:
-        if not theorem and not trial.has_enough:
-            raise
-    if refuted:
-        return refuted
-    if message := unsampled_kinks(theory, budget):
-        return Open(Obstacle.UNSTATED, message)
-    is_defined = trial.held or not trial.problems[Undefined]
-    if theorem and is_defined and not trial.failure:
-        return theorem
-    result = trial.conclusion(lambda: _is_never_equal(trial.theory, claim, budget, depth))
-    if isinstance(result, Tested) and trial.has_uneven_waves:
-        stronger = with_free_waves(claim, theory.written_out(theory.goal))
-        if depth or isinstance(_decided(stronger, budget, depth + 1), (Refuted, Open)):
-            message = f"it holds at {result.points} points, but may fail where its waves coincide"
-            return Open(Obstacle.UNPROVED, message)
-    return result
-
-
-def _is_never_equal(theory: Theory, claim: Claim, budget: Budget, depth: int) -> bool:
-    """Where one side is never below the other, it cannot touch it either if the gap between them
-    rises or falls with a variable that is free to move both ways.
-    """
-    goal = theory.goal
-    if goal.data not in ("<", ">") or len(goal.args) != 2 or goal.args[0].shape or depth > 1:
-        return False
-    gap = theory.written_out(build.subtract(*goal.args))
-    for variable in sorted(filter(theory.is_open, gap.symbols), key=repr)[:3]:
-        slope = build.derivative(gap, variable)
-        if domain_conditions([gap], theory.assumptions) or gap.has(*_UNEVEN):
-            return False
-        for sign in "><":
-            monotone = replace(claim, goal=build.relation(sign, slope, build.ZERO))
-            result = _decided(monotone, budget, depth + 1)
-            if isinstance(result, (Theorem, Tested)) and "it is defined" not in result.conditions:
-                return True
-    return False
+    return _PROCEDURES[type(claim)](claim, budget or Budget(WORK_PER_CLAIM), seek)

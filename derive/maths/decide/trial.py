@@ -19,13 +19,13 @@ from derive.maths.decide.far_out import beyond_the_points
 from derive.maths.decide.hypotheses.patterns import Constraint
 from derive.maths.decide.hypotheses.theory import Theory
 from derive.maths.decide.points import Sampler
-from derive.maths.decide.results import Obstacle, Open, Refuted, Tested
+from derive.maths.decide.results import FEWEST_POINTS, Obstacle, Open, Refuted, Tested
 from derive.maths.decide.search import Found
 from derive.maths.kernel.conditions import domain_conditions
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, NoValue, Undefined, precise
 
 # `Tested` needs the fewest points, some of them generic. More are tried while they are cheap.
-FEWEST_POINTS, FEWEST_GENERIC = 8, 4
+FEWEST_GENERIC = 4
 WORK_FOR_MORE_POINTS = 60_000
 MOST_DRAWS = 120
 MOST_FAILURES = 14

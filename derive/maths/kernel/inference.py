@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget, OverBudget
+from derive.maths.algebra.monotony import direction, with_part
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
@@ -23,7 +25,7 @@ from derive.maths.kernel.residuals import (
     residual_pairs,
     scalar_ratio,
 )
-from derive.maths.kernel.rewriting import Rule, Script, Working
+from derive.maths.kernel.rewriting import Rule, Script, Working, hides_a_variable
 from derive.maths.kernel.senses import ranking, slope, without_constant
 from derive.maths.kernel.theorem import SEAL, Hypothesis, Predicate, Statement, Theorem
 
@@ -31,7 +33,8 @@ __all__ = [
     "PARTS_OF_A_THEOREM",
     "Predicate",
     "Theorem",
-    "hides_a_variable",
+    "prove_by_monotony",
+    "prove_by_normalising",
     "prove_equal",
     "prove_equivalent",
     "prove_free_of",
@@ -122,14 +125,6 @@ class _Attempt:
             else:
                 raise TypeError("a script holds only rules and workings")
         return terms, used
-
-
-def hides_a_variable(moves: Script, variables: Collection[Term]) -> bool:
-    """Once u is replaced by cos x, everything is free of u, whatever it was before."""
-    stated = (move.hypothesis for move in moves if type(move) is Rule)
-    return any(
-        each.left in variables and each.right.symbols.isdisjoint(variables) for each in stated
-    )
 
 
 def _equal(normalizer: Normalizer, terms: Sequence[Term]) -> Collection[Term] | None:
@@ -276,6 +271,41 @@ def prove_greater(
 
     statement = Statement(Predicate.GREATER if strict else Predicate.AT_LEAST, (larger, smaller))
     return _Attempt(assumptions, script, budget).prove(statement, argument)
+
+
+def prove_by_monotony(
+    bound: Equation, pair: Equation, assumptions: Assumptions, budget: Budget | None = None
+) -> Theorem | None:
+    """That the first of the pair is at least the second, if that is so of `bound`.
+
+    One of the pair is the other, with one side of `bound` in place of its other side.
+    """
+
+    def argument(normalizer: Normalizer, _: Sequence[Term]) -> Collection[Term] | None:
+        def leaning(term: Term) -> int | None:
+            sign = normalizer.weak_sign(term)
+            return sign.direction if sign else None
+
+        for at, side in product((0, 1), repeat=2):
+            way, signs = direction(pair[at], bound[side], leaning) or (0, [])
+            if way == (1 if at == side else -1) and all(leaning(each.args[0]) for each in signs):
+                bounded = with_part(pair[at], bound[side], bound[1 - side])
+                if normalizer.is_zero(build.subtract(bounded, pair[1 - at])):
+                    return ()
+        return None
+
+    statement = Statement(Predicate.KEEPS_ORDER, (*bound, *pair))
+    return _Attempt(assumptions, (), budget).prove(statement, argument)
+
+
+def prove_by_normalising(left: Term, right: Term) -> Theorem | None:
+    """That two densities of one variable are equal, if they are proportional."""
+    if left.op is not Op.PROBABILITY or right.op is not Op.DENSITY:
+        return None
+    if left.args[0].args != right.args[:1] or right.args[0] in right.args[1].symbols:
+        return None
+    statement = Statement(Predicate.NORMALISED, (left, right))
+    return Theorem(statement, (), (), (), ("both have the same support",), SEAL)
 
 
 def prove_remainder(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from functools import lru_cache
@@ -144,6 +144,14 @@ class Working(Enum):
 
 # The rewritings to make, in order, before an argument is tried.
 Script = Sequence[Rule | Working]
+
+
+def hides_a_variable(moves: Script, variables: Collection[Term]) -> bool:
+    """Once u is replaced by cos x, everything is free of u, whatever it was before."""
+    stated = (move.hypothesis for move in moves if type(move) is Rule)
+    return any(
+        each.left in variables and each.right.symbols.isdisjoint(variables) for each in stated
+    )
 
 
 def split_index(index: Term) -> tuple[Term, Fraction]:

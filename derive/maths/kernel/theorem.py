@@ -27,6 +27,8 @@ class Predicate(Enum):
     AT_LEAST = auto()  # a ≥ b
     REMAINDER = auto()  # a = b, where each O(…) of b may be chosen to suit those of a, towards c
     FREE_OF = auto()  # a does not depend on the variables
+    KEEPS_ORDER = auto()  # c ≥ d wherever a ≥ b, whatever the variables bound round a and b are
+    NORMALISED = auto()  # a = b if the density a is proportional to the density b
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import count
@@ -14,7 +14,8 @@ from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.kernel.rewriting import Rule, Script, Working, heads
+from derive.maths.decide.rows.working_out import Rewrite
+from derive.maths.kernel.rewriting import Rule, Working, heads
 from derive.reading.facts.fact import AVERAGES, Fact, is_name, is_quantity
 
 MOST_VARIANTS = 40
@@ -28,8 +29,6 @@ LARGEST_TERM = 6_000
 _OVER_A_VARIABLE = (Op.DERIVATIVE, Op.INTEGRAL, Op.SUM, Op.PRODUCT, Op.LIMIT, Op.OPTIMUM)
 
 _LOSING = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.OPTIMUM, Op.EXPECTATION, Op.COVARIANCE)
-
-Rewrite = Callable[[Term], Term]
 
 
 def name_of(symbol: Term) -> str:
@@ -106,10 +105,10 @@ class Variant:
         return term
 
     @property
-    def script(self) -> Script:
+    def script(self) -> tuple[Rule | Working, ...]:
         """The rewriting, for the kernel to do again. It takes nothing else on trust."""
         moves = (each.working if isinstance(each, Worked) else each for each in self.rewrites)
-        return [move for move in moves if isinstance(move, Rule | Working)]
+        return tuple(move for move in moves if isinstance(move, Rule | Working))
 
     def then(self, rewrite: Rewrite, fact: Fact | None = None) -> Variant:
         """The same object if nothing changes."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from derive.maths.kernel.inference import Theorem
+from derive.maths.decide.results import Confirmed
 from derive.reading.facts.fact import Fact
 from derive.reading.model import Edit, EditKind, Side
 
@@ -14,7 +14,7 @@ from derive.reading.model import Edit, EditKind, Side
 class Repair:
     """Edits that make a step hold. With a `definition`, they are to that fact's right side.
 
-    `keeps_symbols` says that no symbol comes or goes in the step. A repair is `telling` unless a
+    `result` is the engine's on the mended step. A repair is `telling` unless a
     right row would be as likely to have one: any restatement can be edited into a copy of what it
     restates, and small numbers are always one edit apart. One that `copies` makes the row the same
     text as an earlier one, which suggests a parallel statement: nobody derives a row from itself.
@@ -24,10 +24,9 @@ class Repair:
     edits: tuple[tuple[Side, Edit], ...]
     definition: Fact | None = None
     unique: bool = False
-    keeps_symbols: bool = False
     telling: bool = True
     copies: bool = False
-    theorem: Theorem | None = None
+    result: Confirmed | None = None
     rivals: tuple[Repair, ...] = ()
 
     @property

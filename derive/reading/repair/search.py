@@ -115,8 +115,7 @@ def repairs_of_row(
         for edit, term in edited(sides[position], useful, budget) if useful else ():
             left, right = (other, term) if position else (term, other)
             if passes(test, left, right, variant):
-                keeps = not any(variant.unshared)
-                yield Repair(((sides[position], edit),), keeps_symbols=keeps), left, right
+                yield Repair(((sides[position], edit),)), left, right
 
 
 def repairs_of_both_sides(

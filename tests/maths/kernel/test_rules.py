@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from derive.judging.checks.inequalities import order
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op
-from derive.maths.decide.rows.counterexamples import agreement, solutions_of
+from derive.maths.decide.rows.counterexamples import agreement, order, solutions_of
 from derive.maths.kernel import inference, solving
 from derive.maths.kernel.rewriting import Rule, Working
 from derive.maths.numeric.compare import Agreement

@@ -14,13 +14,13 @@ from derive.maths.algebra.bridge import from_sympy
 from derive.maths.algebra.terms import Term
 from derive.maths.decide.claim import Claim, stated
 from derive.maths.decide.engine import decide
-from derive.maths.kernel.inference import Theorem
+from derive.maths.decide.results import Seek, Theorem
 
 
 def is_identity(left: Term, right: Term, assumptions: Assumptions) -> bool:
     """By a proof. Agreement at sampled points is not enough for generated code."""
     claim = Claim(build.relation("=", left, right), stated(assumptions))
-    return isinstance(decide(claim, sampling=False), Theorem)
+    return isinstance(decide(claim, seek=Seek.PROOF), Theorem)
 
 
 def require_equal(

@@ -10,10 +10,9 @@ from itertools import islice, product
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget, OverBudget
-from derive.maths.algebra.normal import Normalizer
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.calculus.resolve import resolve
+from derive.maths.decide.results import Refuted
 from derive.maths.kernel.conditions import divisors
 from derive.maths.kernel.residuals import Equation, branches, residual
 from derive.maths.numeric.compare import Agreement, compare
@@ -28,6 +27,10 @@ WIDE_POINTS = 24
 ROOTS_PER_POINT = 4
 WORK_PER_SEARCH = 5_000
 SEARCHES_FOR_A_SMALL_ROOT = 12
+OPAQUE = (
+    *(Op.CALL, Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE),
+    *(Op.DERIVATIVE, Op.DENSITY, Op.OPTIMUM, Op.AT),
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,16 @@ def agreement(point: Point, left: Term, right: Term) -> Agreement:
         return compare(point.value(left), point.value(right))
     except NoValue:
         return Agreement.UNKNOWN
+
+
+def order(point: Point, pair: Equation) -> int | None:
+    """The sign of the first minus the second."""
+    if agreement(point, *pair) is Agreement.EQUAL:
+        return 0
+    try:
+        return {True: 1, False: -1, None: None}[point.holds(build.relation(">", *pair))]
+    except NoValue:
+        return None
 
 
 def satisfies(point: Point, equation: Equation) -> Agreement:
@@ -71,6 +84,30 @@ def sides_at(point: Point, equation: Equation) -> str:
         " or ".join(show(point.exact_value(each)) for each in branches(side)) for side in equation
     )
     return f"the left side is {left} and the right side is {right}"
+
+
+def counterexample_in(refuted: Refuted) -> Counterexample | None:
+    if refuted.point:
+        sides = refuted.goal.args[0], refuted.goal.args[1]
+        return Counterexample(values_at(refuted.point, sides), sides_at(refuted.point, sides))
+    if len(refuted.sides) != 2:
+        return None
+    values = {plain(term): text for term, text in refuted.values.items()}
+    shown = {name: text for name, text in sorted(values.items()) if "#" not in name}
+    summary = "the left side is {} and the right side is {}".format(*refuted.sides)
+    return Counterexample(shown, summary)
+
+
+def sample(
+    terms: Sequence[Term],
+    known: Assumptions,
+    budget: Budget,
+    count: int,
+    style: DrawStyle = DrawStyle.VARIED,
+) -> Iterator[Point]:
+    """None, or no more, where the terms cannot be evaluated."""
+    with suppress(NoValue):
+        yield from points(terms, known, budget, count, style)
 
 
 def candidates(terms: Sequence[Term], assumptions: Assumptions, budget: Budget) -> Iterator[Point]:
@@ -146,19 +183,6 @@ def is_certifiable(*terms: Term) -> bool:
     return _has_true_values(*terms) and not build.group(*terms).has(Op.OPTIMUM)
 
 
-def counterexample_to_equal(
-    left: Term, right: Term, assumptions: Assumptions, budget: Budget | None = None
-) -> Counterexample | None:
-    budget = budget or Budget()
-    with suppress(NoValue, OverBudget, ArithmeticError):
-        normalizer = Normalizer(assumptions, budget)
-        sides = resolve(left, normalizer), resolve(right, normalizer)
-        for point in candidates(sides, assumptions, budget) if is_certifiable(*sides) else ():
-            if agreement(point, *sides) is Agreement.DIFFERENT:
-                return Counterexample(values_at(point, sides), sides_at(point, sides))
-    return None
-
-
 def movable(equation: Equation, unknown: Term | None) -> list[Term]:
     """What to solve the equation for: the unknown first, then whatever occurs least often."""
     whole = build.group(*equation)
@@ -176,19 +200,6 @@ def solutions_of(
     equation: Equation, variable: Term, point: Point, budget: Budget
 ) -> Iterator[Point]:
     return islice(solutions(residual(equation), variable, point, budget), ROOTS_PER_POINT)
-
-
-def counterexample_to_equivalent(
-    first: Equation,
-    second: Equation,
-    assumptions: Assumptions,
-    unknown: Term | None = None,
-    budget: Budget | None = None,
-) -> Counterexample | None:
-    """A solution of either equation at which the other fails."""
-    budget = budget or Budget()
-    example = solution_that_fails(first, second, assumptions, unknown, budget, "the row before")
-    return example or solution_that_fails(second, first, assumptions, unknown, budget, None)
 
 
 def solution_that_fails(

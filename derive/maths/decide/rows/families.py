@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
 from contextlib import suppress
 
 from derive.maths.algebra import build
-from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.normal import Normalizer
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
+from derive.maths.decide.results import NO_COUNTEREXAMPLE, Refuted, Result, Seek
+from derive.maths.decide.rows.claims import General
 from derive.maths.numeric.compare import Agreement, compare
 from derive.maths.numeric.sampling import points
 from derive.maths.numeric.values import NoValue
@@ -31,26 +31,20 @@ def order_in(term: Term, function: Term) -> int:
     return inner + is_of_it
 
 
-def has_free_constants(
-    formula: Term,
-    variable: Term,
-    constants: Set[Term],
-    count: int,
-    known: Assumptions,
-    budget: Budget,
-) -> bool:
-    """False if the constants cannot set the formula and its first derivatives independently."""
-    if len(constants) < count or not count:
-        return not count
-    slopes = [formula]
-    while len(slopes) < count:
-        slopes.append(build.derivative(slopes[-1], variable))
-    rows = [[build.derivative(slope, c) for c in sorted(constants, key=repr)] for slope in slopes]
-    jacobian = resolve(build.matrix(rows), Normalizer(known, budget))
+def decide_general(claim: General, budget: Budget, seek: Seek) -> Result:
+    """The constants must set the formula and its first derivatives independently."""
+    if not claim.order:
+        return NO_COUNTEREXAMPLE
+    if len(claim.constants) < claim.order:
+        return Refuted(claim.formula, reason="it has too few constants")
+    slopes, constants = [claim.formula], sorted(claim.constants, key=repr)
+    while len(slopes) < claim.order:
+        slopes.append(build.derivative(slopes[-1], claim.variable))
+    rows = [[build.derivative(slope, constant) for constant in constants] for slope in slopes]
+    jacobian = resolve(build.matrix(rows), Normalizer(claim.known, budget))
     volume = build.determinant(build.multiply(jacobian, build.transpose(jacobian)))
     with suppress(NoValue):
-        found = {
-            compare(point.value(volume), 0) for point in points([volume], known, budget, POINTS)
-        }
-        return found != {Agreement.EQUAL}
-    return True
+        drawn = points([volume], claim.known, budget, POINTS)
+        if {compare(point.value(volume), 0) for point in drawn} == {Agreement.EQUAL}:
+            return Refuted(claim.formula, reason="its constants are not independent")
+    return NO_COUNTEREXAMPLE
