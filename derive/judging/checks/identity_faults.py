@@ -244,8 +244,8 @@ class Diagnosis:
         return repair.likelier(of_row, of_definition, before) or first
 
     def _test(self, attempt: Attempt) -> repair.Test:
-        """An edit may move the domain away from the point, so a few get points of their own."""
-        spare_points = iter(range(POINTS_FOR_EDITS))
+        """Where the row has no value, an edit may give it one, so a few get their own points."""
+        spare_points = iter(range(0 if attempt.point else POINTS_FOR_EDITS))
         home = attempt.point or next(sample(attempt.sides[:1], self.setting, 1), None)
 
         def test(left: Term, right: Term, ready: Variant) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cache, cached_property, lru_cache
@@ -84,6 +84,12 @@ class Assumptions:
     dependences: frozenset[tuple[str, str]] = frozenset()
 
     _stated: dict[int, frozenset[Trait]] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for two that say the same."""
+        traits, bounds = frozenset(self.traits.items()), tuple(e.key for e in self.inequalities)
+        return traits, bounds, tuple(self.laws.items()), self.independent, self.dependences
 
     def stated(self, symbol: Term) -> frozenset[Trait]:
         if (found := self._stated.get(symbol.key)) is None:

@@ -38,6 +38,9 @@ class Budget:
         """Give back the work, but not the time."""
         self.left = self._next_look = self._work
 
+    def affords(self, units: int) -> bool:
+        return self.left - units >= self._floor
+
     def spend(self, units: int = 1) -> None:
         self.left -= units
         if self.left < self._floor:

@@ -7,6 +7,7 @@ density's support. They are handed to the normalizer, which lists them in `assum
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from derive.maths.algebra import build
@@ -21,6 +22,7 @@ from derive.maths.calculus.derivatives import differentiate
 from derive.maths.calculus.differentials import evaluated, letter_matters
 from derive.maths.calculus.integrals import integrate
 from derive.maths.calculus.limits import limit
+from derive.maths.calculus.recall import recalled
 from derive.maths.calculus.sums import add_up, standard_range
 
 __all__ = ["close", "resolve"]
@@ -178,7 +180,7 @@ class _Rewriter:
         term = self._with_parts_done(term, context, alone)
         if term.op in self.operations:
             with context.attempt():
-                result = self._apply(term, context.derived(context.assumptions))
+                result = self._applied(term, context)
                 if alone or not is_infinite(result):
                     return result
         return term
@@ -211,6 +213,12 @@ class _Rewriter:
         if rest.has(*self.operations) or _has_namesakes(rest, variable):
             raise Stuck
         return moments.mean_under(rest, variable, law, context)
+
+    def _applied(self, term: Term, context: Context) -> Term:
+        if any(self.dependents.values()):
+            return self._apply(term, context.derived(context.assumptions))
+        is_definite = term.op is Op.INTEGRAL and self._is_definite(term)
+        return recalled((term, self.operations, is_definite), context, partial(self._apply, term))
 
     def _apply(self, term: Term, context: Context) -> Term:
         if term.op is Op.DENSITY:
