@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Hashable, Iterator
+from typing import Any, TypeVar
 
 WORK_PER_STEP = 400_000
 SECONDS_PER_STEP = 30.0
@@ -29,6 +29,7 @@ class Budget:
 
     def __init__(self, work: int = WORK_PER_STEP, seconds: float = SECONDS_PER_STEP) -> None:
         self.left = work
+        self.paid_for: dict[Hashable, Any] = {}  # results that later work on the step may reuse
         self._work = work
         self._next_look = work
         self._floor = 0

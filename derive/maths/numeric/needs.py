@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
@@ -63,6 +63,23 @@ class Survey:
         self.inequalities = self._touching(self.terms)
         for term in (*self.terms, *self.inequalities):
             self.include(term)
+
+    def key(self) -> Hashable:
+        """Surveys with one key and one `largest_constant` draw the same values."""
+        sets = (
+            self.roles.items(),
+            self.numbered_sizes,
+            self.row_counts,
+            self.random,
+            self.ranges.items(),
+        )
+        kinds = (
+            self.compares_indices,
+            self.conditions_on_chance,
+            self.has_kinks,
+            self.cost_is_linear,
+        )
+        return self.assumptions, self.inequalities, *map(frozenset, sets), self.largest_index, kinds
 
     def names(self, term: Term) -> frozenset[str]:
         """The name of every symbol that the term's value may depend on."""

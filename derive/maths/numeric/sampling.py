@@ -25,6 +25,7 @@ __all__ = ["DrawStyle", "points"]
 TRIES_PER_POINT = 24
 MENDS_PER_TRY = 12
 FAILURES_IN_A_ROW = 3
+MOST_SHARED = 200
 
 
 def points(
@@ -58,9 +59,8 @@ def _search(survey: Survey, budget: Budget, style: DrawStyle, number: int) -> Po
     """Redraw only the symbols of the part that fails, so that the others keep their range."""
     retries: Counter[str] = Counter()
     for attempt in range(TRIES_PER_POINT):
-        point = Point(Draws(survey, style, number, dict(retries)), budget)
         try:
-            point, culprit = _mended(point)
+            point, culprit = _within_bounds(Draws(survey, style, number, dict(retries)), budget)
             if culprit is None:
                 for term in survey.terms:
                     _evaluate(point.scope, term)
@@ -73,6 +73,20 @@ def _search(survey: Survey, budget: Budget, style: DrawStyle, number: int) -> Po
         # Values are at fault more often than sizes, which should stay small.
         retries.update(names if attempt >= 2 else names - {SIZES})
     return None
+
+
+def _within_bounds(draws: Draws, budget: Budget) -> tuple[Point, Term | None]:
+    """The variants of a row share their points, and so the values of the parts that they share."""
+    survey, is_first = draws.survey, draws.style is DrawStyle.VARIED and not draws.number
+    scale = 0 if is_first and not draws.retries else survey.largest_constant
+    key = survey.key(), scale, draws.style, draws.number, frozenset(draws.retries.items())
+    found = budget.paid_for.get(key)
+    # A survey grows when its point is asked about new symbols.
+    if found is None or found[0].scope.draws.survey.key() != key[0]:
+        if len(budget.paid_for) >= MOST_SHARED:
+            budget.paid_for.clear()
+        found = budget.paid_for[key] = _mended(Point(draws, budget))
+    return found
 
 
 def _evaluate(scope: Environment, term: Term) -> None:
