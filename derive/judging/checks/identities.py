@@ -24,6 +24,7 @@ from derive.maths.decide.rows import senses
 from derive.maths.decide.rows.claims import (
     Equal,
 )
+from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.kernel.rewriting import hides_a_variable
 from derive.maths.numeric.compare import Agreement
 from derive.reading.facts.search import Variant, names
@@ -85,6 +86,9 @@ class Identity:
                 blind -= 1
             if attempt.agreement is Agreement.EQUAL or (attempt.point is None and blind >= 0):
                 if outcome := self.confirmed(*self.terms, attempt):
+                    if outcome.theorem is None and self._is_all_zero(attempt):
+                        self.vanishes = True
+                        continue
                     self.variant = attempt.variant
                     return outcome
                 if attempt.point is not None:
@@ -135,6 +139,16 @@ class Identity:
             return False
         with suppress(Undefined, build.ShapeError):
             return self.goal is EXACTLY and is_zero(attempt.ready.right) and not is_zero(written)
+        return False
+
+    def _is_all_zero(self, attempt: Attempt) -> bool:
+        """Where the facts make each term of a row 0, a test would pass it with any sign in it."""
+        if not (attempt.point and attempt.variant.facts and self.goal is EXACTLY):
+            return False
+        terms = [e for s in self.terms for e in (s.args if s.op is Op.ADD else (s,)) if e.symbols]
+        with suppress(Undefined, build.ShapeError):
+            found = {agreement(attempt.point, attempt.ready(each), build.ZERO) for each in terms}
+            return len(terms) > 1 and found == {Agreement.EQUAL}
         return False
 
     def _claim(self, left: Term, right: Term, attempt: Attempt) -> Equal:

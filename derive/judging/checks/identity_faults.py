@@ -68,6 +68,11 @@ def _length(term: Term) -> int:
     return sum(map(_length, term.args[:1] if term.op is Op.DERIVATIVE else term.args))
 
 
+def _is_nearly_always_zero(attempt: Attempt) -> bool:
+    """Any factor that is 0 where it fails would mend such a row."""
+    return attempt.agreement is Agreement.EQUAL and build.ZERO in attempt.sides
+
+
 class Diagnosis:
     """Of an identity whose `holds` gave nothing. `kinds` are the edits to try."""
 
@@ -202,7 +207,7 @@ class Diagnosis:
         usable = [
             attempt
             for attempt in self.identity.failures
-            if explanations.is_comparable(attempt.ready)
+            if explanations.is_comparable(attempt.ready) and not _is_nearly_always_zero(attempt)
         ]
         kinds = explanations.telling_edits(self.terms, self.setting) & self.kinds
         close = [

@@ -11,7 +11,7 @@ from derive.reading.candidates.sources import as_inverse
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import is_name
 from derive.reading.facts.ledger import LedgerEntry
-from derive.reading.facts.rows import ORDERS
+from derive.reading.facts.rows import ORDERS, quantified
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation, Side
 from derive.text.results import Code
@@ -72,7 +72,8 @@ def _as_constraint(chain: Chain, link: Link, setting: Setting) -> Iterator[Readi
     is_worked = chain.display and not left.op is right.op is Op.SYMBOL
     ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not is_worked))
     sets_a_value = is_last and right.op is Op.NUMBER and left.symbols and not left.has(*_WORKED_OUT)
-    sets_a_value = sets_a_value and not _has_values(link, setting)
+    is_general = left.symbols <= quantified(chain.lead_in, left)
+    sets_a_value = sets_a_value and not (is_general or _has_values(link, setting))
     seeks_roots = sets_a_value and is_zero(right) and len(left.symbols) == 1 and left.op is Op.ADD
     reasons = cues(
         {

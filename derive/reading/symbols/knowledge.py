@@ -217,11 +217,12 @@ def _combined(facts: list[SymbolFact]) -> frozenset[Trait]:
     """Conventions yield to the prose, earlier prose to later, and all to a directive."""
     traits: set[Trait] = set()
     previous: SymbolFact | None = None
+    is_said_positive = any(fact.span and Trait.POSITIVE in fact.traits for fact in facts)
     for fact in sorted(facts, key=lambda fact: (fact.forced, fact.span is not None)):
         anew = previous is None or previous.span is None or previous.scope.first != fact.scope.first
         if Trait.REAL in fact.traits and (anew or fact.forced):
             traits &= {Trait.RANDOM}
-        if Trait.NONNEGATIVE in fact.traits and fact.span and previous and previous.span is None:
+        if Trait.NONNEGATIVE in fact.traits and fact.span and not is_said_positive:
             traits -= {Trait.POSITIVE}
         if Trait.NEGATIVE in fact.traits:
             traits -= _ABOVE_ZERO

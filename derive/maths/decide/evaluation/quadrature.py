@@ -142,7 +142,8 @@ def series(point: Point, body: Body, settled: int, *, is_cheap: bool) -> Value:
         calm = 0 if size > NEGLIGIBLE * largest * 1e-8 else calm + 1
         if calm >= 6 and len(terms) > settled + 12:
             return taylor.widened(taylor.total(terms), sum(map(magnitude, terms[-6:])))
-        if len(terms) == needed and (found := _accelerated(terms, is_cheap)) is not None:
+        is_due = len(terms) in (needed, MOST_TERMS)
+        if is_due and (found := _accelerated(terms, is_cheap)) is not None:
             return found
     raise Indeterminate("a series could not be summed precisely enough")
 
@@ -177,6 +178,8 @@ def _accelerated(terms: list[Value], converges: bool) -> Value | None:
     tail = terms[-LEVIN_ORDERS[-1] - 1 :]
     sizes = [magnitude(term) for term in tail]
     if taylor.size_of(tail[0]) != (1, 1) or any(map(taylor.is_nil, tail[:2])) or not min(sizes) > 0:
+        return None
+    if not sizes[-1] < sizes[0]:  # while they grow, one part of them can hide another
         return None
     first = len(terms) - len(tail)
     if not converges and not sizes[-1] * len(terms) ** 1.2 < sizes[0] * (first + 1) ** 1.2:

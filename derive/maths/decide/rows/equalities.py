@@ -14,6 +14,7 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
+from derive.maths.decide.explicit import decide_explicit
 from derive.maths.decide.results import (
     FEWEST_POINTS,
     NO_COUNTEREXAMPLE,
@@ -37,6 +38,7 @@ from derive.maths.decide.rows.counterexamples import (
 )
 from derive.maths.decide.rows.edges import differ_at_an_edge
 from derive.maths.decide.rows.needs import to_converge
+from derive.maths.decide.rows.restating import claim_under
 from derive.maths.decide.rows.senses import EXACTLY, UpTo
 from derive.maths.decide.rows.working_out import Calculus, rewritten
 from derive.maths.kernel import inference
@@ -52,6 +54,7 @@ from derive.maths.numeric.values import Undefined as OutsideDomain
 POINTS_WITHOUT_A_PROOF = 24
 POINTS_BY_QUADRATURE = 6
 POINTS_FOR_RANGE = 5
+WORK_TO_REFUTE = 20_000
 _EITHER_SIGN = frozenset({Trait.REAL, Trait.NONZERO})
 _STOOD_IN = Open(Obstacle.UNSUPPORTED, "stand-in values cannot tell whether the sides are equal")
 
@@ -75,7 +78,21 @@ def decide_equal(claim: Equal, budget: Budget, seek: Seek) -> Result:
     conditions = stated_conditions([claim.left, claim.right, *sides], claim.known)
     conditions += domain_conditions((claim.left, claim.right), claim.known)
     needs = to_converge((left, right), claim.known, budget)
+    if claim.sense == EXACTLY and _fails_with_true_values(left, right, needs, normalizer):
+        return Open(Obstacle.UNSTATED, "it fails for some values, which its page may not mean")
     return replace(found, conditions=(*conditions, *map(plain, needs)), needs=needs)
+
+
+def _fails_with_true_values(
+    left: Term, right: Term, needs: tuple[Term, ...], normalizer: Normalizer
+) -> bool:
+    """The search that an explicit claim gets. It costs too much for the rows that have a proof."""
+    with suppress(Undefined, build.ShapeError):
+        goal = build.relation("=", *Calculus(normalizer).sides(left, right))
+        claim = claim_under(goal, normalizer.assumptions, needs)
+        result = decide_explicit(claim, Budget(WORK_TO_REFUTE), Seek.COUNTEREXAMPLE)
+        return isinstance(result, Refuted)
+    return False
 
 
 def _proof(claim: Equal, budget: Budget) -> Theorem | None:
@@ -113,7 +130,7 @@ def _by_points_and_proof(claim: Equal, sides: Equation, normalizer: Normalizer) 
     if narrows_range(*sides, claim.general, known, budget):
         return _refuted(sides, reason="the right side has no value for part of the stated range")
     if claim.sense == EXACTLY and is_certain and differ_at_an_edge(*sides, known, budget):
-        return _refuted(sides, reason="the sides differ at a jump, or where indices are equal")
+        return _refuted(sides, reason="the sides differ at an edge of their range")
     if theorem := _proof(claim, budget):
         return theorem
     if is_certain and _differ_in_sign(*sides, normalizer):

@@ -12,8 +12,14 @@ from derive.maths.decide.claim import Claim, ForAll, Has, stated
 from derive.maths.numeric.needs import Survey, kind
 
 
+def may_be_none(count: Term, known: Assumptions) -> bool:
+    """Whether its range is said to begin at 0."""
+    stated = known.stated(count)
+    return Trait.NONNEGATIVE in stated and not known.holds(count, Trait.NONZERO)
+
+
 def claim_under(goal: Term, known: Assumptions, equations: Sequence[Term | ForAll] = ()) -> Claim:
-    """With what is known of its letters. One that counts or indexes is a positive integer."""
+    """With what is known of its letters. A count or index starts at 1, unless 0 is allowed."""
     whole = build.group(goal, *(e.relation if isinstance(e, ForAll) else e for e in equations))
     survey = Survey([whole], known)
     letters = set(letters_in(build.group(whole, *survey.inequalities)))
@@ -31,5 +37,10 @@ def claim_under(goal: Term, known: Assumptions, equations: Sequence[Term | ForAl
         frozenset(pair for pair in known.dependences if pair[0] in letters),
     )
     counts = (symbol for symbol in sorted(whole.symbols, key=repr) if kind(symbol) in survey.roles)
-    counted = (Has(each, trait) for each in counts for trait in (Trait.INTEGER, Trait.POSITIVE))
+    counted = (
+        Has(each, trait)
+        for each in counts
+        for trait in (Trait.INTEGER, Trait.POSITIVE)
+        if trait is Trait.INTEGER or not may_be_none(each, known)
+    )
     return Claim(goal, (*stated(near), *counted, *equations))
