@@ -19,9 +19,7 @@ from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.shorthand import is_zero, plus, times
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
-from derive.maths.decide.claim import Claim, stated
-from derive.maths.decide.engine import decide
-from derive.maths.decide.results import Seek, Theorem
+from derive.maths.decide.identity import is_identity
 
 _LARGEST_TIDIED = 150
 _GIVES_UP = (OverBudget, Undefined, ValueError)
@@ -33,15 +31,10 @@ def proved_gradient(value: Term, variable: Term, known: Assumptions) -> Term | N
     return min(filter(None, forms), key=lambda form: form.size, default=None)
 
 
-def _is_proved(left: Term, right: Term, known: Assumptions) -> bool:
-    claim = Claim(build.relation("=", left, right), stated(known))
-    return isinstance(decide(claim, seek=Seek.PROOF), Theorem)
-
-
 def _whole(value: Term, variable: Term, known: Assumptions) -> Term | None:
     derivative = build.derivative(value, variable)
     candidates = sorted(_candidates(derivative, known), key=lambda term: term.size)
-    return next((own for own in candidates if _is_proved(derivative, own, known)), None)
+    return next((own for own in candidates if is_identity(derivative, own, known)), None)
 
 
 def _term_by_term(value: Term, variable: Term, known: Assumptions) -> Term | None:
@@ -63,7 +56,7 @@ def _term_by_term(value: Term, variable: Term, known: Assumptions) -> Term | Non
 
     if variable.args or not value.has(Op.SUM):
         return None
-    if not _is_proved(build.derivative(value, variable), inward(value, 1, False), known):
+    if not is_identity(build.derivative(value, variable), inward(value, 1, False), known):
         return None
     result = inward(value, 1, True)
     return None if None in slopes.values() else result

@@ -9,15 +9,13 @@ from functools import cached_property
 from itertools import product
 
 from derive.judging.checks import explanations
-from derive.judging.checks.asking import (
-    confirmation_of,
-)
 from derive.judging.checks.attempts import Attempt, Attempts
 from derive.judging.checks.outcomes import Holds
 from derive.maths.algebra import build
 from derive.maths.algebra.normal import Undefined
 from derive.maths.algebra.shorthand import is_zero as is_zero_as_written
 from derive.maths.algebra.terms import Op, Term
+from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, Result, Seek, Tested
 from derive.maths.decide.rows import senses
@@ -70,6 +68,7 @@ class Identity:
         self.attempts = Attempts(setting, goal.sense)
         self._failures: list[Attempt] = []
         self.holds_in_part: Attempt | None = None
+        self.exception: results.Refuted | None = None  # where it fails, though not at random
         self.vanishes = False
 
     def holds(self) -> Holds | None:
@@ -159,8 +158,10 @@ class Identity:
         )
 
     def confirmed(self, left: Term, right: Term, attempt: Attempt) -> Holds | None:
-        result = confirmation_of(self._claim(left, right, attempt), self.setting)
-        return self._held(result, attempt) if result else None
+        result = decide(self._claim(left, right, attempt), self.setting.budget)
+        if isinstance(result, results.Refuted) and (left, right) == self.terms and not result.point:
+            self.exception = self.exception or result
+        return self._held(result, attempt) if isinstance(result, Confirmed) else None
 
     def by_quadrature(self, attempt: Attempt) -> Result | None:
         if not build.group(*attempt.sides).has(Op.INTEGRAL):

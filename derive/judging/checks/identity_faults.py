@@ -54,6 +54,7 @@ LIKELY_SLIP_EFFORT = 5
 LARGEST_ROW = 300
 RIVAL_WORK = 30_000
 MOST_RIVALS = 6
+MOST_VALUES_NAMED = 3
 MOST_STRAY_LETTERS = 2
 # A shorter step is mended by some letter whatever it says.
 SMALLEST_WITH_A_STRAY = 10
@@ -88,8 +89,7 @@ class Diagnosis:
             message = "the right side has no value for part of the stated range; narrow the range"
             return Open(Code.UNSTATED_CONDITION, message)
         if partly and not explanations.is_declared(partly.ready, self.setting):
-            message = "it fails for some values; if the page does not mean those, state the range"
-            return Open(Code.UNSTATED_CONDITION, message)
+            return self._fails_in_part()
         if self.identity.vanishes:
             message = (
                 "it holds only because earlier rows make all of it 0; cite them if they are meant"
@@ -106,6 +106,7 @@ class Diagnosis:
         found = next(repairs, None)
         attempt, mend = found or (self.identity.holds_in_part or self.identity.failures[0], None)
         missing = explanations.unexplained(attempt.ready, self.setting)
+        missing = self._fails_in_part() if partly and self.identity.exception else missing
         free = explanations.free_names(attempt.sides, self.setting)
         free |= explanations.idle_names(attempt)
         if mend is None and len(frozenset().union(*attempt.ready.unshared) - free) > 1:
@@ -133,6 +134,15 @@ class Diagnosis:
             missing=missing,
             elaborate=partial(self._elaborated, attempt),
         )
+
+    def _fails_in_part(self) -> Open:
+        example = self.identity.exception and counterexample_in(self.identity.exception)
+        values = [f"{name} = {value}" for name, value in example.values.items()] if example else []
+        such = f", such as {', '.join(values)}" if 0 < len(values) <= MOST_VALUES_NAMED else ""
+        message = (
+            f"it fails for some values{such}; if the page does not mean those, state the range"
+        )
+        return Open(Code.UNSTATED_CONDITION, message)
 
     def _elaborated(self, attempt: Attempt, failure: Refuted) -> Refuted:
         setting, example, gap = replace(self.setting, budget=Budget()), failure.counterexample, None
@@ -222,7 +232,8 @@ class Diagnosis:
         for attempt in close:
             for mend in self._definition_repairs(attempt):
                 yield attempt, mend
-        if self._has_a_stray_letter(attempt := self.identity.failures[0]):
+        attempt = self.identity.failures[0]
+        if self._has_a_stray_letter(attempt) and not _is_nearly_always_zero(attempt):
             for mend in self._row_repairs(attempt, editable, {EditKind.LETTER}):
                 yield attempt, mend
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, product
 from operator import itemgetter
 
 from flint import fmpq
@@ -22,6 +22,7 @@ from derive.maths.decide.results import Refuted
 from derive.maths.decide.search import Found, GapAt, Trend, descend, go_far, grow, troughs_sink
 from derive.maths.decide.trial import MOST_DRAWS, STRICT, STYLES, WORK_FOR_MORE_POINTS, Trial
 from derive.maths.numeric.draws import uniform
+from derive.maths.numeric.needs import is_kink
 
 SEARCH_STEPS = 200
 MOST_EDGES = 40
@@ -31,6 +32,7 @@ LONGEST_DRAWN_PERIOD, LONGEST_PERIOD = 24, 2000
 DESCENTS = 4
 # The largest counts at which an inequality is tried, where they are cheap and where they are not.
 LARGEST_COUNT, LARGEST_SIZE = 1024, 16
+_PAST_KINKS = 4, -4, 8, -8, 16, -16, 40
 _BRANCH_STYLES = Style.PLAIN, Style.SIGNED, Style.LARGE, Style.SIGNED, Style.UNIT, Style.SIGNED
 
 
@@ -49,7 +51,9 @@ class Pursuit:
         self.theory, self.goal = trial.theory, trial.goal
 
     def run(self) -> Refuted | None:
-        return self._branch() or self._sweep() or self._cycle() or self._search()
+        return (
+            self._branch() or self._sweep() or self._pass_kinks() or self._cycle() or self._search()
+        )
 
     def _branch(self) -> Refuted | None:
         """Try some points in each of the ways in which a hypothesis can hold."""
@@ -92,6 +96,27 @@ class Pursuit:
                 break
             if refuted := self.trial.attempt(start.with_values({key: value})):
                 return refuted
+        return None
+
+    def _pass_kinks(self) -> Refuted | None:
+        """A maximum or a modulus may change its formula only far out, or very near 0."""
+        start = next((u for *_, u in self.trial.closest if u.style.is_generic), None)
+        has_kinks = any(map(is_kink, self.theory.written_out(self.goal).walk()))
+        if start is None or not has_kinks or self.trial.estimates:
+            return None
+        stop, problems = self.budget.left - WORK_FOR_MORE_POINTS, self.trial.problems.copy()
+        values = [way * fmpq(10) ** power for power in _PAST_KINKS for way in (1, -1)]
+        for value, (key, within) in product(values, list(start.ranges.items())):
+            is_free = key in start.values and not (within.count or within.choices or within.fixed)
+            if self.budget.left < stop:
+                break
+            if (
+                is_free
+                and within.admits(value)
+                and (refuted := self.trial.attempt(start.with_values({key: value})))
+            ):
+                return refuted
+        self.trial.problems = problems  # what goes wrong so far out says little of the claim
         return None
 
     def _cycle(self) -> Refuted | None:

@@ -172,7 +172,7 @@ class Survey:
 
     def _note_operation(self, term: Term, free: frozenset[Term]) -> None:
         args = term.args
-        self.has_kinks |= term.op is Op.CASES or (term.op is Op.FUNCTION and term.data in _KINKS)
+        self.has_kinks |= is_kink(term)
         if term.op in BINDERS and (args[0].has(*BINDERS) or not is_formula(args[0], args[1])):
             self.cost_is_linear = False
         if term.op in (Op.SUM, Op.PRODUCT, Op.STACK) and len(args) == 4:
@@ -218,6 +218,10 @@ class Survey:
                 role = DrawRole.PART
             for arg in term.args:
                 self._assign(arg, role, free)
+
+
+def is_kink(term: Term) -> bool:
+    return term.op is Op.CASES or (term.op is Op.FUNCTION and term.data in _KINKS)
 
 
 def is_formula(body: Term, index: Term) -> bool:

@@ -8,10 +8,11 @@ from sympy import MatrixSymbol
 from codegen.errors import CodegenError
 from codegen.program import Steps, expanded, statements
 from derive.deriving.catalog import gaussian_estimates
-from derive.deriving.catalog.kernels.proving import is_identity, require_equal
+from derive.deriving.catalog.kernels.proving import require_equal
 from derive.deriving.catalog.kernels.quadratic import d, mean
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op
+from derive.maths.decide.identity import is_identity
 
 seen, added, share = sympy.symbols("seen added share", positive=True)
 middle, step, merged = (MatrixSymbol(name, d, 1) for name in ("middle", "step", "merged"))

@@ -8,19 +8,9 @@ import sympy
 
 from codegen.errors import CodegenError
 from codegen.expressions import Expression
-from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.bridge import from_sympy
-from derive.maths.algebra.terms import Term
-from derive.maths.decide.claim import Claim, stated
-from derive.maths.decide.engine import decide
-from derive.maths.decide.results import Seek, Theorem
-
-
-def is_identity(left: Term, right: Term, assumptions: Assumptions) -> bool:
-    """By a proof. Agreement at sampled points is not enough for generated code."""
-    claim = Claim(build.relation("=", left, right), stated(assumptions))
-    return isinstance(decide(claim, seek=Seek.PROOF), Theorem)
+from derive.maths.decide.identity import is_identity
 
 
 def require_equal(

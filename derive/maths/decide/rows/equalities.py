@@ -78,21 +78,21 @@ def decide_equal(claim: Equal, budget: Budget, seek: Seek) -> Result:
     conditions = stated_conditions([claim.left, claim.right, *sides], claim.known)
     conditions += domain_conditions((claim.left, claim.right), claim.known)
     needs = to_converge((left, right), claim.known, budget)
-    if claim.sense == EXACTLY and _fails_with_true_values(left, right, needs, normalizer):
-        return Open(Obstacle.UNSTATED, "it fails for some values, which its page may not mean")
+    if claim.sense == EXACTLY and (refuted := _by_true_values(left, right, needs, normalizer)):
+        return refuted
     return replace(found, conditions=(*conditions, *map(plain, needs)), needs=needs)
 
 
-def _fails_with_true_values(
+def _by_true_values(
     left: Term, right: Term, needs: tuple[Term, ...], normalizer: Normalizer
-) -> bool:
+) -> Refuted | None:
     """The search that an explicit claim gets. It costs too much for the rows that have a proof."""
     with suppress(Undefined, build.ShapeError):
         goal = build.relation("=", *Calculus(normalizer).sides(left, right))
         claim = claim_under(goal, normalizer.assumptions, needs)
         result = decide_explicit(claim, Budget(WORK_TO_REFUTE), Seek.COUNTEREXAMPLE)
-        return isinstance(result, Refuted)
-    return False
+        return result if isinstance(result, Refuted) else None
+    return None
 
 
 def _proof(claim: Equal, budget: Budget) -> Theorem | None:
