@@ -46,9 +46,12 @@ def differ_at_an_edge(left: Term, right: Term, known: Assumptions, budget: Budge
 
 
 def _counts_from_zero(whole: Term, known: Assumptions) -> list[Term]:
-    """The ends of sums and products, which are otherwise drawn from 2 up."""
+    """The ends of sums and products from 0, which are otherwise drawn from 2 up."""
     parts = whole.walk() if whole.has(Op.SUM, Op.PRODUCT) else ()
-    ends = {s for p in parts if p.op in (Op.SUM, Op.PRODUCT) for e in p.args[3:] for s in e.symbols}
+    ranges = (part.args[2:] for part in parts if part.op in (Op.SUM, Op.PRODUCT))
+    ends = build.group(
+        *(own[1] for own in ranges if len(own) == 2 and own[0] == build.ZERO)
+    ).symbols
     sizes = build.group(*(size for symbol in whole.symbols for size in symbol.shape or ())).symbols
     return sorted((s for s in ends & whole.symbols - sizes if may_be_none(s, known)), key=repr)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -48,7 +48,7 @@ from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.compare import Agreement
 from derive.maths.numeric.point import Point
 from derive.maths.numeric.quadrature import with_quadrature
-from derive.maths.numeric.values import NoValue
+from derive.maths.numeric.values import NoValue, fingerprint
 from derive.maths.numeric.values import Undefined as OutsideDomain
 
 POINTS_WITHOUT_A_PROOF = 24
@@ -115,14 +115,14 @@ def _refuted(sides: Equation, point: Point | None = None, reason: str = "") -> R
 
 def _by_points_and_proof(claim: Equal, sides: Equation, normalizer: Normalizer) -> Result:
     known, budget, is_certain = claim.known, normalizer.budget, is_certifiable(*sides)
-    drawn, agreed = sample(sides, known, budget, POINTS_WITHOUT_A_PROOF), 0
+    drawn, agreed = sample(sides, known, budget, POINTS_WITHOUT_A_PROOF), list[Point]()
 
     def first_to_differ(count: int) -> Result | None:
-        nonlocal agreed
         for point in islice(drawn, count):
             if (found := agreement(point, *sides)) is Agreement.DIFFERENT:
                 return _refuted(sides, point) if is_certain else _STOOD_IN
-            agreed += found is Agreement.EQUAL
+            if found is Agreement.EQUAL:
+                agreed.append(point)
         return None
 
     if failure := first_to_differ(POINTS_BEFORE_A_PROOF):
@@ -139,9 +139,17 @@ def _by_points_and_proof(claim: Equal, sides: Equation, normalizer: Normalizer) 
         return _STOOD_IN
     if failure := first_to_differ(POINTS_WITHOUT_A_PROOF):
         return failure
-    if agreed < FEWEST_POINTS:
+    if len(agreed) < FEWEST_POINTS or _are_one_point(agreed, build.group(*sides)):
         return Open(Obstacle.UNDEFINED, "too few points were found at which it has a value")
-    return Tested(agreed)
+    return Tested(len(agreed))
+
+
+def _are_one_point(points: Sequence[Point], sides: Term) -> bool:
+    """As all are for √(1 − n²), if n counts something."""
+    letters = list(sides.symbols)
+    if not letters or sides.has(*OPAQUE) or any(each.args or each.shape for each in letters):
+        return False
+    return len({tuple(fingerprint(p.value(each)) for each in letters) for p in points}) == 1
 
 
 def _differ_in_sign(left: Term, right: Term, normalizer: Normalizer) -> bool:
