@@ -128,6 +128,13 @@ def test_a_bound_on_a_part_bounds_only_what_moves_one_way_with_it(larger, smalle
     assert isinstance(result, Theorem) == follows
 
 
+def test_one_point_drawn_again_and_again_is_no_test():
+    counting = Assumptions({"x": frozenset({Trait.POSITIVE, Trait.INTEGER})})
+    root = build.sqrt(build.subtract(build.ONE, build.power(X, build.TWO)))
+    claim = claims.Equal(root, build.multiply(build.TWO, root), known=counting)
+    assert isinstance(decide(claim), Open)
+
+
 def test_a_row_is_not_refuted_without_a_result():
     with pytest.raises(TypeError, match="only the engine"):
         outcomes.Refuted(Code.NOT_EQUAL, "the sides differ", result=None)
