@@ -86,7 +86,12 @@ def decide_equal(claim: Equal, budget: Budget, seek: Seek) -> Result:
 def _by_true_values(
     left: Term, right: Term, needs: tuple[Term, ...], normalizer: Normalizer
 ) -> Refuted | None:
-    """The search that an explicit claim gets. It costs too much for the rows that have a proof."""
+    """The search that an explicit claim gets. It costs too much for the rows that have a proof.
+
+    What a page means by a probability or a mean turns on more than its assumptions say.
+    """
+    if build.group(left, right).has(Op.PROBABILITY, Op.EXPECTATION, Op.COVARIANCE):
+        return None
     with suppress(Undefined, build.ShapeError):
         goal = build.relation("=", *Calculus(normalizer).sides(left, right))
         claim = claim_under(goal, normalizer.assumptions, needs)
