@@ -16,6 +16,7 @@ from derive.judging.decision import Decision, inherited
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.memory import Memory
 from derive.judging.oversized import obligations
+from derive.judging.rivals import Rivals
 from derive.judging.suspects import Examiner
 from derive.judging.verdict import Ruling, confirmation, rule, unconfirmed
 from derive.maths.algebra import build
@@ -180,7 +181,9 @@ class ChainJudge:
         readings = self._readings(case)
         decide = partial(self._rule, case, readings, examiner)
         if self.memory:
-            ruling = self.memory.ruling(case, readings, (previous_held, self._context), decide)
+            context = previous_held, self._context
+            rivals = Rivals(examiner.suppositions, partial(self._holds, link))
+            ruling = self.memory.ruling(case, readings, context, decide, rivals.special_case)
         else:
             ruling = decide()
         carried = before.taint if before and link.relation not in ORDERS else None
