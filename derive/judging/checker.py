@@ -45,7 +45,7 @@ def check_document(
     cited = (read_around_failures(read, passage).chains for passage in document.cited)
     page = replace(page, elsewhere=tuple(chain for chains in cited for chain in chains))
     memory = None if rulings is None else Memory(rulings)
-    judgement = decide_page(page, work, LibraryMatcher(page, results), memory)
+    judgement = decide_page(page, work, LibraryMatcher(page, results, memory), memory)
     steps = with_guesses_weighed(page, judgement.steps)
     steps, warnings = with_required_rows(page, steps, judgement.warnings)
     symbols = *page.symbols, *judgement.definitions

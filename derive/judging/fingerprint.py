@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 
 from derive.judging.checks.obligations import Case
-from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.terms import Term
 from derive.reading.candidates.roles import Reading
 from derive.reading.facts.fact import Fact
 from derive.reading.facts.rows import StatedRow
-from derive.reading.facts.search import names
+from derive.reading.facts.search import name_of
 from derive.reading.model import Chain, Link, Side
 
 
@@ -21,17 +20,19 @@ def _key(term: Term | None) -> int | None:
     return None if term is None else term.key
 
 
-def _side(side: Side | None) -> object:
-    return side and (_key(side.term), side.expanded, side.last_digit)
+def of_side(side: Side | None) -> object:
+    return side and (_key(side.term), side.latex, side.expanded, side.last_digit)
 
 
 def _link(link: Link) -> object:
     on_one_line = link.left.span.line == link.span.line
-    return link.relation, _side(link.left), _side(link.right), on_one_line, link.converts
+    sides = of_side(link.left), of_side(link.right)
+    return link.relation.value, link.sign.text, sides, on_one_line, link.converts
 
 
-def _said(chain: Chain | None) -> object:
-    return chain and [(item.proposal.value, item.strength.value) for item in chain.evidence]
+def _said(chain: Chain) -> object:
+    evidence = [(e.proposal.value, e.strength.value, sorted(e.subjects)) for e in chain.evidence]
+    return evidence, chain.display
 
 
 def _row(row: StatedRow | None) -> object:
@@ -41,13 +42,23 @@ def _row(row: StatedRow | None) -> object:
 
 def _reading(reading: Reading) -> object:
     problem = [_row(row) for row in reading.problem]
-    place = _row(reading.source), _side(reading.start), problem
+    place = _row(reading.source), of_side(reading.start), problem
     shown = reading.presented, reading.announced
-    return reading.role, sorted(reading.cues), reading.editable, shown, place
+    return reading.role.value, sorted(map(str, reading.cues)), reading.editable, shown, place
 
 
-def _digest(content: object) -> bytes:
+def digest(content: object) -> bytes:
     return hashlib.blake2b(repr(content).encode(), digest_size=16).digest()
+
+
+def _pattern(items: Iterable[Hashable]) -> list[int]:
+    """Which of them are equal."""
+    first: dict[Hashable, int] = {}
+    return [first.setdefault(item, len(first)) for item in items]
+
+
+def _letters(term: Term) -> frozenset[str]:
+    return frozenset(name for symbol in term.symbols for name in (symbol.data, name_of(symbol)))
 
 
 def rows_in(readings: Iterable[Reading]) -> list[StatedRow]:
@@ -66,47 +77,72 @@ class Fingerprints:
     def __init__(self) -> None:
         self._assumed = cache(self._of_assumptions)
         self._fact = cache(self._of_fact)
+        self._said = cache(_said)
+        self._letters = cache(_letters)
 
-    def _of_assumptions(self, known: Assumptions) -> bytes:
-        traits = sorted((repr(key), sorted(value)) for key, value in known.traits.items())
+    def _of_assumptions(self, known: Assumptions) -> str:
+        traits = sorted(
+            (repr(subject), sorted(map(str, own))) for subject, own in known.traits.items()
+        )
         laws = [(symbol.key, law.key) for symbol, law in known.laws.items()]
         ties = sorted(map(sorted, known.independent)), sorted(known.dependences)
-        return _digest((traits, [each.key for each in known.inequalities], laws, ties))
+        return digest((traits, [each.key for each in known.inequalities], laws, ties)).hex()
 
-    def _of_fact(self, fact: Fact) -> bytes:
+    def _of_fact(self, fact: Fact) -> str:
         flags = fact.sound, fact.always_true, fact.backwards, fact.defines, fact.refuted
-        written = fact.link and _side(fact.link.right), fact.is_corollary, bool(fact.inherits)
+        written = fact.link and of_side(fact.link.right), fact.is_corollary, bool(fact.inherits)
         general = sorted(i.data for i in fact.indices & (fact.left.symbols | fact.right.symbols))
         terms = fact.left.key, fact.right.key, self._assumed(fact.assumptions)
-        return _digest((terms, flags, written, general, _said(fact.chain)))
+        return digest((terms, flags, written, general, fact.chain and self._said(fact.chain))).hex()
 
-    def of(self, case: Case, readings: Sequence[Reading], context: object) -> bytes:
-        setting, chain, later = case.setting, case.chain, case.following
+    def of(
+        self, case: Case, readings: Sequence[Reading], context: object, lines: Sequence[int]
+    ) -> bytes:
+        """`lines` are what `lines_in` gives."""
+        setting, chain = case.setting, case.chain
         stated: list[Fact | StatedRow] = [*setting.facts, *rows_in(readings)]
         starts = [each.start.term for each in readings if each.start and each.start.term]
-        whole = build.group(*case.terms, *starts, *(t for e in stated for t in (e.left, e.right)))
-        present = names(whole) | {symbol.data for symbol in whole.symbols}
+        terms = *case.terms, *starts, *(t for each in stated for t in (each.left, each.right))
+        present = frozenset().union(*map(self._letters, terms))
         indices = {index.data for index in setting.indices}
         letters = setting.constrained, setting.free, setting.ordered, indices
         groups = setting.cited, setting.pending, setting.distant
-        lines, spans = lines_in(case, readings), [each.span for each in stated]
-        return _digest(
+        return digest(
             (
-                (_link(case.link), case.opens, context),
-                (_said(chain), chain.display, chain.lead_in, len(chain.links)),
-                later
-                and (
-                    _link(later.links[0]),
-                    later.block == chain.block,
-                    later.lead_in,
-                    _said(later),
-                ),
+                (_link(case.link), case.opens, context, self._surroundings(case)),
                 (setting.asks_for_all, [each.key for each in setting.answers]),
-                [min(chain.sentence - f.chain.sentence, 2) for f in setting.facts if f.chain],
-                (self._assumed(setting.assumptions), setting.cites_elsewhere),
-                [(self._fact(fact), [fact in each for each in groups]) for fact in setting.facts],
+                _distances(chain, stated),
+                (self._assumed(setting.assumptions), self._assumed(chain.assumptions)),
+                "".join(map(self._fact, setting.facts)),
+                [[at for at, fact in enumerate(setting.facts) if fact in own] for own in groups],
                 [sorted(present.intersection(each)) for each in letters],
-                (_key(setting.subject), _key(setting.unknown), [*map(_reading, readings)]),
-                ([*map(lines.index, lines)], [*map(spans.index, spans)]),
+                (_key(setting.subject), _key(setting.unknown), setting.cites_elsewhere),
+                [*map(_reading, readings)],
+                (_pattern(lines), _pattern(each.span for each in stated)),
             )
         )
+
+    def _surroundings(self, case: Case) -> object:
+        """The words round the link, and the row after it, whose parts rank its repairs."""
+        chain, later = case.chain, case.following
+        unread = [(phrase.topic.value, phrase.name) for phrase in chain.unread]
+        after = chain.links[chain.links.index(case.link) + 1 :][:1]
+        return (
+            (self._said(chain), chain.lead_in, unread, len(chain.links)),
+            [_key(link.right.term) for link in after],
+            later and (_link(later.links[0]), later.lead_in, self._said(later)),
+            later and (later.block == chain.block, later.sentence == chain.sentence),
+        )
+
+
+def _distances(chain: Chain, stated: Sequence[Fact | StatedRow]) -> object:
+    """How near the chain each is stated, and which come no earlier than each of the rows."""
+    chains = [each.chain for each in stated if each.chain]
+    rows = [each.chain.sentence for each in stated if isinstance(each, StatedRow)]
+    return (
+        [
+            None if own is chain else max(-1, min(chain.sentence - own.sentence, 2))
+            for own in chains
+        ],
+        [[own.sentence >= row for own in chains] for row in rows],
+    )

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 
 from derive.judging.checks.outcomes import Holds, Refuted
+from derive.judging.fingerprint import of_side
 from derive.judging.library.entries import Entry, shipped
-from derive.judging.library.forms import forms_of
+from derive.judging.library.forms import Form, forms_of
 from derive.judging.library.laws import Instance, instances
 from derive.judging.library.letters import letters_of, name_of
-from derive.judging.library.naming import CLOSE, Naming, Surroundings, spoken
+from derive.judging.library.naming import CLOSE, Index, Naming, Surroundings, spoken
 from derive.judging.library.quotations import Comparison, Quotation, is_about_one_member, slips
+from derive.judging.memory import Memory
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.normal import Undefined
@@ -39,26 +41,25 @@ class Match:
     certain: bool = True
 
 
+# What the entries say of each link that they speak of, by its place among the row and its parts.
+_Verdicts = tuple[tuple[int, Holds | Refuted, bool], ...]
+
+
 class LibraryMatcher:
     """`own` are the project's entries. Ask about the chains in their order."""
 
-    def __init__(self, page: Page, own: Sequence[Entry] = ()) -> None:
-        self.page, self._own = page, own
+    def __init__(self, page: Page, own: Sequence[Entry] = (), memory: Memory | None = None) -> None:
+        self.page, self._own, self._memory = page, own, memory
         self._found: dict[Link, Match] = {}
-        self._slipped: list[set[str]] = []
+        self._slipped: list[list[str]] = []
 
     @cached_property
     def _entries(self) -> list[Entry]:
         return list({**shipped(), **{entry.name: entry for entry in self._own}}.values())
 
     @cached_property
-    def _quoted(self) -> dict[tuple[str, ...], list[Entry]]:
-        """By their names, which the entries of a topic share."""
-        found: dict[tuple[str, ...], list[Entry]] = {}
-        for entry in self._entries:
-            if not entry.law:
-                found.setdefault(entry.called, []).append(entry)
-        return found
+    def _quoted(self) -> Index:
+        return Index([entry for entry in self._entries if not entry.law])
 
     @cached_property
     def _laws(self) -> list[Entry]:
@@ -94,32 +95,47 @@ class LibraryMatcher:
         link = chain.links[0]
         if link not in self._found and self.page.prose and _is_a_formula(link):
             following = (c.links[0] for c in self.page.chains[position + 1 :][:MOST_PARTS])
-            parts = list(takewhile(lambda other: _defines_a_part(link, other), following))
-            words = self._round(chain)
+            parts = takewhile(lambda other: _defines_a_part(link, other), following)
             with suppress(NoValue, OverBudget, Undefined, build.ShapeError):
-                choices = [[link], [link, *parts]] if parts else [[link]]
-                self._compare(chain, [Quotation(each, words, self._defined) for each in choices])
+                self._consult(chain, [link, *parts])
         return self._found.get(link)
 
-    def _compare(self, chain: Chain, quotations: Sequence[Quotation]) -> None:
-        words = quotations[0].words
-        called = (own for names, own in self._quoted.items() if words.says(names, closely=False))
-        named = [(e, naming) for own in called for e in own if (naming := words.naming(e))]
-        comparisons = [
-            [Comparison(quotation, form, naming) for e, naming in named for form in forms_of(e)]
-            for quotation in quotations
-        ]
+    def _consult(self, chain: Chain, links: Sequence[Link]) -> None:
+        words = self._round(chain)
+        named = [(e, naming) for e in self._quoted.called(words) if (naming := words.naming(e))]
+        forms = [(form, naming) for entry, naming in named for form in forms_of(entry)]
+        if not forms:
+            return
+        defined = self._defined & {name_of(part) for form, _ in forms for part in form.letters}
+        choices = [links[:1], links] if links[1:] else [links]
+        quotations = [Quotation(each, words, defined) for each in choices]
+        unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
+        compare = partial(self._compare, quotations, forms, unsure)
+        if self._memory:
+            sides = [side for link in links for side in (link.left, link.right)]
+            entries = [(entry.name, naming.value) for entry, naming in named]
+            page = words.content, sorted(defined), self.page.habits, self._slipped
+            grounds = [*map(of_side, sides)], entries, page, unsure
+            verdicts, slipped = self._memory.result(grounds, sides, compare)
+        else:
+            verdicts, slipped = compare()
+        self._found.update((links[at], Match(found, certain)) for at, found, certain in verdicts)
+        self._slipped += [slipped] if slipped else []
+
+    def _compare(
+        self, quotations: Sequence[Quotation], forms: Sequence[tuple[Form, Naming]], unsure: bool
+    ) -> tuple[_Verdicts, list[str]]:
+        """With the letters of the formula, if it is a slip."""
+        comparisons = [[Comparison(quotation, *each) for each in forms] for quotation in quotations]
         every = [comparison for own in comparisons for comparison in own]
         for comparison in every:
             if held := comparison.confirmation():
-                self._found.update(dict.fromkeys(comparison.quotation.links, Match(held)))
-                return
-        if not every or any(comparison.is_legitimate() for comparison in every):
-            return
-        unsure = chain.evidence.hints(Proposal.CONDITION, Proposal.MENTION, Proposal.APPROXIMATION)
+                return tuple((at, held, True) for at in range(len(comparison.quotation.links))), []
+        if any(comparison.is_legitimate() for comparison in every):
+            return (), []
         letters = {name_of(letter) for letter in letters_of(every[-1].formula)}
-        if any(len(letters & each) >= LETTERS_OF_ONE_SLIP for each in self._slipped):
-            return  # it may only go on from that slip
+        if any(len(letters.intersection(each)) >= LETTERS_OF_ONE_SLIP for each in self._slipped):
+            return (), []  # it may only go on from that slip
         for quotation, own in zip(quotations, comparisons, strict=True):
             near = [
                 each
@@ -127,9 +143,9 @@ class LibraryMatcher:
                 if each.is_near and (each.naming is Naming.CLOSE or each.length >= SHORTEST_DOUBTED)
             ]
             for link, comparison, failure in sorted(slips(quotation, near), key=_order)[:1]:
-                self._found[link] = Match(failure, comparison.naming is Naming.CLOSE and not unsure)
-                self._slipped.append(letters)
-                return
+                certain = comparison.naming is Naming.CLOSE and not unsure
+                return ((quotation.links.index(link), failure, certain),), sorted(letters)
+        return (), []
 
 
 def _order(found: tuple[Link, Comparison, Refuted]) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
@@ -64,6 +64,22 @@ class Surroundings:
     def before(self, sentences: int) -> tuple[str, ...]:
         return self._prose[max(self._heading, self._at + 1 - sentences) : self._at + 1]
 
+    @property
+    def content(self) -> object:
+        """All that its answers go by."""
+        heading = self._prose[self._heading : self._heading + 1]
+        before = min(self._at - self._heading, AROUND), min(self._at, ANY_ROLE)
+        return heading, before, self._with_any_role, self._remarks, self._left
+
+    @property
+    def _with_any_role(self) -> tuple[str, ...]:
+        return self._prose[max(0, self._at - ANY_ROLE) : self._at + 2]
+
+    @property
+    def words(self) -> set[str]:
+        """Those that may name an entry."""
+        return set(self._around.split())
+
     @cached_property
     def _close(self) -> str:
         return "".join(map(_words, (*self.before(CLOSE), self._remarks))) + self._own_name
@@ -103,11 +119,17 @@ class Surroundings:
 
     @cached_property
     def _with_letters(self) -> str:
-        text = " ".join(self._prose[max(0, self._at - ANY_ROLE) : self._at + 2])
+        text = " ".join(self._with_any_role)
         return _FORMULA.sub(lambda formula: bare(formula[0]), text)
+
+    @cached_property
+    def _folded(self) -> str:
+        return self._with_letters.casefold()
 
     def calls(self, letter: str, role: str, power: str = "") -> bool:
         """Whether it says "variance $v$" or "$v$ is the variance"."""
+        if f"${bare(letter)}" not in self._with_letters or role.casefold() not in self._folded:
+            return False  # and no pattern has to be compiled
         maths = rf"\${re.escape(bare(letter))}(?:_\w+)?{re.escape(power)}(?:[>=][^$]*)?\$"
         noun = rf"\b(?i:{re.escape(role)}s?(?: parameter| matrix| vector)?)"
         pattern = rf"{noun} (?:is )?{maths}|{maths} (?:is|be|denotes?) (?:\w+ ){{1,2}}{noun}"
@@ -115,3 +137,23 @@ class Surroundings:
 
     def mentions(self, name: str) -> bool:
         return bare(name) in self._with_letters
+
+
+class Index:
+    """Entries by their names, which those of a topic share."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        topics: dict[tuple[str, ...], list[Entry]] = {}
+        for entry in entries:
+            topics.setdefault(entry.called, []).append(entry)
+        self._topics = list(topics.items())
+        self._by_first_word: dict[str, set[int]] = {}
+        for at, names in enumerate(topics):
+            for name in names:
+                self._by_first_word.setdefault(_words(name).split(" ")[1], set()).add(at)
+
+    def called(self, words: Surroundings) -> list[Entry]:
+        """Those that the words round a row name."""
+        near = {at for word in {"", *words.words} for at in self._by_first_word.get(word, ())}
+        topics = (self._topics[at] for at in sorted(near))
+        return [e for names, own in topics if words.says(names, closely=False) for e in own]
