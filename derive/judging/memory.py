@@ -17,17 +17,19 @@ from derive.judging.fingerprint import Fingerprints, digest, lines_in, rows_in
 from derive.judging.relocation import Relocation, Stranded, renumbered
 from derive.judging.rivals import Rival
 from derive.judging.verdict import Ruling
+from derive.maths.algebra.budget import OverBudget
 from derive.maths.algebra.terms import Term
 from derive.maths.kernel.inference import PARTS_OF_A_THEOREM
 from derive.reading.candidates.roles import Reading, Role
 from derive.reading.model import Side
+from derive.text.backstop import OUT_OF_TIME
 from derive.text.results import Code
 
 CHECKS_ALIVE = 3
 _KEPT = (Ruling, Role, Holds, Met, Open, Code, Term, Fraction, *PARTS_OF_A_THEOREM)
 _BY_NAME = {(kind.__module__, kind.__name__): kind for kind in _KEPT}
 
-_Result = TypeVar("_Result")
+_Result = TypeVar("_Result", bound=tuple[object, ...])
 
 
 class _Writer(pickle.Pickler):
@@ -115,7 +117,10 @@ class Memory:
         key = self._prints.of(case, readings, context, lines)
         starts = [each.start for each in readings if each.start]
         known = [*case.setting.facts, *rows_in(readings), *starts, *case.terms]
-        if isinstance(ruling := self._read(key, known), Ruling):
+        ruling = self._read(key, known)
+        if isinstance(ruling, str):
+            raise OverBudget(ruling)
+        if isinstance(ruling, Ruling):
             with suppress(Stranded):
                 return _renumbered(ruling, dict(enumerate(lines)))
         link = case.link
@@ -124,7 +129,12 @@ class Memory:
         if ruling := self._relocated(key, parts, lines):
             suspects = tuple(replace(each, special_case=special_case) for each in ruling.suspects)
             return replace(ruling, suspects=suspects)
-        ruling = decide()
+        try:
+            ruling = decide()
+        except OverBudget as limit:
+            if str(limit) != OUT_OF_TIME:  # work would run out again, but time may not
+                self._write(key, str(limit), ())
+            raise
         if ruling.suspects or isinstance(ruling.outcome, Refuted):
             self._hold(key, ruling, parts, lines)
         else:
@@ -138,10 +148,12 @@ class Memory:
     ) -> _Result:
         """What `work` makes of these sides. It goes by `grounds` alone, and names no line."""
         key, parts = digest(grounds), [*sides, *(side.span for side in sides)]
-        found: tuple[_Result] | None = self._read(key, ()) or self._relocated(key, parts, ())
-        if found is None and not self._write(key, found := (work(),), ()):
-            self._hold(key, found, parts, ())
-        return found[0]
+        found: _Result | None = self._read(key, ()) or self._relocated(key, parts, ())
+        if found is None:
+            found = work()
+            if not self._write(key, found, ()):
+                self._hold(key, found, parts, ())
+        return found
 
     def _read(self, key: bytes, known: Sequence[object]) -> Any:
         if entry := self._earlier.get(key):

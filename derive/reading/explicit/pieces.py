@@ -11,12 +11,13 @@ from importlib.resources import files
 from typing import Any
 
 from derive.maths.algebra.functions import BY_SPELLING
-from derive.reading.notation.runs import Expression, Run, Runs, read_formula, tokens_of
+from derive.reading.notation.runs import Expression, Run, Runs, read_formula
 from derive.reading.notation.spelling import spell
 from derive.text.documents.model import Maths
 from derive.text.latex import vocabulary
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.macros import Macros
+from derive.text.latex.recent import tokens_of
 from derive.text.latex.rows import INFIX
 from derive.text.latex.tokens import Token, extent, render
 from derive.text.results import Code

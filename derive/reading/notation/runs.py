@@ -8,13 +8,11 @@ from dataclasses import dataclass, field
 from derive.text.backstop import limited
 from derive.text.documents.model import Maths
 from derive.text.latex import vocabulary
-from derive.text.latex.cleanup import clean
 from derive.text.latex.errors import Unreadable, failure
-from derive.text.latex.macros import Macros
 from derive.text.latex.parser import parse
 from derive.text.latex.rows import BREAK, INFIX, lay_out
 from derive.text.latex.statements import TokenStatement, statements_of
-from derive.text.latex.tokens import Token, extent, render, tokenize, without_comments
+from derive.text.latex.tokens import Token, extent, render, without_comments
 from derive.text.latex.tree import Node
 from derive.text.results import Code
 from derive.text.source import Span
@@ -91,10 +89,6 @@ class Run:
     @property
     def is_aside(self) -> bool:
         return self.statement.follows and not self.statement.lead.startswith("⇒")
-
-
-def tokens_of(latex: str, offset: int, macros: Macros) -> list[Token]:
-    return clean(macros.expand(tokenize(latex, offset)))
 
 
 def runs_on(earlier: list[Token], later: list[Token]) -> bool:

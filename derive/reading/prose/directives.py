@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from derive.reading.notation.runs import Runs, read_formula, tokens_of
+from derive.reading.notation.runs import Runs, read_formula
 from derive.reading.prose.sentences import Sentence
 from derive.text.documents import model
 from derive.text.latex.macros import Macros
+from derive.text.latex.recent import tokens_of
 from derive.text.latex.vocabulary import LETTERS
 from derive.text.source import Source, Span
 

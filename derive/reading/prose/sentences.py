@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from derive.reading.notation.runs import ParsedFormula, Run, Runs, read_formula, runs_on, tokens_of
+from derive.reading.notation.runs import ParsedFormula, Run, Runs, read_formula, runs_on
 from derive.reading.prose import lexicon
 from derive.reading.prose.interruptions import with_interruptions_joined
 from derive.reading.prose.outline import Outline
 from derive.reading.scopes import Scope
 from derive.text.documents import model
 from derive.text.latex.macros import Macros
-from derive.text.latex.tokens import Token, tokenize
+from derive.text.latex.recent import define, tokens_of
+from derive.text.latex.tokens import Token
 from derive.text.source import Span
 
 # In a sentence's text these stand for its formulas, followed by a position in `formulas`.
@@ -80,7 +81,7 @@ class _Reader:
     def __init__(self, preamble: str) -> None:
         self.runs = Runs()
         self.text = Text([], self.runs.all, {}, [], [], Macros(), self.runs.left_out)
-        self.text.macros.expand(tokenize(preamble))
+        define(preamble, self.text.macros)
         self.section = self.block = 0
         self.outline = Outline()
         self.marks: list[str] = []
@@ -92,7 +93,7 @@ class _Reader:
         if isinstance(block, model.Maths):
             self._maths(block)
         elif isinstance(block, model.MacroDefinitions):
-            self.text.macros.expand(tokenize(block.latex))
+            define(block.latex, self.text.macros)
         elif isinstance(block, model.Opening | model.Closing):
             self._mark(block)
         elif isinstance(block, model.Prose) and not block.text.strip(" \n.,;"):

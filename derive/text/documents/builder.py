@@ -12,8 +12,8 @@ from pathlib import Path
 from derive.text.documents import model
 from derive.text.documents.loading import MAX_BOOK_SIZE, check_size, load
 from derive.text.documents.model import Block, DocumentError
+from derive.text.latex import recent
 from derive.text.latex.macros import Macros
-from derive.text.latex.tokens import tokenize
 from derive.text.source import Source, Span
 
 MAX_INCLUDE_DEPTH = 20
@@ -149,7 +149,7 @@ class DocumentBuilder:
             self.parts[place] = replace(part, last=len(self.blocks))
 
     def define(self, latex: str, span: Span) -> None:
-        self.setup.macros.expand(tokenize(latex))
+        recent.define(latex, self.setup.macros)
         self.blocks.append(model.MacroDefinitions(latex, span))
 
 

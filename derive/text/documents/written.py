@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from derive.text.documents.model import Document, MacroDefinitions, Maths, Prose
 from derive.text.latex.macros import Macros
+from derive.text.latex.recent import define
 from derive.text.latex.tokens import render, tokenize
 from derive.text.latex.vocabulary import RELATIONS
 from derive.text.results import AsWritten, FileReport, Notice, Step, Verdict
@@ -44,13 +45,13 @@ class _WrittenPage:
         self._macros: dict[Span, Macros] = {}
         for document in documents:
             macros, in_use = Macros({}), False
-            macros.expand(tokenize(preamble))
+            define(preamble, macros)
             for block in document.blocks:
                 if isinstance(block, MacroDefinitions | Maths) and (
                     isinstance(block, MacroDefinitions) or DEFINES.search(block.latex)
                 ):
                     macros, in_use = copy(macros) if in_use else macros, False
-                    macros.expand(tokenize(block.latex))
+                    define(block.latex, macros)
                 if isinstance(block, Maths):
                     self._macros[block.span], in_use = macros, True
                 if isinstance(block, Maths | Prose):

@@ -107,7 +107,11 @@ def with_upright_words_as_text(tokens: list[Token]) -> list[Token]:
     while at < len(tokens):
         token = tokens[at]
         switched = token.text == "{" and at + 1 < len(tokens) and tokens[at + 1].text == r"\rm"
-        inside = tokens[at + 2 : at + 24] if switched or token.text in _UPRIGHT else []
+        if not switched and token.text not in _UPRIGHT:
+            output.append(token)
+            at += 1
+            continue
+        inside = tokens[at + 2 : at + 24]
         end = next((n for n, each in enumerate(inside) if each.text == "}"), 0)
         said = "".join(each.text for each in inside[:end] if each.text not in words.SPACES)
         if at and tokens[at - 1].text in ("^", "_"):

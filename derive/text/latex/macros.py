@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
+from operator import attrgetter
 
 from derive.text.latex import computed_macros
 from derive.text.latex.errors import (
@@ -14,7 +15,7 @@ from derive.text.latex.errors import (
     MAX_TOKENS_FROM_MACROS,
 )
 from derive.text.latex.signatures import Parameter, Stack, of_def, signature
-from derive.text.latex.tokens import Token, tokenize
+from derive.text.latex.tokens import Token, copied, tokenize
 from derive.text.latex.vocabulary import BUILT_IN, KNOWN, commands
 
 RUNAWAY = "runaway macro"
@@ -31,6 +32,7 @@ _DEFINERS = (_NEW_COMMAND | _XPARSE) | commands(
     """def gdef edef xdef let DeclareMathOperator DeclareMathOperator* DeclarePairedDelimiter
     DeclarePairedDelimiterX ifundef"""
 )
+_SPELLING = attrgetter("text", "raw", "gap")
 # Whether each takes its first branch when the argument is there.
 _TESTS = {
     f"\\If{name}{branches}": (name != "NoValue", branches)
@@ -52,9 +54,16 @@ class Macro:
         """How many arguments it must have."""
         return sum(not parameter.opener for parameter in self.parameters)
 
+    @cached_property
+    def _has_no_tests(self) -> bool:
+        return not any(token.raw in _TESTS for token in self.body)
+
     def text(self, arguments: Sequence[list[Token] | None]) -> Iterator[Token]:
         """The body, with the tests of which arguments were given carried out."""
         computed = computed_macros.BODIES.get(self.body[0].raw) if self.body else None
+        if not computed and self._has_no_tests:
+            yield from self.body
+            return
         stack = Stack(computed(arguments) if computed else self.body)
         while stack.tokens:
             if (token := stack.pop()).raw not in _TESTS:
@@ -65,6 +74,15 @@ class Macro:
             given = 0 < number <= len(arguments) and arguments[number - 1] is not None
             chosen = {branch: stack.argument() for branch in branches}
             stack.tokens += reversed(chosen.get("T" if given == wanted else "F", ()))
+
+
+@dataclass(frozen=True)
+class Effect:
+    """What expanding a text did to the macros. A definition of None removes one."""
+
+    allowed: int
+    definitions: tuple[tuple[str, Macro | None], ...]
+    history: int
 
 
 def _parameter_number(token: Token) -> int:
@@ -93,12 +111,13 @@ def is_predefined(name: str) -> bool:
 
 
 class Macros:
-    """The commands defined so far on one page."""
+    """The commands defined so far on one page. Two with one `history` define the same."""
 
     def __init__(self, predefined: Mapping[str, Macro] | None = None) -> None:
         self._predefined = _predefined() if predefined is None else predefined
         self._defined = dict(self._predefined)
         self._allowance = MAX_TOKENS_FROM_MACROS
+        self.history = hash(tuple(self._predefined))
 
     def __copy__(self) -> Macros:
         twin = object.__new__(Macros)
@@ -110,20 +129,42 @@ class Macros:
 
     def expand(self, tokens: list[Token]) -> list[Token]:
         """Carry out definitions and calls. A call that never ends becomes one RUNAWAY token."""
-        self._allowance = max(self._allowance, 0) + EXPANSION_PER_TOKEN * len(tokens)
-        if not any(token.raw in self._defined or token.raw in _DEFINERS for token in tokens):
-            return tokens
+        return self.traced(tokens)[0]
+
+    def traced(self, tokens: list[Token]) -> tuple[list[Token], Effect | None]:
+        """The expansion, and its effect unless the page's allowance ran out in it."""
+        before = max(self._allowance, 0)
+        self._allowance = before + EXPANSION_PER_TOKEN * len(tokens)
+        written = {token.raw for token in tokens}
+        if self._defined.keys().isdisjoint(written) and _DEFINERS.isdisjoint(written):
+            return tokens, Effect(self._allowance - before, (), self.history)
         stack = Stack(tokens)
         output: list[Token] = []
+        named: list[str] = []
         while stack.tokens:
             token = stack.pop()
             if token.raw in _DEFINERS:
-                self._define(token.raw, stack)
+                named.append(self._define(token.raw, stack))
             elif token.raw in self._defined:
                 output += self._call(token, stack)
             else:
                 output.append(token)
-        return output
+        if named:
+            lack = before if self._allowance < 0 else None
+            self.history = hash((self.history, lack, *map(_SPELLING, tokens)))
+        definitions = tuple((name, self._defined.get(name)) for name in named)
+        effect = Effect(self._allowance - before, definitions, self.history)
+        return output, None if self._allowance < 0 else effect
+
+    def repeat(self, effect: Effect) -> bool:
+        """Do again what was done after the same history, if the allowance covers it."""
+        allowance = max(self._allowance, 0) + effect.allowed
+        if allowance < 0:
+            return False
+        self._allowance, self.history = allowance, effect.history
+        for name, macro in effect.definitions:
+            self._set(name, macro)
+        return True
 
     def _call(self, name: Token, stack: Stack) -> list[Token]:
         output: list[Token] = []
@@ -164,23 +205,28 @@ class Macros:
             elif (argument := arguments[number - 1]) is None:
                 body += map(placed, macro.parameters[number - 1].default or ())
             elif argument:
-                body += [replace(argument[0], gap=min(token.gap, 1)), *map(replace, argument[1:])]
+                body += map(copied, argument)
+                body[-len(argument)].gap = min(token.gap, 1)
             if len(body) > MAX_TOKENS_FROM_CALL:
                 break
         if body:
             body[0].gap = name.gap
         return body
 
-    def _define(self, definer: str, stack: Stack) -> None:
+    def _define(self, definer: str, stack: Stack) -> str:
+        """Gives the name that it is about."""
         name = "".join(token.raw for token in stack.argument())
         if definer == r"\ifundef":
             if_new, if_not = stack.argument(), stack.argument()
             stack.tokens += reversed(if_not if name in self._defined or name in KNOWN else if_new)
-            return
+            return name
         macro = self._definition(definer, stack)
         taken = name in BUILT_IN or self._defined.get(name) is not self._predefined.get(name)
-        if not name.startswith("\\") or (taken and definer.lower().startswith(r"\provide")):
-            return
+        if name.startswith("\\") and not (taken and definer.lower().startswith(r"\provide")):
+            self._set(name, macro)
+        return name
+
+    def _set(self, name: str, macro: Macro | None) -> None:
         if macro:
             self._defined[name] = macro
         else:  # it stays unknown, and is reported as such

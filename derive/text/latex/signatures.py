@@ -39,13 +39,17 @@ class Stack:
         return self.until(closer, nests=opener if opener == "(" else "")
 
     def until(self, closer: str, nests: str = "") -> list[Token]:
+        tokens, depth = self.tokens, 0
+        opening, closing = ("{", nests), ("}", nests and closer)
         inside: list[Token] = []
-        depth = 0
-        while self.tokens:
-            token = self.pop()
-            if token.text == closer and depth == 0:
+        while tokens:
+            token = tokens.pop()
+            text = token.text
+            if token.end > self.end:
+                self.end = token.end
+            if text == closer and depth == 0:
                 break
-            depth += (token.text in ("{", nests)) - (token.text in ("}", nests and closer))
+            depth += (text in opening) - (text in closing)
             inside.append(token)
         return inside
 

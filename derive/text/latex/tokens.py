@@ -56,6 +56,13 @@ class Token:
         return self.spaced or self.raw.partition("{")[2].startswith((" ", "~", "\\"))
 
 
+def copied(t: Token) -> Token:
+    """`dataclasses.replace` takes eight times as long."""
+    return Token(
+        t.text, t.raw, t.start, t.end, t.gap, t.from_macro, t.spaces, t.side, t.note, t.row
+    )
+
+
 def tokenize(latex: str, offset: int = 0) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(latex):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from derive.text.latex.errors import Unreadable
 from derive.text.latex.tokens import Token, extent, render
 from derive.text.results import Code
 
 
-class NodeKind(Enum):
+class Construct(Enum):
     """Each comment gives `text`; `children`."""
 
     EMPTY = auto()
@@ -34,6 +35,13 @@ class NodeKind(Enum):
     INFIX = auto()  # ""; operands, with the MARK of a relation or set operation between them
     LIST = auto()  # one character for each separator, from ",;:|‖"; items
     TABLE = auto()  # the environment; a LIST of cells for each row
+
+
+if TYPE_CHECKING:
+    NodeKind = Construct
+else:
+    # The same members. Python 3.11 takes four times as long to look one up on an Enum.
+    NodeKind = type("NodeKind", (), dict(Construct.__members__))
 
 
 @dataclass(slots=True, eq=False)
