@@ -68,10 +68,13 @@ class Testimony:
 
     def hints(self, *proposals: Proposal) -> bool:
         """Whether there is evidence of any strength for one of these."""
-        return any(item.proposal in proposals for item in self.items)
+        for item in self.items:  # noqa: SIM110 (a generator takes three times as long)
+            if item.proposal in proposals:
+                return True
+        return False
 
     def states(self, *proposals: Proposal) -> bool:
-        return any(
+        return self.hints(*proposals) and any(
             item.proposal in proposals and item.strength is Strength.STATED for item in self.items
         )
 

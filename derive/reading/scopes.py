@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 # What one of these sets up is its own, and says nothing of the page round it.
 WORKED = frozenset({"example", "exercise", "problem", "question", "solution", "answer"})
@@ -26,17 +26,14 @@ class Scope:
     first: int = 0
     last: int = -1
 
-    def lineage(self) -> Iterator[Scope]:
+    @cached_property
+    def lineage(self) -> tuple[Scope, ...]:
         """Itself, and then each scope round it."""
-        scope: Scope | None = self
-        while scope:
-            yield scope
-            scope = scope.parent
+        return (self, *self.parent.lineage) if self.parent else (self,)
 
     def left_for(self, other: Scope) -> list[Scope]:
         """The scopes that end on the way from this one to another, innermost first."""
-        shared = set(other.lineage())
-        return [scope for scope in self.lineage() if scope not in shared]
+        return [scope for scope in self.lineage if scope not in other.lineage]
 
     @property
     def is_self_contained(self) -> bool:

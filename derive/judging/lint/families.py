@@ -18,6 +18,8 @@ Column = Sequence[LintForm]
 def broken_pattern(sheet: Sheet) -> Iterator[Finding]:
     for side in sheet.sides:
         for form in side.form.walk():
+            if len(form.children) < 3:
+                continue
             members = _members(form)
             dotted = any(member.is_dots for member in members)
             for family in _alike([member for member in members if not member.is_dots]):

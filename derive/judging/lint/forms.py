@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from derive.text.latex import vocabulary
@@ -10,6 +10,7 @@ from derive.text.latex.tree import Node, NodeKind
 
 _SILENT_JOINS = (r"\cdot", r"\times")
 _OWN_ALPHABETS = ("bold", "mathcal", "mathbb", "mathfrak")
+_UNSEEN = (NodeKind.EMPTY, NodeKind.SCRIPT, NodeKind.PRODUCT, NodeKind.SUM, NodeKind.SIGNED)
 _DECORATIONS = (NodeKind.SCRIPT, NodeKind.ACCENT, NodeKind.POSTFIX)
 
 
@@ -26,26 +27,23 @@ class LintForm:
     size: int = 0
     parent: LintForm | None = field(default=None, repr=False)
     place: int = 0
+    _parts: list[LintForm] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        self.key = hash((self.label, *(child.key for child in self.children)))
-        shown = self.kind not in (
-            NodeKind.EMPTY,
-            NodeKind.SCRIPT,
-            NodeKind.PRODUCT,
-            NodeKind.SUM,
-            NodeKind.SIGNED,
-        )
-        self.size = shown + sum(child.size for child in self.children)
+        keys: list[object] = [self.label]
+        size = int(self.kind not in _UNSEEN)
         for place, child in enumerate(self.children):
             child.parent, child.place = self, place
+            keys.append(child.key)
+            size += child.size
+        self.key, self.size = hash(tuple(keys)), size
 
     def __bool__(self) -> bool:
         return self.kind is not NodeKind.EMPTY
 
     @property
     def label(self) -> tuple[str, str, str]:
-        return self.kind.name, self.text, self.font
+        return self.kind._name_, self.text, self.font
 
     @property
     def base(self) -> LintForm:
@@ -116,12 +114,13 @@ class LintForm:
             yield form
             form = form.parent
 
-    def walk(self) -> Iterator[LintForm]:
-        pending = [self]
-        while pending:
-            form = pending.pop()
-            yield form
-            pending += form.children[::-1]
+    def walk(self) -> Sequence[LintForm]:
+        if self._parts is None:
+            self._parts, pending = [], [self]
+            while pending:
+                self._parts.append(form := pending.pop())
+                pending += form.children[::-1]
+        return self._parts
 
     def letters(self) -> list[LintForm]:
         return [form for form in self.walk() if form.kind is NodeKind.LETTER]

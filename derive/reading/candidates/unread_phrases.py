@@ -66,7 +66,7 @@ class _SentencePhrases:
     ) -> None:
         self.reading, self.sentence, self.words, self.said = reading, sentence, words, said
         contexts = reading.contexts
-        ends = [part.last for part in sentence.scope.lineage() if part.is_self_contained]
+        ends = [part.last for part in sentence.scope.lineage if part.is_self_contained]
         self.section = Stretch(sentence.first, min([contexts.section_end(sentence), *ends]))
         self.passage = Stretch(sentence.first, max(sentence.last, contexts.passage_end(sentence)))
 

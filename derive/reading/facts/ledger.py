@@ -57,10 +57,13 @@ class Ledger:
         asked, found = set(wanted), set[Fact]()
         while wanted and len(found) < MOST_FACTS:
             for fact in self._by_name.get(wanted.pop(0), [])[-MOST_FACTS_PER_NAME:]:
-                if fact not in self._retired and self._retired.isdisjoint(fact.uses):
+                if fact in found or fact in self._retired:
+                    continue
+                if self._retired.isdisjoint(fact.uses):
                     found.add(fact)
-                    wanted += sorted(letters_in(fact.right) - asked)
-                    asked.update(wanted)
+                    if new := letters_in(fact.right) - asked:
+                        wanted += sorted(new)
+                        asked |= new
         return sorted(found, key=self._order.__getitem__, reverse=True)
 
     def record(self, chain: Chain, entries: Sequence[LedgerEntry]) -> None:

@@ -21,15 +21,17 @@ class Lookahead:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._definitions: dict[Chain, Fact | None] = {}
+        self._following: dict[int, list[Chain]] = {}
 
     def _after(self, position: int) -> list[Chain]:
-        chain = self.page.chains[position]
-        following = self.page.chains[position + 1 : position + CHAINS_AHEAD]
-        return [
-            later
-            for later in following
-            if later.section == chain.section and not is_left_behind(chain, later)
-        ]
+        if position not in self._following:
+            chain = self.page.chains[position]
+            self._following[position] = [
+                later
+                for later in self.page.chains[position + 1 : position + CHAINS_AHEAD]
+                if later.section == chain.section and not is_left_behind(chain, later)
+            ]
+        return self._following[position]
 
     def definitions(self, position: int, seen: Set[str], in_run: bool) -> Iterator[Fact]:
         """Those that explain the chain. `seen` are the names that the page used before it.

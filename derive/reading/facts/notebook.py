@@ -63,6 +63,7 @@ class Notebook:
             for chain in page.chains[said.first : said.first + 1]
         }
         self._ends = {fact: said.last for said, fact in self._in_words.items()}
+        self._lasting: dict[Fact, int] = {}
 
     def setting(self, position: int, link: Link, with_goals: bool) -> Setting:
         """`with_goals` admits what a theorem defines, but never what it says of the subject."""
@@ -87,18 +88,19 @@ class Notebook:
             )
         )
         facts = dict.fromkeys((*pending, *worded, *cited, *related))
-        reaches = {
-            fact: Reach.NEAR if fact in pending or fact in cited else self._reach(fact, chain)
-            for fact in facts
-        }
-        usable = [
-            fact
-            for fact in facts
-            if reaches[fact] is not Reach.GONE
-            if reaches[fact] is Reach.NEAR or fact.is_formula or not _has_the_same_letters(link)
-            if fact in pending or self._is_in_force(fact, chain, with_goals)
-            if not any(self._has_expired(each, position) for each in (fact, *fact.uses))
-        ]
+        same_letters = _has_the_same_letters(link)
+        usable, distant = [], set()
+        for fact in facts:
+            found = Reach.NEAR if fact in pending or fact in cited else self._reach(fact, chain)
+            if (
+                found is not Reach.GONE
+                and (found is Reach.NEAR or fact.is_formula or not same_letters)
+                and (fact in pending or self._is_in_force(fact, chain, with_goals))
+                and position <= self._lasts_until(fact)
+            ):
+                usable.append(fact)
+                if found is Reach.DISTANT:
+                    distant.add(fact)
         near = [fact for fact in usable if self._was_just_said(fact, chain)]
         # "Try y = …" is put into the equation before it.
         posed = [row.both_sides for row in self.equations.sources(chain)[:SOURCES_PUT_INTO]]
@@ -112,7 +114,7 @@ class Notebook:
             ],
             cited=[fact for fact in cited if fact in usable],
             pending=pending,
-            distant={fact for fact in usable if reaches[fact] is Reach.DISTANT},
+            distant=distant,
             cites_elsewhere=any(label not in self._ledger.by_label for label in labels),
             evidence=chain.evidence,
             constrained=self._constrained,
@@ -201,19 +203,23 @@ class Notebook:
         end, letters = row.chain.holds_until, {symbol.data for symbol in row.both_sides.symbols}
         if any(self._released.get(letter, 0) > row.chain.sentence for letter in letters):
             return False
-        used = (each for fact in row.rests_on for each in (fact, *fact.uses))
-        return (end is None or position <= end) and not any(
-            self._has_expired(fact, position) for fact in used
+        return (end is None or position <= end) and all(
+            position <= self._lasts_until(fact) for fact in row.rests_on
         )
 
-    def _has_expired(self, fact: Fact, position: int) -> bool:
-        """Whether it belongs to a special case that the page has left."""
-        end = fact.chain.holds_until if fact.chain else self._ends.get(fact)
-        return end is not None and position > end
+    def _lasts_until(self, fact: Fact) -> int:
+        """The last chain of any special case that it, or a fact that it uses, belongs to."""
+        if fact not in self._lasting:
+            own = (fact, *fact.uses)
+            ends = (each.chain.holds_until if each.chain else self._ends.get(each) for each in own)
+            self._lasting[fact] = min(
+                (end for end in ends if end is not None), default=len(self.page.chains)
+            )
+        return self._lasting[fact]
 
     def _is_in_force(self, fact: Fact, chain: Chain, with_goals: bool) -> bool:
         stated = fact.chain
-        if stated is None:
+        if stated is None or not stated.evidence.items:
             return True
         if stated.evidence.hints(Proposal.QUALIFIER):
             leads_up = not stated.display and stated.block > self._displays_before[chain.block]

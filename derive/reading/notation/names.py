@@ -274,11 +274,13 @@ def _is_a_unit_here(letter: Node) -> bool:
 
 def _unit_vector(usage: Usage, spelled: Spelling) -> Term | None:
     axis = conventions.UNIT_VECTORS.get(spelled.stem)
+    if axis is None or spelled.lowers:
+        return None
     used = {conventions.UNIT_VECTORS.get(label.removeprefix(BOLD)) for label in usage.values}
     turns = any(
         label.removeprefix(BOLD) in conventions.UNIT_VECTORS for label in usage.differentiated
     )
-    if axis is None or turns or spelled.lowers or len(used - {None}) < 2:
+    if turns or len(used - {None}) < 2:
         return None
     return drafts.grid([[build.number(int(row == axis))] for row in range(3)])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from derive.text.latex.atoms import UNDEFINED
 from derive.text.latex.tree import Node, NodeKind
@@ -134,6 +135,7 @@ def signed_terms(node: Node) -> list[tuple[str, Node]]:
     return [(term.children[0].text, term.children[1]) for term in core.children]
 
 
+@lru_cache(maxsize=4096)
 def letter_in(name: str) -> str:
     """The letter of a symbol's name: `\\mu` for `\\hat{\\mu}_{n}`, or the whole of a word."""
     name = name.removeprefix(BOLD).partition("_")[0].partition("^")[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive.reading.evidence import Evidence, Proposal, Strength, Testimony
 from derive.reading.notation.runs import ParsedFormula, Run
@@ -25,12 +26,18 @@ def references(text: str) -> tuple[str, ...]:
     return tuple(label.strip() for labels in found for label in labels.split(","))
 
 
+@lru_cache(maxsize=8192)
 def spoken(text: str) -> str:
     """Prose as the patterns expect it: lower case, with `@` for each formula."""
     return " ".join(PLACEHOLDER.sub("@", text).lower().split())
 
 
 def evidence_in(words: str, span: Span) -> Testimony:
+    return Testimony(tuple(Evidence(span, *proposed) for proposed in _proposals(words)))
+
+
+@lru_cache(maxsize=4096)
+def _proposals(words: str) -> tuple[tuple[Proposal, Strength], ...]:
     """A phrase is stated of the formula at the end of the words only if nothing comes between."""
     found = []
     for proposal, strength, pattern in lexicon.EVIDENCE:
@@ -39,8 +46,8 @@ def evidence_in(words: str, span: Span) -> Testimony:
             governs = proposal not in _SUPPOSING or (
                 lexicon.JOINS_FORMULAS.fullmatch(rest) and not lexicon.NEW_CLAUSE.search(rest)
             )
-            found.append(Evidence(span, proposal, strength if governs else Strength.HINTED))
-    return Testimony(tuple(found))
+            found.append((proposal, strength if governs else Strength.HINTED))
+    return tuple(found)
 
 
 @dataclass

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 
 from derive.maths.algebra.assumptions import Trait
@@ -67,10 +66,11 @@ NOT_NOUNS = _words("not_nouns")
 
 
 def __getattr__(name: str) -> re.Pattern[str]:
-    return _phrase(name)
+    """Each phrase is compiled when it is first wanted."""
+    phrase = globals()[name] = _phrase(name)
+    return phrase
 
 
-@cache
 def _phrase(name: str) -> re.Pattern[str]:
     if text := _DATA["phrases"].get(name.lower()):
         return pattern(text)

@@ -46,7 +46,7 @@ class Outline:
             self._beside("item", frozenset({"item"}), position)
 
     def reach(self, position: int) -> None:
-        for scope in self.current.lineage():
+        for scope in self.current.lineage:
             scope.last = position
 
     def _beside(self, kind: str, siblings: frozenset[str], position: int) -> None:
@@ -59,6 +59,5 @@ class Outline:
         return scope.parent is not None and not (self._marked and scope is self._marked[-1][0])
 
     def _enter(self, kind: str, parent: Scope, position: int, level: int = 0) -> None:
-        lineage = list(parent.lineage())
-        self.current = Scope(kind, lineage[-DEEPEST:][0], level, position, position - 1)
+        self.current = Scope(kind, parent.lineage[-DEEPEST:][0], level, position, position - 1)
         self._closed = None

@@ -157,8 +157,8 @@ class Dimensions:
             if other == other.generic or key.name != other.name:
                 self.match(self.of(key), self.of(other))
         for key in self.kinds:
-            if (bold := key._replace(name=BOLD + key.name)) in self.kinds:
-                self.match(self.of(key), self.of(bold))
+            if key.bold in self.kinds:
+                self.match(self.of(key), self.of(key.bold))
         for first, second in self._gradients:
             turned = [self.find(size) for size in second[::-1]]
             if [self.find(size) for size in first] != turned:

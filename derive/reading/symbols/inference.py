@@ -215,7 +215,7 @@ class _Attempt:
                 elder = families.setdefault(key.generic, key)
                 if elder != key and (0 not in key.pattern or 0 not in elder.pattern):
                     yield key, elder
-            bold = key._replace(name=BOLD + key.name)
+            bold = key.bold
             if uses[key] < uses[bold] and key not in self.clues.together:
                 yield key, bold
             plain = BOLD * key.name.startswith(BOLD) + letter_in(key.name)

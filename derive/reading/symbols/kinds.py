@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import BINDERS, Op, Term
 from derive.reading.notation import drafts
 from derive.reading.notation.arrays import ANY, COLUMN, MATRIX, ROW, SCALAR
+from derive.reading.notation.spelling import BOLD
 
 _KINDS = {"s": SCALAR, "c": COLUMN, "r": ROW, "m": MATRIX}
 _TIMES = "sss scc srr smm csc rsr msm rcs rmr mcc mmm crm"
@@ -55,13 +56,18 @@ class Key(NamedTuple):
 
     @property
     def generic(self) -> Key:
-        return self._replace(pattern=(None,) * len(self.pattern))
+        return Key(self.name, (None,) * len(self.pattern), self.called)
+
+    @property
+    def bold(self) -> Key:
+        return Key(BOLD + self.name, self.pattern, self.called)
 
 
 def kind_of_shape(rows: Term, columns: Term) -> int:
     return [[MATRIX, COLUMN], [ROW, SCALAR]][rows == build.ONE][columns == build.ONE]
 
 
+@lru_cache(maxsize=8192)
 def key_of(term: Term) -> Key:
     """The key of a symbol, or of the function in a call."""
     symbol = term.args[0] if term.op is Op.CALL else term

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Op, Term
@@ -28,6 +29,9 @@ class Passage:
     resizes: bool = False
     rows: list[tuple[Term, ...]] = field(default_factory=list)
     declared: list[tuple[Key, int]] = field(default_factory=list)
+
+
+_constraint = lru_cache(maxsize=4096)(Constraint)
 
 
 class Clues:
@@ -59,7 +63,7 @@ class Clues:
         self.sets_matrices_in_bold = sum(map(is_capital, self.bold_letters)) > 1
         arrays = any(kind != SCALAR for _, kind in (*self.declared, *carried, *forced.items()))
         self.plain = not (arrays or usage.has_matrices or self.hints or self.likely)
-        self.rows = [] if self.plain else [Constraint(row) for row in self.drafts]
+        self.rows = [] if self.plain else list(map(_constraint, self.drafts))
 
     def _notice(self, row: Sequence[Term]) -> None:
         keys: dict[Key, None] = {}
@@ -90,7 +94,7 @@ class Clues:
             self._matrix(term)
         self.uses.update(list(keys))
         self.marked.update(marked)
-        self.together.update(key for key in keys if key._replace(name=BOLD + key.name) in keys)
+        self.together.update(key for key in keys if key.bold in keys)
 
     def _ending(self, before: Term, last: Term) -> None:
         while before.op in (Op.TRANSPOSE, Op.POWER):
@@ -133,11 +137,11 @@ class Clues:
 
 def subterms(row: Sequence[Term]) -> Iterator[Term]:
     """Every distinct subterm, except the names of functions."""
-    pending, seen = list(row), set(row)
+    pending, seen = list(row), {term.key for term in row}
     while pending:
         term = pending.pop()
         yield term
         for arg in term.args[term.op is Op.CALL :]:
-            if arg not in seen:
-                seen.add(arg)
+            if arg.key not in seen:
+                seen.add(arg.key)
                 pending.append(arg)

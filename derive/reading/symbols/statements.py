@@ -57,7 +57,7 @@ def scope_of(sentence: Sentence, contexts: Contexts) -> Stretch | None:
     if sentence in contexts.goals:
         return None
     reach = _reach_of(sentence, contexts)
-    own = next((part for part in sentence.scope.lineage() if part.is_self_contained), None)
+    own = next((part for part in sentence.scope.lineage if part.is_self_contained), None)
     return Stretch(max(reach.first, own.first), min(reach.last, own.last)) if own else reach
 
 
@@ -120,7 +120,7 @@ def scope_of_run(run: Run, contexts: Contexts) -> Stretch | None:
 def scope_of_bound(run: Run, scope: Stretch, contexts: Contexts) -> Stretch:
     """One that is only mentioned, as in "it converges for x < 3", ends with its section."""
     sentence = contexts.of(run.formula).sentence
-    if stated := [part for part in sentence.scope.lineage() if part.kind in STATEMENTS]:
+    if stated := [part for part in sentence.scope.lineage if part.kind in STATEMENTS]:
         return Stretch(max(scope.first, stated[-1].first), min(scope.last, stated[-1].last))
     if lexicon.SUPPOSES.search(contexts.words[sentence]):
         return scope
