@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from derive.text.documents import DocumentError
 from derive.text.documents.loading import load
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+def spec_of(lines: Iterable[str]) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec  # a worker never needs it
+
+    return GitIgnoreSpec.from_lines(lines)
+
 
 def is_pattern(line: str) -> bool:
     try:
-        GitIgnoreSpec.from_lines([line])
+        spec_of([line])
     except (ValueError, re.error):
         return False
     return True
@@ -36,7 +44,7 @@ class IgnoreRules:
             with suppress(DocumentError):
                 lines = re.split(r"\r?\n", load(above / ".gitignore").text)
                 # For git too, a line that is no pattern matches nothing.
-                specs.append((above, GitIgnoreSpec.from_lines(filter(is_pattern, lines))))
+                specs.append((above, spec_of(filter(is_pattern, lines))))
             if os.path.exists(above / ".git"):
                 return cls(specs)
         return cls(())

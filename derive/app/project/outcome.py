@@ -86,12 +86,15 @@ def check_guarded(
 ) -> FileReport:
     """`reviewed` is the digest of the project's readings, if it has any."""
     # Imported here so that a run served from the cache never loads the checker.
-    from derive.app.readings.placing import readings_of
     from derive.judging.checker import check_document
 
     def check() -> tuple[Document, FileReport]:
         note = document()
-        readings = list(readings_of(note, settings.root, reviewed)) if reviewed else []
+        readings = []
+        if reviewed:
+            from derive.app.readings.placing import readings_of
+
+            readings = list(readings_of(note, settings.root, reviewed))
         report = check_document(
             note,
             settings.macros,

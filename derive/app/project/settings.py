@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pathspec import GitIgnoreSpec
-
-from derive.app.project.ignoring import is_pattern
+from derive.app.project.ignoring import is_pattern, spec_of
 from derive.app.readings.store import FILE_NAME
 from derive.judging.library.entries import Entry, EntryError, entries_in
 from derive.maths.algebra.budget import WORK_PER_STEP
@@ -56,19 +55,17 @@ class Settings:
     def excludes(self, path: Path) -> bool:
         """By the rules of .gitignore."""
         name = relative(path, self.root).as_posix() + "/" * os.path.isdir(path)
-        return bool(self.exclude) and _matcher(self.exclude).match_file(name)
+        return bool(self.exclude) and _matcher(self.exclude)(name)
 
 
 @cache
-def _matcher(patterns: tuple[str, ...]) -> GitIgnoreSpec:
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     anchored = [
         pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in patterns
     ]
     # In version 1 of the settings, a star in a path also spans folders.
     deep = [re.sub(r"/\*(?!\*)", "/**/*", pattern) for pattern in anchored]
-    return GitIgnoreSpec.from_lines(
-        [each for pair in zip(anchored, deep, strict=True) for each in pair]
-    )
+    return spec_of(each for pair in zip(anchored, deep, strict=True) for each in pair).match_file
 
 
 class SettingsFinder:

@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from derive.maths.algebra import build
@@ -74,6 +76,22 @@ def _registry() -> Any:
     return pint.UnitRegistry(non_int_type=Fraction)
 
 
+@cache
+def _vocabulary() -> tuple[frozenset[str], frozenset[str]]:
+    """The prefixes and other words of Pint's definitions. Its registry takes 0.5 s to build."""
+    spec = find_spec("pint")
+    assert spec and spec.origin
+    files = Path(spec.origin).parent.glob("*_en.txt")
+    text = re.sub(r"#.*", "", "\n".join(file.read_text(encoding="utf-8") for file in files))
+    return frozenset({"", *re.findall(r"(\w+)-", text)}), frozenset(re.findall(r"[\w°]+", text))
+
+
+def _may_be_known(name: str) -> bool:
+    prefixes, words = _vocabulary()
+    stems = (name[at:] for at in range(len(name)) if name[:at] in prefixes)
+    return any(stem in words or stem.removesuffix("s") in words for stem in stems)
+
+
 @lru_cache(maxsize=1024)
 def unit_named(latex: str) -> Unit:
     """Of siunitx's `\\kilo\\meter\\per\\hour`, of `km/h` or of `\\mathrm{m\\,s^{-1}}`."""
@@ -107,10 +125,12 @@ def _compound(name: str, one_at_a_time: bool) -> Unit | None:
 def _simple(name: str) -> Unit | None:
     if (len(name) == 1 and name not in _LETTERS) or name.rstrip("s") in _NO_UNITS or name == "as":
         return None
-    registry = _registry()
     spelled = _ALIASES.get(name, name)
     if spelled.startswith("°"):
         spelled = f"deg{spelled[1:]}"
+    if not (_may_be_known(spelled) or _may_be_known(spelled.lower())):
+        return None
+    registry = _registry()
     parses = registry.parse_unit_name(spelled)
     if not parses and spelled.istitle() and len(spelled) > 3:
         parses = registry.parse_unit_name(spelled.lower())

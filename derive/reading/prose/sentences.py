@@ -21,8 +21,8 @@ INLINE, DISPLAY = "\ue000", "\ue001"
 PLACEHOLDER = re.compile(f"[{INLINE}{DISPLAY}](\\d+)")
 
 _END = re.compile(
-    r"(\n\s*\n)|(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bvs)(?<!\bresp)"
-    r"(?<!\b[Ff]ig)[.!?](?=\s+[^a-z\s]|\s*$)"
+    r"(?=[\n.!?])(?:(\n\s*\n)|(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\b[Ee]qs)(?<!\bcf)(?<!\bvs)"
+    r"(?<!\bresp)(?<!\b[Ff]ig)[.!?](?=\s+[^a-z\s]|\s*$))"
 )
 _LONGEST_SENTENCE = 2000
 

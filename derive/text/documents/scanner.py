@@ -42,8 +42,11 @@ def blank(match: Match) -> str:
 
 @cache
 def _any_of(rules: Rules) -> re.Pattern[str]:
-    """Within a line, a rule starts at a mark or a URL, so words are passed over quickly."""
-    choices = "|".join(f"(?P<r{n}>{rule[0]})" for n, rule in enumerate(rules))
+    """Within a line, a rule starts at a mark or a URL, so words are passed over quickly.
+
+    The group that names a rule comes last, since `re` skips a choice by its first character.
+    """
+    choices = "|".join(f"(?:{rule[0]})(?P<r{n}>)" for n, rule in enumerate(rules))
     return re.compile(f"(?:^|(?![a-zA-Z0-9 ])|(?=http))(?:{choices})", re.M)
 
 

@@ -31,9 +31,13 @@ _LONE = words.RELATIONS | words.IMPLICATIONS | words.SIGNS | words.BARS | {",", 
 
 
 def clean(tokens: list[Token]) -> list[Token]:
-    tokens = habits.with_maths_out_of_text(habits.with_words_as_text(tokens))
-    tokens = habits.with_plain_scripts(habits.without_penalties(tokens))
-    tokens = habits.with_plain_primes(habits.with_upright_words_as_text(tokens))
+    texts = {token.text for token in tokens}
+    if "$" in texts:
+        tokens = habits.with_maths_out_of_text(habits.with_words_as_text(tokens))
+    if any(text.endswith("penalty") for text in texts):
+        tokens = habits.without_penalties(tokens)
+    tokens = habits.with_upright_words_as_text(habits.with_plain_scripts(tokens))
+    tokens = habits.with_plain_primes(tokens)
     tokens = _Cleaner(_without_idle_braces(plain.with_powers(tokens))).run()
     tokens = habits.with_angles(habits.with_joined_signs(_without_null_delimiters(tokens)))
     return plain.with_exponents_of_ten(with_marks_told(with_bras_and_kets(tokens)))

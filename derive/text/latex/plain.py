@@ -26,7 +26,8 @@ def with_powers(tokens: list[Token]) -> list[Token]:
         if token.raw == "√" and (end := _operand(tokens, at + 1)):
             output.append(_brace("{", token.end))
             closes[end - 1] = closes.get(end - 1, 0) + 1
-        output += [_brace("}", token.end) for _ in range(closes.get(at, 0))]
+        if at in closes:
+            output += [_brace("}", token.end) for _ in range(closes[at])]
     return output
 
 

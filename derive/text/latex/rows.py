@@ -73,7 +73,9 @@ def lay_out(tokens: list[Token]) -> Layout:
 def _with_systems(tokens: list[Token]) -> list[Token]:
     """Equations behind a brace that is no operand are rows like any others."""
     braces: set[Token] = set()
-    texts = ["", "", *(token.text for token in tokens), ""]
+    texts = ["", "", *[token.text for token in tokens], ""]
+    if r"\begin" not in texts:
+        return tokens
     for first in (at for at, token in enumerate(tokens) if token.text == r"\begin"):
         ends = (at for at in range(first + 1, len(tokens)) if texts[at + 2] in (r"\begin", r"\end"))
         last = next(ends, first)
