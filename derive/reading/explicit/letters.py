@@ -121,10 +121,13 @@ def _note_ordinary(
     texts = {node.text for node in nodes}
     roles = {role for each in stated if each.description for role in each.description.roles}
     if r"\Gamma" not in texts and "standard" not in roles:
-        usage.ordinary[r"\psi"] = True
-    has_chance = roles & {"RANDOM", "EVENT"} or texts & {"E", "|", "log", "ln", r"\sum", r"\int"}
-    called = [(head, inside) for head, inside in calls if head.letter in "pqP"]
-    if "'" in texts and not has_chance and all(letter_of(x) in ("x", "t") for _, x in called):
+        usage.ordinary |= dict.fromkeys(conventions.ONLY_BESIDE_GAMMA, True)
+    has_chance = roles & {"RANDOM", "EVENT"} or texts & conventions.SIGNS_OF_CHANCE
+    called = [(head, x) for head, x in calls if head.letter in conventions.COEFFICIENT_FUNCTIONS]
+    in_an_ode = (
+        "'" in texts and {letter_of(x) for _, x in called} <= conventions.VARIABLES_OF_AN_ODE
+    )
+    if in_an_ode and not has_chance:
         usage.ordinary |= {head.label: True for head, _ in called}
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 from derive.reading.explicit.pieces import DOTS, Formula, Piece, glossary, phrases, pieces_of
 from derive.reading.explicit.sentences import split
@@ -22,14 +23,13 @@ _CLASS = re.compile(
     r"(?:C|\\mathcal\{?C\}?)\^\{?(?P<order>\d|k|\\infty|∞)\}?(?P<domain>[(\[].+[)\]])?"
 )
 _EVERYWHERE = re.compile(r"\(?(\\mathbb\{?R\}?|\\R|R|ℝ)\)?")
-_OF_FUNCTIONS = re.compile(
-    r"\b(functions?|continuous|differentiable|smooth|convex|concave|(in|de)creasing|bounded) on$"
-)
 _DEPENDENCE = re.compile(
     r"(\\[a-zA-Z]+|[a-zA-Z])\s*=\s*\1\((?P<variables>(\s*(\\[a-zA-Z]+|[a-zA-Z])\s*(,|(?=\))))+)\)"
 )
-_OF_A_BODY = ("mass", "speed", "velocity", "acceleration", "position", "momentum", "energy")
-_OF_A_SAMPLE = (["sample", "mean"], ["sample", "variance"], ["sample", "average"])
+
+
+def _grammar(name: str) -> Any:
+    return phrases()["grammar"][name]
 
 
 @cache
@@ -111,17 +111,21 @@ def _with_classes_in_words(pieces: Sequence[Piece]) -> list[Piece]:
         if kind and piece.signs:  # `z ∈ C²` may be a pair of complex numbers
             is_function = letter_in(piece.sides[0].span.text.strip()) in FUNCTION_LETTERS
             kind = kind if is_function or not re.fullmatch(r"C\^\{?\w\}?", text) else None
-        if kind and (piece.signs or before in ("is", "are", "class", "a", "be")):
+        if kind and (piece.signs or before in _grammar("before_a_class")):
             found = found[:-2] if found[-2:] == ["of", "class"] else found
             found += [piece.side(0), "is"] if piece.signs else []
             found.append("continuous" if kind["order"] == "0" else "smooth")
             if kind["domain"] and not _EVERYWHERE.fullmatch(kind["domain"]):
                 found += ["on", "some", "domain"]
-        elif before == "on" and _EVERYWHERE.fullmatch(text) and _OF_FUNCTIONS.search(_spelt(found)):
+        elif before == "on" and _EVERYWHERE.fullmatch(text) and _speaks_of_functions(found):
             del found[-1]
         else:
             found.append(piece)
     return found
+
+
+def _speaks_of_functions(pieces: Sequence[Piece]) -> bool:
+    return bool(re.search(rf"\b({_grammar('of_functions')}) on$", _spelt(pieces)))
 
 
 def _parsed(text: str) -> list[Piece]:
@@ -158,7 +162,7 @@ def _with_ranges_apart(pieces: Sequence[Piece]) -> list[Piece]:
     """ "With rate λ > 0" becomes "with rate λ; λ > 0"."""
     found: list[Piece] = []
     ranges: list[Piece] = []
-    before_a_name = re.compile(rf".*\b(?:{phrases()['grammar']['before_a_name']})")
+    before_a_name = re.compile(rf".*\b(?:{_grammar('before_a_name')})")
     for piece in pieces:
         said = " ".join(each if isinstance(each, str) else "@" for each in found[-4:])
         if isinstance(piece, Formula) and piece.signs and before_a_name.fullmatch(said):
@@ -172,11 +176,11 @@ def _with_ranges_apart(pieces: Sequence[Piece]) -> list[Piece]:
 
 def with_antecedent(pieces: list[Piece], earlier: Sequence[Sequence[Piece]]) -> list[Piece]:
     """ "Their mean" is that of the last things that were listed, and so is "the sample mean"."""
-    if "its" in pieces and any(each in _OF_A_BODY for each in pieces):
+    if "its" in pieces and any(each in _grammar("of_a_body") for each in pieces):
         return ["the" if piece == "its" else piece for piece in pieces]
     if "its" in pieces and earlier and isinstance(earlier[-1][0], Formula):
         return [*("the" if piece == "its" else piece for piece in pieces), "of", earlier[-1][0]]
-    if "their" not in pieces and pieces[-2:] not in _OF_A_SAMPLE:
+    if "their" not in pieces and pieces[-2:] not in _grammar("of_a_sample"):
         return pieces
     for sentence in reversed(earlier):
         listed = re.match(_LIST.replace("@", "[@#]"), _spelt(sentence))

@@ -327,19 +327,15 @@ def _special_function(drafter: Drafter, head: Spelling, inside: Node) -> Term | 
     usage, count = drafter.usage, len(inside.items)
     if head.lowers or head.bold or (count > 1 and set(inside.core.text) != {","}):
         return None
-    if head.stem in ("B", r"\psi") and usage.ordinary.get(head.label):
+    if usage.ordinary.get(head.label) and any(head.stem == s for s, _ in conventions.GAMMA_FAMILY):
         return None
     undefined = count == 1 and head.label not in usage.defined and all(map(_is_power, head.uppers))
     if undefined and (term := _named_in_prose(drafter, head.stem, inside)):
         return drafter.raised(term, head.uppers)
-    about_gamma = r"\Gamma" in usage.words or usage.says("gamma|beta|dirichlet|wishart")
-    name = None
+    about_gamma = r"\Gamma" in usage.words or usage.says(conventions.SPEAKS_OF_GAMMA)
+    name = conventions.GAMMA_FAMILY.get((head.stem, count)) if about_gamma else None
     if head.stem == r"\Gamma" and count == 1:
         name = "gamma"
-    elif head.stem == "B" and count == 2 and about_gamma:
-        name = "beta"
-    elif head.stem == r"\psi" and count == 1 and about_gamma:
-        name = "digamma"
     elif (
         head.stem == r"\Phi"
         and count == 1

@@ -87,6 +87,14 @@ MOMENTS = by_spelling(
 PROBABILITIES = by_spelling(
     {"p": r"p P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathrm{pr}", "q": "q"}
 )
+# In a claim with primes and none of these signs, p, q and P of such variables are coefficients.
+SIGNS_OF_CHANCE = listed("E | log ln") | commands("sum int")
+COEFFICIENT_FUNCTIONS, VARIABLES_OF_AN_ODE = frozenset("pqP"), frozenset("xt")
+# By letter and number of arguments, on a page that has Γ or speaks of it.
+GAMMA_FAMILY = {("B", 2): "beta", (r"\psi", 1): "digamma"}
+SPEAKS_OF_GAMMA = "gamma|beta|dirichlet|wishart"
+# In a claim, words are not enough for these.
+ONLY_BESIDE_GAMMA = commands("psi")
 INDICATORS = frozenset({"I", "1", r"\mathbb{I}", r"\chi"})
 
 FAMILIES = by_spelling(
