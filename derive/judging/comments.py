@@ -10,10 +10,9 @@ from derive.maths.algebra.printing import latex
 from derive.maths.algebra.terms import Term
 from derive.reading.model import Link, Page
 from derive.text.documents.comments import comment_after
-from derive.text.results import Code, Notice, Step, Verdict
+from derive.text.results import UNREAD, Code, Notice, Step, Verdict
 
 MOST_SYMBOLS = 3
-_UNREAD = (Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.UNSUPPORTED, Code.AMBIGUOUS)
 _BEYOND_US = (Code.APPROXIMATION, Code.OVER_LIMIT, Code.INTERNAL_ERROR)
 _Finding = TypeVar("_Finding", Step, Notice)
 
@@ -40,7 +39,7 @@ def _what_is_missing(step: Step, link: Link | None) -> str | None:
     if step.code in _BEYOND_US:
         return None if step.required else "ignore"
     left, right = link.left.term, link.right.term
-    if left is None or right is None or step.code in _UNREAD:
+    if left is None or right is None or step.code in UNREAD:
         return "verify that $…$"
     unshared = _named(right.symbols - left.symbols) or _named(left.symbols - right.symbols)
     wanted = unshared[:MOST_SYMBOLS] if step.code is Code.OUTSIDE_FACT else []

@@ -17,7 +17,7 @@ from derive.judging.suspects import SHOWN_BY_A_REPAIR, Suspect
 from derive.maths.algebra import build
 from derive.maths.algebra.terms import Term
 from derive.reading.facts.search import names
-from derive.text.results import Code
+from derive.text.results import UNREAD
 
 # In steps, either way.
 NEXT, NEARBY, AROUND = 4, 8, 40
@@ -25,7 +25,6 @@ SHORT_PAGE, LONG_PAGE = 20, 80
 SMALLEST_RECOGNISED = 5
 # Of steps that are decided, in notes that are read correctly.
 USUAL_SHARE_OF_SLIPS = 0.02
-_UNREAD = Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.UNSUPPORTED, Code.AMBIGUOUS
 
 
 def growing(count: float, most: int = 7) -> float:
@@ -79,7 +78,7 @@ class Corroboration:
             if self._direct[other] and abs(other - at) > 1 and own & self._letters_at(other)
         ]
         others = self._failures - bool(self._direct[at])
-        unread = sum(self.decisions[other].outcome.code in _UNREAD for other in nearby)
+        unread = sum(self.decisions[other].outcome.code in UNREAD for other in nearby)
         length = growing(len(self.decisions) - SHORT_PAGE, LONG_PAGE - SHORT_PAGE)
         found = {
             "long_page": length,

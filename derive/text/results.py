@@ -65,6 +65,10 @@ class Code(StrEnum):
     NO_MATHS = "no-maths"
 
 
+# The row was not read, or not with any certainty.
+UNREAD = frozenset({Code.SYNTAX, Code.UNKNOWN_COMMAND, Code.UNSUPPORTED, Code.AMBIGUOUS})
+
+
 @dataclass(frozen=True)
 class CitedHypothesis:
     """`line` is where the note states it. With none, the reader recalled it."""

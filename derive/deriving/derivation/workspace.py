@@ -20,13 +20,13 @@ from derive.deriving.derivation.layout import is_inner_product, raised, written
 from derive.deriving.derivation.setting import Premises
 from derive.maths.algebra import build
 from derive.maths.algebra.bridge.counterparts import CONSTANTS, FUNCTIONS
+from derive.maths.algebra.bridge.reading import FUNCTION_NAMES
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Shape, Term
 
 Expr: TypeAlias = Any  # SymPy ships no usable type information
 
 LARGEST_POWER = 64
-_FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
 _CONSTANT_TERMS = {value: term for term, value in CONSTANTS.items()}
 
 
@@ -214,8 +214,8 @@ class Workspace:
         parts = [self.term(self.closed(arg)) for arg in expression.args]
         if expression.is_Pow:
             return self.product(build.power(*parts))
-        if expression.func in _FUNCTION_NAMES:
-            return self.letter(build.function(_FUNCTION_NAMES[expression.func], *parts))
+        if expression.func in FUNCTION_NAMES:
+            return self.letter(build.function(FUNCTION_NAMES[expression.func], *parts))
         if expression.func is sympy.polygamma and expression.args[0] in (0, 1):
             return self.letter(
                 build.function(("digamma", "trigamma")[expression.args[0]], parts[1])

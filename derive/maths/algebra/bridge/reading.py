@@ -48,7 +48,7 @@ _BUILDERS: dict[Any, Callable[..., Term]] = {
     sympy.DiagonalOf: build.diagonal,
     sympy.Tuple: build.group,
 }
-_FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
+FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
 _RELATION_SIGNS = {kind: sign for sign, kind in RELATIONS.items()}
 _BINDER_OPS = {kind: op for op, kind in BINDERS.items()}
 _CONSTANT_TERMS = {value: term for term, value in CONSTANTS.items()}
@@ -123,8 +123,8 @@ class _Reader:
             return build.add(*map(self.read, terms))
         if kind in (sympy.Mul, sympy.Pow):
             return self.product(value)
-        if kind in _FUNCTION_NAMES:
-            return build.function(_FUNCTION_NAMES[kind], *map(self.read, value.args))
+        if kind in FUNCTION_NAMES:
+            return build.function(FUNCTION_NAMES[kind], *map(self.read, value.args))
         if kind in _RELATION_SIGNS:
             return build.relation(_RELATION_SIGNS[kind], *map(self.read, value.args))
         return self.compound(value)
