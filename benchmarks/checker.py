@@ -87,22 +87,29 @@ def long_note(sections: int, first: int) -> str:
     )
 
 
-def edit_costs(chapter: Path) -> tuple[float, float, float, int]:
-    """Seconds for a cold run, and after a one-row edit for a run and for the server; the steps."""
+def edit_costs(chapter: Path) -> tuple[float, float, float, float, int]:
+    """Seconds for a cold run, and after a one-row edit for a run and for the server; those for the
+    server after a line is put in above; the steps.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(chapter.parent, Path(scratch, "notes")), chapter.name)
         cold, _, report = run([*CHECK, str(copy)], scratch)
         (note,) = find_notes([copy])
         assert isinstance(note, Note)
-        first = check_note(replace(note, rulings={}))
-        held = [step for step in first.report.steps if step.verdict is Verdict.PROVED]
+        last = check_note(replace(note, rulings={}))
+        held = [step for step in last.report.steps if step.verdict is Verdict.PROVED]
         row = held[len(held) // 2].span
-        edited = f"{row.source.text[: row.end]} + 0{row.source.text[row.end :]}"
-        (server,) = best_of(
-            2, lambda: check_note(replace(note, unsaved=edited, rulings=first.rulings))
-        )
+        text = row.source.text
+        edited = f"{text[: row.end]} + 0{text[row.end :]}"
+        top = max(0, text.rfind("\n\n", 0, last.report.steps[0].span.start))
+        moved = f"{edited[:top]}\n\nHere is a new sentence.{edited[top:]}"
+        seconds = []
+        for unsaved in (edited, moved):  # once each, since the process recalls what it has seen
+            start = time.perf_counter()
+            last = check_note(replace(note, unsaved=unsaved, rulings=last.rulings))
+            seconds.append(time.perf_counter() - start)
         copy.write_text(edited, encoding="utf-8")
-        return cold, run([*CHECK, str(copy)], scratch)[0], server, steps_in(report)
+        return cold, run([*CHECK, str(copy)], scratch)[0], seconds[0], seconds[1], steps_in(report)
 
 
 def steps_in(report: bytes) -> int:
@@ -118,9 +125,10 @@ def seconds_a_step(folder: Path) -> float:
 
 def optional_verdicts(arguments: argparse.Namespace) -> Iterator[bool]:
     if arguments.chapter:
-        cold, cached, server, steps = edit_costs(arguments.chapter)
+        cold, cached, server, moved, steps = edit_costs(arguments.chapter)
         detail = f"{steps} steps, cold {cold:.1f} s"
         yield verdict("After an edit, % of cold: the server", 100 * server / cold, 5, detail)
+        yield verdict("After a new line, % of cold: server", 100 * moved / cold, 5, detail)
         yield verdict("After an edit, % of cold: the cache", 100 * cached / cold, 25, detail)
     if arguments.courses:
         usual = seconds_a_step(Path(arguments.folder))
