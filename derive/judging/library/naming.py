@@ -147,13 +147,14 @@ class Index:
         for entry in entries:
             topics.setdefault(entry.called, []).append(entry)
         self._topics = list(topics.items())
-        self._by_first_word: dict[str, set[int]] = {}
+        self._by_longest_word: dict[str, set[int]] = {}
         for at, names in enumerate(topics):
             for name in names:
-                self._by_first_word.setdefault(_words(name).split(" ")[1], set()).add(at)
+                longest = max(_words(name).split(), key=len, default="")
+                self._by_longest_word.setdefault(longest, set()).add(at)
 
     def called(self, words: Surroundings) -> list[Entry]:
         """Those that the words round a row name."""
-        near = {at for word in {"", *words.words} for at in self._by_first_word.get(word, ())}
+        near = {at for word in {"", *words.words} for at in self._by_longest_word.get(word, ())}
         topics = (self._topics[at] for at in sorted(near))
         return [e for names, own in topics if words.says(names, closely=False) for e in own]

@@ -107,6 +107,9 @@ def _to_a_number(link: Link, left: _Measure, shaper: Shaper) -> Link:
 def _measure(side: Expression, reading: DraftedPage) -> _Measure | None:
     if side.tree is None or not any(token.text in _UPRIGHT for token in side.tokens):
         return None
+    drafted = reading.sides[side]
+    if drafted.draft and drafted.edited and side.tokens[0] not in reading.usage.with_units:
+        return None
     drafter = reading.drafter.branch()
     drafter.units = []
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait, with_implied
@@ -35,6 +36,7 @@ from derive.text.source import Span
 JUST_SAID = 2
 SOURCES_PUT_INTO = 2
 ANSWERS_APART = 4
+_LIMITING = Proposal.QUALIFIER, Proposal.GOAL, Proposal.CONSTRAINT
 
 
 class Notebook:
@@ -219,7 +221,7 @@ class Notebook:
 
     def _is_in_force(self, fact: Fact, chain: Chain, with_goals: bool) -> bool:
         stated = fact.chain
-        if stated is None or not stated.evidence.items:
+        if stated is None or not stated.evidence.hints(*_LIMITING):
             return True
         if stated.evidence.hints(Proposal.QUALIFIER):
             leads_up = not stated.display and stated.block > self._displays_before[chain.block]
@@ -232,6 +234,7 @@ class Notebook:
         return not supposed or stated.section == chain.section
 
 
+@lru_cache(maxsize=1024)
 def _towards(words: str) -> Towards | None:
     """The last that they say."""
     phrases = lexicon.TOWARDS_ZERO, lexicon.TOWARDS_INFINITY, lexicon.TOWARDS_ANOTHER

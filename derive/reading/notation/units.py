@@ -86,6 +86,7 @@ def units_in(usage: Usage, items: Sequence[Node]) -> Iterator[tuple[int, int, Un
         in_degrees = (upper := unscripted(items[start - 1])[2]) and upper.is_mark(r"\circ")
         unit = unit_named("°" * bool(in_degrees) + render(tokens))
         if unit.dimension is not None or _is_label(first, is_worked):
+            usage.with_units.add(opening)
             yield start, end, unit
 
 

@@ -51,6 +51,7 @@ class Usage:
     # By a side's first token, the variables of the last integrals before it in its chain.
     integrated_before: dict[Token, list[str]] = field(default_factory=dict)
     worked: dict[Token, bool] = field(default_factory=dict)  # likewise, whether it has no letters
+    with_units: set[Token] = field(default_factory=set)  # likewise, those drafted with a unit
     averaged: set[str] = field(default_factory=set)
     ordinary: dict[str, bool] = field(default_factory=dict)
     named_values: set[str] = field(default_factory=set)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
@@ -122,6 +122,7 @@ class DraftedPage:
             draft if draft is not None and draft.op in (Op.SYMBOL, Op.CALL, Op.IDENTITY) else None
         )
 
+    @cached_property
     def dimension(self) -> Term | None:
         """The d of "in d dimensions", if the prose has only one."""
         found = set()

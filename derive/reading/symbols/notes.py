@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from derive.maths.algebra import build, printing
 from derive.maths.algebra.terms import Op, Term
@@ -12,6 +13,8 @@ from derive.reading.symbols.kinds import key_of
 from derive.reading.symbols.knowledge import fitted
 from derive.reading.symbols.regions import Region
 from derive.text.results import SymbolNote
+
+_plain = lru_cache(maxsize=4096)(printing.plain)  # a page names each symbol many times
 
 
 def symbol_notes(reading: DraftedPage, regions: Sequence[Region]) -> tuple[SymbolNote, ...]:
@@ -35,7 +38,7 @@ def symbol_notes(reading: DraftedPage, regions: Sequence[Region]) -> tuple[Symbo
                 and draft.data != r"\dots"
             ):
                 span = declared.get(key_of(draft)) or seen.get(draft)
-                note = SymbolNote(printing.plain(symbol), _shape(symbol), span)
+                note = SymbolNote(_plain(symbol), _shape(symbol), span)
                 notes.setdefault((note.symbol, note.statement), note)
         for note in _assumed(region):
             known = notes.get((note.symbol, note.statement))
@@ -47,11 +50,11 @@ def symbol_notes(reading: DraftedPage, regions: Sequence[Region]) -> tuple[Symbo
 
 def _shape(symbol: Term) -> str:
     if symbol.op is Op.ENTRY:
-        return f"an entry of {printing.plain(symbol.args[0])}"
+        return f"an entry of {_plain(symbol.args[0])}"
     described = build.describe_shape(symbol.shape)
     sizes = [size for size in symbol.shape or () if size != build.ONE]
     if len(sizes) == 1 and not any(map(is_anonymous, sizes[0].walk())):
-        return f"{described} of length {printing.plain(sizes[0])}"
+        return f"{described} of length {_plain(sizes[0])}"
     return described
 
 
@@ -61,13 +64,13 @@ def _assumed(region: Region) -> Iterator[SymbolNote]:
         if symbol := knowledge.symbol(fact.subject):
             if "#" in repr(symbol):
                 continue
-            name = printing.plain(symbol)
+            name = _plain(symbol)
             for trait in sorted(fitted(fact.traits, symbol)):
                 yield SymbolNote(name, trait.value, fact.span)
             for trait in sorted(fact.denied):
                 yield SymbolNote(name, f"not assumed {trait.value}", fact.span)
             if fact.law and (law := knowledge.typed(fact.law)):
-                yield SymbolNote(name, f"distributed as {printing.plain(law)}", fact.span)
+                yield SymbolNote(name, f"distributed as {_plain(law)}", fact.span)
             if fact.independent:
                 names = " and ".join(sorted(fact.independent))
                 yield SymbolNote(
@@ -75,4 +78,4 @@ def _assumed(region: Region) -> Iterator[SymbolNote]:
                 )
         elif (relation := knowledge.typed(fact.subject)) and relation.op is Op.RELATION:
             first = next(part for part in relation.walk() if part.op is Op.SYMBOL)
-            yield SymbolNote(printing.plain(first), printing.plain(relation), fact.span)
+            yield SymbolNote(_plain(first), _plain(relation), fact.span)

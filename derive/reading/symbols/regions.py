@@ -257,7 +257,7 @@ def _measure(
             dimensions.square(key_of(fact.subject))
     for row in shaper.reading.rows:
         dimensions.row(row)
-    dimensions.finish(identity, reading.dimension())
+    dimensions.finish(identity, reading.dimension)
 
 
 def _head(draft: Term) -> Term:
