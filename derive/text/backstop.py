@@ -11,7 +11,8 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 SECONDS_PER_ROW = 30.0
 MEMORY_PER_ROW = 500_000_000
@@ -47,7 +48,9 @@ def limited(work: Callable[[], _Result], rows: float = 1) -> _Result:
         return work()
     depth = len(_running)
     if not depth:
-        before = signal.signal(signal.SIGVTALRM, _look)
+        import psutil  # not at the first tick, which may come while Pint is importing it
+
+        before = signal.signal(signal.SIGVTALRM, partial(_look, psutil.Process))
         signal.setitimer(signal.ITIMER_VIRTUAL, _TICK)
     try:
         _running.append(_Task(rows * SECONDS_PER_ROW, int(rows * MEMORY_PER_ROW)))
@@ -64,12 +67,10 @@ def limited(work: Callable[[], _Result], rows: float = 1) -> _Result:
     raise error  # from out here, so that it does not keep the frames that hold the memory
 
 
-def _look(*_: object) -> None:
+def _look(process: Callable[[], Any], *_: object) -> None:
     if not _running:
         return
-    import psutil
-
-    task, (now, used) = _running[-1], (time.thread_time(), psutil.Process().memory_info().rss)
+    task, (now, used) = _running[-1], (time.thread_time(), process().memory_info().rss)
     started, used_before = task.start = task.start or (now, used)
     signal.setitimer(signal.ITIMER_VIRTUAL, _TICK)
     if used - used_before > task.memory:
