@@ -89,7 +89,7 @@ def long_note(sections: int, first: int) -> str:
 
 def edit_costs(chapter: Path) -> tuple[float, float, float, float, int]:
     """Seconds for a cold run, and after a one-row edit for a run and for the server; those for the
-    server after a line is put in above; the steps.
+    server after a blank line is put in above; the steps.
     """
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copytree(chapter.parent, Path(scratch, "notes")), chapter.name)
@@ -101,8 +101,7 @@ def edit_costs(chapter: Path) -> tuple[float, float, float, float, int]:
         row = held[len(held) // 2].span
         text = row.source.text
         edited = f"{text[: row.end]} + 0{text[row.end :]}"
-        top = max(0, text.rfind("\n\n", 0, last.report.steps[0].span.start))
-        moved = f"{edited[:top]}\n\nHere is a new sentence.{edited[top:]}"
+        moved = edited.replace("\n\n", "\n\n\n", 1)
         seconds = []
         for unsaved in (edited, moved):  # once each, since the process recalls what it has seen
             start = time.perf_counter()
