@@ -18,7 +18,7 @@ from derive.app.cli.progress import progress_bar
 from derive.app.project.fixes import Change, Safety, plan_changes
 from derive.app.project.run import Options, check_paths, check_string
 from derive.app.project.settings import SettingsError, SettingsFinder, project_of
-from derive.app.project.workers import collect_garbage_rarely
+from derive.app.project.workers import tune_garbage_collection
 from derive.app.report import terminal
 from derive.app.report.findings import exit_status, printable, repair, summary
 from derive.text.documents import DocumentError
@@ -50,7 +50,7 @@ class Request:
 
     def carry_out(self) -> int:
         self._refuse_conflicts()
-        collect_garbage_rarely()
+        tune_garbage_collection()
         if self.watch:
             return self._keep_checking()
         try:

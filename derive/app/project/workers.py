@@ -125,13 +125,13 @@ def start_worker() -> subprocess.Popen[bytes]:
     )
 
 
-def collect_garbage_rarely() -> None:
-    """For a process of our own. Checking makes millions of small objects, and few cycles."""
-    gc.set_threshold(100_000)
+def tune_garbage_collection() -> None:
+    """For a process of our own. Young garbage is cheapest to free while it is in the cache."""
+    gc.set_threshold(10_000, 100)
 
 
 def serve() -> None:
-    collect_garbage_rarely()
+    tune_garbage_collection()
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     notes: SimpleQueue[Note] = SimpleQueue()
     Thread(target=_listen, args=[notes], daemon=True).start()

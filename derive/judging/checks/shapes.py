@@ -70,11 +70,12 @@ def _repairs(
     holds: Callable[[Side, Side], Outcome | None],
 ) -> Iterator[Repair]:
     for at in editable:
-        other = sides[1 - at].term
+        if (other := sides[1 - at].term) is None:
+            continue
         fitting = (
             (edit, term)
             for edit, term in edited(sides[at], RESHAPING, setting.budget)
-            if other is not None and (term.shape == other.shape or other == build.ZERO)
+            if term.shape == other.shape or other == build.ZERO
         )
         for edit, term in islice(fitting, MOST_REPAIRS_TRIED):
             mended = replace(sides[at], term=term, problem=None)
