@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget
 from derive.maths.algebra.terms import Op, Term
@@ -9,6 +11,7 @@ from derive.maths.decide.explicit import decide_explicit
 from derive.maths.decide.results import (
     NO_COUNTEREXAMPLE,
     NO_PROOF,
+    Confirmed,
     Obstacle,
     Open,
     Refuted,
@@ -47,7 +50,13 @@ def decide_greater(claim: Greater, budget: Budget, seek: Seek) -> Result:
             return Refuted(goal, point=point)
     if seek is Seek.COUNTEREXAMPLE:
         return NO_COUNTEREXAMPLE
-    return decide_explicit(claim_under(goal, known), Budget(WORK_PER_BOUND), seek)
+    # Points that meet a page's many inequalities are dear, and a general bound needs none of them.
+    whole, bare = (claim_under(goal, each) for each in (known, replace(known, inequalities=())))
+    if bare != whole:
+        result = decide_explicit(bare, Budget(WORK_PER_BOUND), seek)
+        if isinstance(result, Confirmed):
+            return result
+    return decide_explicit(whole, Budget(WORK_PER_BOUND), seek)
 
 
 def decide_same_order(claim: SameOrder, budget: Budget, seek: Seek) -> Result:
