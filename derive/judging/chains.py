@@ -16,7 +16,6 @@ from derive.judging.decision import Decision, inherited
 from derive.judging.library.matcher import LibraryMatcher
 from derive.judging.memory import Memory
 from derive.judging.oversized import obligations
-from derive.judging.rivals import Rivals
 from derive.judging.suspects import Examiner
 from derive.judging.verdict import Ruling, confirmation, rule, unconfirmed
 from derive.maths.algebra import build
@@ -181,9 +180,8 @@ class ChainJudge:
         readings = self._readings(case)
         decide = partial(self._rule, case, readings, examiner)
         if self.memory:
-            context = previous_held, self._context
-            rivals = Rivals(examiner.suppositions, partial(self._holds, link))
-            ruling = self.memory.ruling(case, readings, context, decide, rivals.special_case)
+            context, special_case = (previous_held, self._context), examiner.rivals.special_case
+            ruling = self.memory.ruling(case, readings, context, decide, special_case)
         else:
             ruling = decide()
         carried = before.taint if before and link.relation not in ORDERS else None

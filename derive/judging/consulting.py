@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.judging.checks.asking import (
-    proof_of,
-)
+from derive.judging.checks.asking import proof_of
 from derive.judging.checks.comparisons import Comparison
 from derive.judging.checks.inequalities import larger_first, reversal
 from derive.judging.checks.obligations import Case
@@ -20,11 +18,7 @@ from derive.maths.algebra.terms import Op
 from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, Theorem
-from derive.maths.decide.rows.claims import (
-    KeepsOrder,
-    Normalised,
-    SameOrder,
-)
+from derive.maths.decide.rows.claims import KeepsOrder, Normalised, SameOrder
 from derive.reading.candidates.roles import Cue, Reading, Role, cues
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact

@@ -14,13 +14,13 @@ from derive.judging.checks.suppositions import Suppositions
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions, Trait
 from derive.maths.algebra.budget import Budget
+from derive.maths.algebra.indices import subscripts
 from derive.maths.algebra.printing import latex, plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.numeric.compare import Agreement
 from derive.reading.evidence import Proposal
 from derive.reading.facts.fact import Fact
-from derive.reading.facts.search import subscripts
 from derive.reading.model import EditKind, Relation
 from derive.reading.notation import conventions
 from derive.reading.symbols.randomness import plain_name

@@ -98,7 +98,7 @@ class Examiner:
     def __init__(self, case: Case, previous_held: bool, holds: Callable[..., Holds | None]) -> None:
         self.case, self.previous_held = case, previous_held
         self.suppositions = Suppositions(case)
-        self._rivals = Rivals(self.suppositions, holds)
+        self.rivals = Rivals(self.suppositions, holds)
 
     def suspect(
         self, reading: Reading, failure: Refuted, statements: Sequence[Reading] = ()
@@ -115,16 +115,16 @@ class Examiner:
         features["merely_no_identity"] = is_unmarked
         is_alone = "first_sign" in features and not features["uses_facts"]
         features["equation_to_solve"] = is_unmarked and is_alone
-        rivals = list(self._rivals.suggested(failure, bool(features.get("holds_nowhere"))))
+        rivals = list(self.rivals.suggested(failure, bool(features.get("holds_nowhere"))))
         features |= {rival.feature: True for rival in rivals}
         is_step = reading.presented and not any(each.cues for each in statements)
         is_plain = not failure.gaps and bool(reading.cues or not statements)
         is_direct = is_step and (is_plain or bool(features.get("mended_tellingly")))
         if is_direct or shipped().may_report(features):
-            rivals[:0] = self._rivals.tried(failure)
+            rivals[:0] = self.rivals.tried(failure)
             features |= {rival.feature: True for rival in rivals}
         found = {str(name): float(value) for name, value in features.items() if value}
-        return Suspect(reading, failure, found, tuple(rivals), is_direct, self._rivals.special_case)
+        return Suspect(reading, failure, found, tuple(rivals), is_direct, self.rivals.special_case)
 
     def _of_role(self, reading: Reading, statements: Sequence[Reading]) -> dict[str, float]:
         chain, source = self.case.chain, reading.source

@@ -35,10 +35,9 @@ class Premises:
     def leaning(self, term: Term) -> int | None:
         """1 if the term is not negative, and -1 if it is not positive."""
         try:
-            sign = Normalizer(self.assumptions, Budget(_WORK_FOR_A_SIGN)).weak_sign(term)
+            return Normalizer(self.assumptions, Budget(_WORK_FOR_A_SIGN)).leaning(term)
         except (OverBudget, Undefined):
             return None
-        return sign.direction if sign else None
 
     def is_nonzero(self, term: Term) -> bool:
         """By assumption, or as a definite form in a vector that an assumption shows is not 0."""

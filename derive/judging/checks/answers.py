@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.judging.checks.asking import (
-    confirmation_of,
-    difference,
-)
+from derive.judging.checks.asking import confirmation_of, difference
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget
@@ -18,13 +15,8 @@ from derive.maths.decide import results
 from derive.maths.decide.claim import Claim
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed
-from derive.maths.decide.rows.claims import (
-    Equal,
-    RowEquivalent,
-)
-from derive.maths.decide.rows.counterexamples import (
-    Counterexample,
-)
+from derive.maths.decide.rows.claims import Equal, RowEquivalent
+from derive.maths.decide.rows.counterexamples import Counterexample
 from derive.maths.decide.rows.tables import has_full_column_rank, rational, solution_of
 from derive.maths.kernel.residuals import Equation
 from derive.maths.numeric.values import show

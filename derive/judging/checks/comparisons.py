@@ -7,10 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from derive.judging.checks import constants
-from derive.judging.checks.asking import (
-    lack_of_a_value,
-    proof_of,
-)
+from derive.judging.checks.asking import lack_of_a_value, proof_of
 from derive.judging.checks.expansions import leading_terms
 from derive.judging.checks.identities import EXACTLY, Goal, Identity
 from derive.judging.checks.identity_faults import Diagnosis
@@ -21,9 +18,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
+from derive.maths.decide.rows.claims import Equal
 from derive.maths.decide.rows.senses import Sense, UpTo
 from derive.reading.evidence import Proposal
 from derive.reading.facts.search import Variant

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from derive.judging.checks.identities import Goal
 from derive.maths.algebra import build
+from derive.maths.algebra.indices import subscripts
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows.senses import Sense, UpTo
-from derive.reading.facts.search import Variant, subscripts
+from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
 from derive.reading.notation.conventions import LATIN_PARAMETERS
 from derive.text.results import Code

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.judging.checks.asking import (
-    refutation_of,
-)
+from derive.judging.checks.asking import refutation_of
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
@@ -14,12 +12,8 @@ from derive.judging.checks.outcomes import Holds, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op
-from derive.maths.decide.rows.claims import (
-    Within,
-)
-from derive.maths.decide.rows.counterexamples import (
-    Counterexample,
-)
+from derive.maths.decide.rows.claims import Within
+from derive.maths.decide.rows.counterexamples import Counterexample
 from derive.maths.numeric.values import NoValue, show
 from derive.reading.facts.corollaries import inverted
 from derive.reading.facts.densities import density_in

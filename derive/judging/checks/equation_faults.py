@@ -7,9 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.judging.checks import explanations
-from derive.judging.checks.asking import (
-    lack_of_a_value,
-)
+from derive.judging.checks.asking import lack_of_a_value
 from derive.judging.checks.constants import has_unnamed_constant
 from derive.judging.checks.equations import Deduction, rows_of
 from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted

@@ -6,22 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from derive.judging.checks.asking import (
-    proof_of,
-    refutation_of,
-)
+from derive.judging.checks.asking import proof_of, refutation_of
 from derive.judging.checks.outcomes import Holds, Open
 from derive.maths.algebra import build
 from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Obstacle, Seek, Tested, Theorem
-from derive.maths.decide.rows.claims import (
-    Follows,
-)
-from derive.maths.decide.rows.counterexamples import (
-    agreement,
-    is_certifiable,
-)
+from derive.maths.decide.rows.claims import Follows
+from derive.maths.decide.rows.counterexamples import agreement, is_certifiable
 from derive.maths.decide.rows.solution_sets import Solutions, carry_over
 from derive.maths.kernel.polynomials import as_polynomial, real_roots
 from derive.maths.kernel.residuals import Equation, branches

@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from derive.judging.checks.asking import (
-    proof_of,
-    refutation_of,
-)
+from derive.judging.checks.asking import proof_of, refutation_of
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import BIG_O, LITTLE_O, orders_in
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
-from derive.maths.decide.rows.claims import (
-    Remainder,
-)
-from derive.maths.decide.rows.counterexamples import (
-    OPAQUE,
-    Counterexample,
-)
+from derive.maths.decide.rows.claims import Remainder
+from derive.maths.decide.rows.counterexamples import OPAQUE, Counterexample
 from derive.maths.decide.rows.remainders import STEADY, filled, growth
 from derive.maths.kernel.polynomials import as_polynomial
 from derive.reading.facts.search import Variant, names

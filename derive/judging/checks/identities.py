@@ -19,9 +19,7 @@ from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, Result, Seek, Tested
 from derive.maths.decide.rows import senses
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
+from derive.maths.decide.rows.claims import Equal
 from derive.maths.decide.rows.counterexamples import agreement
 from derive.maths.kernel.rewriting import hides_a_variable
 from derive.maths.numeric.compare import Agreement

@@ -9,11 +9,7 @@ from functools import partial
 from itertools import islice, product
 
 from derive.judging.checks import explanations
-from derive.judging.checks.asking import (
-    difference,
-    lack_of_a_value,
-    refutation_of,
-)
+from derive.judging.checks.asking import difference, lack_of_a_value, refutation_of
 from derive.judging.checks.attempts import Attempt, sample
 from derive.judging.checks.identities import EXACTLY, Identity
 from derive.judging.checks.outcomes import Gap, Holds, Open, Refuted
@@ -21,12 +17,8 @@ from derive.maths.algebra import build
 from derive.maths.algebra.budget import Budget, OverBudget
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
-from derive.maths.decide.results import (
-    FEWEST_POINTS,
-)
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
+from derive.maths.decide.results import FEWEST_POINTS
+from derive.maths.decide.rows.claims import Equal
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     agreement,

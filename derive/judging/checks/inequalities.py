@@ -7,10 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.judging.checks import explanations
-from derive.judging.checks.asking import (
-    proof_of,
-    refutation_of,
-)
+from derive.judging.checks.asking import proof_of, refutation_of
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.equations import rows_of
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
@@ -19,10 +16,7 @@ from derive.maths.algebra.terms import Term
 from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, Seek, Tested, Theorem
-from derive.maths.decide.rows.claims import (
-    Greater,
-    SameOrder,
-)
+from derive.maths.decide.rows.claims import Greater, SameOrder
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     counterexample_in,

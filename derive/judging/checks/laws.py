@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import combinations
 
-from derive.judging.checks.asking import (
-    proof_of,
-)
+from derive.judging.checks.asking import proof_of
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
 from derive.judging.checks.outcomes import Holds, Outcome, Refuted
@@ -15,9 +13,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.results import jointly
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
+from derive.maths.decide.rows.claims import Equal
 from derive.maths.kernel.rewriting import Rule, Working
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 
-from derive.judging.checks.asking import (
-    difference,
-)
+from derive.judging.checks.asking import difference
 from derive.judging.checks.explanations import free_names
 from derive.judging.checks.obligations import Case
 from derive.judging.checks.outcomes import Holds, Open
 from derive.maths.algebra import build
+from derive.maths.algebra.indices import subscripts
 from derive.maths.algebra.printing import plain
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.rows import needs
 from derive.reading.evidence import Proposal
 from derive.reading.facts.rows import quantified
-from derive.reading.facts.search import names, subscripts
+from derive.reading.facts.search import names
 from derive.reading.model import Relation
 from derive.text.results import Code
 
@@ -31,7 +30,7 @@ def unmet_need(held: Holds, case: Case) -> Open | None:
 
 def _objections(held: Holds, case: Case) -> Iterator[Open]:
     known, budget, theorem = case.setting.assumptions, case.setting.budget, held.theorem
-    assumed = held.assumed
+    assumed = (*held.needs, *held.result.assumed)
     divided = [needs.nonzero(term) for term in theorem.cancelled] if theorem else []
     if unit := _imaginary_that_matters(held, case):
         yield _open(f"it holds for a real {plain(unit)}, but not on every branch if that is √−1")

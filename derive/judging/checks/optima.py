@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.judging.checks.asking import (
-    proof_of,
-    refutation_of,
-)
+from derive.judging.checks.asking import proof_of, refutation_of
 from derive.judging.checks.attempts import sample
 from derive.judging.checks.identities import Identity
 from derive.judging.checks.identity_faults import Diagnosis
@@ -17,10 +14,7 @@ from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Trait
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.results import Theorem, jointly
-from derive.maths.decide.rows.claims import (
-    SameOrder,
-    SameRanking,
-)
+from derive.maths.decide.rows.claims import SameOrder, SameRanking
 from derive.maths.decide.rows.counterexamples import (
     Counterexample,
     is_certifiable,

@@ -50,11 +50,6 @@ class Holds(Outcome):
     def theorem(self) -> Theorem | None:
         return self.result if isinstance(self.result, Theorem) else None
 
-    @property
-    def assumed(self) -> tuple[Term, ...]:
-        result = self.result
-        return (*self.needs, *(result.assumed if isinstance(result, Theorem) else result.needs))
-
 
 @dataclass(frozen=True)
 class Open(Outcome):

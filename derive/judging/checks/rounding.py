@@ -7,9 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.judging.checks.asking import (
-    confirmation_of,
-)
+from derive.judging.checks.asking import confirmation_of
 from derive.judging.checks.attempts import Attempt, Attempts, sample
 from derive.judging.checks.outcomes import Gap, Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
@@ -17,9 +15,7 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, jointly
-from derive.maths.decide.rows.claims import (
-    Within,
-)
+from derive.maths.decide.rows.claims import Within
 from derive.maths.decide.rows.counterexamples import (
     OPAQUE,
     Counterexample,

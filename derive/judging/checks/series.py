@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.judging.checks.asking import (
-    confirmation_of,
-)
+from derive.judging.checks.asking import confirmation_of
 from derive.judging.checks.expansions import leading_terms
 from derive.judging.checks.outcomes import Holds, Open, Outcome, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.growth import AND_SO_ON, orders_in
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.results import Confirmed
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
+from derive.maths.decide.rows.claims import Equal
 from derive.reading.facts.search import Variant
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Side

@@ -5,21 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from derive.judging.checks.asking import (
-    difference,
-    proof_of,
-    refutation_of,
-)
+from derive.judging.checks.asking import difference, proof_of, refutation_of
 from derive.judging.checks.attempts import Attempts, sample
 from derive.judging.checks.outcomes import Holds, Refuted
 from derive.maths.algebra import build
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide.results import Theorem
-from derive.maths.decide.rows.claims import (
-    Equal,
-    General,
-)
+from derive.maths.decide.rows.claims import Equal, General
 from derive.maths.decide.rows.counterexamples import OPAQUE, agreement, counterexample_in
 from derive.maths.decide.rows.families import order_in
 from derive.maths.kernel.rewriting import Rule

@@ -30,13 +30,8 @@ from derive.maths.algebra.terms import Op, Term
 from derive.maths.decide import results
 from derive.maths.decide.engine import decide
 from derive.maths.decide.results import Confirmed, Seek, Theorem
-from derive.maths.decide.rows.claims import (
-    Equal,
-)
-from derive.maths.decide.rows.counterexamples import (
-    agreement,
-    counterexample_in,
-)
+from derive.maths.decide.rows.claims import Equal
+from derive.maths.decide.rows.counterexamples import agreement, counterexample_in
 from derive.maths.decide.rows.senses import Sense, UpTo
 from derive.maths.kernel.rewriting import Rule
 from derive.maths.numeric.compare import Agreement

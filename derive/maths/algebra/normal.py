@@ -110,6 +110,11 @@ class Normalizer:
         sign = self.weak_sign(term)
         return sign.direction if sign and sign.strict else None
 
+    def leaning(self, term: Term) -> int | None:
+        """1 if the term is not negative, -1 if it is not positive."""
+        sign = self.weak_sign(term)
+        return sign.direction if sign else None
+
     def weak_sign(self, term: Term) -> Sign | None:
         self._use_inequalities(term)
         return self.signs.of(self.scalar(term))

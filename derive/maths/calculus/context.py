@@ -53,9 +53,7 @@ class Context:
         return self.normalizer.sign(term)
 
     def leaning(self, term: Term) -> int | None:
-        """1 if the term is not negative, -1 if it is not positive."""
-        sign = self.normalizer.weak_sign(term)
-        return sign.direction if sign else None
+        return self.normalizer.leaning(term)
 
     def is_defined(self, term: Term) -> bool:
         """False if the term is sure to have no value."""

@@ -32,11 +32,8 @@ def recalled(key: Hashable, context: Context, work_out: Callable[[Context], Term
     if found is not None and budget.affords(found.work):
         budget.spend(found.work)
     else:
-        own, before, result = (
-            Context(context.assumptions, budget, [], context.ranging),
-            budget.left,
-            None,
-        )
+        own = Context(context.assumptions, budget, [], context.ranging)
+        before, result = budget.left, None
         with suppress(Stuck, Undefined):
             result = work_out(own)
         if len(_found) >= MOST_KEPT:

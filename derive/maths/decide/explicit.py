@@ -35,12 +35,11 @@ _UNEVEN = (Op.CASES, Op.RELATION, Op.CALL, Op.LIMIT)
 
 
 def decide_explicit(claim: Claim, budget: Budget, seek: Seek) -> Result:
+    procedure = _proved if seek is Seek.PROOF else _decided
     results = []
     for goal in conjuncts(claim.goal):
         try:
-            result = (_proved if seek is Seek.PROOF else _decided)(
-                replace(claim, goal=goal), budget
-            )
+            result = procedure(replace(claim, goal=goal), budget)
         except OverBudget as error:
             result = Open(Obstacle.OVER_BUDGET, str(error))
         except RecursionError:

@@ -68,9 +68,12 @@ class Pursuit:
                     return refuted
         return None
 
+    def _generic_start(self) -> Unknowns | None:
+        return next((u for *_, u in self.trial.closest if u.style.is_generic), None)
+
     def _sweep(self) -> Refuted | None:
         """Take one unknown at a time to each of its edges, integers first, and keep the rest."""
-        start = next((u for *_, u in self.trial.closest if u.style.is_generic), None)
+        start = self._generic_start()
         if start is None or self.trial.is_exhausted:
             return None
         stop = self.budget.left - 2 * WORK_FOR_MORE_POINTS
@@ -100,7 +103,7 @@ class Pursuit:
 
     def _pass_kinks(self) -> Refuted | None:
         """A maximum or a modulus may change its formula only far out, or very near 0."""
-        start = next((u for *_, u in self.trial.closest if u.style.is_generic), None)
+        start = self._generic_start()
         has_kinks = any(map(is_kink, self.theory.written_out(self.goal).walk()))
         if start is None or not has_kinks or self.trial.estimates:
             return None

@@ -28,7 +28,7 @@ class Seek(Enum):
 class Tested:
     """The goal held at this many points that meet the hypotheses, and failed at none.
 
-    With `exhaustive`, the claim has no unknowns, so its one point is all there is. `needs` are
+    With `exhaustive`, the claim has no unknowns, so its one point is all there is. `assumed` is
     what its series and integrals must meet to converge.
     """
 
@@ -37,7 +37,7 @@ class Tested:
     points: int
     conditions: tuple[str, ...] = ()
     exhaustive: bool = False
-    needs: tuple[Term, ...] = ()
+    assumed: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,6 @@ def jointly(results: Sequence[Confirmed]) -> Confirmed:
         return results[0]
     tests = [each for each in results if isinstance(each, Tested)]
     conditions = dict.fromkeys(c for each in results for c in each.conditions)
-    needs = (n for e in results for n in (e.needs if isinstance(e, Tested) else e.assumed))
+    assumed = dict.fromkeys(need for each in results for need in each.assumed)
     points = min((each.points for each in tests), default=POINTS_BEFORE_A_PROOF)
-    return Tested(points, tuple(conditions), needs=tuple(dict.fromkeys(needs)))
+    return Tested(points, tuple(conditions), assumed=tuple(assumed))

@@ -282,10 +282,7 @@ def prove_by_monotony(
     """
 
     def argument(normalizer: Normalizer, _: Sequence[Term]) -> Collection[Term] | None:
-        def leaning(term: Term) -> int | None:
-            sign = normalizer.weak_sign(term)
-            return sign.direction if sign else None
-
+        leaning = normalizer.leaning
         for at, side in product((0, 1), repeat=2):
             way, signs = direction(pair[at], bound[side], leaning) or (0, [])
             if way == (1 if at == side else -1) and all(leaning(each.args[0]) for each in signs):

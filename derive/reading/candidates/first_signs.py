@@ -7,6 +7,7 @@ from functools import cached_property
 
 from derive.maths.algebra import build
 from derive.maths.algebra.expectations import random_symbols
+from derive.maths.algebra.indices import dimensions_in
 from derive.maths.algebra.printing.layout import split_sign
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
@@ -25,7 +26,7 @@ from derive.reading.facts.rows import (
     is_put_as_a_law,
     is_stated_for_all,
 )
-from derive.reading.facts.search import dimensions_in, names
+from derive.reading.facts.search import names
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation
 from derive.reading.scopes import ITEMS

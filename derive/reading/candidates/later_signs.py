@@ -72,8 +72,8 @@ def _as_constraint(chain: Chain, link: Link, setting: Setting) -> Iterator[Readi
     is_worked = chain.display and not left.op is right.op is Op.SYMBOL
     ties = is_name(left) and (right.op is Op.NUMBER or (is_name(right) and not is_worked))
     sets_a_value = is_last and right.op is Op.NUMBER and left.symbols and not left.has(*_WORKED_OUT)
-    is_general = left.symbols <= quantified(chain.lead_in, left)
-    sets_a_value = sets_a_value and not (is_general or _has_values(link, setting))
+    sets_a_value = sets_a_value and not left.symbols <= quantified(chain.lead_in, left)
+    sets_a_value = sets_a_value and not _has_values(link, setting)
     seeks_roots = sets_a_value and is_zero(right) and len(left.symbols) == 1 and left.op is Op.ADD
     reasons = cues(
         {

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derive.maths.algebra import build
+from derive.maths.algebra.indices import subscripts
 from derive.maths.algebra.shorthand import is_zero
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.resolve import resolve
@@ -18,7 +19,6 @@ from derive.reading.facts.fact import is_name
 from derive.reading.facts.notebook import Notebook
 from derive.reading.facts.reach import is_left_behind
 from derive.reading.facts.rows import STRICT, StatedRow, is_put_as_a_law, undecorated
-from derive.reading.facts.search import subscripts
 from derive.reading.facts.setting import Setting
 from derive.reading.model import Chain, Link, Relation
 from derive.reading.notation import conventions

@@ -22,14 +22,11 @@ class Reach(Enum):
 
 def is_left_behind(stated: Chain, chain: Chain) -> bool:
     """Whether an example, an item or a section has ended between the two."""
-    for scope in stated.scope.lineage:
-        if scope in chain.scope.lineage:
-            break
-        if scope.level or scope.is_self_contained:
-            return True
-        if scope.kind in ITEMS and stated.evidence.states(Proposal.CONSTRAINT):
-            return True
-    return False
+    poses = stated.evidence.states(Proposal.CONSTRAINT)
+    return any(
+        scope.is_self_contained or scope.level or (poses and scope.kind in ITEMS)
+        for scope in stated.scope.left_for(chain.scope)
+    )
 
 
 def reach(fact: Fact, chain: Chain, last_used: int) -> Reach:

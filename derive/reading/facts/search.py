@@ -11,6 +11,7 @@ from itertools import count
 from derive.maths.algebra import build
 from derive.maths.algebra.cancelling import cannot_cancel, letters_in
 from derive.maths.algebra.expectations import random_symbols
+from derive.maths.algebra.indices import dimensions_in, subscripts
 from derive.maths.algebra.normal import Normalizer, Undefined
 from derive.maths.algebra.slopes import derivative_order
 from derive.maths.algebra.terms import Op, Term
@@ -36,21 +37,11 @@ def name_of(symbol: Term) -> str:
     return symbol.data + "_" * bool(symbol.args)
 
 
-def subscripts(term: Term) -> set[Term]:
-    return {index for symbol in term.symbols for index in symbol.args}
-
-
 @lru_cache(maxsize=4096)
 def names(term: Term) -> frozenset[str]:
     """The letters that a term depends on, whatever their indices."""
     found = frozenset(map(name_of, term.symbols - subscripts(term)))
     return frozenset(name for name in found if not name.startswith("#"))
-
-
-@lru_cache(maxsize=4096)
-def dimensions_in(term: Term) -> frozenset[Term]:
-    """The symbols that give the sizes of its vectors and matrices."""
-    return build.group(*(size for symbol in term.symbols for size in symbol.shape or ())).symbols
 
 
 def _is_lone(letter: str, own: Term, other: Term) -> bool:

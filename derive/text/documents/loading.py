@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
-from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from derive.text.documents.model import DocumentError
 
@@ -32,11 +32,6 @@ def check_size(size: int, limit: int) -> None:
 
 
 def decode(data: bytes) -> Loaded:
-    if data and b"\0" not in data and not data.startswith(BOM_UTF8):
-        with suppress(UnicodeDecodeError):  # nearly every note, with nothing to import or guess
-            return Loaded(data, data.decode(), "ascii" if data.isascii() else "utf_8")
-    from charset_normalizer import from_bytes
-
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):

@@ -16,7 +16,6 @@ from derive.maths.decide.evaluation.unknowns import Range
 from derive.maths.numeric.arithmetic import SIGNS
 from derive.maths.numeric.values import Indeterminate, NotEvaluable, Undefined, Value, is_matrix
 
-# The signs of left − right for which each relation holds.
 # Values agree if their balls overlap and are this narrow for their size.
 AGREEMENT = 1e-9
 # Where both are balls round 0 there is no size, and this is the width allowed.

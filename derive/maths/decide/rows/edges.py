@@ -9,6 +9,7 @@ from itertools import combinations
 from derive.maths.algebra import build
 from derive.maths.algebra.assumptions import Assumptions
 from derive.maths.algebra.budget import Budget
+from derive.maths.algebra.indices import dimensions_in, subscripts
 from derive.maths.algebra.terms import Op, Term
 from derive.maths.calculus.limits import JUMPS
 from derive.maths.decide.rows.restating import may_be_none
@@ -35,7 +36,7 @@ def differ_at_an_edge(left: Term, right: Term, known: Assumptions, budget: Budge
         there = replace(known, inequalities=tuple(bounds))
         if _differ(empty, there, budget, 1, DrawStyle.VARIED):
             return True
-    indices = {index for symbol in whole.symbols for index in symbol.args} & whole.symbols
+    indices = subscripts(whole) & whole.symbols
     pairs = combinations(sorted(indices, key=repr), 2) if whole.has(*_CHANCE) else iter(())
     for _, (first, second) in zip(range(MOST_TIES), pairs, strict=False):
         if not any({first, second} <= each.symbols for each in known.inequalities):
@@ -52,8 +53,8 @@ def _counts_from_zero(whole: Term, known: Assumptions) -> list[Term]:
     ends = build.group(
         *(own[1] for own in ranges if len(own) == 2 and own[0] == build.ZERO)
     ).symbols
-    sizes = build.group(*(size for symbol in whole.symbols for size in symbol.shape or ())).symbols
-    return sorted((s for s in ends & whole.symbols - sizes if may_be_none(s, known)), key=repr)
+    counts = (ends & whole.symbols) - dimensions_in(whole)
+    return sorted((s for s in counts if may_be_none(s, known)), key=repr)
 
 
 def _differ(sides: Term, known: Assumptions, budget: Budget, count: int, style: DrawStyle) -> bool:

@@ -71,8 +71,10 @@ def decide_equal(claim: Equal, budget: Budget, seek: Seek) -> Result:
         sides = Calculus(normalizer, claim.sense).sides(left, right, claim.closed)
     except (Undefined, build.ShapeError) as fault:
         return Open(Obstacle.UNDEFINED, str(fault))
-    found = _by_quadrature(claim, sides, budget) if claim.by_quadrature else None
-    found = found or _by_points_and_proof(claim, sides, normalizer)
+    if claim.by_quadrature:
+        found = _by_quadrature(claim, sides, budget)
+    else:
+        found = _by_points_and_proof(claim, sides, normalizer)
     if not isinstance(found, Tested):
         return found
     conditions = stated_conditions([claim.left, claim.right, *sides], claim.known)
@@ -80,7 +82,7 @@ def decide_equal(claim: Equal, budget: Budget, seek: Seek) -> Result:
     needs = to_converge((left, right), claim.known, budget)
     if claim.sense == EXACTLY and (refuted := _by_true_values(left, right, needs, normalizer)):
         return refuted
-    return replace(found, conditions=(*conditions, *map(plain, needs)), needs=needs)
+    return replace(found, conditions=(*conditions, *map(plain, needs)), assumed=needs)
 
 
 def _by_true_values(

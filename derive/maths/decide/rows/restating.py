@@ -14,8 +14,7 @@ from derive.maths.numeric.needs import Survey, kind
 
 def may_be_none(count: Term, known: Assumptions) -> bool:
     """Whether its range is said to begin at 0."""
-    stated = known.stated(count)
-    return Trait.NONNEGATIVE in stated and not known.holds(count, Trait.NONZERO)
+    return Trait.NONNEGATIVE in known.stated(count) and not known.holds(count, Trait.NONZERO)
 
 
 def claim_under(goal: Term, known: Assumptions, equations: Sequence[Term | ForAll] = ()) -> Claim:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from fractions import Fraction
 
 from derive.maths.algebra import build
+from derive.maths.algebra.indices import subscripts
 from derive.maths.algebra.terms import Term
 from derive.maths.kernel.senses import slope, without_constant
 
@@ -40,7 +41,7 @@ class Sense:
 
     def _moved(self, term: Term) -> Term:
         """The term for another class, or at another value of the variables."""
-        indices = self.indices.union(*(symbol.args for symbol in term.symbols))
+        indices = self.indices | subscripts(term)
         others = {
             variable: build.add(variable, build.ONE)
             if variable in indices

@@ -72,12 +72,14 @@ def decide_follows(claim: Follows, budget: Budget, seek: Seek) -> Result:
 
 def _tested(claim: Follows, budget: Budget) -> Result:
     rows, known = (claim.before, claim.after), claim.known
-    forward, backward = (
-        carry_over(*way, claim.unknown, known, budget, POINTS_WITHOUT_A_PROOF, thorough=False)
-        for way in (rows, (rows[1], rows[0]))
-    )
-    if forward.lost:
+
+    def solutions(true: Equation, other: Equation) -> Solutions:
+        count = POINTS_WITHOUT_A_PROOF
+        return carry_over(true, other, claim.unknown, known, budget, count, thorough=False)
+
+    if (forward := solutions(claim.before, claim.after)).lost:
         return Refuted(build.group(*claim.after), point=forward.lost[0])
+    backward = solutions(claim.after, claim.before)
     if claim.reversibly and backward.lost:
         return Refuted(build.group(*claim.before), point=backward.lost[0])
     # Whatever is true at a few isolated roots would pass as their consequence.
